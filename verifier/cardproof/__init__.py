@@ -1,0 +1,1 @@
+"""Write a card game's rules once: play it, prove things about it, publish its rulebook."""

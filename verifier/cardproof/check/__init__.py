@@ -1,0 +1,1 @@
+"""Names, types, imports and variants: from files to one checked ruleset."""

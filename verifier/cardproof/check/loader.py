@@ -1,0 +1,45 @@
+"""From names and paths to a checked ruleset."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cardproof.check.declarations import DeclarationChecker
+from cardproof.check.imports import Imports, locate
+from cardproof.check.merge import merge
+from cardproof.check.ruleset import Ruleset
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, Source, error
+from cardproof.syntax.files import source_of
+from cardproof.syntax.parser import parse_assertion
+
+
+def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
+    """Read and check a game, by path or bundled name, with `variants` stacked on it in order."""
+    return load_paths([locate(name) for name in (game, *variants)])
+
+
+def load_paths(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None) -> Ruleset:
+    """`unsaved` holds an editor's text for some files, by resolved path."""
+    imports = Imports(unsaved or {})
+    roots = imports.read_all(paths)
+    games = [file for file in imports.files if file.header.kind == "game"]
+    if len(games) > 1:
+        stranger = next(file for file in reversed(imports.files) if games[1] in (file, *imports.uses[file]))
+        title = f"this belongs to {games[1].header.title}, and cannot be added to {games[0].header.title}"
+        hint = "a variant of a copy names that copy after `of`"
+        raise error(Code.IMPORT, title, stranger.header.span, hint)
+    ruleset = Ruleset(tuple(imports.files), tuple(roots))
+    merge(ruleset, imports.uses)
+    DeclarationChecker(ruleset).check_all()
+    return ruleset
+
+
+def claim_from_text(ruleset: Ruleset, text: str) -> tree.Claim:
+    """The ruleset's claim of that name, or else a new claim that says `text`."""
+    if text.strip() in ruleset.claims:
+        return ruleset.claims[text.strip()]
+    assertion = parse_assertion(source_of("--claim", text))
+    at = assertion.span
+    claim = tree.Claim(at, tree.Name(at, text), tree.Doc(at), "true", None, assertion)
+    DeclarationChecker(ruleset).check_extra(claim)
+    return claim

@@ -1,0 +1,194 @@
+"""Applies each file's additions, replacements and drops, in order."""
+
+from dataclasses import replace
+from typing import Any
+
+from cardproof.check.ruleset import Ruleset
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, did_you_mean
+
+STANDARD_CLAIMS: dict[str, tuple[tree.Form, str]] = {
+    "never_stuck": ("never_stuck", "Nobody is ever stuck: whoever must move can."),
+    "no_errors": ("no_errors", "No rule ever asks for a card or a player that is not there."),
+    "has_outcome": ("has_outcome", "A game that ends has a result."),
+    "game_ends": ("ends", "Every game ends."),
+}
+
+_KEYWORDS: dict[type[tree.Definition], str] = {
+    tree.Kind: "kind",
+    tree.Option: "option",
+    tree.Zone: "zone",
+    tree.Var: "var",
+    tree.Tally: "tally",
+    tree.Def: "def",
+    tree.Step: "step",
+    tree.Action: "action",
+    tree.Duty: "duty",
+    tree.Claim: "claim",
+    tree.Example: "example",
+    tree.Pack: "pack",
+    tree.PackInPlay: "pack",
+    tree.Players: "players",
+}
+
+
+def keyword_of(definition: tree.Definition) -> str:
+    is_advice = isinstance(definition, tree.Duty) and definition.is_advice
+    return "advice" if is_advice else _KEYWORDS[type(definition)]
+
+
+def merge(ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
+    merger = _Merger(ruleset, uses)
+    for file in ruleset.files:
+        for declaration in file.declarations:
+            merger.apply(file, declaration)
+    if merger.problems:
+        raise CardproofError(*merger.problems)
+    ruleset.players = merger.players.get("players")
+    # What hangs on a dropped step goes with it.
+    ruleset.hooks = [h for h in ruleset.hooks if not _is_gone(ruleset, h.moment.step.text)]
+    ruleset.duties = {name: d for name, d in ruleset.duties.items() if not _is_gone(ruleset, d.action.text)}
+
+
+def _is_gone(ruleset: Ruleset, step: str) -> bool:
+    return step not in ruleset.steps and ruleset.dropped_step(step) is not None
+
+
+def _standard_claim(name: str) -> tree.Claim:
+    form, words = STANDARD_CLAIMS[name]
+    at = Span(Source("standard claims", name), 0, len(name))
+    doc = tree.Doc(at, tree.Prose(at, (words,)))
+    return tree.Claim(at, tree.Name(at, name), doc, "true", None, tree.Assertion(at, form))
+
+
+def uses_inherited(definition: tree.Definition) -> bool:
+    return any(isinstance(n, tree.Name) and n.text == "inherited" for n in tree.descendants(definition))
+
+
+class _Merger:
+    def __init__(self, ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
+        self.ruleset, self.uses = ruleset, uses
+        self.problems: list[Diagnostic] = []
+        self.players: dict[str, tree.Players] = {}
+        self.origin: dict[tree.Node, tree.File] = {}
+        ruleset.claims.update((name, _standard_claim(name)) for name in STANDARD_CLAIMS)
+        self.tables: dict[str, dict[str, Any]] = {
+            **dict.fromkeys(("kind", "option", "zone", "var", "tally", "def"), ruleset.values),
+            **dict.fromkeys(("step", "action"), ruleset.steps),
+            **dict.fromkeys(("duty", "advice"), ruleset.duties),
+            "claim": ruleset.claims,
+            "example": ruleset.examples,
+            "pack": ruleset.packs,
+            "players": self.players,
+        }
+
+    def apply(self, file: tree.File, declaration: tree.Declaration) -> None:
+        self.origin[declaration] = file
+        match declaration:
+            case tree.PackInPlay():
+                self.ruleset.packs_in_play.append(declaration)
+            case tree.Definition():
+                self.add(declaration)
+            case tree.Replace(definition=tree.PackInPlay() as pack):
+                self.replace_pack(file, pack)
+            case tree.Replace():
+                self.replace(file, declaration.definition)
+            case tree.Drop():
+                self.drop(file, declaration)
+            case tree.Hook():
+                self.ruleset.hooks.append(declaration)
+            case tree.Require():
+                self.ruleset.requirements.append(declaration)
+            case tree.Default():
+                self.set_default(file, declaration)
+
+    def add(self, new: tree.Definition) -> None:
+        table, name = self.tables[keyword_of(new)], new.name.text
+        if name in table:
+            hint = f"choose another name, or write `replace {keyword_of(new)} …` to change it"
+            self.collide(f"`{name}` is defined twice", new.name.span, hint, table[name], "first defined here")
+        else:
+            table[name] = new
+
+    def replace(self, file: tree.File, new: tree.Definition) -> None:
+        old = self.find(file, keyword_of(new), new.name, may_be_dropped=_is_statement_about_rules(new))
+        if old is None:
+            return
+        overrides_stranger = old in self.ruleset.replaced and self.is_unrelated(file, old)
+        if overrides_stranger and not uses_inherited(new) and not _is_statement_about_rules(new):
+            hint = "use `inherited` in the later one, so that both apply"
+            title = f"two variants replace `{new.name.text}`"
+            self.collide(title, new.name.span, hint, old, "also replaced here")
+        if isinstance(new, tree.Claim) and isinstance(old, tree.Claim) and new.assertion is None:
+            new = replace(new, assertion=old.assertion)
+        self.origin[new] = file
+        self.ruleset.replaced[new] = old
+        self.tables[keyword_of(new)][new.name.text] = new
+
+    def replace_pack(self, file: tree.File, new: tree.PackInPlay) -> None:
+        self.origin[new] = file
+        for old in self.ruleset.packs_in_play:
+            if old in self.ruleset.replaced and self.is_unrelated(file, old):
+                self.collide("two variants replace the pack", new.name.span, "", old, "also replaced here")
+            self.ruleset.replaced[new] = old
+        kept = [old for old in self.ruleset.packs_in_play if self.origin[old] is file]
+        self.ruleset.packs_in_play = [*kept, new]
+
+    def drop(self, file: tree.File, drop: tree.Drop) -> None:
+        keyword = drop.keyword.text
+        if keyword not in self.tables:
+            hint = f"say what it is: {', '.join(self.tables)}"
+            self.problems.append(
+                Diagnostic(Code.SYNTAX, f"cannot drop a `{keyword}`", drop.keyword.span, hint)
+            )
+        elif old := self.find(file, keyword, drop.name, may_be_dropped=True):
+            if (
+                old in self.ruleset.replaced
+                and self.is_unrelated(file, old)
+                and not _is_statement_about_rules(old)
+            ):
+                title = f"one variant drops `{drop.name.text}` and another replaces it"
+                self.collide(title, drop.name.span, "", old, "replaced here")
+            self.ruleset.dropped[old] = drop
+            del self.tables[keyword][drop.name.text]
+
+    def set_default(self, file: tree.File, new: tree.Default) -> None:
+        old = self.ruleset.defaults.get(new.name.text)
+        if old and self.is_unrelated(file, old) and old.value.span.text != new.value.span.text:
+            title = f"two variants give `{new.name.text}` different defaults"
+            self.collide(title, new.span, "", old, "the other one")
+        self.ruleset.defaults[new.name.text] = new
+
+    def find(
+        self, file: tree.File, keyword: str, name: tree.Name, may_be_dropped: bool
+    ) -> tree.Definition | None:
+        table = self.tables[keyword]
+        old: tree.Definition | None = table.get(name.text)
+        if old is None:
+            for gone, drop in self.ruleset.dropped.items():
+                if (keyword_of(gone), gone.name.text) == (keyword, name.text):
+                    if not (may_be_dropped and self.is_unrelated(file, drop)):
+                        self.collide(f"`{name.text}` has been dropped", name.span, "", drop, "dropped here")
+                    return None
+            title = f"there is no {keyword} called `{name.text}` to change"
+            self.problems.append(
+                Diagnostic(Code.UNKNOWN_NAME, title, name.span, did_you_mean(name.text, table))
+            )
+        elif keyword_of(old) != keyword and {keyword, keyword_of(old)} != {"def", "option"}:
+            hint = f"write `{keyword_of(old)}`, as it is defined"
+            self.collide(f"`{name.text}` is no {keyword}", name.span, hint, old, "defined here")
+            return None
+        return old
+
+    def is_unrelated(self, file: tree.File, earlier: tree.Node) -> bool:
+        """Whether `file` was written without knowledge of `earlier`."""
+        return self.origin[earlier] is not file and self.origin[earlier] not in self.uses[file]
+
+    def collide(self, title: str, at: Span, hint: str, other: tree.Node, label: str) -> None:
+        other_at = other.name.span if isinstance(other, tree.Definition) else other.span
+        self.problems.append(Diagnostic(Code.COLLISION, title, at, hint, ((other_at, label),)))
+
+
+def _is_statement_about_rules(definition: tree.Definition) -> bool:
+    """Claims and examples change no play, so variants that restate the same one still stack."""
+    return isinstance(definition, tree.Claim | tree.Example)

@@ -1,0 +1,69 @@
+"""A game with its libraries and variants, merged and checked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cardproof.check.faces import Spelling
+from cardproof.check.types import Scalar, Type
+from cardproof.syntax import tree
+
+
+@dataclass(eq=False)
+class Ruleset:
+    """What `load` returns. Only `name` and `title` are public; treat the rest as opaque."""
+
+    # Every file, after those it uses; and those that were asked for: the game, then its variants.
+    files: tuple[tree.File, ...]
+    roots: tuple[tree.File, ...]
+
+    # What stands once every replacement and drop is applied, by namespace.
+    values: dict[str, tree.Definition] = field(default_factory=dict)
+    steps: dict[str, tree.Step] = field(default_factory=dict)
+    duties: dict[str, tree.Duty] = field(default_factory=dict)
+    claims: dict[str, tree.Claim] = field(default_factory=dict)
+    examples: dict[str, tree.Example] = field(default_factory=dict)
+    packs: dict[str, tree.Pack] = field(default_factory=dict)
+    players: tree.Players | None = None
+    packs_in_play: list[tree.PackInPlay] = field(default_factory=list)
+    hooks: list[tree.Hook] = field(default_factory=list)
+    requirements: list[tree.Require] = field(default_factory=list)
+    defaults: dict[str, tree.Default] = field(default_factory=dict)
+
+    # Each replacement and what it replaced; each definition that was dropped and what dropped it.
+    replaced: dict[tree.Definition, tree.Definition] = field(default_factory=dict)
+    dropped: dict[tree.Definition, tree.Drop] = field(default_factory=dict)
+
+    # Filled in by the checker.
+    types: dict[tree.Node, Type] = field(default_factory=dict)
+    meanings: dict[tree.Name, tree.Node] = field(default_factory=dict)
+    option_words: dict[tree.Expression, int] = field(default_factory=dict)
+    kinds: dict[str, Scalar] = field(default_factory=dict)
+    members: dict[str, tuple[Scalar, tree.Member]] = field(default_factory=dict)
+    spelling: Spelling = field(default_factory=lambda: Spelling((), ()))
+
+    @property
+    def name(self) -> str:
+        return "+".join(Path(root.source.name).stem for root in self.roots)
+
+    @property
+    def title(self) -> str:
+        titles = [file.header.title for file in self.files if file.header.kind != "library"]
+        game, *variants = titles or [self.roots[0].header.title]
+        return f"{game} with {', '.join(variants)}" if variants else game
+
+    @property
+    def is_library(self) -> bool:
+        return all(file.header.kind == "library" for file in self.files)
+
+    @property
+    def options(self) -> dict[str, tree.Option]:
+        return {name: d for name, d in self.values.items() if isinstance(d, tree.Option)}
+
+    def scalar_type(self, node: tree.Node) -> Scalar:
+        found = self.types[node]
+        assert isinstance(found, Scalar)
+        return found
+
+    def dropped_step(self, name: str) -> tree.Step | None:
+        """A dropped step may still be named: it does nothing, and a dropped action is not offered."""
+        return next((d for d in self.dropped if isinstance(d, tree.Step) and d.name.text == name), None)

@@ -1,0 +1,95 @@
+"""The types of the language."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """One value. A kind or a worded option lists its `members`, from low to high."""
+
+    name: str
+    optional: bool = False
+    members: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name + "?" * self.optional
+
+
+@dataclass(frozen=True)
+class ZoneType:
+    ordered: bool
+
+    def __str__(self) -> str:
+        return "pile" if self.ordered else "zone"
+
+
+@dataclass(frozen=True)
+class ListType:
+    item: "Type"
+
+    def __str__(self) -> str:
+        return f"list of {self.item}s"
+
+
+Type = Scalar | ZoneType | ListType
+
+NUMBER = Scalar("number")
+BOOL = Scalar("bool")
+PLAYER = Scalar("player")
+CARD = Scalar("card")
+NONE = Scalar("none", optional=True)
+# The type of whatever was already reported as wrong. It fits everywhere, so errors do not cascade.
+ANYTHING = Scalar("anything at all")
+ZONE = ZoneType(ordered=False)
+PILE = ZoneType(ordered=True)
+CARDS = ListType(CARD)
+
+
+def can_be_none(type_: Type) -> bool:
+    return isinstance(type_, Scalar) and type_.name not in ("number", "bool")
+
+
+def or_none(type_: Type) -> Type:
+    return replace(type_, optional=True) if isinstance(type_, Scalar) and can_be_none(type_) else type_
+
+
+def item_type(type_: Type) -> Type | None:
+    """What a collection holds, or None if this is no collection."""
+    if isinstance(type_, ListType):
+        return type_.item
+    return CARD if isinstance(type_, ZoneType) else ANYTHING if type_ == ANYTHING else None
+
+
+def common_type(a: Type, b: Type) -> Type | None:
+    """The type that holds both. Whether a value is `none` is checked as the game runs."""
+    if ANYTHING in (a, b):
+        return a if b == ANYTHING else b
+    if isinstance(a, Scalar) and isinstance(b, Scalar):
+        if NONE in (a, b):
+            other = a if b == NONE else b
+            return or_none(other) if can_be_none(other) else None
+        return (a if a.optional else b) if a.name == b.name else None
+    if isinstance(a, ZoneType) and isinstance(b, ZoneType):
+        return ZoneType(a.ordered and b.ordered)
+    items = item_type(a), item_type(b)
+    item = common_type(items[0], items[1]) if items[0] and items[1] else None
+    return ListType(item) if item else None
+
+
+def fits(found: Type, wanted: Type) -> bool:
+    if ANYTHING in (found, wanted):
+        return True
+    if isinstance(wanted, ZoneType):
+        return isinstance(found, ZoneType) and (found.ordered or not wanted.ordered)
+    if found == NONE:
+        return isinstance(wanted, Scalar) and wanted.optional
+    return common_type(found, wanted) is not None
+
+
+def describe(type_: Type) -> str:
+    if type_ == NONE:
+        return "`none`"
+    if type_ == BOOL:
+        return "true or false"
+    name = str(type_).replace("?", "")
+    return f"an {name}" if name[0] in "aeiou" else f"a {name}"

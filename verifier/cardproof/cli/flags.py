@@ -1,0 +1,31 @@
+"""The flags that several commands share."""
+
+import click
+
+from cardproof.ir.setup import OptionValue
+
+
+def _settings(
+    _context: click.Context, _flag: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, OptionValue]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"`{pair}` should read OPTION=VALUE")
+    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+players = click.option("--players", type=int, metavar="N", help="The number of players.")
+options = click.option(
+    "--set", "options", multiple=True, callback=_settings, metavar="OPTION=VALUE", help="Choose an option."
+)
+variants = click.option("--with", "variants", multiple=True, metavar="VARIANT", help="Add a house rule.")
+seed = click.option("--seed", type=int, metavar="N", help="The same seed gives the same games.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Write JSON to standard output.")
+jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Workers; one per core by default.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write stored evidence.")
+bot = click.option(
+    "--bot",
+    type=click.Choice(["advised", "uniform"]),
+    default="advised",
+    help="Whether bots follow the advice.",
+)

@@ -1,0 +1,47 @@
+"""The `cardproof` command. Each subcommand's module is imported only when it is needed."""
+
+from importlib import import_module
+
+import click
+
+from cardproof.syntax.diagnostics import CardproofError
+
+BAD_INPUT = 2
+_COMMANDS = (
+    "list",
+    "check",
+    "verify",
+    "test",
+    "run",
+    "replay",
+    "play",
+    "simulate",
+    "diff",
+    "docs",
+    "new",
+    "lsp",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"cardproof.cli.{cmd_name}_command").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except CardproofError as problem:
+            click.echo(str(problem), err=True)
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="cardproof")
+def main() -> None:
+    """Write a card game's rules once: play it, prove things about it, publish its rulebook."""

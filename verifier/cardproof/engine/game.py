@@ -1,0 +1,169 @@
+"""One game from the deal on: it pauses at each choice, and knows how it got there."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import Literal
+
+from cardproof.engine import loops
+from cardproof.engine.chance import BOT_STREAM, Chance
+from cardproof.engine.machine import Machine, Move, read_move
+from cardproof.engine.positions import positions
+from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.ir import program as ir
+from cardproof.syntax.diagnostics import Code, error
+
+Status = Literal["playing", "finished", "loops", "stopped", "failed"]
+Bot = Literal["advised", "uniform"]
+MAX_STEPS = 100_000
+
+
+class Game:
+    """The first shuffles give the orders in `stacked`; the rest follow from `seed`."""
+
+    def __init__(
+        self,
+        program: ir.Program,
+        seed: int = 0,
+        stacked: Sequence[tuple[int, ...]] = (),
+        max_steps: int = MAX_STEPS,
+        record_events: bool = True,
+    ) -> None:
+        self.program, self.seed = program, seed
+        self.machine = Machine(program, self._shuffle, record_events)
+        self.status: Status = "playing"
+        self.steps = 0
+        self._max_steps, self._stacked = max_steps, tuple(stacked)
+        self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
+        self._shuffles: list[tuple[int, ...]] = []
+        self._made: list[tuple[int, Move]] = []
+        self._watch = loops.LoopWatch()
+        self._legal: list[Move] = []
+        self._advance()
+
+    @property
+    def player(self) -> int | None:
+        """The seat that must move."""
+        return self.machine.mover() if self.status == "playing" else None
+
+    @property
+    def legal_moves(self) -> list[str]:
+        return [self.machine.write(move) for move in self._legal]
+
+    @property
+    def winners(self) -> list[int]:
+        node = self.program.nodes[self.machine.at]
+        won = self.machine.evaluate(*node.winners) if isinstance(node, ir.End) else ()
+        return [seat for seat, has_won in enumerate(won) if has_won]
+
+    @property
+    def scores(self) -> list[int] | None:
+        return list(self.machine.evaluate(*self.program.scores)) if self.program.scores else None
+
+    @property
+    def times(self) -> dict[str, int]:
+        """How often each step and action has started."""
+        return {step: self.machine.values[slot] for step, slot in self.program.counters.items()}
+
+    @property
+    def failure(self) -> ir.Fail | None:
+        node = self.program.nodes[self.machine.at]
+        return node if isinstance(node, ir.Fail) else None
+
+    @property
+    def record(self) -> Record:
+        return record_of(self.program, self._shuffles, self._made)
+
+    @property
+    def loop(self) -> loops.Loop | None:
+        if self.status != "loops":
+            return None
+        replay = Replay(self.program, self.record)
+        for _ in replay:
+            if replay.steps > self.steps - self._watch.quiet:
+                break
+        return loops.measure(replay.machine, self.machine)
+
+    def play(self, move: str) -> None:
+        """Make one of `legal_moves`."""
+        legal = self.legal_moves
+        text = read_move(self.program, move, legal)
+        if text is None:
+            hint = f"the legal moves are {', '.join(legal)}" if legal else "the game is over"
+            raise error(Code.ILLEGAL_MOVE, f"`{move}` is not a legal move", hint=hint)
+        self._make(self._legal[legal.index(text)])
+
+    def play_bot(self, bot: Bot = "advised") -> str:
+        """Let a bot move, and return its move."""
+        move = self._bot_move(bot)
+        text = self.machine.write(move)
+        self._make(move)
+        return text
+
+    def play_out(self, bot: Bot = "advised") -> None:
+        """Let a bot make every move that is left."""
+        while self.status == "playing":
+            self._make(self._bot_move(bot))
+
+    def copy(self) -> Game:
+        twin = copy.copy(self)
+        twin.machine = self.machine.copy()
+        twin.machine.shuffler = twin._shuffle
+        twin._chance, twin._bot_chance = copy.copy(self._chance), copy.copy(self._bot_chance)
+        twin._shuffles, twin._made, twin._watch = self._shuffles[:], self._made[:], copy.copy(self._watch)
+        return twin
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both are at the same position of the same game, however they got there."""
+        if not isinstance(other, Game):
+            return NotImplemented
+        if self.program is not other.program:
+            return False
+        position = positions(self.program).exact
+        results = [(game.status, game.scores, game.winners, position(game.machine)) for game in (self, other)]
+        return results[0] == results[1]
+
+    def _bot_move(self, bot: Bot) -> Move:
+        if self.status != "playing":
+            raise error(Code.ILLEGAL_MOVE, "the game is over")
+        moves = self._legal
+        if bot == "advised" and len(moves) > 1 and any(offer.advice for offer in self.machine.choice.offers):
+            moves = self.machine.moves(advised=True)
+        return moves[self._bot_chance.below(len(moves))] if len(moves) > 1 else moves[0]
+
+    def _make(self, move: Move) -> None:
+        self._made.append((self.machine.at, move))
+        self._watch.quiet = 0
+        self.machine.choose(move)
+        self._advance()
+
+    def _advance(self) -> None:
+        machine, self._legal = self.machine, []
+        while self.status == "playing":
+            node = machine.run()
+            if isinstance(node, ir.Choose):
+                self._legal = machine.moves()
+                if self._legal:
+                    return
+                machine.choose(None)
+            elif isinstance(node, ir.Head):
+                self.steps += 1
+                if self._watch.has_returned(machine):
+                    self.status = "loops"
+                elif self.steps > self._max_steps:
+                    self.status = "stopped"
+            else:
+                self.status = "finished" if isinstance(node, ir.End) else "failed"
+
+    def _shuffle(self, pile: list[int]) -> list[int]:
+        index = len(self._shuffles)
+        # Drawn even for a stacked pile, so that later shuffles are those of the same seed unstacked.
+        self._chance.shuffle(pile)
+        if index < len(self._stacked):
+            if sorted(self._stacked[index]) != sorted(pile):
+                raise Misfit(True, index, self.machine)
+            pile = list(self._stacked[index])
+        self._shuffles.append(tuple(pile))
+        self._watch.quiet = 0
+        return pile

@@ -1,0 +1,89 @@
+"""A game as what chance and the players did, and how to play that again."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cardproof.engine.machine import Machine, Move, read_move, write_move
+from cardproof.ir import program as ir
+
+
+@dataclass(frozen=True)
+class Record:
+    """Each shuffle's result, top first, and each move as written."""
+
+    shuffles: tuple[tuple[int, ...], ...] = ()
+    moves: tuple[str, ...] = ()
+
+
+@dataclass
+class Misfit(Exception):
+    """Entry `index` of the record's shuffles or moves is not possible under these rules."""
+
+    is_shuffle: bool
+    index: int
+    machine: Machine
+
+
+class _RunOut(Exception):
+    pass
+
+
+class Replay:
+    """Iterating plays the record, and yields the node at each pause until the game or the record ends."""
+
+    def __init__(self, program: ir.Program, record: Record, record_events: bool = False) -> None:
+        self.record = record
+        self.machine = Machine(program, self._shuffle, record_events)
+        self.shuffles_used = self.moves_used = self.steps = 0
+        # How many of the moves made had an alternative.
+        self.free_choices = 0
+
+    def __iter__(self) -> Iterator[ir.Node]:
+        while True:
+            try:
+                node = self.machine.run()
+            except _RunOut:
+                return
+            self.steps += isinstance(node, ir.Head)
+            yield node
+            if isinstance(node, ir.End | ir.Fail):
+                return
+            if isinstance(node, ir.Choose):
+                moves = self.machine.moves()
+                if moves and self.moves_used == len(self.record.moves):
+                    return
+                self.machine.choose(self._next_move(moves) if moves else None)
+
+    @property
+    def used(self) -> Record:
+        return Record(self.record.shuffles[: self.shuffles_used], self.record.moves[: self.moves_used])
+
+    def _next_move(self, moves: list[Move]) -> Move:
+        written = {self.machine.write(move): move for move in reversed(moves)}
+        text = read_move(self.machine.program, self.record.moves[self.moves_used], written)
+        if text is None:
+            raise Misfit(False, self.moves_used, self.machine)
+        self.moves_used += 1
+        self.free_choices += len(moves) > 1
+        return written[text]
+
+    def _shuffle(self, pile: list[int]) -> list[int]:
+        if self.shuffles_used == len(self.record.shuffles):
+            raise _RunOut
+        order = self.record.shuffles[self.shuffles_used]
+        if sorted(order) != sorted(pile):
+            raise Misfit(True, self.shuffles_used, self.machine)
+        self.shuffles_used += 1
+        return list(order)
+
+
+def record_of(
+    program: ir.Program, shuffles: Iterable[tuple[int, ...]], made: Iterable[tuple[int, Move]]
+) -> Record:
+    """`made` has each move with the index of its `Choose`."""
+    moves = []
+    for at, (offer, arguments) in made:
+        node = program.nodes[at]
+        assert isinstance(node, ir.Choose)
+        moves.append(write_move(program, node.offers[offer], arguments))
+    return Record(tuple(shuffles), tuple(moves))

@@ -1,0 +1,140 @@
+"""The saved-game format, which counterexamples and witnesses use too."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cardproof.check.imports import bundled, locate
+from cardproof.check.loader import load_paths
+from cardproof.check.ruleset import Ruleset
+from cardproof.engine.record import Record
+from cardproof.ir.pack import Pack
+from cardproof.ir.setup import OptionValue, Setup
+from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, error
+from cardproof.syntax.files import read_source, write_atomically
+
+FORMAT = "cardproof-game"
+VERSION = 1
+_MOST_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    """`rules` is the game, then its variants: bundled names, or paths from the file's own folder.
+
+    `claim` is the name or text of the claim that the game was found for. `seed` drives play past its end.
+    """
+
+    rules: tuple[str, ...]
+    options: dict[str, OptionValue]
+    shuffles: tuple[str, ...]
+    moves: tuple[str, ...]
+    seed: int = 0
+    claim: str | None = None
+    source: Source = field(default=Source("", ""), compare=False)
+
+    def load_rules(self) -> Ruleset:
+        folder = Path(self.source.name).parent
+        return load_paths([bundled().get(name) or locate(folder / name) for name in self.rules])
+
+    def record(self, pack: Pack) -> Record:
+        return Record(tuple(self._order(index, pack) for index in range(len(self.shuffles))), self.moves)
+
+    def place(self, key: str, index: int | None = None) -> Span:
+        """Where a field, or entry `index` of it, stands in the file."""
+        text, decoder = self.source.text, json.JSONDecoder()
+        start = max(0, text.find(f'"{key}"'))
+        end = start + len(key) + 2
+        try:
+            for _ in range(0 if index is None else index + 1):
+                start = text.index('"', end)
+                end = decoder.raw_decode(text, start)[1]
+        except ValueError:
+            start = end = 0
+        return Span(self.source, start, min(end, len(text)))
+
+    def _order(self, index: int, pack: Pack) -> tuple[int, ...]:
+        order: list[int] = []
+        for word in self.shuffles[index].replace(",", " ").split():
+            face, _, copy = word.partition("#")
+            copies = pack.copies_of(face)
+            numbered = dict(zip(map(str, range(1, len(copies) + 1)), copies, strict=True))
+            card = numbered.get(copy) if copy else next((c for c in copies if c not in order), None)
+            if card is None or card in order:
+                problem = "is there more often than in the pack" if copies else "is not a card of this pack"
+                raise error(Code.SAVED_GAME, f"`{word}` {problem}", self.place("shuffles", index))
+            order.append(card)
+        return tuple(order)
+
+
+def write_saved(path: Path, setup: Setup, record: Record, seed: int = 0, claim: str | None = None) -> None:
+    copies = Counter(setup.pack.names)
+
+    def write_card(card: int) -> str:
+        name = setup.pack.names[card]
+        return f"{name}#{card - setup.pack.names.index(name) + 1}" if copies[name] > 1 else name
+
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rules": [_reference(Path(root.source.name), path.parent) for root in setup.ruleset.roots],
+        "options": setup.options,
+        "seed": seed,
+        **({"claim": claim} if claim else {}),
+        "shuffles": [" ".join(map(write_card, order)) for order in record.shuffles],
+        "moves": record.moves,
+    }
+    try:
+        write_atomically(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+    except OSError as problem:
+        raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None
+
+
+def _reference(rules: Path, folder: Path) -> str:
+    if bundled().get(rules.stem, Path()).resolve() == rules.resolve():
+        return rules.stem
+    rules, folder = rules.resolve(), folder.resolve()
+    for ups, ancestor in enumerate([folder, *folder.parents][:3]):
+        if rules.is_relative_to(ancestor) and ancestor != ancestor.parent:
+            return "../" * ups + rules.relative_to(ancestor).as_posix()
+    return rules.as_posix()
+
+
+def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
+    source = read_source(path, wanted_at, _MOST_BYTES)
+    try:
+        content = json.loads(source.text)
+    except (ValueError, RecursionError) as problem:
+        at = getattr(problem, "pos", 0)
+        hint = getattr(problem, "msg", "").lower()
+        raise error(
+            Code.SAVED_GAME, "a saved game is JSON, and this is not", Span(source, at, at), hint
+        ) from None
+    blank = SavedGame((), {}, (), (), source=source)
+
+    def wrong(key: str, title: str, hint: str = "") -> CardproofError:
+        return error(Code.SAVED_GAME, title, blank.place(key), hint)
+
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise wrong("format", "this is not a saved game", f'expected "format": "{FORMAT}"')
+    if content.get("version") != VERSION:
+        raise wrong(
+            "version", f"this cardproof reads version {VERSION} of saved games", "a newer one may read this"
+        )
+
+    def take(key: str, kind: type, default: Any, entries: tuple[type, ...] = ()) -> Any:
+        value = content.get(key, default)
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        if (value is not default and not isinstance(value, kind)) or not all(
+            isinstance(x, entries) for x in items
+        ):
+            raise wrong(key, f"`{key}` has the wrong form")
+        return value
+
+    rules, shuffles, moves = (tuple(take(key, list, [], (str,))) for key in ("rules", "shuffles", "moves"))
+    if not rules:
+        raise wrong("rules", "this saved game names no rules")
+    options = take("options", dict, {}, (str, int))
+    return SavedGame(rules, options, shuffles, moves, take("seed", int, 0), take("claim", str, None), source)

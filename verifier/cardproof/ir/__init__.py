@@ -1,0 +1,1 @@
+"""A ruleset and its options as a small control-flow graph over flat state."""

@@ -1,0 +1,156 @@
+"""Settles the number of players, the options and the pack, and works out what depends only on them."""
+
+from collections.abc import Mapping
+
+from cardproof.check import types
+from cardproof.check.ruleset import Ruleset
+from cardproof.ir.lower_expressions import ExpressionLowering
+from cardproof.ir.pack import Pack, build_pack
+from cardproof.ir.setup import OptionValue, Setup, write_value
+from cardproof.syntax import limits, tree
+from cardproof.syntax.diagnostics import CardproofError, Code, did_you_mean, error
+
+
+def table_sizes(ruleset: Ruleset) -> range:
+    return range(_players(ruleset).least, _players(ruleset).most + 1)
+
+
+def option_choices(ruleset: Ruleset, name: str) -> tuple[OptionValue, ...]:
+    """Every value of an option; empty for one that takes any number."""
+    option = ruleset.options[name]
+    type_ = ruleset.scalar_type(option)
+    if type_ == types.BOOL:
+        return False, True
+    return type_.members or tuple(value for value in option.values if isinstance(value, int))
+
+
+def configure(
+    ruleset: Ruleset, players: int | None = None, options: Mapping[str, OptionValue] | None = None
+) -> Setup:
+    """Values in `options` may be text, as typed on a command line."""
+    given = dict(options or {})
+    if "players" in given:
+        players = _number("players", given.pop("players"))
+    for name in given:
+        if name not in ruleset.options:
+            known = f"its options are {', '.join(ruleset.options)}" if ruleset.options else "it has none"
+            hint = did_you_mean(name, ruleset.options) or known
+            raise error(Code.OPTION, f"{ruleset.title} has no option `{name}`", hint=hint)
+    players = _usual_players(ruleset) if players is None else players
+    if players in table_sizes(ruleset):
+        return _settle(ruleset, players, given)
+    try:
+        if 1 <= players <= limits.PLAYERS:
+            _settle(ruleset, players, given)
+    except CardproofError as problem:
+        # The ruleset's own reason says more than its range of players does.
+        if problem.diagnostics[0].code is Code.REFUSED:
+            raise
+    sizes = table_sizes(ruleset)
+    allowed = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+    raise error(
+        Code.REFUSED, f"{ruleset.title} is for {allowed} players, not {players}", _players(ruleset).span
+    )
+
+
+def constants(setup: Setup) -> ExpressionLowering:
+    """Its `constant` works out any expression that depends only on the setup."""
+    lowering = ExpressionLowering(setup.ruleset, setup.players)
+    load_settings(lowering, setup)
+    return lowering
+
+
+def load_settings(lowering: ExpressionLowering, setup: Setup) -> None:
+    lowering.known_pack = setup.pack
+    for name in setup.ruleset.options:
+        lowering.option_values[name] = _encode(setup.ruleset, name, setup.options[name])
+
+
+def applies(claim: tree.Claim, setup: Setup) -> bool:
+    return claim.when is None or bool(constants(setup).constant(claim.when))
+
+
+def render(prose: tree.Prose, setup: Setup) -> str:
+    """Prose with its {expressions} worked out."""
+    return _render(prose, constants(setup))
+
+
+def example_settings(ruleset: Ruleset, example: tree.Example) -> dict[str, OptionValue]:
+    """What an example's `with` sets, `players` included."""
+    usual = ExpressionLowering(ruleset, _usual_players(ruleset))
+    return {s.name.text: _decode(ruleset, s.name.text, usual.constant(s.value)) for s in example.settings}
+
+
+def _render(prose: tree.Prose, lowering: ExpressionLowering) -> str:
+    return "".join(
+        part
+        if isinstance(part, str)
+        else write_value(lowering.constant(part), lowering.ruleset.scalar_type(part), lowering.known_pack)
+        for part in prose.parts
+    )
+
+
+def _players(ruleset: Ruleset) -> tree.Players:
+    if ruleset.players is None or ruleset.is_library:
+        header = ruleset.roots[0].header
+        raise error(Code.MISSING, "this is a library, not a game", header.span, "a game can `use` it")
+    return ruleset.players
+
+
+def _usual_players(ruleset: Ruleset) -> int:
+    usual, default = _players(ruleset).usual, ruleset.defaults.get("players")
+    return ExpressionLowering(ruleset, usual).constant(default.value) if default else usual
+
+
+def _settle(ruleset: Ruleset, players: int, given: dict[str, OptionValue]) -> Setup:
+    lowering = ExpressionLowering(ruleset, players)
+    options: dict[str, OptionValue] = {"players": players}
+    for name, option in ruleset.options.items():
+        default = ruleset.defaults[name].value if name in ruleset.defaults else option.default
+        value = given[name] if name in given else _decode(ruleset, name, lowering.constant(default))
+        lowering.option_values[name] = _encode(ruleset, name, value)
+        options[name] = _decode(ruleset, name, lowering.option_values[name])
+    lowering.known_pack = _pack(lowering)
+    for requirement in ruleset.requirements:
+        if not lowering.constant(requirement.condition):
+            raise error(Code.REFUSED, _render(requirement.message, lowering), requirement.condition.span)
+    return Setup(ruleset, players, options, lowering.known_pack)
+
+
+def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
+    listed = lowering.ruleset.packs_in_play
+    used = [line for line in listed if line.when is None or lowering.constant(line.when)]
+    if len(used) != 1:
+        title = f"{len(used)} packs are in play with {lowering.players} players and these options"
+        raise error(Code.OPTION, title, (used or listed)[-1].span, "exactly one `pack … in …` must apply")
+    return used[0]
+
+
+def _pack(lowering: ExpressionLowering) -> Pack:
+    return build_pack(lowering.ruleset, pack_in_play(lowering))
+
+
+def _number(name: str, value: OptionValue) -> int:
+    try:
+        if abs(int(str(value))) <= limits.LARGEST_NUMBER:
+            return int(value)
+    except ValueError:
+        pass
+    raise error(Code.OPTION, f"`{name}` takes a whole number, not `{value}`")
+
+
+def _encode(ruleset: Ruleset, name: str, value: OptionValue) -> int:
+    choices = option_choices(ruleset, name)
+    if not choices:
+        return _number(name, value)
+    words = [str(choice).lower() if isinstance(choice, bool) else str(choice) for choice in choices]
+    word = str(value).lower() if isinstance(choices[0], bool) else str(value)
+    if word not in words:
+        at = ruleset.options[name].name.span
+        raise error(Code.OPTION, f"`{name}` cannot be `{value}`", at, f"it can be {', '.join(words)}")
+    return words.index(word) if isinstance(choices[0], str | bool) else int(word)
+
+
+def _decode(ruleset: Ruleset, name: str, value: int) -> OptionValue:
+    type_ = types.NUMBER if name == "players" else ruleset.scalar_type(ruleset.options[name])
+    return bool(value) if type_ == types.BOOL else type_.members[value] if type_.members else value

@@ -1,0 +1,99 @@
+"""Gives each zone and each variable its number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from typing import cast
+
+from cardproof.check import types
+from cardproof.check.types import Scalar
+from cardproof.ir import build as b
+from cardproof.ir.expr import INFINITY, NONE, Bound, Expr
+from cardproof.ir.program import Sight, Slot, Zone
+from cardproof.ir.setup import Setup
+from cardproof.syntax import limits, tree
+from cardproof.syntax.diagnostics import Code, error
+
+
+@dataclass(frozen=True)
+class Family:
+    """Consecutive zones or slots, one for each combination of indices; the last index runs fastest."""
+
+    first: int
+    dimensions: tuple[range, ...]
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + prod(map(len, self.dimensions)))
+
+
+class Layout:
+    def __init__(self, setup: Setup, constant: Callable[[tree.Expression], int]) -> None:
+        self._setup, self._constant = setup, constant
+        self.zones: list[Zone] = []
+        self.slots: list[Slot] = []
+        self.families: dict[tree.Definition, Family] = {}
+        for definition in setup.ruleset.values.values():
+            if isinstance(definition, tree.Zone):
+                self._add_zones(definition)
+            elif isinstance(definition, tree.Var):
+                self._add_variables(definition)
+
+    def bounds(self, type_: Scalar) -> tuple[Bound, Bound]:
+        if type_ == types.NUMBER:
+            return -INFINITY, INFINITY
+        sizes = {"bool": 2, "player": self._setup.players, "card": len(self._setup.pack)}
+        return NONE if type_.optional else 0, sizes.get(type_.name, len(type_.members)) - 1
+
+    def new_slot(self, name: str, type_: Scalar, low: Bound, high: Bound, is_ghost: bool) -> int:
+        initial = int(min(max(0, low), high))
+        self.slots.append(Slot(name, name, "ghost" if is_ghost else "local", type_, low, high, initial))
+        return len(self.slots) - 1
+
+    def read(self, slot: int | Expr) -> Expr:
+        """An Expr must stay within one family."""
+        slot = b.const(slot) if isinstance(slot, int) else slot
+        first = self.slots[int(slot.low)]
+        return b.load(slot, first.low, first.high)
+
+    def _add_zones(self, zone: tree.Zone) -> None:
+        for name, owner in self._members(zone, len(self.zones)):
+            sight = cast(Sight, zone.sight.text)
+            self.zones.append(Zone(name, zone.name.text, zone.shape.text == "pile", sight, owner))
+
+    def _add_variables(self, variable: tree.Var) -> None:
+        type_ = self._setup.ruleset.scalar_type(variable)
+        low, high = self.bounds(type_)
+        initial = self._constant(variable.initial) if variable.initial else NONE if type_.optional else 0
+        if not low <= initial <= high:
+            raise error(Code.TYPE, f"`{variable.name.text}` cannot start with this", variable.span)
+        is_tally = isinstance(variable, tree.Tally)
+        sight = cast(Sight, variable.sight.text if variable.sight else "hidden" if is_tally else "public")
+        first = Slot(
+            "", variable.name.text, "ghost" if is_tally else "variable", type_, low, high, initial, sight
+        )
+        by_card = [self._setup.ruleset.types[size] for size in variable.dimensions] == [types.CARD]
+        for index, (name, owner) in enumerate(self._members(variable, len(self.slots))):
+            self.slots.append(replace(first, name=name, owner=owner, card=index if by_card else None))
+
+    def _members(self, definition: tree.Zone | tree.Var, first: int) -> list[tuple[str, int | None]]:
+        dimensions = tuple(map(self._dimension, definition.dimensions))
+        if not 0 < prod(d.stop - d.start for d in dimensions if d) * all(dimensions) <= limits.FAMILY_SIZE:
+            title = f"there must be 1 to {limits.FAMILY_SIZE:,} of `{definition.name.text}`"
+            raise error(Code.LIMIT, title, definition.name.span)
+        if first > limits.INLINED_SIZE:
+            raise error(Code.LIMIT, "there are too many zones and variables", definition.name.span)
+        self.families[definition] = Family(first, dimensions)
+        index_types = [self._setup.ruleset.scalar_type(size) for size in definition.dimensions]
+        members = []
+        for indices in product(*dimensions):
+            written = ", ".join(map(self._setup.write, indices, index_types))
+            owner = indices[0] if index_types[:1] == [types.PLAYER] else None
+            members.append((f"{definition.name.text}[{written}]" if indices else definition.name.text, owner))
+        return members
+
+    def _dimension(self, size: tree.Expression) -> range:
+        if isinstance(size, tree.Binary):
+            return range(self._constant(size.left), self._constant(size.right) + 1)
+        return range(int(self.bounds(self._setup.ruleset.scalar_type(size))[1]) + 1)

@@ -1,0 +1,63 @@
+"""From a setup to its program."""
+
+from collections.abc import Sequence
+
+from cardproof.check import types
+from cardproof.ir import build as b
+from cardproof.ir.configure import pack_in_play
+from cardproof.ir.expr import Expr
+from cardproof.ir.lower_statements import StatementLowering
+from cardproof.ir.program import Program
+from cardproof.ir.setup import Setup
+from cardproof.syntax import tree
+
+
+def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = False) -> Program:
+    """Gauge i belongs to claim i. With `watch_rules`, each step and each `if` gets a gauge after those.
+
+    Claims change neither the moves on offer nor the course of any game.
+    """
+    lowering = StatementLowering(setup, claims, watch_rules)
+    main = setup.ruleset.steps["main"]
+    with lowering.reporting_limits():
+        if not claims:
+            lowering.tally_hooks = []
+        lowering.prepare(claims)
+        lowering.inline(main.name, main, ())
+        lowering.end(main.name, [b.FALSE] * setup.players, is_draw=False)
+        return finish(lowering)
+
+
+def start_zone(lowering: StatementLowering) -> int:
+    zone = lowering.ruleset.values[pack_in_play(lowering).zone.text]
+    return lowering.layout.families[zone].first
+
+
+def finish(lowering: StatementLowering) -> Program:
+    layout = lowering.layout
+    return Program(
+        setup=lowering.setup,
+        scores=_scores(lowering),
+        zones=tuple(layout.zones),
+        slots=tuple(layout.slots),
+        nodes=lowering.code.finish(),
+        start_zone=start_zone(lowering),
+        counters=lowering.counters,
+        gauges=tuple(lowering.gauges),
+        named_cards=frozenset(lowering.named_cards),
+    )
+
+
+def _scores(lowering: StatementLowering) -> tuple[Expr, ...] | None:
+    known = lowering.ruleset.types
+    score = lowering.ruleset.values.get("score")
+    if score is None or known[score] != types.NUMBER:
+        return None
+    if isinstance(score, tree.Var) and [known[size] for size in score.dimensions] == [types.PLAYER]:
+        return tuple(map(lowering.layout.read, lowering.layout.families[score].numbers))
+    if isinstance(score, tree.Def) and [known[p.name] for p in score.parameters] == [types.PLAYER]:
+        with lowering.apart():
+            return tuple(
+                lowering.plain(lowering.apply(score, (b.const(s),))) for s in range(lowering.players)
+            )
+    return None

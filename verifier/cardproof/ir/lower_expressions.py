@@ -1,0 +1,310 @@
+"""Lowers expressions. Whatever would leave one without a value is recorded as a fault."""
+
+from collections.abc import Callable
+
+from cardproof.check import types
+from cardproof.check.ruleset import Ruleset
+from cardproof.ir import build as b
+from cardproof.ir.expr import NONE, Expr
+from cardproof.ir.lower_base import Faults
+from cardproof.ir.lower_lists import ListLowering
+from cardproof.ir.values import Env, Literal, Part, Value
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, error
+
+_OPERATORS: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "+": b.add,
+    "-": b.subtract,
+    "*": b.multiply,
+    "/": b.divide,
+    "mod": b.modulo,
+    "<": b.less,
+    "<=": b.at_most,
+    ">": lambda x, y: b.less(y, x),
+    ">=": lambda x, y: b.at_most(y, x),
+}
+
+
+class ExpressionLowering(ListLowering):
+    """On its own this knows no zones or variables, and so works out constants."""
+
+    def __init__(self, ruleset: Ruleset, players: int) -> None:
+        super().__init__(ruleset, players)
+        self._applied: dict[tuple[tree.Def, tuple[Value, ...]], tuple[Value, Faults]] = {}
+
+    def constant(self, node: tree.Expression, env: Env | None = None) -> int:
+        with self.reporting_limits(), self.apart() as faults:
+            value = self.scalar(node, env or {})
+        for (span, reason), condition in faults.items():
+            if condition is b.TRUE:
+                raise error(Code.RULE_FAILED, reason, span)
+        if not value.is_const:
+            hint = "only the options, the pack and the number of players are known here"
+            raise error(Code.MISPLACED, "this must be known before the game starts", node.span, hint)
+        return int(value.data)
+
+    def present(self, node: tree.Expression, env: Env) -> Expr:
+        """A value that must not be none. A card keeps its bounds: every use of one allows for none."""
+        value = self.scalar(node, env)
+        type_ = self.ruleset.types[node]
+        if not types.can_be_none(type_) or value.low >= 0:
+            return value
+        # The type `card` is a promise that a fault stands guard already.
+        if type_ == types.CARD:
+            return value
+        self.fault(b.equal(value, b.NOTHING), node, f"`{node.span.text}` is none")
+        return value if str(type_) == "card?" else b.clamp(value, 0, max(0, int(value.high)))
+
+    def converted(self, node: tree.Expression, wanted: types.Type, env: Env) -> Value:
+        if isinstance(wanted, types.ListType):
+            return self.parts(node, env)
+        is_optional = isinstance(wanted, types.Scalar) and wanted.optional
+        return (
+            self.value(node, env) if is_optional or isinstance(node, tree.Card) else self.present(node, env)
+        )
+
+    def value(self, node: tree.Expression, env: Env) -> Value:
+        self.spend(node)
+        if node in self.ruleset.option_words:
+            return b.const(self.ruleset.option_words[node])
+        match node:
+            case tree.Number():
+                if self.ruleset.types[node] == types.PLAYER and node.value >= self.players:
+                    self.fault(b.TRUE, node, f"there is no seat {node.value} with {self.players} players")
+                    return b.ZERO
+                return b.const(node.value)
+            case tree.Truth():
+                return b.const(node.value)
+            case tree.Nothing():
+                return b.NOTHING
+            case tree.Card():
+                return Literal(node, tuple(self.pack.copies_of(node.text)))
+            case tree.Name():
+                return self._name(node, env)
+            case tree.Call():
+                return self._call(node, env)
+            case tree.Index():
+                return self._index(node, env)
+            case tree.Attribute():
+                return self._attribute(node, env)
+            case tree.Unary(operator="top"):
+                return self._card_at(node, node.operand, b.ZERO, env)
+            case tree.Unary():
+                return (b.not_ if node.operator == "not" else b.negate)(self.scalar(node.operand, env))
+            case tree.Binary():
+                return self._binary(node, env)
+            case tree.Choice():
+                return self._choice(node, env)
+            case tree.Listing():
+                return self.listing(node, env)
+            case tree.Selection():
+                return self.selection(node.element, node.bindings, env)
+            case tree.Pick():
+                return self.pick(node, env)
+            case tree.Can():
+                return self.can(node, env)
+            case tree.Where():
+                return self.value(node.body, {**env, node.name: self.value(node.value, env)})
+        raise NotImplementedError(node)
+
+    def can(self, node: tree.Can, env: Env) -> Expr:
+        raise error(Code.MISPLACED, "this changes during a game", node.span)
+
+    def watched(self, node: tree.Call | tree.Name, env: Env) -> Value:
+        """`times`, `old` and `winners`."""
+        raise error(Code.MISPLACED, "this changes during a game", node.span)
+
+    def option(self, option: tree.Option) -> int:
+        name = option.name.text
+        if name not in self.option_values:
+            raise error(
+                Code.OPTION, f"`{name}` is needed before it is settled", option.name.span, "move it up"
+            )
+        return self.option_values[name]
+
+    def _name(self, name: tree.Name, env: Env) -> Value:
+        meaning = self.ruleset.meanings.get(name)
+        match meaning:
+            case tree.Name():
+                return env[meaning]
+            case tree.Member():
+                return b.const(self.ruleset.members[name.text][0].members.index(name.text))
+            case tree.Kind():
+                return tuple(Part(b.const(index)) for index in range(len(meaning.members)))
+            case tree.Option():
+                return b.const(self.option(meaning))
+            case tree.Def():
+                return self.apply(meaning, ())
+            case tree.Zone():
+                return b.const(self.layout.families[meaning].first)
+            case tree.Var():
+                return self.layout.read(self.layout.families[meaning].first)
+        match name.text:
+            case "players":
+                return b.const(self.players)
+            case "seats":
+                return self._seats_from(b.ZERO)
+            case "deck":
+                return self.zone_parts(b.WHOLE_DECK)
+        return self.watched(name, env)
+
+    def apply(self, definition: tree.Def, arguments: tuple[Value, ...]) -> Value:
+        key = definition, arguments
+        known = self._applied.get(key)
+        if known is None:
+            env: Env = {
+                p.name: argument for p, argument in zip(definition.parameters, arguments, strict=True)
+            }
+            with self.apart() as faults:
+                known = self.value(definition.value, env), faults
+            # A list is lowered afresh at each use, since its binders must not be shared.
+            if not isinstance(known[0], tuple):
+                self._applied[key] = known
+        self.add_faults(known[1])
+        return known[0]
+
+    def arguments(
+        self, call: tree.Call, parameters: tuple[tree.Parameter, ...], env: Env
+    ) -> tuple[Value, ...]:
+        pairs = zip(call.arguments, parameters, strict=True)
+        return tuple(self.converted(node, self.ruleset.types[p.name], env) for node, p in pairs)
+
+    def _index(self, node: tree.Index, env: Env) -> Expr:
+        family = self.ruleset.meanings.get(node.base) if isinstance(node.base, tree.Name) else None
+        if not (isinstance(family, tree.Zone | tree.Var) and family.dimensions):
+            return self._card_at(node, node.base, self.scalar(node.indices[0], env), env)
+        number = self.member(family, node, env)
+        return number if isinstance(family, tree.Zone) else self.layout.read(number)
+
+    def member(self, family: tree.Definition, node: tree.Index, env: Env) -> Expr:
+        """The number of the zone or slot that `node` names."""
+        placed = self.layout.families[family]
+        offset = b.ZERO
+        for index, values in zip(node.indices, placed.dimensions, strict=True):
+            value = self.present(index, env)
+            is_plain_variable = isinstance(family, tree.Var) and len(node.indices) == 1
+            if str(self.ruleset.types[index]).rstrip("?") == "card" and not is_plain_variable:
+                self.named_cards.update(values)
+            if self.ruleset.types[index] == types.NUMBER:
+                outside = b.not_(b.between(b.const(values[0]), value, b.const(values[-1])))
+                self.fault(outside, index, f"`{index.span.text}` is not from {values[0]} to {values[-1]}")
+            offset = b.linear([(len(values), offset), (1, b.clamp(value, values[0], values[-1]))], -values[0])
+        return b.add(offset, b.const(placed.first))
+
+    def _card_at(self, node: tree.Node, pile: tree.Expression, index: Expr, env: Env) -> Expr:
+        zone = self.scalar(pile, env)
+        is_there = b.and_(b.at_most(b.ZERO, index), b.less(index, b.size(zone, self.cards)))
+        problem = "is empty" if index is b.ZERO else "has no card at that place"
+        self.fault(b.not_(is_there), node, f"`{pile.span.text}` {problem}")
+        return b.card_at(zone, index, self.cards)
+
+    def _attribute(self, node: tree.Attribute, env: Env) -> Expr:
+        faces = self.pack.faces
+        entries = {
+            "suit": [NONE if face.suit is None else face.suit for face in faces],
+            "rank": [face.rank for face in faces],
+            "order": list(self.pack.orders),
+        }[node.name.text]
+        return b.table([entries[0], *entries], self.present(node.card, env), NONE)
+
+    def _seats_from(self, first: Expr) -> tuple[Part, ...]:
+        return tuple(Part(self._neighbour(first, b.const(distance))) for distance in range(self.players))
+
+    def _neighbour(self, player: Expr, distance: Expr) -> Expr:
+        if distance.is_const:
+            return (
+                b.mapped(lambda seat: (seat + distance.data) % self.players, player)
+                if distance.data
+                else player
+            )
+        return b.modulo(b.add(player, distance), b.const(self.players))
+
+    def _choice(self, node: tree.Choice, env: Env) -> Value:
+        condition = self.scalar(node.condition, env)
+        is_list = isinstance(self.ruleset.types[node], types.ListType)
+        lower = self.parts if is_list else self.value
+        if condition.is_const:
+            return lower(node.then if condition.data else node.otherwise, env)
+        with self.under(condition):
+            then = lower(node.then, env)
+        with self.under(b.not_(condition)):
+            otherwise = lower(node.otherwise, env)
+        if isinstance(then, tuple) and isinstance(otherwise, tuple):
+            return self.either_list(condition, then, otherwise)
+        return b.ite(condition, self.plain(then), self.plain(otherwise))
+
+    def _binary(self, node: tree.Binary, env: Env) -> Value:
+        operator = node.operator
+        match operator:
+            case "and" | "or":
+                left = self.scalar(node.left, env)
+                goes_on = left if operator == "and" else b.not_(left)
+                if goes_on is b.FALSE:
+                    return left
+                with self.under(goes_on):
+                    return (b.and_ if operator == "and" else b.or_)(left, self.scalar(node.right, env))
+            case "==" | "!=":
+                zone = self.ruleset.types[node.left]
+                if isinstance(zone, types.ZoneType):
+                    same = self.holds_exactly(
+                        self.scalar(node.left, env), self.parts(node.right, env), zone.ordered
+                    )
+                else:
+                    same = self.same(self.value(node.left, env), self.value(node.right, env))
+                return same if operator == "==" else b.not_(same)
+            case "in":
+                item = self.value(node.left, env)
+                return self.contains(self.parts(node.right, env), item)
+            case "from":
+                return self._seats_from(self.present(node.right, env))
+        left, right = self.present(node.left, env), self.present(node.right, env)
+        if operator == "to":
+            return self.number_parts(left, right)
+        if operator in ("/", "mod"):
+            self.fault(b.equal(right, b.ZERO), node, f"this divides by zero: `{node.right.span.text}`")
+        return _OPERATORS[operator](left, right)
+
+    def _call(self, call: tree.Call, env: Env) -> Value:
+        definition = self.ruleset.meanings.get(call.name)
+        if isinstance(definition, tree.Def):
+            return self.apply(definition, self.arguments(call, definition.parameters, env))
+        name, (first, *rest) = call.name.text, call.arguments
+        match name:
+            case "times" | "old":
+                return self.watched(call, env)
+            case "number":
+                return self.present(first, env)
+            case "abs":
+                value = self.scalar(first, env)
+                return b.larger(value, b.negate(value))
+            case "seat":
+                return b.modulo(self.scalar(first, env), b.const(self.players))
+            case "left" | "right":
+                distance = self.scalar(rest[0], env) if rest else b.ONE
+                return self._neighbour(
+                    self.present(first, env), distance if name == "left" else b.negate(distance)
+                )
+        parts = tuple(Part(self.scalar(a, env)) for a in call.arguments) if rest else self.parts(first, env)
+        return self._aggregate(call, parts)
+
+    def _aggregate(self, call: tree.Call, parts: tuple[Part, ...]) -> Expr:
+        name = call.name.text
+        match name:
+            case "count":
+                return self.count(parts)
+            case "sum":
+                return b.add(*(self.sum_of(part, self.plain(part.value)) for part in parts))
+            case "any":
+                return b.or_(*(self.any_of(part, self.plain(part.value)) for part in parts))
+            case "all":
+                return b.and_(*(b.not_(self.any_of(part, b.not_(self.plain(part.value)))) for part in parts))
+            case "only":
+                is_single = b.equal(self.count(parts), b.ONE)
+                self.fault(b.not_(is_single), call, f"`{call.arguments[0].span.text}` is not exactly one")
+                return self.winner(call, [(part, []) for part in parts])[0]
+        sign = 1 if name == "max" else -1
+        value, exists = self.winner(
+            call, [(part, [b.linear([(sign, self.plain(part.value))])]) for part in parts]
+        )
+        self.fault(b.not_(exists), call, f"there is nothing to take the `{name}` of")
+        return value

@@ -1,0 +1,148 @@
+"""Lowers the moves of an action: its chosen arguments, its duties and its advice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from cardproof.check import types
+from cardproof.check.expressions import supplied_parameters
+from cardproof.check.ruleset import Ruleset
+from cardproof.ir import build as b
+from cardproof.ir.expr import Expr
+from cardproof.ir.lower_expressions import ExpressionLowering
+from cardproof.ir.lower_lists import is_plain_selection
+from cardproof.ir.program import Binder, Demand
+from cardproof.ir.values import Env, Part, Value, exists_over
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, error
+
+
+@dataclass(frozen=True)
+class Moves:
+    """`values` has one entry for each parameter of the action, in terms of the `binders`."""
+
+    binders: tuple[Binder, ...] = ()
+    condition: Expr = b.TRUE
+    values: tuple[Value, ...] = ()
+
+
+class OfferLowering(ExpressionLowering):
+    def __init__(self, ruleset: Ruleset, players: int) -> None:
+        super().__init__(ruleset, players)
+        self._asking: list[tree.Action] = []
+
+    def can(self, node: tree.Can, env: Env) -> Expr:
+        action = self.ruleset.steps.get(node.offer.name.text)
+        if not isinstance(action, tree.Action):
+            return b.FALSE
+        if action in self._asking:
+            raise error(Code.RECURSION, f"whether one can `{action.name.text}` depends on itself", node.span)
+        player = self.present(node.player, env)
+        supplied = self.arguments(node.offer, supplied_parameters(action), env)
+        self._asking.append(action)
+        tests = []
+        for moves in self.moves(action, player, supplied):
+            musts = [duty.condition for duty in self.demands(action, moves, False) if not duty.if_able]
+            tests.append(exists_over(moves.binders, b.and_(moves.condition, *musts), self.cards))
+        self._asking.pop()
+        return b.or_(*tests)
+
+    def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
+        """More than one only where a varying number of cards is chosen."""
+        found = [Moves(values=(player,))]
+        remaining = iter(supplied)
+        for parameter in action.parameters[1:]:
+            if parameter.source is None:
+                value = next(remaining)
+                found = [replace(moves, values=(*moves.values, value)) for moves in found]
+            else:
+                found = [wider for moves in found for wider in self._choose(action, parameter, moves)]
+        return [moves for moves in found if moves.condition is not b.FALSE]
+
+    def _choose(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Iterator[Moves]:
+        env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
+        for count in self._counts(parameter):
+            self.spend(parameter, count)
+            with self.under(moves.condition, moves.binders):
+                chosen = [self._one_of(parameter, env) for _ in range(count)]
+                binders = tuple(binder for part in chosen for binder in part.binders)
+                # Several cards are chosen as a set, so one order stands for all.
+                ascending = (b.less(x.item, y.item) for x, y in pairwise(binders))
+                condition = b.and_(*(part.condition for part in chosen), *ascending)
+                value = tuple(Part(part.value) for part in chosen) if parameter.count else chosen[0].value
+                if parameter.where:
+                    with self.under(condition, binders):
+                        condition = b.and_(
+                            condition, self.scalar(parameter.where, {**env, parameter.name: value})
+                        )
+            yield Moves(moves.binders + binders, b.and_(moves.condition, condition), (*moves.values, value))
+
+    def _counts(self, parameter: tree.Parameter) -> range:
+        count = parameter.count
+        if count is None:
+            return range(1, 2)
+        ends = (
+            (count.left, count.right)
+            if isinstance(count, tree.Binary) and count.operator == "to"
+            else (count,)
+        )
+        least, most = self.constant(ends[0]), self.constant(ends[-1])
+        if not 0 <= least <= most <= self.cards:
+            raise error(Code.LIMIT, f"this must be from 0 to {self.cards} cards", count.span)
+        return range(least, most + 1)
+
+    def _one_of(self, parameter: tree.Parameter, env: Env) -> Part:
+        """The source as a part with at most one binder, and each item once."""
+        source = parameter.source
+        assert source is not None
+        if isinstance(source, tree.Binary) and source.operator == "to":
+            numbers = b.number_range(self.scalar(source.left, env), self.scalar(source.right, env))
+            binder = self.new_binder(numbers, numbers.low, numbers.high)
+            return Part(binder.item, b.TRUE, (binder,))
+        parts = self.parts(source, env)
+        if len(parts) == 1 and is_plain_selection(parts[0]):
+            return parts[0]
+        item = types.item_type(self.ruleset.types[source])
+        assert isinstance(item, types.Scalar)
+        if item.name == "card":
+            binder = self.card_binder(b.WHOLE_DECK)
+        elif item == types.NUMBER:
+            return self._one_number(source, parts)
+        else:
+            low, high = self.layout.bounds(item)
+            binder = self.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
+        return Part(binder.item, self.contains(parts, binder.item), (binder,))
+
+    def _one_number(self, source: tree.Expression, parts: tuple[Part, ...]) -> Part:
+        if any(part.binders for part in parts):
+            raise error(
+                Code.MISPLACED, "cannot choose from this list", source.span, "use a range and `where`"
+            )
+        if len(parts) <= 1:
+            return parts[0] if parts else Part(b.ZERO, b.FALSE)
+        binder = self.new_binder(b.number_range(b.ZERO, b.const(len(parts) - 1)), 0, len(parts) - 1)
+        value = b.select(binder.item, [self.plain(part.value) for part in parts])
+        return Part(value, b.select(binder.item, [part.condition for part in parts]), (binder,))
+
+    def demands(self, action: tree.Action, moves: Moves, is_advice: bool) -> list[Demand]:
+        """The lines of the action's duties, musts first; or of its advice, as written."""
+        lines = [
+            (duty, demand)
+            for duty in self.ruleset.duties.values()
+            if duty.action.text == action.name.text and duty.is_advice == is_advice
+            for demand in duty.demands
+        ]
+        demands = []
+        allowed = moves.condition
+        for duty, demand in lines if is_advice else sorted(lines, key=lambda line: line[1].if_able):
+            env: Env = dict(zip(duty.parameters, moves.values, strict=False))
+            with self.under(allowed, moves.binders):
+                when = self.scalar(duty.when, env) if duty.when else b.TRUE
+                if when is b.FALSE:
+                    continue
+                with self.under(when):
+                    condition = b.implies(when, self.scalar(demand.condition, env))
+            demands.append(Demand(duty.name.text, condition, demand.if_able))
+            if not demand.if_able:
+                allowed = b.and_(allowed, condition)
+        return demands

@@ -1,0 +1,121 @@
+"""Plans how to work out a set of cards as a bit mask, with as few card-by-card tests as possible."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import Expr, Op
+
+_LARGEST_LOOKUP = 2_048
+
+
+@dataclass(frozen=True)
+class Fixed:
+    mask: int
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """`masks[index - first]`, or the nearest entry for an index outside them."""
+
+    masks: tuple[int, ...]
+    index: Expr
+    first: int
+
+
+@dataclass(frozen=True)
+class InZone:
+    zone: Expr
+
+
+@dataclass(frozen=True)
+class Either:
+    condition: Expr
+    then: Mask
+    otherwise: Mask
+
+
+@dataclass(frozen=True)
+class Combined:
+    """For "not", the one part's complement within the pack."""
+
+    operator: Literal["and", "or", "not"]
+    parts: tuple[Mask, ...]
+
+
+@dataclass(frozen=True)
+class EachCard:
+    """No shortcut: test `condition` with `item` set to each card in question."""
+
+    item: Expr
+    condition: Expr
+
+
+Mask = Fixed | Lookup | InZone | Either | Combined | EachCard
+
+
+def plan_mask(item: Expr, condition: Expr, cards: int) -> Mask:
+    """The cards for which `condition` holds. Only an `EachCard` mentions `item`."""
+    return _Planner(item, cards).plan(condition)
+
+
+class _Planner:
+    def __init__(self, item: Expr, cards: int) -> None:
+        self.item, self.cards = item, cards
+        # A plan is a tree, so shared conditions are planned again and again; past this it gives up.
+        self.patience = 400
+
+    def plan(self, e: Expr) -> Mask:
+        self.patience -= 1
+        if self.item not in e.free:
+            everything, nothing = Fixed((1 << self.cards) - 1), Fixed(0)
+            return (everything if e.data else nothing) if e.is_const else Either(e, everything, nothing)
+        if entries := self.entries(e):
+            return Fixed(_bits([bool(entry) for entry in entries]))
+        if self.patience > 0:
+            match e.op:
+                case Op.NOT:
+                    return Combined("not", (self.plan(e.args[0]),))
+                case Op.AND | Op.OR:
+                    return Combined("and" if e.op is Op.AND else "or", tuple(map(self.plan, e.args)))
+                case Op.ITE:
+                    return self.either(*e.args)
+                case Op.EQ | Op.LE:
+                    return self.comparison(e)
+        return EachCard(self.item, e)
+
+    def entries(self, e: Expr) -> tuple[int, ...] | None:
+        if e is self.item:
+            return tuple(range(self.cards))
+        return e.data if e.op is Op.TABLE and e.args[0] is self.item else None
+
+    def either(self, condition: Expr, then: Expr, otherwise: Expr) -> Mask:
+        if self.item not in condition.free:
+            return Either(condition, self.plan(then), self.plan(otherwise))
+        return self.plan(b.or_(b.and_(condition, then), b.and_(b.not_(condition), otherwise)))
+
+    def comparison(self, e: Expr) -> Mask:
+        compare = b.equal if e.op is Op.EQ else b.at_most
+        for side, (own, other) in enumerate((e.args, e.args[::-1])):
+            if own.op is Op.ITE and self.item in own.free:
+                cases = [compare(other, case) if side else compare(case, other) for case in own.args[1:]]
+                return self.either(own.args[0], *cases)
+            if self.item in other.free:
+                continue
+            if e.op is Op.EQ and own.op is Op.ZONE_OF and own.args[0] is self.item and other.low >= 0:
+                return InZone(other)
+            entries = self.entries(own)
+            if entries and max(entries) - min(entries) < _LARGEST_LOOKUP:
+                values = range(
+                    int(max(min(entries) - 1, other.low)), int(min(max(entries) + 1, other.high)) + 1
+                )
+                test = int.__eq__ if e.op is Op.EQ else int.__ge__ if side else int.__le__
+                masks = tuple(_bits([test(entry, value) for entry in entries]) for value in values)
+                return Lookup(masks, other, values[0])
+        return EachCard(self.item, e)
+
+
+def _bits(flags: list[bool]) -> int:
+    return sum(1 << card for card, flag in enumerate(flags) if flag)

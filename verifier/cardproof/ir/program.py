@@ -1,0 +1,250 @@
+"""A game at one table size and one choice of options, as a control-flow graph over flat state.
+
+The state is an integer per slot, and the cards in each zone. A node's successors are indices into
+`Program.nodes`; each is later in the list, except for the way back to a loop's `Head`.
+A node evaluates all its expressions before it changes anything.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cardproof.check.types import Scalar
+from cardproof.ir.expr import Bound, Expr
+from cardproof.ir.setup import Setup
+from cardproof.syntax.diagnostics import Span
+
+Sight = Literal["public", "private", "hidden"]
+
+
+@dataclass(frozen=True)
+class Zone:
+    """`name` is as written in a ruleset, such as `hand[2]`; `owner` is the seat in its index."""
+
+    name: str
+    family: str
+    ordered: bool
+    sight: Sight
+    owner: int | None
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A `ghost` serves claims alone (a count of steps, a tally, an `old`): it never changes play."""
+
+    name: str
+    family: str
+    role: Literal["variable", "local", "ghost"]
+    type: Scalar
+    low: Bound
+    high: Bound
+    initial: int
+    sight: Sight = "hidden"
+    owner: int | None = None
+    # The index, for a variable whose only index is a card.
+    card: int | None = None
+
+
+@dataclass(frozen=True)
+class Binder:
+    """`item` takes each value of `source` (a zone, the deck or a range), lowest first."""
+
+    item: Expr
+    source: Expr
+
+
+@dataclass(frozen=True)
+class Cards:
+    """The cards of a zone, or of the deck, that meet `condition`."""
+
+    binder: Binder
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class Demand:
+    """One line of a duty or of advice, by the name of that rule."""
+
+    rule: str
+    condition: Expr
+    if_able: bool
+
+
+@dataclass(frozen=True)
+class Argument:
+    value: Expr
+    type: Scalar
+    slot: int
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The moves of one action: the values of its `binders` that meet `condition`.
+
+    `duties` narrow them in order, every must before any if-able; an if-able that would leave none
+    is skipped. Moves whose `arguments` read the same (copies of a card) are one move, the first.
+    `advice` narrows further for the default bot: a line is skipped if it would leave this offer
+    no move (if-able), or would leave no move in any offer (must).
+    The chosen move's arguments are stored in their slots, and play goes on at `next`.
+    """
+
+    action: str
+    binders: tuple[Binder, ...]
+    condition: Expr
+    duties: tuple[Demand, ...]
+    advice: tuple[Demand, ...]
+    arguments: tuple[Argument, ...]
+    next: int
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Effect(Node):
+    """A node with one successor."""
+
+    next: int
+
+
+@dataclass(frozen=True, eq=False)
+class Assign(Effect):
+    """Pairs of slot and value."""
+
+    changes: tuple[tuple[Expr, Expr], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class MoveCard(Effect):
+    """Takes a card out of its zone, then puts it on top of `target`, or under it."""
+
+    card: Expr
+    target: Expr
+    under: bool
+
+
+@dataclass(frozen=True, eq=False)
+class MoveAll(Effect):
+    """The same for several cards. Those of a pile keep their order; others go lowest card first."""
+
+    cards: Cards
+    target: Expr
+    under: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Deal(Effect):
+    """`count` times round the `targets` whose condition holds: the top card goes under the target.
+
+    Lowering has checked that there are enough cards, and that no target is the source.
+    """
+
+    source: Expr
+    count: Expr
+    targets: tuple[tuple[Expr, Expr], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffle(Effect):
+    zone: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Show(Effect):
+    """Changes nothing. `viewer` is NONE for everyone."""
+
+    cards: Cards
+    viewer: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Mark(Effect):
+    """Changes nothing: a step or action starts, or completes."""
+
+    step: str
+    starts: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Head(Effect):
+    """The start of a loop's body, inside `steps`. Passing it counts as one step of `--max-steps`."""
+
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Probe(Effect):
+    """Changes nothing: if `when` holds, `Program.gauges[gauge]` reads `value`."""
+
+    gauge: int
+    value: Expr
+    when: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Branch(Node):
+    condition: Expr
+    then: int
+    otherwise: int
+
+
+@dataclass(frozen=True, eq=False)
+class Choose(Node):
+    """`player` picks one of the offers' moves. With none, play goes on at `stuck`."""
+
+    player: Expr
+    offers: tuple[Offer, ...]
+    stuck: int
+
+
+@dataclass(frozen=True, eq=False)
+class End(Node):
+    """For each seat, whether it has won."""
+
+    winners: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Fail(Node):
+    """The rules cannot go on: a player is stuck, or a rule asks for something that is not there."""
+
+    reason: str
+    stuck: bool = False
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """What probes report to. A claim's gauge reads its value, with 1 for true; a rule's reads 1."""
+
+    name: str
+    span: Span
+    is_claim: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Play starts at node 0, with every card in `start_zone`, lowest card on top."""
+
+    setup: Setup
+    zones: tuple[Zone, ...]
+    slots: tuple[Slot, ...]
+    nodes: tuple[Node, ...]
+    start_zone: int
+    # The slot that counts the starts of each step and action.
+    counters: dict[str, int]
+    # Each seat's `score`, if the ruleset has a variable or def of that name.
+    scores: tuple[Expr, ...] | None
+    gauges: tuple[Gauge, ...]
+    # Cards that the rules name one by one, and so can tell from their like.
+    named_cards: frozenset[int]
+
+    @property
+    def players(self) -> int:
+        return self.setup.players
+
+    @property
+    def cards(self) -> int:
+        return len(self.setup.pack)

@@ -1,0 +1,1 @@
+"""Decides claims: searches find evidence, and the kernel judges it."""

@@ -1,0 +1,1 @@
+"""The trusted part: the models, and the checks of proofs and games."""

@@ -1,0 +1,387 @@
+"""Builds the syntax tree from Lark's parse tree. Each method is named after a rule of the grammar."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from lark import Token, Tree
+from lark.visitors import Transformer_NonRecursive
+
+from cardproof.syntax import limits
+from cardproof.syntax import tree as t
+from cardproof.syntax.diagnostics import Code, Source, Span, error
+from cardproof.syntax.layout import span_of
+from cardproof.syntax.prose import parse_prose
+
+Body = tuple[t.Doc, t.Block]
+Names = tuple[t.Name, ...]
+
+_SEQUENCES = {"names", "name_list", "members", "dimensions", "parameters", "block", "lets", "settings"}
+_SEQUENCES |= {"subscript", "arguments", "keys", "start", "variable", "case"}
+_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise", "at_moment"}
+_WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
+_OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
+_OPERATORS |= {"number_range": "to", "rotation": "from"}
+_CONSTANTS = {"always": "always", "at_end": "end", "each_suit": "each"}
+# Rules whose children are the node's fields, in order.
+_NODES: dict[str, Callable[..., t.Node]] = {
+    "default": t.Default,
+    "setting": t.Default,
+    "replace": t.Replace,
+    "let": t.Let,
+    "deal": t.Deal,
+    "shuffle": t.Shuffle,
+    "show": t.Show,
+    "while_loop": t.While,
+    "repeat_loop": t.Repeat,
+    "for_loop": t.For,
+    "given": t.Given,
+    "expect": t.Expect,
+    "given_parameter": t.Parameter,
+    "best": t.Pick,
+    "first": t.Pick,
+    "can": t.Can,
+    "index": t.Index,
+    "attribute": t.Attribute,
+    "call": t.Call,
+    "none": t.Nothing,
+}
+
+
+class TreeBuilder(Transformer_NonRecursive[Token, Any]):
+    def __init__(self, source: Source, parse_expression: Callable[[Span], t.Expression]) -> None:
+        super().__init__()
+        self._source = source
+        self._parse_expression = parse_expression
+
+    def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
+        rule, children = str(tree.data), new_children or []
+        at = Span(self._source, getattr(tree.meta, "start_pos", 0), getattr(tree.meta, "end_pos", 0))
+        if rule in _SEQUENCES:
+            return tuple(children)
+        if rule in _WRAPPERS:
+            return children[0]
+        if rule in _CONSTANTS:
+            return _CONSTANTS[rule]
+        if rule in _OPERATORS:
+            return t.Binary(at, _OPERATORS[rule], *children)
+        build = _NODES.get(rule) or getattr(self, f"_{rule}")
+        return build(at, *children)
+
+    def NAME(self, token: Token) -> t.Name:
+        return t.Name(span_of(self._source, token), str(token))
+
+    def NUMBER(self, token: Token) -> t.Number:
+        at = span_of(self._source, token)
+        if len(token) > 30 or int(token) > limits.LARGEST_NUMBER:
+            raise error(Code.LIMIT, "this number is too large", at, f"the limit is {limits.LARGEST_NUMBER:,}")
+        return t.Number(at, int(token))
+
+    def PROSE(self, token: Token) -> t.Prose:
+        return parse_prose(span_of(self._source, token), self._parse_expression)
+
+    def STRING(self, token: Token) -> t.Name:
+        return t.Name(span_of(self._source, token), token[1:-1])
+
+    def CARD(self, token: Token) -> t.Card:
+        return t.Card(span_of(self._source, token), str(token))
+
+    # ---- Files
+
+    def _game(self, at: Span, title: t.Name, native: t.Name | None) -> t.Header:
+        return t.Header(at, "game", title.text, native.text if native else None, None)
+
+    def _library(self, at: Span, title: t.Name) -> t.Header:
+        return t.Header(at, "library", title.text, None, None)
+
+    def _variant(self, at: Span, title: t.Name, native: t.Name | None, base: t.Name) -> t.Header:
+        return t.Header(at, "variant", title.text, native.text if native else None, base)
+
+    def _file_prose(self, at: Span, prose: t.Prose) -> t.FileProse:
+        return t.FileProse(at, prose, False)
+
+    def _file_reading(self, at: Span, prose: t.Prose) -> t.FileProse:
+        return t.FileProse(at, prose, True)
+
+    def _file_name(self, at: Span, *parts: t.Node) -> t.Name:
+        return t.Name(at, at.text.strip('"'))
+
+    def _use(self, at: Span, *names: t.Name) -> t.Use:
+        return t.Use(at, names)
+
+    def _require(self, at: Span, condition: t.Expression, message: t.Name) -> t.Require:
+        return t.Require(at, condition, parse_prose(message.span, self._parse_expression))
+
+    def _hook(self, at: Span, moment: t.Moment, body: Body) -> t.Hook:
+        return t.Hook(at, moment, *body)
+
+    def _moment(self, at: Span, when: Token, step: t.Name, parameters: Names | None) -> t.Moment:
+        return t.Moment(at, "before" if when == "before" else "after", step, parameters or ())
+
+    def _drop(self, at: Span, keyword: t.Name, name: t.Name) -> t.Drop:
+        return t.Drop(at, keyword, name)
+
+    def _doc(self, at: Span, prose: t.Prose | None, *readings: t.Prose) -> t.Doc:
+        return t.Doc(at, prose, readings)
+
+    def _line_end(self, at: Span, doc: t.Doc | None) -> t.Doc:
+        return doc or t.Doc(at)
+
+    # ---- The table
+
+    def _players(
+        self, at: Span, least: t.Number, most: t.Number | None, usual: t.Number | None, doc: t.Doc
+    ) -> t.Players:
+        name = _keyword(at, "players")
+        return t.Players(at, name, doc, least.value, (most or least).value, (usual or least).value)
+
+    def _pack(self, at: Span, name: t.Name, *rest: Any) -> t.Pack:
+        return t.Pack(at, name, rest[-1], rest[:-1])
+
+    def _rank_range(self, at: Span, low: t.Name, high: t.Name) -> list[t.Name]:
+        return [low, high]
+
+    def _pack_part(
+        self, at: Span, copies: t.Number | None, ranks: Names | list[t.Name], suits: Names | str | None
+    ) -> t.PackPart:
+        named_suits = None if isinstance(suits, str) else suits or ()
+        return t.PackPart(at, copies.value if copies else 1, tuple(ranks), type(ranks) is list, named_suits)
+
+    def _cards(
+        self, at: Span, copies: t.Number | None, pack: t.Name, zone: t.Name, when: Any, doc: t.Doc
+    ) -> t.PackInPlay:
+        return t.PackInPlay(at, _keyword(at, "pack"), doc, copies.value if copies else 1, pack, zone, when)
+
+    def _kind(self, at: Span, name: t.Name, members: tuple[t.Member, ...], doc: t.Doc) -> t.Kind:
+        return t.Kind(at, name, doc, members)
+
+    def _member(self, at: Span, name: t.Name, symbol: t.Name | None) -> t.Member:
+        return t.Member(at, name, symbol.text if symbol else None)
+
+    def _option(self, at: Span, name: t.Name, values: Any, default: t.Expression, doc: t.Doc) -> t.Option:
+        return t.Option(at, name, doc, values, default)
+
+    def _option_values(self, at: Span, *values: t.Name | t.Number) -> tuple[str, ...] | tuple[int, ...]:
+        if all(isinstance(value, t.Number) for value in values):
+            return tuple(int(value.span.text) for value in values)
+        if any(isinstance(value, t.Number) for value in values):
+            raise error(Code.TYPE, "these values mix words and numbers", at, "use only one or the other")
+        return tuple(value.span.text for value in values)
+
+    def _option_range(self, at: Span, low: t.Number, high: t.Number) -> tuple[int, ...]:
+        if not 0 <= high.value - low.value < limits.UNROLLED_ITEMS:
+            hint = "for a wide range, write `number` and a `require`"
+            raise error(Code.LIMIT, f"an option lists 1 to {limits.UNROLLED_ITEMS:,} values", at, hint)
+        return tuple(range(low.value, high.value + 1))
+
+    def _zone(self, at: Span, name: t.Name, sizes: Any, shape: t.Name, sight: t.Name, doc: t.Doc) -> t.Zone:
+        return t.Zone(at, name, doc, sizes or (), shape, sight)
+
+    def _var(self, at: Span, variable: Any, doc: t.Doc) -> t.Var:
+        name, dimensions, type_name, initial, sight = variable
+        return t.Var(at, name, doc, dimensions or (), type_name, initial, sight)
+
+    def _tally(self, at: Span, variable: Any, doc: t.Doc, *hooks: t.Hook) -> t.Tally:
+        name, dimensions, type_name, initial, sight = variable
+        return t.Tally(at, name, doc, dimensions or (), type_name, initial, sight, hooks)
+
+    def _type(self, at: Span, name: t.Name, optional: Token | None) -> t.TypeName:
+        return t.TypeName(at, name, optional is not None)
+
+    # ---- Rules
+
+    def _short_def(self, at: Span, name: t.Name, parameters: Any, value: t.Expression, doc: t.Doc) -> t.Def:
+        return t.Def(at, name, doc, parameters or (), value)
+
+    def _long_def(
+        self, at: Span, name: t.Name, parameters: Any, doc: t.Doc, lets: Any, value: t.Expression
+    ) -> t.Def:
+        for let in reversed(lets):
+            value = t.Where(let.span, let.name, let.value, value)
+        return t.Def(at, name, doc, parameters or (), value)
+
+    def _cases(self, at: Span, *cases: Any) -> t.Expression:
+        result: t.Expression = cases[-1]
+        for value, condition in reversed(cases[:-1]):
+            result = t.Choice(Span(self._source, value.span.start, at.end), condition, value, result)
+        return result
+
+    def _step(self, at: Span, name: t.Name, parameters: Any, body: Body) -> t.Step:
+        return t.Step(at, name, body[0], parameters or (), body[1])
+
+    def _main(self, at: Span, body: Body) -> t.Step:
+        return t.Step(at, _keyword(at, "main"), body[0], (), body[1])
+
+    def _action(self, at: Span, name: t.Name, parameters: Any, beside: t.Name | None, body: Body) -> t.Action:
+        return t.Action(at, name, body[0], parameters, body[1], beside)
+
+    def _chosen_parameter(self, at: Span, name: t.Name, count: Any, source: Any, where: Any) -> t.Parameter:
+        return t.Parameter(at, name, None, source, count, where)
+
+    def _duty(self, at: Span, kind: Token, name: t.Name, action: t.Name, *rest: Any) -> t.Duty:
+        parameters, when, doc, *demands = rest
+        return t.Duty(at, name, doc, kind == "advice", action, parameters or (), when, tuple(demands))
+
+    def _must(self, at: Span, condition: t.Expression) -> t.Demand:
+        return t.Demand(at, condition, False)
+
+    def _if_able(self, at: Span, condition: t.Expression) -> t.Demand:
+        return t.Demand(at, condition, True)
+
+    def _body(self, at: Span, doc: t.Doc, *statements: t.Statement) -> Body:
+        return doc, statements
+
+    # ---- Statements
+
+    def _assign(self, at: Span, target: t.Expression, value: t.Expression) -> t.Assign:
+        return t.Assign(at, target, "=", value)
+
+    def _change(self, at: Span, target: t.Expression, operator: Token, value: t.Expression) -> t.Assign:
+        return t.Assign(at, target, str(operator), value)
+
+    def _run(self, at: Span, called: t.Expression) -> t.Run:
+        if isinstance(called, t.Name):
+            called = t.Call(called.span, called, ())
+        if not isinstance(called, t.Call):
+            raise error(Code.SYNTAX, "this line does nothing", at, "name a step, or assign with `=`")
+        return t.Run(at, called)
+
+    def _chooses(self, at: Span, player: t.Expression, *offers: t.Call) -> t.Chooses:
+        return t.Chooses(at, player, offers, False)
+
+    def _may(self, at: Span, player: t.Expression, *offers: t.Call) -> t.Chooses:
+        return t.Chooses(at, player, offers, True)
+
+    def _offer(self, at: Span, name: t.Name, arguments: tuple[t.Expression, ...] | None) -> t.Call:
+        return t.Call(at, name, arguments or ())
+
+    def _move_card(self, at: Span, card: t.Expression, direction: Token, target: t.Expression) -> t.Move:
+        return t.Move(at, card, target, direction == "under")
+
+    def _move_all(self, at: Span, *parts: Any) -> t.Move:
+        return replace(self._move_card(at, *parts), several=True)
+
+    def _move_top(self, at: Span, count: t.Expression, *parts: Any) -> t.Move:
+        return replace(self._move_all(at, *parts), count=count)
+
+    def _win(self, at: Span, winners: t.Expression | None = None) -> t.Win:
+        return t.Win(at, winners)
+
+    def _stop(self, at: Span, step: t.Name) -> t.Leave:
+        return t.Leave(at, step, False)
+
+    def _restart(self, at: Span, step: t.Name) -> t.Leave:
+        return t.Leave(at, step, True)
+
+    def _conditional(self, at: Span, condition: t.Expression, then: t.Block, rest: t.Block | None) -> t.If:
+        return t.If(at, condition, then, rest or ())
+
+    def _alternative(self, at: Span, *parts: Any) -> t.Block:
+        return (self._conditional(at, *parts),)
+
+    # ---- Claims and examples
+
+    def _claim(self, at: Span, expectation: Any, name: t.Name, when: Any, doc: t.Doc, *rest: Any) -> t.Claim:
+        return t.Claim(at, name, doc, expectation.value if expectation else "true", when, rest[0], rest[1:])
+
+    def _witness(self, at: Span, path: t.Name) -> t.Witness:
+        return t.Witness(path.span, path.text)
+
+    def _holds(self, at: Span, place: Any, value: t.Expression) -> t.Assertion:
+        return t.Assertion(at, "holds", place or "always", value)
+
+    def _possible(self, at: Span, place: Any, value: t.Expression) -> t.Assertion:
+        return t.Assertion(at, "possible", place or "always", value)
+
+    def _extremum(self, at: Span, place: Any, form: Token, value: t.Expression, expected: Any) -> t.Assertion:
+        return t.Assertion(at, "max" if form == "max" else "min", place or "always", value, expected)
+
+    def _ends(self, at: Span, step: t.Name | None) -> t.Assertion:
+        return t.Assertion(at, "ends", step=step)
+
+    def _example(self, at: Span, title: t.Name, settings: Any, doc: t.Doc, *rest: Any) -> t.Example:
+        return t.Example(at, title, doc, settings or (), rest[0], rest[1] or (), rest[2:])
+
+    def _givens(self, at: Span, *parts: t.Given | t.Listing) -> tuple[t.Given, ...]:
+        givens: list[t.Given] = []
+        for part in parts:
+            if isinstance(part, t.Listing):
+                # Commas may part the cards of one zone as well as the zones.
+                last = givens.pop()
+                earlier = last.value.items if isinstance(last.value, t.Listing) else (last.value,)
+                whole = Span(self._source, last.value.span.start, part.span.end)
+                part = replace(last, value=self._card_run(whole, *earlier, *part.items))
+            givens.append(part)
+        return tuple(givens)
+
+    def _given_target(self, at: Span, name: t.Name, indices: Any) -> t.Expression:
+        return t.Index(at, name, indices) if indices else name
+
+    def _card_run(self, at: Span, *cards: t.Node) -> t.Listing:
+        return t.Listing(at, tuple(t.Card(card.span, card.span.text) for card in cards))
+
+    def _move(self, at: Span, *words: object) -> t.MoveText:
+        return t.MoveText(at, " ".join(at.text.split()))
+
+    def _scripted_move(self, at: Span, seat: t.Number, move: t.MoveText) -> t.ScriptedMove:
+        return t.ScriptedMove(at, seat.value, move)
+
+    def _expect_legal(self, at: Span, *moves: t.MoveText) -> t.ExpectMoves:
+        return t.ExpectMoves(at, moves, True)
+
+    def _expect_illegal(self, at: Span, *moves: t.MoveText) -> t.ExpectMoves:
+        return t.ExpectMoves(at, moves, False)
+
+    def _expect_cards(self, at: Span, zone: t.Expression, cards: t.Listing) -> t.Expect:
+        return t.Expect(at, t.Binary(Span(self._source, zone.span.start, at.end), "==", zone, cards))
+
+    # ---- Expressions
+
+    def _choice(self, at: Span, then: t.Expression, condition: t.Expression, other: t.Expression) -> t.Choice:
+        return t.Choice(at, condition, then, other)
+
+    def _negated(self, at: Span, operand: t.Expression) -> t.Unary:
+        return t.Unary(at, "not", operand)
+
+    def _minus(self, at: Span, operand: t.Expression) -> t.Unary:
+        return t.Unary(at, "-", operand)
+
+    def _top(self, at: Span, operand: t.Expression) -> t.Unary:
+        return t.Unary(at, "top", operand)
+
+    def _binary(self, at: Span, left: t.Expression, operator: Token, right: t.Expression) -> t.Binary:
+        return t.Binary(at, str(operator), left, right)
+
+    def _outside(self, at: Span, left: t.Expression, right: t.Expression) -> t.Unary:
+        return t.Unary(at, "not", t.Binary(at, "in", left, right))
+
+    def _leaf(self, at: Span, leaf: t.Expression) -> t.Expression:
+        return leaf
+
+    _number = _card = _name = _leaf
+
+    def _true(self, at: Span) -> t.Truth:
+        return t.Truth(at, True)
+
+    def _false(self, at: Span) -> t.Truth:
+        return t.Truth(at, False)
+
+    def _listing(self, at: Span, *items: t.Expression | None) -> t.Listing:
+        return t.Listing(at, tuple(item for item in items if item))
+
+    def _selection(self, at: Span, element: t.Expression, *bindings: t.Binding) -> t.Selection:
+        return t.Selection(at, element, bindings)
+
+    def _binding(self, at: Span, name: t.Name, source: t.Expression, where: Any, keys: Any) -> t.Binding:
+        return t.Binding(at, name, source, where, keys or ())
+
+    def _highest_key(self, at: Span, value: t.Expression) -> t.Key:
+        return t.Key(at, value, False)
+
+    def _lowest_key(self, at: Span, value: t.Expression) -> t.Key:
+        return t.Key(at, value, True)
+
+
+def _keyword(at: Span, word: str) -> t.Name:
+    """A name for a definition that has only its keyword."""
+    return t.Name(Span(at.source, at.start, at.start + len(word)), word)

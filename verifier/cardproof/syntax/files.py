@@ -1,0 +1,61 @@
+"""Reading and writing files, and finding the bundled ones."""
+
+import codecs
+import os
+import tempfile
+import unicodedata
+from pathlib import Path
+
+import platformdirs
+
+from cardproof.syntax import limits
+from cardproof.syntax.diagnostics import Code, Source, Span, error
+
+
+def data_folder(name: str) -> Path:
+    """`grammar` or `rules`: inside the package when installed, else in the checkout."""
+    package = Path(__file__).resolve().parent.parent
+    installed = package / "_data" / name
+    return installed if installed.is_dir() else package.parent.parent / name
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CARDPROOF_CACHE") or platformdirs.user_cache_dir("cardproof"))
+
+
+def read_source(path: Path, wanted_at: Span | None = None, most_bytes: int = limits.FILE_BYTES) -> Source:
+    try:
+        if path.exists() and not path.is_file():
+            raise error(Code.FILE, f"{path} is not a file", wanted_at)
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as problem:
+        raise error(Code.FILE, f"cannot read {path}: {problem.strerror}", wanted_at) from None
+    if len(data) > most_bytes:
+        raise error(Code.LIMIT, f"{path} is larger than {most_bytes:,} bytes", wanted_at)
+    return source_of(str(path), _decode(data, path))
+
+
+def source_of(name: str, text: str) -> Source:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, unicodedata.normalize("NFC", text))
+
+
+def write_atomically(path: Path, data: str | bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardproof-") as folder:
+        draft = Path(folder) / "draft"
+        draft.write_bytes(data.encode() if isinstance(data, str) else data)
+        draft.replace(path)
+
+
+def _decode(data: bytes, path: Path) -> str:
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as problem:
+        source = Source(str(path), data.decode(encoding, "replace"))
+        at = len(data[: problem.start].decode(encoding, "replace"))
+        hint = "it seems to use a legacy encoding; save it as UTF-8"
+        raise error(Code.ENCODING, "this file is not UTF-8 text", Span(source, at, at + 1), hint) from None

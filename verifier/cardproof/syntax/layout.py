@@ -1,0 +1,84 @@
+"""Turns lines and their indentation into tokens, and cuts a file into its declarations."""
+
+from collections.abc import Iterable, Iterator
+
+from lark import Token
+
+from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, error
+
+_CLOSER = {"(": ")", "[": "]"}
+
+
+def span_of(source: Source, token: Token) -> Span:
+    return Span(source, token.start_pos or 0, token.end_pos or 0)
+
+
+def declarations(source: Source, tokens: Iterable[Token]) -> Iterator[list[Token] | CardproofError]:
+    """The tokens of each declaration, or what is wrong with its layout."""
+    lines: list[list[Token]] = []
+    for line in _physical_lines(tokens):
+        if lines and line[0].column == 1 and line[0].value not in _CLOSER.values():
+            yield _attempt(source, lines)
+            lines = []
+        lines.append(line)
+    if lines:
+        yield _attempt(source, lines)
+
+
+def _physical_lines(tokens: Iterable[Token]) -> Iterator[list[Token]]:
+    line: list[Token] = []
+    for token in tokens:
+        if token.type != "NEWLINE":
+            line.append(token)
+        elif line:
+            yield line
+            line = []
+    if line:
+        yield line
+
+
+def _attempt(source: Source, lines: list[list[Token]]) -> list[Token] | CardproofError:
+    try:
+        return list(_with_layout(source, lines))
+    except CardproofError as problem:
+        return problem
+
+
+def _with_layout(source: Source, lines: list[list[Token]]) -> Iterator[Token]:
+    levels = [0]
+    brackets: list[Token] = []
+    last = lines[0][0]
+    for line in lines:
+        first = line[0]
+        if not brackets:
+            start = first.start_pos or 0
+            width = len(source.text[start - (first.column or 1) + 1 : start].expandtabs(4))
+            if width > levels[-1]:
+                levels.append(width)
+                yield Token.new_borrow_pos("_INDENT", "", first)
+            while width < levels[-1]:
+                levels.pop()
+                yield _after("_DEDENT", last)
+            if width != levels[-1]:
+                hint = "line it up with the block it belongs to"
+                title = "this line's indentation matches no line above it"
+                raise error(Code.LAYOUT, title, span_of(source, first), hint)
+        for last in line:
+            if last.value in _CLOSER:
+                brackets.append(last)
+            elif brackets and last.value in _CLOSER.values():
+                brackets.pop()
+            yield last
+        if not brackets:
+            yield _after("_EOL", last)
+    if brackets:
+        opener = brackets[-1]
+        hint = f"add the matching `{_CLOSER[opener.value]}`"
+        raise error(Code.SYNTAX, f"this `{opener}` is never closed", span_of(source, opener), hint)
+    for _ in levels[1:]:
+        yield _after("_DEDENT", last)
+
+
+def _after(kind: str, token: Token) -> Token:
+    line, column, end = token.end_line, token.end_column, token.end_pos
+    return Token(kind, "", end, line, column, line, column, end)

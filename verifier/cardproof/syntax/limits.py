@@ -1,0 +1,18 @@
+"""How large a ruleset may be. Each limit is far above any real game."""
+
+import sys
+
+FILE_BYTES = 1_000_000
+NESTING = 1_000
+PACK_CARDS = 512
+PLAYERS = 16
+FAMILY_SIZE = 4_096
+UNROLLED_ITEMS = 1_000
+INLINED_SIZE = 500_000
+MOVES_ON_OFFER = 100_000
+LARGEST_NUMBER = 2**62
+
+
+def allow_deep_recursion() -> None:
+    """Trees within NESTING are walked recursively, at several frames a level."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * NESTING))
