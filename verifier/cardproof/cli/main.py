@@ -1,12 +1,14 @@
 """The `cardproof` command. Each subcommand's module is imported only when it is needed."""
 
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
+from cardproof.cli import terminal
 from cardproof.syntax.diagnostics import CardproofError
 
-BAD_INPUT = 2
+OTHERWISE, BAD_INPUT, UNKNOWN, INTERRUPTED = 1, 2, 3, 130
 _COMMANDS = (
     "list",
     "check",
@@ -28,17 +30,21 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _COMMANDS or not find_spec(f"cardproof.cli.{cmd_name}_command"):
             return None
         command: click.Command = import_module(f"cardproof.cli.{cmd_name}_command").command
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        terminal.prepare()
         try:
             return super().invoke(ctx)
         except CardproofError as problem:
-            click.echo(str(problem), err=True)
+            terminal.say(str(problem), stderr=True)
             ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            terminal.say(stderr=True)
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(cls=_Commands)

@@ -11,6 +11,7 @@ from cardproof.engine.chance import BOT_STREAM, Chance
 from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.engine.views import View, view_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Code, error
 
@@ -84,6 +85,9 @@ class Game:
             if replay.steps > self.steps - self._watch.quiet:
                 break
         return loops.measure(replay.machine, self.machine)
+
+    def view(self, seat: int) -> View:
+        return view_of(self.machine, seat)
 
     def play(self, move: str) -> None:
         """Make one of `legal_moves`."""

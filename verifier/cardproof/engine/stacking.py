@@ -1,0 +1,124 @@
+"""Arranges the first shuffle so that the first deal gives the hands asked for."""
+
+import re
+from dataclasses import dataclass
+
+from cardproof.engine import phrases
+from cardproof.engine.chance import Chance
+from cardproof.engine.events import Chose, Event, Moved, Shuffled
+from cardproof.engine.happenings import is_deal
+from cardproof.engine.machine import Machine
+from cardproof.ir import program as ir
+from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error
+from cardproof.syntax.files import source_of
+
+# A game deals long before it has been round its loops this often.
+_PATIENCE = 1_000
+
+
+@dataclass
+class _Share:
+    """The places in the shuffled pile that end up together."""
+
+    receiver: str
+    places: list[int]
+
+
+def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]:
+    """The first shuffle's result, for `Game(stacked=[…])`.
+
+    `text` has a group for each zone dealt to, in the order dealt, then one for what is left, with `/`
+    between. Cards that it does not name lie as `seed` has it.
+    """
+    source = source_of("--deal", text)
+    whole = Span(source, 0, len(source.text))
+    pile, shares = _first_deal(program, seed, whole)
+    named: dict[int, Span] = {}
+    placed: dict[int, int] = {}
+    start = 0
+    for index, group in enumerate(source.text.split("/")):
+        words = [Span(source, start + m.start(), start + m.end()) for m in re.finditer(r"[^\s,]+", group)]
+        start += len(group) + 1
+        if words and index >= len(shares):
+            hint = f"the groups are for {', '.join(share.receiver for share in shares)}"
+            raise error(
+                Code.CARD, f"this deal has only {phrases.counted(len(shares), 'group')}", words[0], hint
+            )
+        for position, word in enumerate(words):
+            card, share = _card(program, word, pile, named), shares[index]
+            if position == len(share.places):
+                title = f"there is room for {phrases.counted(position, 'card')} in {share.receiver}"
+                raise error(Code.CARD, title, word, f"this group has {len(words)}; `/` starts the next")
+            named[card], placed[share.places[position]] = word, card
+    rest = (card for card in pile if card not in named)
+    order = tuple(placed[place] if place in placed else next(rest) for place in range(len(pile)))
+    if _first_deal(program, seed, whole, order)[1] != shares:
+        raise error(Code.CARD, "this game's deal depends on the cards, and cannot be set", whole)
+    return order
+
+
+def _card(program: ir.Program, word: Span, pile: tuple[int, ...], named: dict[int, Span]) -> int:
+    pack = program.setup.pack
+    copies = pack.copies_of(word.text)
+    if not copies:
+        hint = f"its cards go from {pack.names[0]} to {pack.names[-1]}"
+        raise error(Code.CARD, f"`{word.text}` is not a card of this pack", word, hint)
+    for card in copies:
+        if card in pile and card not in named:
+            return card
+    earlier = tuple((named[card], "it is already here") for card in copies if card in named)
+    if not earlier:
+        raise error(Code.CARD, f"`{word.text}` is not among the cards that are shuffled", word)
+    title = f"`{word.text}` is dealt {'twice' if len(earlier) == 1 else f'{len(earlier) + 1} times'}"
+    raise CardproofError(Diagnostic(Code.CARD, title, word, f"the pack has {len(copies)}", earlier))
+
+
+def _first_deal(
+    program: ir.Program, seed: int, at: Span, order: tuple[int, ...] | None = None
+) -> tuple[tuple[int, ...], list[_Share]]:
+    events = _opening(program, seed, order)
+    first = next((index for index, event in enumerate(events) if isinstance(event, Shuffled)), None)
+    if first is None:
+        raise error(Code.CARD, "this game does not start with a shuffle, so its deal cannot be set", at)
+    shuffle, statement = events[first], None
+    assert isinstance(shuffle, Shuffled)
+    if len(shuffle.cards) < program.cards and any(isinstance(event, Chose) for event in events[:first]):
+        raise error(Code.CARD, "the players choose what is shuffled, so the deal cannot be set", at)
+    left = {card: place for place, card in enumerate(shuffle.cards)}
+    hands: dict[int, list[int]] = {}
+    for event in events[first + 1 :]:
+        node = program.nodes[event.node]
+        if isinstance(event, Shuffled) or (statement and isinstance(event, Chose)):
+            break
+        if isinstance(event, Moved):
+            if statement and node.span != statement:
+                break
+            places = [left.pop(card) for card in event.cards if card in left]
+            if is_deal(node) and places:
+                statement = node.span
+                hands.setdefault(event.target, []).extend(places)
+    shares = [_Share(phrases.place(program.zones[zone]), places) for zone, places in hands.items()]
+    if not shares:
+        return shuffle.cards, [_Share("the shuffled pile", list(range(len(shuffle.cards))))]
+    return shuffle.cards, [*shares, _Share("what is left", list(left.values()))]
+
+
+def _opening(program: ir.Program, seed: int, order: tuple[int, ...] | None) -> list[Event]:
+    chance, orders = Chance(seed), [order] if order else []
+
+    def shuffler(pile: list[int]) -> list[int]:
+        chance.shuffle(pile)
+        return list(orders.pop()) if orders else pile
+
+    machine = Machine(program, shuffler, record_events=True)
+    assert machine.events is not None
+    for _ in range(_PATIENCE):
+        seen, node = len(machine.events), machine.run()
+        fresh = machine.events[seen:]
+        if isinstance(node, ir.End | ir.Fail):
+            break
+        if isinstance(node, ir.Choose):
+            if any(is_deal(program.nodes[event.node]) for event in fresh):
+                break
+            machine.choose(next(iter(machine.moves()), None))
+    return machine.events

@@ -1,0 +1,81 @@
+"""What one seat knows: the table as they see it, and everything they have seen so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+
+from cardproof.check.types import CARD, Scalar
+from cardproof.engine.events import Changed, Chose, Event, Moved, Shown, Shuffled
+from cardproof.engine.machine import Machine
+from cardproof.engine.sight import UNSEEN, as_seen, can_see, offer_of
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE
+
+Value = int | bool | str | None
+
+
+@dataclass(frozen=True)
+class View:
+    """Two views are equal when the seat cannot tell the games apart, so each is one information set."""
+
+    seat: int
+    # Every zone: a pile from the top, a set from its lowest card, and None for each card out of sight.
+    zones: Mapping[str, tuple[str | None, ...]] = field(hash=False)
+    # Only those in sight.
+    variables: Mapping[str, Value] = field(hash=False)
+    # One entry for each thing seen to happen, with `?` for what stayed hidden.
+    log: tuple[str, ...]
+
+
+def view_of(machine: Machine, seat: int) -> View:
+    """The machine must have recorded its events."""
+    program, names = machine.program, machine.program.setup.pack.names
+    assert machine.events is not None
+    zones = {
+        zone.name: tuple(names[card] if can_see(seat, zone) else None for card in machine.cards_in(number))
+        for number, zone in enumerate(program.zones)
+    }
+    variables: dict[str, Value] = {}
+    for slot, value in zip(program.slots, machine.values, strict=True):
+        if slot.role == "variable" and can_see(seat, slot):
+            # Copies of a card have one name, and each a variable of its own.
+            name, copy = slot.name, 1
+            while name in variables:
+                copy += 1
+                name = f"{slot.name}#{copy}"
+            variables[name] = _plain(program, value, slot.type)
+    entries = (_entry(program, event) for _, event in as_seen(program, machine.events, seat))
+    return View(seat, MappingProxyType(zones), MappingProxyType(variables), tuple(filter(None, entries)))
+
+
+def _plain(program: ir.Program, value: int, type_: Scalar) -> Value:
+    if type_.name in ("number", "bool"):
+        return bool(value) if type_.name == "bool" else int(value)
+    return (
+        None if value == NONE else int(value) if type_.name == "player" else program.setup.write(value, type_)
+    )
+
+
+def _entry(program: ir.Program, event: Event) -> str:
+    def write(value: int, type_: Scalar = CARD) -> str:
+        return "?" if value == UNSEEN else program.setup.write(value, type_)
+
+    zones = program.zones
+    match event:
+        case Moved():
+            cards = " ".join(map(write, event.cards))
+            return f"move {cards} from {zones[event.sources[0]].name} to {zones[event.target].name}"
+        case Shuffled():
+            order = "" if UNSEEN in event.cards else f" to {' '.join(map(write, event.cards))}"
+            return f"shuffle {zones[event.zone].name}{order}"
+        case Shown():
+            viewer = "" if event.viewer == NONE else f" to {event.viewer}"
+            return f"show {' '.join(map(write, event.cards)) or 'nothing'}{viewer}"
+        case Changed():
+            slot = program.slots[event.slot]
+            return f"{slot.name} = {write(event.value, slot.type)}"
+        case Chose():
+            offer = offer_of(program, event)
+            words = map(write, event.arguments, (argument.type for argument in offer.arguments))
+            return " ".join([str(event.player), offer.action, *words])
+    return ""
