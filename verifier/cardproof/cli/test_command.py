@@ -1,0 +1,57 @@
+"""`cardproof test`: runs the examples."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from cardproof.cli import flags
+from cardproof.cli.terminal import Styled, say, say_json
+
+if TYPE_CHECKING:
+    from cardproof.engine.examples import Difference
+
+
+@click.command("test")
+@click.argument("games", nargs=-1, required=True, metavar="GAME...")
+@flags.variants
+@flags.as_json
+def command(games: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> None:
+    """Run the examples, and say what differed."""
+    from cardproof.check.loader import load
+    from cardproof.engine.examples import check_example
+
+    rulesets = [load(game, variants) for game in games]
+    outcomes = [
+        (ruleset, {name: check_example(ruleset, example) for name, example in ruleset.examples.items()})
+        for ruleset in rulesets
+    ]
+    if as_json:
+        results = [
+            _as_json(ruleset.name, name, difference)
+            for ruleset, differences in outcomes
+            for name, difference in differences.items()
+        ]
+        say_json({"results": results})
+    else:
+        for ruleset, differences in outcomes:
+            _tell(ruleset.title, differences)
+    if any(any(differences.values()) for _, differences in outcomes):
+        raise SystemExit(1)
+
+
+def _as_json(game: str, example: str, difference: "Difference | None") -> dict[str, object]:
+    entry: dict[str, object] = {"game": game, "example": example, "passed": difference is None}
+    if difference:
+        entry.update(message=difference.message, file=difference.span.source.name, line=difference.span.line)
+    return entry
+
+
+def _tell(title: str, differences: "dict[str, Difference | None]") -> None:
+    say(Styled(title, "bold"))
+    for name, difference in differences.items():
+        say(Styled("failed", "bold red") if difference else Styled("passed", "green"), f"  {name}", indent=2)
+        if difference:
+            say(difference.message, indent=10)
+            say(Styled(str(difference.span), "dim"), indent=10)
+    failed = sum(map(bool, differences.values()))
+    say(f"{len(differences) - failed} passed, {failed} failed" if differences else "no examples", indent=2)

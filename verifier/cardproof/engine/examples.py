@@ -1,0 +1,189 @@
+"""Plays a ruleset's examples, and says where one differs from what it expects."""
+
+from dataclasses import dataclass
+
+from cardproof.check import types
+from cardproof.check.declarations import DECLINE
+from cardproof.check.ruleset import Ruleset
+from cardproof.engine.game import Game
+from cardproof.engine.machine import Machine, read_move
+from cardproof.ir.configure import configure, example_settings
+from cardproof.ir.lower_example import OUT_OF_PLAY, Condition, Operand, lower_example, lower_position
+from cardproof.ir.setup import Setup
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first line of an example that came out otherwise."""
+
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Position:
+    """What an example's `given` lines change: cards by zone, top first, and values as they are written."""
+
+    setup: Setup
+    zones: dict[str, tuple[str, ...]]
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A line of an example, and the choice that stood open before it: None once play is over."""
+
+    line: tree.ScriptedMove | tree.ExpectMoves | tree.Expect
+    player: int | None
+    legal: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Playthrough:
+    """The lines that came out as written, and the game where they left it."""
+
+    turns: tuple[Turn, ...]
+    game: Game
+    difference: Difference | None
+
+
+def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
+    try:
+        return play_example(ruleset, example).difference
+    except CardproofError as problem:
+        # An example that a variant has made impossible, say by changing the pack, is not a mistake in it.
+        first, home = problem.diagnostics[0], example.span.source
+        if home is ruleset.files[-1].source or first.code not in (Code.CARD, Code.REFUSED, Code.OPTION):
+            raise
+        return Difference(
+            first.span if first.span and first.span.source is home else example.span, first.title
+        )
+
+
+def starting_position(ruleset: Ruleset, example: tree.Example) -> Position:
+    setup = _setup(ruleset, example)
+    program = lower_position(setup, example)
+    machine = Game(program).machine
+    is_start_given = program.zones[-1].name == OUT_OF_PLAY
+    zones = {
+        zone.name: tuple(setup.pack.names[card] for card in machine.cards_in(number))
+        for number, zone in enumerate(program.zones)
+        if (is_start_given if number == program.start_zone else machine.masks[number])
+        and zone.name != OUT_OF_PLAY
+    }
+    variables = {
+        slot.name: setup.write(value, slot.type)
+        for slot, value in zip(program.slots, machine.values, strict=True)
+        if slot.role == "variable" and value != slot.initial
+    }
+    return Position(setup, zones, variables)
+
+
+def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
+    lowered = lower_example(_setup(ruleset, example), example)
+    game, turns = Game(lowered.program), []
+    difference = _breakdown(game, example.name.span)
+    for line in example.script:
+        if difference:
+            break
+        turn = Turn(line, game.player, tuple(game.legal_moves))
+        match line:
+            case tree.ScriptedMove():
+                difference = _make_move(game, line)
+            case tree.ExpectMoves():
+                difference = _compare_moves(game, line)
+            case tree.Expect():
+                found = (_test(game.machine, condition) for condition in lowered.conditions[line])
+                difference = next(filter(None, found), None)
+        if not difference:
+            turns.append(turn)
+    return Playthrough(tuple(turns), game, difference)
+
+
+def _setup(ruleset: Ruleset, example: tree.Example) -> Setup:
+    return configure(ruleset, options=example_settings(ruleset, example))
+
+
+def _breakdown(game: Game, at: Span) -> Difference | None:
+    if game.failure:
+        return Difference(at, f"the rules cannot go on: {game.failure.reason} ({game.failure.span})")
+    if game.status in ("loops", "stopped"):
+        return Difference(at, "play runs on without ever coming to a choice or an end")
+    return None
+
+
+def _make_move(game: Game, line: tree.ScriptedMove) -> Difference | None:
+    text = line.move.text
+    if game.player is None:
+        return Difference(line.span, f"play is over before `{text}`")
+    if game.player != line.seat:
+        return Difference(
+            line.span, f"it is seat {game.player}'s turn, not seat {line.seat}'s{_on_offer(game)}"
+        )
+    if read_move(game.program, text, game.legal_moves) is None:
+        return Difference(line.span, _refusal(game, text) + _on_offer(game))
+    game.play(text)
+    return _breakdown(game, line.span)
+
+
+def _compare_moves(game: Game, line: tree.ExpectMoves) -> Difference | None:
+    for move in () if line.legal else line.moves:
+        _check_action(game.program.setup.ruleset, move)
+    if game.player is None:
+        return Difference(line.span, "play is over, and nobody has a move")
+    legal = game.legal_moves
+    meant = {move.text: read_move(game.program, move.text, legal) for move in line.moves}
+    if line.legal:
+        problems = [_refusal(game, text) for text, move in meant.items() if move is None]
+        problems += [f"`{move}` is legal too" for move in legal if move not in meant.values()]
+    else:
+        problems = [f"`{move}` is legal" for move in meant.values() if move]
+    return Difference(line.span, "; ".join(problems)) if problems else None
+
+
+def _check_action(ruleset: Ruleset, move: tree.MoveText) -> None:
+    """A misspelt move would be illegal whatever the rules say."""
+    action = move.text.split()[0]
+    known = [DECLINE, *(name for name, step in ruleset.steps.items() if isinstance(step, tree.Action))]
+    if action not in known and not ruleset.dropped_step(action):
+        raise error(
+            Code.UNKNOWN_NAME, f"no action is called `{action}`", move.span, did_you_mean(action, known)
+        )
+
+
+def _refusal(game: Game, text: str) -> str:
+    duties = {game.machine.write(move): duty for move, duty in game.machine.forbidden().items()}
+    move = read_move(game.program, text, duties)
+    return f"`{text}` is forbidden by `{duties[move]}`" if move else f"`{text}` is not on offer"
+
+
+def _on_offer(game: Game) -> str:
+    return f"; the legal moves are {', '.join(game.legal_moves)}"
+
+
+def _test(machine: Machine, condition: Condition) -> Difference | None:
+    at = condition.node.span
+    for (_, reason), is_fault in condition.faults.items():
+        if machine.evaluate(is_fault)[0]:
+            return Difference(at, f"`{at.text}` has no value: {reason}")
+    if machine.evaluate(condition.holds)[0]:
+        return None
+    found = " and ".join(f"{side.text} is {_write(machine, side)}" for side in condition.operands)
+    return Difference(at, f"expected `{at.text}`, but {found or 'it is not so'}")
+
+
+def _write(machine: Machine, operand: Operand) -> str:
+    setup = machine.program.setup
+    items = (machine.evaluate(*item) for item in operand.items)
+    values = [value for is_there, value in items if is_there]
+    if isinstance(operand.type, types.ZoneType):
+        return " ".join(setup.pack.names[card] for card in machine.cards_in(values[0])) or "empty"
+    item = types.item_type(operand.type)
+    scalar = item or operand.type
+    written = ", ".join(
+        setup.write(value, scalar) if isinstance(scalar, types.Scalar) else machine.program.zones[value].name
+        for value in values
+    )
+    return f"[{written}]" if item else written
