@@ -29,6 +29,8 @@ class Position:
     setup: Setup
     zones: dict[str, tuple[str, ...]]
     variables: dict[str, str]
+    # How many of a playthrough's first events only lay this out.
+    events: int
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Turn:
     line: tree.ScriptedMove | tree.ExpectMoves | tree.Expect
     player: int | None
     legal: tuple[str, ...]
+    # How many events had happened by then.
+    events: int
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ def starting_position(ruleset: Ruleset, example: tree.Example) -> Position:
         for slot, value in zip(program.slots, machine.values, strict=True)
         if slot.role == "variable" and value != slot.initial
     }
-    return Position(setup, zones, variables)
+    return Position(setup, zones, variables, len(machine.events or ()))
 
 
 def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
@@ -88,7 +92,7 @@ def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
     for line in example.script:
         if difference:
             break
-        turn = Turn(line, game.player, tuple(game.legal_moves))
+        turn = Turn(line, game.player, tuple(game.legal_moves), len(game.machine.events or ()))
         match line:
             case tree.ScriptedMove():
                 difference = _make_move(game, line)
