@@ -1,5 +1,7 @@
 """The flags that several commands share."""
 
+from pathlib import Path
+
 import click
 
 from cardproof.ir.setup import OptionValue
@@ -28,4 +30,11 @@ bot = click.option(
     type=click.Choice(["advised", "uniform"]),
     default="advised",
     help="Whether bots follow the advice.",
+)
+deal = click.option("--deal", metavar="CARDS", help='Set the first deal, as in "AS KH / 7C 8C".')
+save = click.option(
+    "--save", type=click.Path(path_type=Path), metavar="FILE", help="Write the game to a file."
+)
+max_steps = click.option(
+    "--max-steps", type=click.IntRange(1), metavar="N", help="Stop a game after N turns of its loops."
 )

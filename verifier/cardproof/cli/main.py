@@ -6,9 +6,9 @@ from importlib.util import find_spec
 import click
 
 from cardproof.cli import terminal
+from cardproof.cli.statuses import BAD_INPUT, INTERRUPTED
 from cardproof.syntax.diagnostics import CardproofError
 
-OTHERWISE, BAD_INPUT, UNKNOWN, INTERRUPTED = 1, 2, 3, 130
 _COMMANDS = (
     "list",
     "check",

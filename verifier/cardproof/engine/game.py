@@ -11,7 +11,8 @@ from cardproof.engine.chance import BOT_STREAM, Chance
 from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
-from cardproof.engine.views import View, view_of
+from cardproof.engine.refusals import why_not
+from cardproof.engine.views import View, blindfolded, view_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Code, error
 
@@ -35,7 +36,7 @@ class Game:
         self.machine = Machine(program, self._shuffle, record_events)
         self.status: Status = "playing"
         self.steps = 0
-        self._max_steps, self._stacked = max_steps, tuple(stacked)
+        self.max_steps, self._stacked = max_steps, tuple(stacked)
         self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
         self._shuffles: list[tuple[int, ...]] = []
         self._made: list[tuple[int, Move]] = []
@@ -60,17 +61,24 @@ class Game:
 
     @property
     def scores(self) -> list[int] | None:
-        return list(self.machine.evaluate(*self.program.scores)) if self.program.scores else None
+        return self.machine.scores
 
     @property
     def times(self) -> dict[str, int]:
-        """How often each step and action has started."""
-        return {step: self.machine.values[slot] for step, slot in self.program.counters.items()}
+        return self.machine.times
 
     @property
     def failure(self) -> ir.Fail | None:
         node = self.program.nodes[self.machine.at]
         return node if isinstance(node, ir.Fail) else None
+
+    @property
+    def decisions(self) -> int:
+        return len(self._made)
+
+    @property
+    def shuffles(self) -> int:
+        return len(self._shuffles)
 
     @property
     def record(self) -> Record:
@@ -94,13 +102,13 @@ class Game:
         legal = self.legal_moves
         text = read_move(self.program, move, legal)
         if text is None:
-            hint = f"the legal moves are {', '.join(legal)}" if legal else "the game is over"
+            hint = why_not(self.machine, move) if legal else "the game is over"
             raise error(Code.ILLEGAL_MOVE, f"`{move}` is not a legal move", hint=hint)
         self._make(self._legal[legal.index(text)])
 
-    def play_bot(self, bot: Bot = "advised") -> str:
-        """Let a bot move, and return its move."""
-        move = self._bot_move(bot)
+    def play_bot(self, bot: Bot = "advised", may_peek: bool = True) -> str:
+        """Let a bot move, and return its move. Unless it `may_peek`, its advice reads only what it sees."""
+        move = self._bot_move(bot, may_peek)
         text = self.machine.write(move)
         self._make(move)
         return text
@@ -109,6 +117,11 @@ class Game:
         """Let a bot make every move that is left."""
         while self.status == "playing":
             self._make(self._bot_move(bot))
+
+    def go_on(self, max_steps: int) -> None:
+        """Takes up a stopped game under a higher limit."""
+        self.status, self.max_steps = "playing", max_steps
+        self._advance()
 
     def copy(self) -> Game:
         twin = copy.copy(self)
@@ -122,18 +135,22 @@ class Game:
         """Whether both are at the same position of the same game, however they got there."""
         if not isinstance(other, Game):
             return NotImplemented
-        if self.program is not other.program:
+        if self.program is not other.program and _origin(self.program) != _origin(other.program):
             return False
         position = positions(self.program).exact
         results = [(game.status, game.scores, game.winners, position(game.machine)) for game in (self, other)]
         return results[0] == results[1]
 
-    def _bot_move(self, bot: Bot) -> Move:
+    def _bot_move(self, bot: Bot, may_peek: bool = True) -> Move:
         if self.status != "playing":
             raise error(Code.ILLEGAL_MOVE, "the game is over")
         moves = self._legal
         if bot == "advised" and len(moves) > 1 and any(offer.advice for offer in self.machine.choice.offers):
-            moves = self.machine.moves(advised=True)
+            if may_peek:
+                moves = self.machine.moves(advised=True)
+            else:
+                advised = set(blindfolded(self.machine, self.machine.mover()).moves(advised=True))
+                moves = [move for move in moves if move in advised] or moves
         return moves[self._bot_chance.below(len(moves))] if len(moves) > 1 else moves[0]
 
     def _make(self, move: Move) -> None:
@@ -155,19 +172,28 @@ class Game:
                 self.steps += 1
                 if self._watch.has_returned(machine):
                     self.status = "loops"
-                elif self.steps > self._max_steps:
+                elif self.steps > self.max_steps:
                     self.status = "stopped"
             else:
                 self.status = "finished" if isinstance(node, ir.End) else "failed"
 
+    def _mix(self, pile: list[int]) -> None:
+        self._chance.shuffle(pile)
+
     def _shuffle(self, pile: list[int]) -> list[int]:
         index = len(self._shuffles)
         # Drawn even for a stacked pile, so that later shuffles are those of the same seed unstacked.
-        self._chance.shuffle(pile)
+        self._mix(pile)
         if index < len(self._stacked):
             if sorted(self._stacked[index]) != sorted(pile):
-                raise Misfit(True, index, self.machine)
+                raise Misfit(True, index, self.machine, tuple(pile))
             pile = list(self._stacked[index])
         self._shuffles.append(tuple(pile))
         self._watch.quiet = 0
         return pile
+
+
+def _origin(program: ir.Program) -> object:
+    """All that a program was made from."""
+    texts = [file.source.text for file in program.setup.ruleset.files]
+    return texts, program.setup.options, [gauge.name for gauge in program.gauges]

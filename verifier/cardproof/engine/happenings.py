@@ -1,10 +1,12 @@
 """Boils a run of events, with no choice among them, down to what is worth telling."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from cardproof.check.types import PLAYER
 from cardproof.engine import phrases
-from cardproof.engine.events import Changed, Event, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Moved, Shown, Shuffled
 from cardproof.engine.outline import outline
 from cardproof.engine.per_program import per_program
 from cardproof.engine.phrases import Phrase
@@ -54,6 +56,23 @@ def is_deal(node: ir.Node) -> bool:
     return isinstance(node, ir.Deal) and node.span.text.startswith("deal")
 
 
+def without_turn_taking(program: ir.Program, events: Iterable[tuple[int, Event]]) -> list[tuple[int, Event]]:
+    """Leaves out the changes of a variable that only name the seat that acts next."""
+    kept, actor, zones = [], None, program.zones
+    for index, event in reversed(list(events)):
+        if isinstance(event, Chose | Shuffled):
+            actor = event.player if isinstance(event, Chose) else None
+        elif isinstance(event, Moved):
+            layer = zones[event.sources[0]].owner if len(event.cards) == 1 else None
+            actor = layer if zones[event.target].owner is None else zones[event.target].owner
+        elif isinstance(event, Changed) and event.value == actor:
+            slot = program.slots[event.slot]
+            if slot.type == PLAYER and slot.name == slot.family:
+                continue
+        kept.append((index, event))
+    return kept[::-1]
+
+
 class Happenings:
     def __init__(self, program: ir.Program) -> None:
         self._program = program
@@ -83,8 +102,6 @@ class Happenings:
         if isinstance(last, Showing) and last.viewer == NONE and sorted(last.cards) == sorted(cards):
             told[-1] = Transfer(index, event.node, cards, list(event.sources), event.target, True)
             return
-        if isinstance(last, Changes) and self._only_names(last, self._program.zones[event.target].owner):
-            told.pop()
         for earlier in reversed(told):
             if not isinstance(earlier, Transfer) or earlier.is_shown:
                 break
@@ -102,11 +119,6 @@ class Happenings:
             if not (is_same_statement and is_deal_now):
                 break
         told.append(Transfer(index, event.node, cards, list(event.sources), event.target))
-
-    def _only_names(self, changes: Changes, seat: int | None) -> bool:
-        """Such a change says no more than that this seat then takes the cards."""
-        slots = self._program.slots
-        return all(slots[s].type.name == "player" and new == seat for s, (_, new) in changes.values.items())
 
     def _change(self, told: list[Happening], index: int, event: Changed) -> None:
         old, self._values[event.slot] = self._values[event.slot], event.value
@@ -145,7 +157,7 @@ class Happenings:
 
 @per_program
 def _routine_changes(program: ir.Program) -> frozenset[int]:
-    """The assignments that a player would not mention: clearing up, and notes kept for one turn of a loop."""
+    """The assignments that a player would not mention: clearing up, and notes kept for one short step."""
     steps = outline(program)
     writers: dict[str, list[int]] = defaultdict(list)
     kinds: dict[str, ir.Slot] = {}
@@ -162,10 +174,15 @@ def _routine_changes(program: ir.Program) -> frozenset[int]:
                 clearing.add(at)
                 if len(node.changes) > 1 or slot.type.optional or slot.type.name == "bool":
                     routine.add(at)
+    long_steps = {steps.name(step) for inner in steps.repeating for step in steps.within[inner][:-1]}
     for family, nodes in writers.items():
-        turns = {tuple(steps.name(s) for s in steps.within[at] if s in steps.repeating)[-1:] for at in nodes}
-        is_cleared_last = nodes[-1] in clearing
-        stays_in_a_turn = len(turns) == 1 and turns != {()}
-        if stays_in_a_turn and (is_cleared_last or kinds[family].type.name == "bool"):
+        around = set.intersection(*({steps.name(step) for step in steps.within[at]} for at in nodes)) - {
+            "main"
+        }
+        slot, is_brief = kinds[family], bool(around - long_steps)
+        is_flag = slot.type.name == "bool"
+        if (is_brief and (is_flag or nodes[-1] in clearing)) or (
+            around and is_flag and slot.owner is not None
+        ):
             routine.update(nodes)
     return frozenset(routine)

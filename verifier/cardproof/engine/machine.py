@@ -73,6 +73,15 @@ class Machine:
         pile = self.piles[zone]
         return bits(self.masks[zone]) if pile is None else tuple(pile)
 
+    @property
+    def scores(self) -> list[int] | None:
+        return list(self.evaluate(*self.program.scores)) if self.program.scores else None
+
+    @property
+    def times(self) -> dict[str, int]:
+        """How often each step and action has started."""
+        return {step: self.values[slot] for step, slot in self.program.counters.items()}
+
     # ---- At a Choose
 
     @property

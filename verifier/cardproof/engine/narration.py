@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from cardproof.engine import phrases
-from cardproof.engine.events import Chose, Event, Marked
-from cardproof.engine.happenings import Changes, Happening, Happenings, Transfer
+from cardproof.engine.events import Chose, Event, Marked, Moved
+from cardproof.engine.happenings import Changes, Happening, Happenings, Transfer, without_turn_taking
 from cardproof.engine.outline import outline
 from cardproof.engine.phrases import Phrase
 from cardproof.engine.sight import UNSEEN, as_seen, is_start_of, offer_of
@@ -35,7 +35,8 @@ class Line:
 def narrate(program: ir.Program, events: Sequence[Event], viewer: int | None = None) -> list[Line]:
     """With a `viewer`, only what that seat sees. `events` may stop anywhere."""
     narrator = _Narrator(program)
-    for index, event in enumerate(events) if viewer is None else as_seen(program, events, viewer):
+    seen = enumerate(events) if viewer is None else as_seen(program, events, viewer)
+    for index, event in without_turn_taking(program, seen):
         narrator.take(index, event)
     return narrator.lines()
 
@@ -74,6 +75,11 @@ class _Scene:
     parts: list[_Scene | _Move | tuple[int, Event]] = field(default_factory=list)
     runs: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def is_a_round_of_play(self) -> bool:
+        moving = (part for part in self.parts if not isinstance(part, tuple) or isinstance(part[1], Moved))
+        return self.number > 0 and len(list(moving)) > 1
+
 
 class _Narrator:
     def __init__(self, program: ir.Program) -> None:
@@ -106,7 +112,7 @@ class _Narrator:
             self._move.effects.append((index, event))
         elif not isinstance(event, Marked):
             scene.parts.append((index, event))
-        elif event.starts and len(within) > 1:
+        elif event.starts and len(within) > 1 and event.node not in self._outline.gists:
             scene.runs[event.step] += 1
             number = scene.runs[event.step] if event.node in self._outline.repeating else 0
             self._open.append(_Scene(index, event.node, number))
@@ -121,11 +127,7 @@ class _Narrator:
     def _parts(self, scene: _Scene) -> Iterator[_Scene | _Move | tuple[int, Event]]:
         """The small steps within an automatic one are no stages of the game, and get no heading."""
         for part in scene.parts:
-            if (
-                isinstance(part, _Scene)
-                and not scene.has_choice
-                and not (part.number and len(part.parts) > 2)
-            ):
+            if isinstance(part, _Scene) and not scene.has_choice and not part.is_a_round_of_play:
                 yield from self._parts(part)
             else:
                 yield part
@@ -180,7 +182,8 @@ class _Narrator:
                     about = program.slots[slot]
                     if (new, about.type.name) in said and about.family != "score":
                         del happening.values[slot]
-            effects.append(self._happenings.phrase(happening))
+            phrase = self._happenings.phrase(happening)
+            effects.append(phrases.without_subject(phrase, chose.player))
         if any(effects):
             pieces += (" (", *phrases.joined("; ", filter(None, effects)), ")")
         last = events[-1][0] if events else move.index

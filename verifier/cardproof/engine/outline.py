@@ -1,5 +1,7 @@
 """The shape of a program's steps: what lies inside which, and which come round again."""
 
+from itertools import zip_longest
+
 from cardproof.engine.per_program import per_program
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -16,6 +18,8 @@ class Outline:
         # The steps, actions apart, that a loop of the enclosing step runs.
         steps = program.setup.ruleset.steps
         self.repeating = {at for at in self._looped() if not isinstance(steps[self.name(at)], tree.Action)}
+        # The steps that hold all the choices of a repeating step, and so are no stage of it but its gist.
+        self.gists = self._gists()
 
     def name(self, step: int) -> str:
         mark = self._nodes[step]
@@ -48,6 +52,19 @@ class Outline:
                     at for at in range(head, end + 1) if self.within[at] == (*self.within[head], at)
                 )
         return looped
+
+    def _gists(self) -> set[int]:
+        children: dict[int, set[int | None]] = {}
+        for node, steps in zip(self._nodes, self.within, strict=True):
+            for parent, child in zip_longest(steps, steps[1:]) if isinstance(node, ir.Choose) else ():
+                children.setdefault(parent, set()).add(child)
+        sole = {
+            next(iter(found))
+            for step, found in children.items()
+            if step in self.repeating and len(found) == 1
+        }
+        long_steps = {step for inner in self.repeating for step in self.within[inner]}
+        return {step for step in sole if step is not None and step not in long_steps}
 
 
 outline = per_program(Outline)

@@ -45,6 +45,11 @@ def capitalised(phrase: Phrase) -> Phrase:
     return (first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest)
 
 
+def without_subject(phrase: Phrase, seat: int) -> Phrase:
+    first = phrase[0] if phrase else None
+    return (first.removeprefix(f"seat {seat} "), *phrase[1:]) if isinstance(first, str) else phrase
+
+
 def spaced(name: str) -> str:
     return name.replace("_", " ")
 
@@ -70,6 +75,12 @@ def cards(setup: Setup, numbers: Sequence[int]) -> Phrase:
     if not unseen:
         return seen or ("nothing",)
     return (*seen, f" and {counted(unseen, 'unseen card')}") if seen else (_some_cards(unseen),)
+
+
+def by_suit(setup: Setup, numbers: Iterable[int]) -> list[int]:
+    """As a player sorts a hand: by suit, then by rank, with the cards of no suit last."""
+    faces = setup.pack.faces
+    return sorted(numbers, key=lambda card: (faces[card].suit is None, faces[card].suit, card))
 
 
 def _some_cards(number: int) -> str:
@@ -109,16 +120,14 @@ def transfer(
     if to.owner is not None:
         into = "" if _is_hand(to) or to.sight == "hidden" else f" into {place(to, to.owner)}"
         return (f"seat {to.owner} takes ", *what, f"{face_up}{out_of}{into}")
-    return (f"{place(to)} gets ", *what, f"{face_up}{out_of}")
+    return (*what, f" {_go(moved)}{face_up}{out_of} to {place(to)}")
 
 
 def dealt(program: ir.Program, moved: Sequence[int], target: int) -> Phrase:
     to = program.zones[target]
-    # A set has no order, so it is told as a player would sort it: by suit, then by rank.
-    faces = program.setup.pack.faces
     is_sorted = not to.ordered and UNSEEN not in moved
-    what = cards(program.setup, sorted(moved, key=lambda c: (faces[c].suit or 0, c)) if is_sorted else moved)
-    return (f"seat {to.owner} is dealt " if _is_hand(to) else f"{place(to)} gets ", *what)
+    what = cards(program.setup, by_suit(program.setup, moved) if is_sorted else moved)
+    return (f"seat {to.owner} is dealt ", *what) if _is_hand(to) else (*what, f" {_go(moved)} to {place(to)}")
 
 
 def shuffled(program: ir.Program, zone: int, size: int, gathered: Sequence[int]) -> Phrase:
@@ -140,3 +149,7 @@ def shown(setup: Setup, numbers: Sequence[int], viewer: int) -> Phrase:
 
 def _is_hand(zone: ir.Zone) -> bool:
     return zone.family == "hand" and zone.owner is not None
+
+
+def _go(moved: Sequence[int]) -> str:
+    return "goes" if len(moved) == 1 else "go"

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable
-from weakref import WeakKeyDictionary
 
 from cardproof.engine.machine import Machine
+from cardproof.engine.per_program import per_program
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -18,6 +18,15 @@ class Positions:
         self._live = graph.live_slots(program, for_claims=False)
         self._likeness: dict[int, list[int] | None] = {}
 
+    def live(self, at: int) -> frozenset[int]:
+        return self._live[at]
+
+    def likeness(self, head: int) -> list[int] | None:
+        """For each card a number that its like share; None if these rules may depend on the cards' order."""
+        if head not in self._likeness:
+            self._likeness[head] = self._alike_from(head)
+        return self._likeness[head]
+
     def exact(self, machine: Machine) -> Hashable:
         values = tuple(machine.values[slot] for slot in self._live[machine.at])
         return machine.at, values, tuple(machine.masks), tuple(tuple(pile) for pile in machine.piles if pile)
@@ -28,9 +37,7 @@ class Positions:
         Only for play without choices or shuffles in between. From two such positions it takes
         the same course, so if one leads to the other it goes on for ever.
         """
-        if machine.at not in self._likeness:
-            self._likeness[machine.at] = self._alike_from(machine.at)
-        likeness = self._likeness[machine.at]
+        likeness = self.likeness(machine.at)
         if likeness is None:
             return self.exact(machine)
         zones = [machine.cards_in(zone) for zone in range(len(self._zones))]
@@ -47,7 +54,6 @@ class Positions:
         )
 
     def _alike_from(self, head: int) -> list[int] | None:
-        """For each card a number that its like share; None if these rules may depend on the cards' order."""
         is_unforced = [isinstance(node, ir.Choose | ir.Shuffle) for node in self._nodes]
         ahead = graph.reachable(
             [head], lambda at: [] if is_unforced[at] else graph.successors(self._nodes[at])
@@ -82,10 +88,4 @@ class Positions:
         return e.op is Op.BEST and not self._is_pile(e.args[0])
 
 
-_known: WeakKeyDictionary[ir.Program, Positions] = WeakKeyDictionary()
-
-
-def positions(program: ir.Program) -> Positions:
-    if program not in _known:
-        _known[program] = Positions(program)
-    return _known[program]
+positions = per_program(Positions)

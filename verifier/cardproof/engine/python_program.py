@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from cardproof.engine import events, runtime
+from cardproof.engine.per_program import per_program
 from cardproof.engine.python_expressions import ExpressionWriter
 from cardproof.ir import build as b
 from cardproof.ir import graph
@@ -211,10 +211,4 @@ def _define(parameters: str, lines: list[str], constants: dict[object, str]) -> 
     return function
 
 
-_compiled: WeakKeyDictionary[ir.Program, Compiled] = WeakKeyDictionary()
-
-
-def compiled(program: ir.Program) -> Compiled:
-    if program not in _compiled:
-        _compiled[program] = Compiled(program)
-    return _compiled[program]
+compiled = per_program(Compiled)

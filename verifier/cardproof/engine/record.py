@@ -22,6 +22,8 @@ class Misfit(Exception):
     is_shuffle: bool
     index: int
     machine: Machine
+    # For a shuffle, the cards that were there to shuffle.
+    pile: tuple[int, ...] = ()
 
 
 class _RunOut(Exception):
@@ -72,7 +74,7 @@ class Replay:
             raise _RunOut
         order = self.record.shuffles[self.shuffles_used]
         if sorted(order) != sorted(pile):
-            raise Misfit(True, self.shuffles_used, self.machine)
+            raise Misfit(True, self.shuffles_used, self.machine, tuple(pile))
         self.shuffles_used += 1
         return list(order)
 

@@ -1,6 +1,7 @@
 """The saved-game format, which counterexamples and witnesses use too."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,8 @@ from cardproof.syntax.files import read_source, write_atomically
 FORMAT = "cardproof-game"
 VERSION = 1
 _MOST_BYTES = 100_000_000
+_LISTS = "rules", "shuffles", "moves"
+_FORMS = {list: "a list of texts", dict: "an object of names and values", int: "a whole number", str: "text"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class SavedGame:
     """`rules` is the game, then its variants: bundled names, or paths from the file's own folder.
 
     `claim` is the name or text of the claim that the game was found for. `seed` drives play past its end.
+    `max_steps` is the limit that it was played under, if not the usual one. `seat` is where a person sat.
     """
 
     rules: tuple[str, ...]
@@ -33,11 +37,18 @@ class SavedGame:
     moves: tuple[str, ...]
     seed: int = 0
     claim: str | None = None
+    max_steps: int | None = None
+    seat: int | None = None
     source: Source = field(default=Source("", ""), compare=False)
 
     def load_rules(self) -> Ruleset:
         folder = Path(self.source.name).parent
-        return load_paths([bundled().get(name) or locate(folder / name) for name in self.rules])
+        return load_paths(
+            [
+                bundled().get(name) or locate(folder / name, wanted_at=self.place("rules", index))
+                for index, name in enumerate(self.rules)
+            ]
+        )
 
     def record(self, pack: Pack) -> Record:
         return Record(tuple(self._order(index, pack) for index in range(len(self.shuffles))), self.moves)
@@ -45,8 +56,8 @@ class SavedGame:
     def place(self, key: str, index: int | None = None) -> Span:
         """Where a field, or entry `index` of it, stands in the file."""
         text, decoder = self.source.text, json.JSONDecoder()
-        start = max(0, text.find(f'"{key}"'))
-        end = start + len(key) + 2
+        found = re.search(rf'(?<!\\)"{key}"(?=\s*:)', text)
+        start, end = found.span() if found else (0, 0)
         try:
             for _ in range(0 if index is None else index + 1):
                 start = text.index('"', end)
@@ -69,25 +80,40 @@ class SavedGame:
         return tuple(order)
 
 
-def write_saved(path: Path, setup: Setup, record: Record, seed: int = 0, claim: str | None = None) -> None:
-    copies = Counter(setup.pack.names)
+def written_shuffles(pack: Pack, record: Record) -> list[str]:
+    """Copies of a card are told apart by number: `9H#2`."""
+    copies = Counter(pack.names)
+    names = [
+        f"{name}#{card - pack.names.index(name) + 1}" if copies[name] > 1 else name
+        for card, name in enumerate(pack.names)
+    ]
+    return [" ".join(names[card] for card in order) for order in record.shuffles]
 
-    def write_card(card: int) -> str:
-        name = setup.pack.names[card]
-        return f"{name}#{card - setup.pack.names.index(name) + 1}" if copies[name] > 1 else name
 
+def write_saved(
+    path: Path,
+    setup: Setup,
+    record: Record,
+    seed: int = 0,
+    claim: str | None = None,
+    max_steps: int | None = None,
+    seat: int | None = None,
+) -> None:
+    extras = {"claim": claim, "max_steps": max_steps, "seat": seat}
     content = {
         "format": FORMAT,
         "version": VERSION,
         "rules": [_reference(Path(root.source.name), path.parent) for root in setup.ruleset.roots],
         "options": setup.options,
         "seed": seed,
-        **({"claim": claim} if claim else {}),
-        "shuffles": [" ".join(map(write_card, order)) for order in record.shuffles],
+        **{key: value for key, value in extras.items() if value is not None},
+        "shuffles": written_shuffles(setup.pack, record),
         "moves": record.moves,
     }
+    # A file name that is not UTF-8 comes out as a JSON escape.
+    text = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
     try:
-        write_atomically(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+        write_atomically(path, text.encode(errors="backslashreplace"))
     except OSError as problem:
         raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None
 
@@ -130,11 +156,15 @@ def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
         if (value is not default and not isinstance(value, kind)) or not all(
             isinstance(x, entries) for x in items
         ):
-            raise wrong(key, f"`{key}` has the wrong form")
+            raise wrong(key, f"`{key}` must be {_FORMS[kind]}")
         return value
 
-    rules, shuffles, moves = (tuple(take(key, list, [], (str,))) for key in ("rules", "shuffles", "moves"))
+    for key in _LISTS:
+        if key not in content:
+            raise wrong("format", f"this saved game has no `{key}`")
+    rules, shuffles, moves = (tuple(take(key, list, [], (str,))) for key in _LISTS)
     if not rules:
         raise wrong("rules", "this saved game names no rules")
     options = take("options", dict, {}, (str, int))
-    return SavedGame(rules, options, shuffles, moves, take("seed", int, 0), take("claim", str, None), source)
+    seed, claim, max_steps = take("seed", int, 0), take("claim", str, None), take("max_steps", int, None)
+    return SavedGame(rules, options, shuffles, moves, seed, claim, max_steps, take("seat", int, None), source)

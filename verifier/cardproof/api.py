@@ -1,0 +1,156 @@
+"""The public API, which `cardproof/__init__.py` offers. The manual's page on Python describes it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardproof.check import loader
+from cardproof.check.ruleset import Ruleset
+from cardproof.engine import sittings
+from cardproof.engine.game import MAX_STEPS, Bot, Status
+from cardproof.engine.narration import narrate
+from cardproof.engine.saved import read_saved
+from cardproof.engine.views import View
+from cardproof.ir.setup import OptionValue
+from cardproof.syntax.diagnostics import Code, error
+
+if TYPE_CHECKING:
+    from cardproof.prove.results import Result
+
+
+def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
+    """Reads and checks a game, by path or bundled name, with `variants` stacked on it in order."""
+    return loader.load(game, [variants] if isinstance(variants, str | Path) else variants)
+
+
+def verify(
+    ruleset: Ruleset | str | Path,
+    *,
+    players: int | None = None,
+    options: Mapping[str, OptionValue] | None = None,
+    claims: Sequence[str] | None = None,
+    timeout: float = 60,
+) -> list[Result]:
+    """Decides the ruleset's claims, or those given by name or text, for one table size or for all."""
+    from cardproof.prove.verify import verify as decide
+
+    report = decide(
+        _loaded(ruleset),
+        players=players,
+        options=dict(options or {}),
+        claims=[claims] if isinstance(claims, str) else claims,
+        timeout=timeout,
+    )
+    return list(report.results)
+
+
+class Game:
+    """One game. It runs by itself up to each choice, and waits there."""
+
+    def __init__(
+        self,
+        ruleset: Ruleset | str | Path,
+        *,
+        players: int | None = None,
+        options: Mapping[str, OptionValue] | None = None,
+        seed: int | None = None,
+        deal: str | None = None,
+        max_steps: int = MAX_STEPS,
+    ) -> None:
+        program = sittings.program_for(_loaded(ruleset), players, options)
+        self._game = sittings.start(program, seed, deal, max_steps)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Game:
+        """A saved game, at the point where it was saved."""
+        game = cls.__new__(cls)
+        game._game = sittings.resume(read_saved(Path(path)))
+        return game
+
+    def save(self, path: str | Path) -> None:
+        sittings.save(self._game, Path(path))
+
+    @property
+    def options(self) -> dict[str, OptionValue]:
+        """`players`, and the value of every option."""
+        return dict(self._game.program.setup.options)
+
+    @property
+    def status(self) -> Status:
+        return self._game.status
+
+    @property
+    def player(self) -> int | None:
+        """The seat that must move, or None when the game is over."""
+        return self._game.player
+
+    @property
+    def legal_moves(self) -> list[str]:
+        return self._game.legal_moves
+
+    @property
+    def winners(self) -> list[int]:
+        return self._game.winners
+
+    @property
+    def scores(self) -> list[int] | None:
+        """Each seat's `score`, if the rules keep one."""
+        return self._game.scores
+
+    @property
+    def times(self) -> dict[str, int]:
+        """How often each step and action has started."""
+        return self._game.times
+
+    @property
+    def failure(self) -> str | None:
+        """When the status is "failed": where the rules could not go on, and why."""
+        failure = self._game.failure
+        return f"{failure.span}: {failure.reason}" if failure else None
+
+    def play(self, move: str) -> None:
+        """Makes one of `legal_moves`. Any other raises an error, and changes nothing."""
+        self._game.play(move)
+
+    def play_bot(self, bot: Bot = "advised") -> str:
+        """Lets a bot make one move, and returns it."""
+        if bot not in ("advised", "uniform"):
+            raise error(Code.OPTION, f"there is no bot called `{bot}`", hint="they are advised and uniform")
+        return self._game.play_bot(bot)
+
+    def view(self, seat: int) -> View:
+        return self._game.view(self._seat(seat))
+
+    def story(self, seat: int | None = None) -> str:
+        """The game so far in words: all of it, or what one seat has seen."""
+        viewer = None if seat is None else self._seat(seat)
+        lines = narrate(self._game.program, self._game.machine.events or [], viewer)
+        return "\n".join("  " * line.depth + line.text for line in lines)
+
+    def copy(self) -> Game:
+        """An independent game, with the same shuffles to come."""
+        twin = object.__new__(type(self))
+        twin._game = self._game.copy()
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Game:
+        return self.copy()
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both are at the same position under the same rules, however they got there."""
+        return self._game == other._game if isinstance(other, Game) else NotImplemented
+
+    def __repr__(self) -> str:
+        state = self.status if self.player is None else f"seat {self.player} to move"
+        return f"<Game of {self._game.program.setup.ruleset.title}: {state}>"
+
+    def _seat(self, seat: int) -> int:
+        return sittings.checked_seat(self._game.program, seat)
+
+
+def _loaded(ruleset: Ruleset | str | Path) -> Ruleset:
+    return ruleset if isinstance(ruleset, Ruleset) else load(ruleset)

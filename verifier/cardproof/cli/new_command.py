@@ -1,0 +1,93 @@
+"""`cardproof new`"""
+
+import os
+import shlex
+import textwrap
+from pathlib import Path
+from string import Template
+
+import click
+
+from cardproof.check.ruleset import Ruleset
+from cardproof.cli.terminal import say
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, error, printable
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+@click.command("new")
+@click.argument("name")
+@click.option("--from", "base", metavar="GAME", help="Write a variant of this game.")
+def command(name: str, base: str | None) -> None:
+    """Write NAME.cards: a small working game, or a variant."""
+    from cardproof.check.imports import SUFFIX
+
+    path = Path(name.removesuffix(SUFFIX) + SUFFIX)
+    words = path.name.removesuffix(SUFFIX).replace("-", " ").replace("_", " ").replace('"', "").split()
+    if not words or printable(name) != name or "\n" in name:
+        raise error(Code.FILE, f"`{name}` cannot be the name of a game", hint="try my-game")
+    fields = {"title": " ".join(word[0].upper() + word[1:] for word in words)}
+    if base is not None:
+        fields |= _about_base(base, path)
+    template = _TEMPLATES / ("game.txt" if base is None else "variant.txt")
+    _create(path, Template(template.read_text(encoding="utf-8")).substitute(fields))
+    written = shlex.quote(str(path))
+    say(f"Wrote {path}. Try:")
+    for line in (
+        f"run {written}",
+        f"verify {written}",
+        *([f"diff {shlex.quote(base)} {written}"] if base else []),
+    ):
+        say(f"cardproof {line}", indent=2)
+
+
+def _about_base(base: str, path: Path) -> dict[str, str]:
+    from cardproof.check.imports import SUFFIX, bundled, locate
+    from cardproof.check.loader import load
+    from cardproof.ir.configure import table_sizes
+
+    ruleset, found = load(base), locate(base)
+    # Refuses a library.
+    table_sizes(ruleset)
+    if found == bundled().get(base):
+        return {"base": base, "names": _names(ruleset)}
+    reference = Path(os.path.relpath(found.resolve(), path.parent.resolve())).as_posix()
+    if found.suffix != SUFFIX or '"' in reference:
+        raise error(
+            Code.FILE, f"a variant cannot name {found}", hint=f"give it a plain name ending in {SUFFIX}"
+        )
+    return {"base": f'"{reference}"', "names": _names(ruleset)}
+
+
+def _names(ruleset: Ruleset) -> str:
+    groups = {
+        "options": list(ruleset.options),
+        "defs": [name for name, d in ruleset.values.items() if isinstance(d, tree.Def)],
+        "steps": [name for name, d in ruleset.steps.items() if not isinstance(d, tree.Action)],
+        "actions": [name for name, d in ruleset.steps.items() if isinstance(d, tree.Action)],
+        "duties": [name for name, d in ruleset.duties.items() if not d.is_advice],
+    }
+    return "\n".join(
+        textwrap.fill(", ".join(names), 100, initial_indent=f"#   {kind:9}", subsequent_indent="#" + " " * 12)
+        for kind, names in groups.items()
+        if names
+    )
+
+
+def _create(path: Path, text: str) -> None:
+    """The name is taken first, so that nothing is overwritten even by two commands at once."""
+    from cardproof.syntax.files import write_atomically
+
+    is_taken = False
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("x").close()
+        is_taken = True
+        write_atomically(path, text)
+    except OSError as problem:
+        if is_taken:
+            path.unlink(missing_ok=True)
+        elif os.path.lexists(path):
+            raise error(Code.FILE, f"{path} already exists", hint="choose another name") from None
+        raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None

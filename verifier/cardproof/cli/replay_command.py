@@ -1,0 +1,31 @@
+"""`cardproof replay`"""
+
+from pathlib import Path
+
+import click
+
+from cardproof.cli import flags
+
+
+@click.command("replay")
+@click.argument("file", type=click.Path(path_type=Path))
+@flags.as_json
+def command(file: Path, as_json: bool) -> None:
+    """Play a saved game again, checking every move, and tell it."""
+    from cardproof.cli.story import report, report_exhibit
+    from cardproof.engine import sittings
+    from cardproof.engine.saved import read_saved
+    from cardproof.syntax.diagnostics import CardproofError
+
+    saved = read_saved(file)
+    game = sittings.resume(saved, record_events=False)
+    record = saved.record(game.program.setup.pack)
+    if saved.claim is None:
+        raise SystemExit(report(game, record, as_json))
+    from cardproof.prove.replay_claim import exhibit_for
+
+    try:
+        exhibit = exhibit_for(game.program.setup, saved.claim, record)
+    except CardproofError as problem:
+        raise sittings.placed(problem, saved.place("claim")) from None
+    raise SystemExit(report_exhibit(game, record, saved.claim, exhibit, as_json))

@@ -1,0 +1,7 @@
+"""Exit statuses."""
+
+AS_EXPECTED = 0
+OTHERWISE = 1
+BAD_INPUT = 2
+UNKNOWN = 3
+INTERRUPTED = 130
