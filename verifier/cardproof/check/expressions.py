@@ -1,57 +1,27 @@
-"""Names and types in expressions."""
+"""Types in expressions."""
 
-from dataclasses import dataclass, field, replace
-
-from cardproof.check import types
-from cardproof.check.ruleset import Ruleset
+from cardproof.check import hints, types
+from cardproof.check.names import BUILT_IN_VALUES, NameChecker, Scope
 from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, ListType, Scalar, Type, describe
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Code, Diagnostic, did_you_mean
-
-BUILT_IN_VALUES: dict[str, Type] = {
-    "players": NUMBER,
-    "seats": ListType(PLAYER),
-    "deck": types.CARDS,
-    "winners": ListType(PLAYER),
-}
-BUILT_IN_FUNCTIONS = (
-    *("count", "sum", "any", "all", "only", "max", "min", "abs"),
-    *("left", "right", "seat", "number", "times", "old", "inherited"),
-)
+from cardproof.syntax.diagnostics import Code
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Where an expression stands. `watching` is inside a claim, a tally or an example."""
+class ExpressionChecker(NameChecker):
+    def call(self, call: tree.Call, scope: Scope) -> Type:
+        raise NotImplementedError
 
-    names: dict[str, tree.Name] = field(default_factory=dict)
-    owner: tree.Node | None = None
-    watching: bool = False
-    has_old: bool = False
-    has_winners: bool = False
+    def apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
+        raise NotImplementedError
 
-
-class ExpressionChecker:
-    def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset = ruleset
-        self.problems: list[Diagnostic] = []
-        self._unfinished: list[tree.Definition] = []
-
-    def report(self, code: Code, title: str, at: tree.Node, hint: str = "") -> Type:
-        problem = Diagnostic(code, title, at.span, hint)
-        if problem not in self.problems:
-            self.problems.append(problem)
-        return ANYTHING
-
-    def bind(self, scope: Scope, name: tree.Name, type_: Type) -> Scope:
-        self.ruleset.types[name] = type_
-        return replace(scope, names={**scope.names, name.text: name})
+    def offer(self, call: tree.Call, scope: Scope) -> None:
+        raise NotImplementedError
 
     def expect(self, node: tree.Expression, wanted: Type, scope: Scope) -> Type:
         found = self.infer(node, scope, wanted)
         if not types.fits(found, wanted):
             title = f"this is {describe(found)}, but {describe(wanted)} is needed"
-            return self.report(Code.TYPE, title, node, _conversion_hint(node, found, wanted))
+            return self.report(Code.TYPE, title, node, hints.conversion(node, found, wanted))
         return found
 
     def infer(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
@@ -68,9 +38,8 @@ class ExpressionChecker:
 
     def items(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
         found = self.infer(node, scope, ListType(wanted) if wanted else None)
-        hint = "the players themselves are `seats`" if node.span.text == "players" else ""
         return types.item_type(found) or self.report(
-            Code.TYPE, f"this is {describe(found)}, not a zone or a list", node, hint
+            Code.TYPE, f"this is {describe(found)}, not a zone or a list", node, hints.collection(node, found)
         )
 
     def binding(self, binding: tree.Binding, scope: Scope) -> Scope:
@@ -78,13 +47,18 @@ class ExpressionChecker:
         if binding.where:
             self.expect(binding.where, BOOL, scope)
         for key in binding.keys:
-            self._ordered(key.value, self.single(key.value, scope))
+            self.ordered(key.value, self.single(key.value, scope))
         return scope
 
     def _infer(self, node: tree.Expression, scope: Scope, wanted: Type | None) -> Type:
-        if isinstance(wanted, Scalar) and self._is_option_word(node, wanted, scope):
-            self.ruleset.option_words[node] = wanted.members.index(node.span.text)
-            return wanted
+        if isinstance(wanted, Scalar) and wanted.is_option and self._is_word(node, scope):
+            word = node.span.text
+            if word in wanted.members:
+                self.ruleset.option_words[node] = wanted.members.index(word)
+                return wanted
+            if word not in self.ruleset.values and word != "inherited":
+                hint = f"it can be {', '.join(wanted.members)}"
+                return self.report(Code.OPTION, f"`{word}` is not {describe(wanted)}", node, hint)
         match node:
             case tree.Number():
                 return PLAYER if wanted in (PLAYER, types.or_none(PLAYER)) else NUMBER
@@ -95,12 +69,14 @@ class ExpressionChecker:
             case tree.Card():
                 if self.ruleset.spelling.read(node.text) is None:
                     hint = "cards look like `10H` or `QS`; names need a small letter"
+                    if not self.ruleset.kinds["rank"].members:
+                        hint = "no ranks are declared; `use packs` brings the usual ones"
                     return self.report(Code.CARD, f"`{node.text}` is not a card", node, hint)
                 return CARD
             case tree.Name():
                 return self._name(node, scope)
             case tree.Call():
-                return self._call(node, scope)
+                return self.call(node, scope)
             case tree.Index():
                 return self._index(node, scope)
             case tree.Attribute():
@@ -138,9 +114,8 @@ class ExpressionChecker:
                 return self.infer(node.body, self.bind(scope, node.name, value), wanted)
         raise NotImplementedError(node)
 
-    def _is_option_word(self, node: tree.Expression, wanted: Scalar, scope: Scope) -> bool:
-        is_word = isinstance(node, tree.Name | tree.Nothing) and node.span.text not in scope.names
-        return is_word and wanted.name not in self.ruleset.kinds and node.span.text in wanted.members
+    def _is_word(self, node: tree.Expression, scope: Scope) -> bool:
+        return isinstance(node, tree.Name | tree.Nothing) and node.span.text not in scope.names
 
     def _no_list(self, node: tree.Node, item: Type) -> Type:
         if isinstance(item, ListType):
@@ -150,19 +125,23 @@ class ExpressionChecker:
     def _alike(self, nodes: list[tree.Expression], scope: Scope, wanted: Type | None = None) -> Type:
         """The one type of several expressions. Bare words and numbers go last, to take the others' type."""
         joint: Type = ANYTHING
-        for node in sorted(nodes, key=self._needs_context):
+        nodes = sorted(nodes, key=self._needs_context)
+        for node in nodes:
             found = self.infer(node, scope, wanted if joint in (ANYTHING, types.NONE) else joint)
-            title = f"this is {describe(found)}, which does not go with {describe(joint)}"
-            hint = _conversion_hint(node, found, joint)
-            joint = types.common_type(joint, found) or self.report(Code.TYPE, title, node, hint)
+            joint = types.common_type(joint, found) or self.report(
+                Code.TYPE,
+                f"this is {describe(found)}, which does not go with {describe(joint)}",
+                node,
+                hints.conversion(node, found, joint) or hints.conversion(nodes[0], joint, found),
+            )
         return joint
 
     def _needs_context(self, node: tree.Expression) -> bool:
         if isinstance(node, tree.Name):
-            return any(node.text in option.values for option in self.ruleset.options.values())
+            return node.text in self.option_words
         return isinstance(node, tree.Number | tree.Nothing | tree.Listing)
 
-    def _ordered(self, node: tree.Node, type_: Type) -> None:
+    def ordered(self, node: tree.Node, type_: Type) -> None:
         if isinstance(type_, Scalar) and type_.name == "card":
             self.report(Code.TYPE, "cards are not higher or lower by themselves", node, "compare `.order`")
         elif not isinstance(type_, Scalar):
@@ -178,7 +157,7 @@ class ExpressionChecker:
                     self.report(Code.TYPE, "these cannot be compared", node, hint)
                 return BOOL
             case "<" | "<=" | ">" | ">=":
-                self._ordered(node, self._alike([node.left, node.right], scope))
+                self.ordered(node, self._alike([node.left, node.right], scope))
                 return BOOL
             case "in":
                 if isinstance(node.right, tree.Listing):
@@ -194,19 +173,25 @@ class ExpressionChecker:
                     return self.report(Code.TYPE, "only `seats` can start from a player", node.left, hint)
                 return self.infer(node.left, scope)
         operand = BOOL if node.operator in ("and", "or") else NUMBER
+        earlier = self.problem_count
         self.expect(node.left, operand, scope)
         self.expect(node.right, operand, scope)
+        if self.problem_count > earlier:
+            return ANYTHING
         return ListType(NUMBER) if node.operator == "to" else operand
 
     def _attribute(self, node: tree.Attribute, scope: Scope) -> Type:
-        self.expect(node.card, CARD, scope)
+        found = self.infer(node.card, scope)
+        if not types.fits(found, CARD):
+            hint = hints.attribute(node, found)
+            return self.report(
+                Code.TYPE, f"this is {describe(found)}; only a card has parts", node.card, hint
+            )
         kinds = self.ruleset.kinds
         known = {"suit": types.or_none(kinds["suit"]), "rank": kinds["rank"], "order": NUMBER}
-        return known.get(node.name.text) or self.report(
-            Code.UNKNOWN_NAME, f"a card has no `{node.name.text}`", node.name, "it has suit, rank and order"
-        )
-
-    # ---- Names
+        hint = f"it has suit, rank and order; for more, write `def {node.name.text}(c: card)`"
+        title = f"a card has no `{node.name.text}`"
+        return known.get(node.name.text) or self.report(Code.UNKNOWN_NAME, title, node.name, hint)
 
     def _name(self, name: tree.Name, scope: Scope) -> Type:
         text = name.text
@@ -223,7 +208,7 @@ class ExpressionChecker:
         definition = self.look_up(name, scope)
         match definition:
             case tree.Def():
-                return self._apply(tree.Call(name.span, name, ()), definition, scope)
+                return self.apply(tree.Call(name.span, name, ()), definition, scope)
             case tree.Kind():
                 return ListType(self.ruleset.kinds[text])
             case tree.Zone() | tree.Var() if definition.dimensions:
@@ -232,228 +217,42 @@ class ExpressionChecker:
                 return self.report(Code.TYPE, title, name, f"write `{text}[{index}]`")
         return self.type_of(definition) if definition else ANYTHING
 
-    def look_up(self, name: tree.Name, scope: Scope) -> tree.Definition | None:
-        definition = self.ruleset.values.get(name.text)
-        if name.text == "inherited" and isinstance(scope.owner, tree.Def):
-            definition = self.ruleset.replaced.get(scope.owner)
-        if definition is None:
-            self.report(Code.UNKNOWN_NAME, f"nothing is called `{name.text}`", name, self._near(name, scope))
-            return None
-        if isinstance(definition, tree.Tally) and not scope.watching:
-            self.report(Code.MISPLACED, "only claims can read a tally", name, "make it a `var`")
-        self.ruleset.meanings[name] = definition
-        return definition
-
-    def _near(self, name: tree.Name, scope: Scope) -> str:
-        if name.text == "inherited":
-            return "only a `replace` inherits anything"
-        if name.text in self.ruleset.steps:
-            return f"it is a step; a claim can count it with `times({name.text})`"
-        if name.text in BUILT_IN_FUNCTIONS:
-            return f"write `{name.text}(…)`"
-        words = [str(value) for option in self.ruleset.options.values() for value in option.values]
-        known = [*scope.names, *self.ruleset.values, *self.ruleset.members, *BUILT_IN_VALUES]
-        return did_you_mean(name.text, {*known, *BUILT_IN_FUNCTIONS, *words, "true", "false"} - {name.text})
-
     def _index(self, node: tree.Index, scope: Scope) -> Type:
         base = node.base
         family = self.family(base, scope)
+        meaning = self.ruleset.values.get(base.text) if isinstance(base, tree.Name) else None
+        if isinstance(meaning, tree.Def) and meaning.parameters and base.span.text not in scope.names:
+            hint = f"write `{base.span.text}(…)`"
+            return self.report(
+                Code.TYPE, f"`{base.span.text}` is a def, which takes round brackets", node, hint
+            )
         if family is None:
-            self.expect(base, types.PILE, scope)
+            found = self.infer(base, scope)
+            if not types.fits(found, types.PILE):
+                hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
+                return self.report(Code.TYPE, f"this is {describe(found)}, which has no index", base, hint)
+            if found == ANYTHING:
+                return ANYTHING
             wanted: list[Type] = [NUMBER]
         else:
             wanted = [self.dimension(size) for size in family.dimensions]
         if len(wanted) != len(node.indices):
             title = f"`{base.span.text}` takes {len(wanted)} in its brackets, not {len(node.indices)}"
-            return self.report(Code.TYPE, title, node)
+            hint = f"write `{base.span.text}[{', '.join(map(str, wanted))}]`"
+            return self.report(Code.TYPE, title, node, hint)
         for index, type_ in zip(node.indices, wanted, strict=True):
             self.expect(index, type_, scope)
         return self.type_of(family) if family else CARD
-
-    def family(self, node: tree.Expression, scope: Scope) -> tree.Zone | tree.Var | None:
-        """The zones or variables with an index that `node` names, if it does."""
-        if isinstance(node, tree.Name) and node.text not in scope.names:
-            definition = self.ruleset.values.get(node.text)
-            if isinstance(definition, tree.Zone | tree.Var) and definition.dimensions:
-                self.look_up(node, scope)
-                self.ruleset.types[node] = self.type_of(definition)
-                return definition
-        return None
 
     def dimension(self, size: tree.Expression) -> Type:
         if size not in self.ruleset.types:
             if isinstance(size, tree.Name):
                 self.ruleset.types[size] = self.named_type(size)
-            elif isinstance(size, tree.Binary) and size.operator == "to":
+            elif ends := tree.range_ends(size):
                 self.ruleset.types[size] = NUMBER
-                self.expect(size.left, NUMBER, Scope())
-                self.expect(size.right, NUMBER, Scope())
+                for end in ends:
+                    self.expect(end, NUMBER, Scope())
             if size not in self.ruleset.types or size.span.text == "number":
                 hint = "write `player`, `card`, a kind, or a range such as `1 to 3`"
                 self.ruleset.types[size] = self.report(Code.TYPE, "this cannot be an index", size, hint)
         return self.ruleset.types[size]
-
-    def named_type(self, name: tree.Name, optional: bool = False) -> Type:
-        known = {"number": NUMBER, "bool": BOOL, "player": PLAYER, "card": CARD, **self.ruleset.kinds}
-        if name.text not in known:
-            hint = did_you_mean(name.text, known) or f"the types are {', '.join(known)}"
-            return self.report(Code.UNKNOWN_NAME, f"there is no type `{name.text}`", name, hint)
-        if optional and not types.can_be_none(known[name.text]):
-            return self.report(Code.TYPE, f"a {name.text} cannot be `none`", name, "remove the `?`")
-        if name.text in self.ruleset.values:
-            self.ruleset.meanings[name] = self.ruleset.values[name.text]
-        return types.or_none(known[name.text]) if optional else known[name.text]
-
-    def type_of(self, definition: tree.Definition) -> Type:
-        """Checks a definition on first use, so that their order in the file does not matter."""
-        if definition in self._unfinished:
-            circle = self._unfinished[self._unfinished.index(definition) :]
-            hint = " needs ".join(d.name.text for d in (*circle, definition))
-            return self.report(
-                Code.RECURSION, f"`{definition.name.text}` depends on itself", definition.name, hint
-            )
-        if definition not in self.ruleset.types:
-            self._unfinished.append(definition)
-            self.ruleset.types[definition] = self.check_definition(definition)
-            self._unfinished.pop()
-        return self.ruleset.types[definition]
-
-    def check_definition(self, definition: tree.Definition) -> Type:
-        raise NotImplementedError
-
-    # ---- Calls
-
-    def _call(self, call: tree.Call, scope: Scope) -> Type:
-        name = call.name.text
-        if name in BUILT_IN_FUNCTIONS and name != "inherited":
-            most = {"left": 2, "right": 2, "max": len(call.arguments), "min": len(call.arguments)}.get(
-                name, 1
-            )
-            if len(call.arguments) > most:
-                return self.report(Code.TYPE, f"too many arguments for `{name}`", call.arguments[most])
-            return self._built_in(call, scope)
-        definition = self.look_up(call.name, scope)
-        if isinstance(definition, tree.Def):
-            return self._apply(call, definition, scope)
-        if definition:
-            hint = f"write `{name}[…]`" if self.family(call.name, scope) else "remove the brackets"
-            self.report(Code.TYPE, f"`{name}` takes no arguments", call, hint)
-        return ANYTHING
-
-    def _apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
-        result = self.type_of(definition)
-        self.arguments(call, definition.parameters, scope)
-        return result
-
-    def arguments(self, call: tree.Call, parameters: tuple[tree.Parameter, ...], scope: Scope) -> None:
-        if len(call.arguments) != len(parameters):
-            names = ", ".join(parameter.name.text for parameter in parameters)
-            hint = f"write `{call.name.text}({names})`" if names else f"write just `{call.name.text}`"
-            title = f"`{call.name.text}` needs {len(parameters)} here, and is given {len(call.arguments)}"
-            self.report(Code.TYPE, title, call, hint)
-        for argument, parameter in zip(call.arguments, parameters, strict=False):
-            self.expect(argument, self.ruleset.types.get(parameter.name, ANYTHING), scope)
-
-    def _built_in(self, call: tree.Call, scope: Scope) -> Type:
-        name, (first, *rest) = call.name.text, call.arguments
-        match name:
-            case "count":
-                if self.items(first, scope) == BOOL:
-                    hint = "put the condition after `where`: `count(x for x in … where …)`"
-                    self.report(Code.TYPE, "this would count the false ones too", first, hint)
-                return NUMBER
-            case "only":
-                return self.items(first, scope)
-            case "any" | "all":
-                self.expect(first, ListType(BOOL), scope)
-                return BOOL
-            case "sum" | "max" | "min" if not rest:
-                self.expect(first, ListType(NUMBER), scope)
-                return NUMBER
-            case "left" | "right":
-                self.expect(first, PLAYER, scope)
-                for distance in rest:
-                    self.expect(distance, NUMBER, scope)
-                return PLAYER
-            case "number":
-                self._ordered(first, self.single(first, scope))
-                return NUMBER
-            case "times":
-                return self._times(call, scope)
-            case "old":
-                if not scope.has_old:
-                    self.report(Code.MISPLACED, "`old` works in a claim or tally `after` a step", call)
-                return self.single(first, replace(scope, has_old=False))
-        for argument in call.arguments:
-            self.expect(argument, NUMBER, scope)
-        return PLAYER if name == "seat" else NUMBER
-
-    def _times(self, call: tree.Call, scope: Scope) -> Type:
-        if not scope.watching:
-            self.report(Code.MISPLACED, "only claims can read `times`", call, "count with a `var` instead")
-        (counted,) = call.arguments
-        for name in counted_steps(counted):
-            if isinstance(name, tree.Name):
-                self.step_named(name)
-            else:
-                self.report(Code.TYPE, "`times` counts a step", name, "write `times(A)` or `times(A in B)`")
-        return NUMBER
-
-    def step_named(self, name: tree.Name) -> tree.Step | None:
-        step = self.ruleset.steps.get(name.text) or self.ruleset.dropped_step(name.text)
-        if step is None:
-            hint = did_you_mean(name.text, self.ruleset.steps)
-            self.report(Code.UNKNOWN_NAME, f"no step or action is called `{name.text}`", name, hint)
-            return None
-        self.ruleset.meanings[name] = step
-        self.type_of(step)
-        return step
-
-    def action_named(self, name: tree.Name) -> tree.Action | None:
-        step = self.step_named(name)
-        if step and not isinstance(step, tree.Action):
-            hint = "only an `action` can be chosen"
-            self.report(Code.TYPE, f"`{name.text}` is a step, not an action", name, hint)
-        return step if isinstance(step, tree.Action) else None
-
-    def offer(self, call: tree.Call, scope: Scope) -> None:
-        if action := self.action_named(call.name):
-            self.arguments(call, supplied_parameters(action), scope)
-
-
-def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:
-    """What `times(A)` or `times(A in B)` names."""
-    if isinstance(argument, tree.Binary) and argument.operator == "in":
-        return argument.left, argument.right
-    return (argument,)
-
-
-def supplied_parameters(action: tree.Step) -> tuple[tree.Parameter, ...]:
-    """Those that the rules fill in when they offer the action: not its player, and not the chosen ones."""
-    return tuple(parameter for parameter in action.parameters[1:] if parameter.source is None)
-
-
-def _conversion_hint(node: tree.Expression, found: Type, wanted: Type) -> str:
-    text = node.span.text
-    match str(found).rstrip("?"), str(wanted).rstrip("?"):
-        case ("card", "suit" | "rank" as part):
-            return f"write `{text}.{part}`"
-        case ("suit" | "rank" as part, "card"):
-            return f"compare it with a card's `.{part}`"
-        case ("zone" | "pile", "number"):
-            return f"write `count({text})`"
-        case ("pile", "card"):
-            return f"write `top of {text}`, or `all of {text}` in a move"
-        case ("zone", "card"):
-            return f"write `all of {text}` in a move, or pick one with `best` or `only`"
-        case ("zone", "pile"):
-            return "a set has no order; declare it as a `pile`"
-        case ("number", "player"):
-            return f"write `seat({text})`"
-        case ("player", "number"):
-            return f"the next player is `left({text})`; the seat's number is `number({text})`"
-        case ("number", "bool"):
-            return f"compare it, as in `{text} > 0`"
-        case ("none", _):
-            return f"only a `{wanted}?` can be none" if types.can_be_none(wanted) else ""
-    return f"it can be {', '.join(wanted.members)}" if isinstance(wanted, Scalar) and wanted.members else ""

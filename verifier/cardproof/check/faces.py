@@ -24,15 +24,16 @@ class Spelling:
             rank = self._ranks[face.rank]
             suit = "" if face.suit is None else self._suits[face.suit]
             for symbol in (rank, "T") if rank == "10" else (rank,):
-                self._faces[_plain(suit + symbol)] = self._faces[_plain(symbol + suit)] = face
-        self._faces.update((_plain(self.write(face)), face) for face in faces)
+                self._faces[plain(suit + symbol)] = self._faces[plain(symbol + suit)] = face
+        self._faces.update((plain(self.write(face)), face) for face in faces)
 
     def write(self, face: Face) -> str:
         return self._ranks[face.rank] + ("" if face.suit is None else self._suits[face.suit])
 
     def read(self, text: str) -> Face | None:
-        return self._faces.get(_plain(text))
+        return self._faces.get(plain(text))
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """What the spellings of one symbol have in common."""
     return text.translate(_SIGNS).upper()

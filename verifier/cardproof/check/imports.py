@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from cardproof.syntax import tree
+from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, did_you_mean, error
 from cardproof.syntax.files import data_folder, read_source
 from cardproof.syntax.parser import parse_file
@@ -57,6 +57,7 @@ class Imports:
     files: list[tree.File] = field(default_factory=list)
     uses: dict[tree.File, set[tree.File]] = field(default_factory=dict)
     _read: dict[Path, tree.File | None] = field(default_factory=dict)
+    _length: int = 0
     _problems: list[Diagnostic] = field(default_factory=list)
 
     def read_all(self, paths: Sequence[Path]) -> list[tree.File]:
@@ -74,7 +75,7 @@ class Imports:
         if real not in self._read:
             self._read[real] = None
             try:
-                file = _parse(self.unsaved.get(real) or read_source(path, wanted_at))
+                file = _parse(self._source(path, real, wanted_at))
             except CardproofError as problem:
                 self._problems += problem.diagnostics
                 return None
@@ -83,11 +84,26 @@ class Imports:
             self.files.append(file)
         return self._read[real]
 
+    def _source(self, path: Path, real: Path, wanted_at: Span | None) -> Source:
+        # A link could lead anywhere, and an error would then quote what it found there.
+        if wanted_at and real.suffix != SUFFIX:
+            raise error(Code.IMPORT, f"{path} leads to something other than a {SUFFIX} file", wanted_at)
+        if len(self._read) > limits.FILES:
+            raise error(Code.LIMIT, f"a ruleset is made of at most {limits.FILES} files", wanted_at)
+        source = self.unsaved.get(real) or read_source(path, wanted_at)
+        self._length += len(source.text)
+        if self._length > limits.FILE_BYTES:
+            title = f"these files together have over {limits.FILE_BYTES:,} characters"
+            raise error(Code.LIMIT, title, wanted_at)
+        return source
+
     def _visit_uses(self, file: tree.File, path: Path, chain: tuple[Path, ...]) -> None:
         names = [file.header.base] if file.header.base else []
         names += [name for d in file.declarations if isinstance(d, tree.Use) for name in d.names]
         self.uses[file] = set()
-        for name in names:
+        for name in {name.text: name for name in names}.values():
+            if len(self._problems) >= limits.ERRORS_SHOWN:
+                break
             try:
                 used = self._visit(locate(name.text, path, name.span), name.span, chain)
             except CardproofError as problem:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.syntax import tree
+from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, did_you_mean
 
 STANDARD_CLAIMS: dict[str, tuple[tree.Form, str]] = {
@@ -30,6 +30,7 @@ _KEYWORDS: dict[type[tree.Definition], str] = {
     tree.PackInPlay: "pack",
     tree.Players: "players",
 }
+_ONE_OR_OTHER = "use only one of them, or make one a variant of the other"
 
 
 def keyword_of(definition: tree.Definition) -> str:
@@ -41,7 +42,8 @@ def merge(ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
     merger = _Merger(ruleset, uses)
     for file in ruleset.files:
         for declaration in file.declarations:
-            merger.apply(file, declaration)
+            if len(merger.problems) < limits.ERRORS_SHOWN:
+                merger.apply(file, declaration)
     if merger.problems:
         raise CardproofError(*merger.problems)
     ruleset.players = merger.players.get("players")
@@ -114,11 +116,12 @@ class _Merger:
         old = self.find(file, keyword_of(new), new.name, may_be_dropped=_is_statement_about_rules(new))
         if old is None:
             return
-        overrides_stranger = old in self.ruleset.replaced and self.is_unrelated(file, old)
-        if overrides_stranger and not uses_inherited(new) and not _is_statement_about_rules(new):
-            hint = "use `inherited` in the later one, so that both apply"
-            title = f"two variants replace `{new.name.text}`"
-            self.collide(title, new.name.span, hint, old, "also replaced here")
+        if not uses_inherited(new) and (lost := self.strangers_change(file, old)):
+            can_inherit = isinstance(new, tree.Def | tree.Step)
+            hint = "use `inherited` in the later one, so that both apply" if can_inherit else _ONE_OR_OTHER
+            self.collide(
+                f"two variants replace `{new.name.text}`", new.name.span, hint, lost, "also replaced here"
+            )
         if isinstance(new, tree.Claim) and isinstance(old, tree.Claim) and new.assertion is None:
             new = replace(new, assertion=old.assertion)
         self.origin[new] = file
@@ -129,7 +132,7 @@ class _Merger:
         self.origin[new] = file
         for old in self.ruleset.packs_in_play:
             if old in self.ruleset.replaced and self.is_unrelated(file, old):
-                self.collide("two variants replace the pack", new.name.span, "", old, "also replaced here")
+                self.collide("two variants replace the pack", new.name.span, _ONE_OR_OTHER, old, "and here")
             self.ruleset.replaced[new] = old
         kept = [old for old in self.ruleset.packs_in_play if self.origin[old] is file]
         self.ruleset.packs_in_play = [*kept, new]
@@ -138,17 +141,12 @@ class _Merger:
         keyword = drop.keyword.text
         if keyword not in self.tables:
             hint = f"say what it is: {', '.join(self.tables)}"
-            self.problems.append(
-                Diagnostic(Code.SYNTAX, f"cannot drop a `{keyword}`", drop.keyword.span, hint)
-            )
+            title = f"cannot drop a `{keyword}`"
+            self.problems.append(Diagnostic(Code.SYNTAX, title, drop.keyword.span, hint))
         elif old := self.find(file, keyword, drop.name, may_be_dropped=True):
-            if (
-                old in self.ruleset.replaced
-                and self.is_unrelated(file, old)
-                and not _is_statement_about_rules(old)
-            ):
+            if lost := self.strangers_change(file, old):
                 title = f"one variant drops `{drop.name.text}` and another replaces it"
-                self.collide(title, drop.name.span, "", old, "replaced here")
+                self.collide(title, drop.name.span, _ONE_OR_OTHER, lost, "replaced here")
             self.ruleset.dropped[old] = drop
             del self.tables[keyword][drop.name.text]
 
@@ -156,7 +154,7 @@ class _Merger:
         old = self.ruleset.defaults.get(new.name.text)
         if old and self.is_unrelated(file, old) and old.value.span.text != new.value.span.text:
             title = f"two variants give `{new.name.text}` different defaults"
-            self.collide(title, new.span, "", old, "the other one")
+            self.collide(title, new.span, _ONE_OR_OTHER, old, "the other one")
         self.ruleset.defaults[new.name.text] = new
 
     def find(
@@ -168,17 +166,29 @@ class _Merger:
             for gone, drop in self.ruleset.dropped.items():
                 if (keyword_of(gone), gone.name.text) == (keyword, name.text):
                     if not (may_be_dropped and self.is_unrelated(file, drop)):
-                        self.collide(f"`{name.text}` has been dropped", name.span, "", drop, "dropped here")
+                        title = f"`{name.text}` has been dropped"
+                        self.collide(
+                            title, name.span, "there is nothing left to change", drop, "dropped here"
+                        )
                     return None
             title = f"there is no {keyword} called `{name.text}` to change"
-            self.problems.append(
-                Diagnostic(Code.UNKNOWN_NAME, title, name.span, did_you_mean(name.text, table))
-            )
+            hint = did_you_mean(name.text, table) or "to add a new one, leave out `replace`"
+            self.problems.append(Diagnostic(Code.UNKNOWN_NAME, title, name.span, hint))
         elif keyword_of(old) != keyword and {keyword, keyword_of(old)} != {"def", "option"}:
             hint = f"write `{keyword_of(old)}`, as it is defined"
             self.collide(f"`{name.text}` is no {keyword}", name.span, hint, old, "defined here")
             return None
         return old
+
+    def strangers_change(self, file: tree.File, old: tree.Definition) -> tree.Definition | None:
+        """The replacement, `old` or one that it inherits from, that `file` would undo unawares."""
+        while old in self.ruleset.replaced and not _is_statement_about_rules(old):
+            if self.is_unrelated(file, old):
+                return old
+            if self.origin[old] is file or not uses_inherited(old):
+                break
+            old = self.ruleset.replaced[old]
+        return None
 
     def is_unrelated(self, file: tree.File, earlier: tree.Node) -> bool:
         """Whether `file` was written without knowledge of `earlier`."""

@@ -1,6 +1,7 @@
 """A game with its libraries and variants, merged and checked."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from cardproof.check.faces import Spelling
@@ -55,7 +56,16 @@ class Ruleset:
     def is_library(self) -> bool:
         return all(file.header.kind == "library" for file in self.files)
 
-    @property
+    @cached_property
+    def beside(self) -> dict[str, list[tree.Action]]:
+        """By an action's name, those offered alongside it."""
+        found: dict[str, list[tree.Action]] = {}
+        for step in self.steps.values():
+            if isinstance(step, tree.Action) and step.alongside:
+                found.setdefault(step.alongside.text, []).append(step)
+        return found
+
+    @cached_property
     def options(self) -> dict[str, tree.Option]:
         return {name: d for name, d in self.values.items() if isinstance(d, tree.Option)}
 
@@ -66,4 +76,8 @@ class Ruleset:
 
     def dropped_step(self, name: str) -> tree.Step | None:
         """A dropped step may still be named: it does nothing, and a dropped action is not offered."""
-        return next((d for d in self.dropped if isinstance(d, tree.Step) and d.name.text == name), None)
+        return self._dropped_steps.get(name)
+
+    @cached_property
+    def _dropped_steps(self) -> dict[str, tree.Step]:
+        return {gone.name.text: gone for gone in self.dropped if isinstance(gone, tree.Step)}

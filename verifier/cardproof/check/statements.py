@@ -1,13 +1,14 @@
 """Names and types in statements."""
 
 from cardproof.check import types
-from cardproof.check.expressions import ExpressionChecker, Scope
+from cardproof.check.calls import CallChecker
+from cardproof.check.names import Scope
 from cardproof.check.types import ANYTHING, BOOL, CARD, CARDS, NUMBER, PILE, PLAYER, ZONE, ListType, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
 
-class StatementChecker(ExpressionChecker):
+class StatementChecker(CallChecker):
     def block(self, block: tree.Block, scope: Scope) -> None:
         for statement in block:
             if scope.watching and not isinstance(statement, tree.Let | tree.Assign | tree.If | tree.For):
@@ -67,7 +68,10 @@ class StatementChecker(ExpressionChecker):
                 raise NotImplementedError(node)
 
     def _one_or_several(self, node: tree.Expression, item: Type, scope: Scope) -> None:
-        wanted = ListType(item) if isinstance(node, tree.Listing) else item
+        case = node
+        while isinstance(case, tree.Choice):
+            case = case.then
+        wanted = ListType(item) if isinstance(case, tree.Listing) else item
         if not types.fits(self.infer(node, scope, wanted), ListType(item)):
             self.expect(node, item, scope)
 
@@ -85,13 +89,14 @@ class StatementChecker(ExpressionChecker):
     def _assign(self, node: tree.Assign, scope: Scope) -> None:
         target = self.place(node.target, scope)
         variable = self.variable_in(node.target)
-        if variable is None and target != ANYTHING:
+        if variable is None and (target != ANYTHING or not self.problem_count):
             is_zone = isinstance(target, types.ZoneType) or target == CARD
             hint = "cards change zone with `move`" if is_zone else "declare it with `var` to change it"
             self.report(Code.MISPLACED, f"`{node.target.span.text}` cannot be assigned", node.target, hint)
             return
         if variable and isinstance(variable, tree.Tally) != scope.watching:
-            self.report(Code.MISPLACED, "a tally's hooks change tallies, and nothing else does", node.target)
+            title = "a tally's hooks change tallies, and nothing else does"
+            self.report(Code.MISPLACED, title, node.target, "the rules keep what they need in a `var`")
         if node.operator != "=" and not types.fits(target, NUMBER):
             self.report(Code.TYPE, f"`{node.operator}` works on numbers", node.target, "use `=`")
         else:

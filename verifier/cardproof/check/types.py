@@ -10,6 +10,8 @@ class Scalar:
     name: str
     optional: bool = False
     members: tuple[str, ...] = ()
+    # The words of an option mean something only where its type is expected, and may include `none`.
+    is_option: bool = False
 
     def __str__(self) -> str:
         return self.name + "?" * self.optional
@@ -28,7 +30,7 @@ class ListType:
     item: "Type"
 
     def __str__(self) -> str:
-        return f"list of {self.item}s"
+        return "list" if self.item == ANYTHING else f"list of {str(self.item).rstrip('?')}s"
 
 
 Type = Scalar | ZoneType | ListType
@@ -46,11 +48,15 @@ CARDS = ListType(CARD)
 
 
 def can_be_none(type_: Type) -> bool:
-    return isinstance(type_, Scalar) and type_.name not in ("number", "bool")
+    return isinstance(type_, Scalar) and not type_.is_option and type_ not in (NUMBER, BOOL, ANYTHING)
 
 
 def or_none(type_: Type) -> Type:
     return replace(type_, optional=True) if isinstance(type_, Scalar) and can_be_none(type_) else type_
+
+
+def is_optional(type_: Type | None) -> bool:
+    return isinstance(type_, Scalar) and type_.optional
 
 
 def item_type(type_: Type) -> Type | None:
@@ -82,7 +88,7 @@ def fits(found: Type, wanted: Type) -> bool:
     if isinstance(wanted, ZoneType):
         return isinstance(found, ZoneType) and (found.ordered or not wanted.ordered)
     if found == NONE:
-        return isinstance(wanted, Scalar) and wanted.optional
+        return is_optional(wanted)
     return common_type(found, wanted) is not None
 
 

@@ -30,12 +30,10 @@ def spend(amount: int) -> None:
 
 @contextmanager
 def limited(allowance: int) -> Iterator[Meter]:
-    """What is spent inside also counts against any enclosing meter, though only its owner acts on that."""
-    meter = Meter(allowance)
+    """Inside another such block, the outer meter goes on running."""
+    meter = _meter.get() or Meter(allowance)
     token = _meter.set(meter)
     try:
         yield meter
     finally:
         _meter.reset(token)
-        if outer := _meter.get():
-            outer.left -= allowance - meter.left

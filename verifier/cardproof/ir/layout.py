@@ -82,8 +82,9 @@ class Layout:
         if not 0 < prod(d.stop - d.start for d in dimensions if d) * all(dimensions) <= limits.FAMILY_SIZE:
             title = f"there must be 1 to {limits.FAMILY_SIZE:,} of `{definition.name.text}`"
             raise error(Code.LIMIT, title, definition.name.span)
-        if first > limits.INLINED_SIZE:
-            raise error(Code.LIMIT, "there are too many zones and variables", definition.name.span)
+        if len(self.zones) + len(self.slots) > limits.STATE_SIZE:
+            title = f"there are over {limits.STATE_SIZE:,} zones and variables"
+            raise error(Code.LIMIT, title, definition.name.span)
         self.families[definition] = Family(first, dimensions)
         index_types = [self._setup.ruleset.scalar_type(size) for size in definition.dimensions]
         members = []

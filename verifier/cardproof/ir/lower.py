@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from cardproof.check import types
 from cardproof.ir import build as b
+from cardproof.ir import effort
 from cardproof.ir.configure import pack_in_play
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower_statements import StatementLowering
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
-from cardproof.syntax import tree
+from cardproof.syntax import limits, tree
 
 
 def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = False) -> Program:
@@ -17,14 +18,18 @@ def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = F
 
     Claims change neither the moves on offer nor the course of any game.
     """
-    lowering = StatementLowering(setup, claims, watch_rules)
-    main = setup.ruleset.steps["main"]
+    with effort.limited(limits.EFFORT):
+        return _lower_main(StatementLowering(setup, claims, watch_rules), claims)
+
+
+def _lower_main(lowering: StatementLowering, claims: Sequence[tree.Claim]) -> Program:
+    main = lowering.ruleset.steps["main"]
     with lowering.reporting_limits():
         if not claims:
             lowering.tally_hooks = []
         lowering.prepare(claims)
         lowering.inline(main.name, main, ())
-        lowering.end(main.name, [b.FALSE] * setup.players, is_draw=False)
+        lowering.end(main.name, [b.FALSE] * lowering.players, is_draw=False)
         return finish(lowering)
 
 
@@ -51,7 +56,7 @@ def finish(lowering: StatementLowering) -> Program:
 def _scores(lowering: StatementLowering) -> tuple[Expr, ...] | None:
     known = lowering.ruleset.types
     score = lowering.ruleset.values.get("score")
-    if score is None or known[score] != types.NUMBER:
+    if score is None or isinstance(score, tree.Tally) or known[score] != types.NUMBER:
         return None
     if isinstance(score, tree.Var) and [known[size] for size in score.dimensions] == [types.PLAYER]:
         return tuple(map(lowering.layout.read, lowering.layout.families[score].numbers))

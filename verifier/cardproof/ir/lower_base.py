@@ -6,6 +6,7 @@ from itertools import count
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
+from cardproof.ir import effort
 from cardproof.ir.expr import Bound, Expr
 from cardproof.ir.layout import Layout
 from cardproof.ir.pack import Pack
@@ -16,6 +17,8 @@ from cardproof.syntax.diagnostics import Code, Span, error
 
 # For each place and reason, the condition under which an expression has no value.
 Faults = dict[tuple[Span, str], Expr]
+
+_EFFORT_PER_PART = 10
 
 
 class LoweringBase:
@@ -50,6 +53,7 @@ class LoweringBase:
     def spend(self, node: tree.Node, work: int = 1) -> None:
         self._current = node
         self._work += work
+        effort.spend(_EFFORT_PER_PART * work)
         if self._work > limits.INLINED_SIZE:
             hint = f"written out in full they have over {limits.INLINED_SIZE:,} parts"
             raise error(Code.LIMIT, "these rules are too large", node.span, hint)
@@ -57,7 +61,13 @@ class LoweringBase:
     @contextmanager
     def reporting_limits(self) -> Iterator[None]:
         try:
-            yield
+            with effort.limited(limits.EFFORT):
+                yield
+        except effort.Exhausted:
+            hint = "nest fewer loops and lists here"
+            raise error(
+                Code.LIMIT, "this takes too much work to write out", self._current.span, hint
+            ) from None
         except b.NumberTooLarge:
             hint = f"the limit is {limits.LARGEST_NUMBER:,}"
             raise error(Code.LIMIT, "this number is too large", self._current.span, hint) from None
@@ -74,9 +84,16 @@ class LoweringBase:
         self.add_faults({(node.span, reason): condition})
 
     def add_faults(self, faults: Faults) -> None:
+        effort.spend(len(faults))
         for key, condition in faults.items():
             if condition is not b.FALSE:
                 self.faults[key] = b.or_(self.faults.get(key, b.FALSE), condition)
+
+    def refuse_certain(self, faults: Faults) -> None:
+        for (span, reason), condition in faults.items():
+            if condition is b.TRUE:
+                hint = "guard it with `if`, or rule the case out with `require`"
+                raise error(Code.RULE_FAILED, reason, span, hint)
 
     @contextmanager
     def apart(self) -> Iterator[Faults]:

@@ -35,9 +35,7 @@ class ExpressionLowering(ListLowering):
     def constant(self, node: tree.Expression, env: Env | None = None) -> int:
         with self.reporting_limits(), self.apart() as faults:
             value = self.scalar(node, env or {})
-        for (span, reason), condition in faults.items():
-            if condition is b.TRUE:
-                raise error(Code.RULE_FAILED, reason, span)
+        self.refuse_certain(faults)
         if not value.is_const:
             hint = "only the options, the pack and the number of players are known here"
             raise error(Code.MISPLACED, "this must be known before the game starts", node.span, hint)
@@ -45,7 +43,9 @@ class ExpressionLowering(ListLowering):
 
     def present(self, node: tree.Expression, env: Env) -> Expr:
         """A value that must not be none. A card keeps its bounds: every use of one allows for none."""
-        value = self.scalar(node, env)
+        return self._without_none(node, self.scalar(node, env))
+
+    def _without_none(self, node: tree.Expression, value: Expr) -> Expr:
         type_ = self.ruleset.types[node]
         if not types.can_be_none(type_) or value.low >= 0:
             return value
@@ -57,11 +57,16 @@ class ExpressionLowering(ListLowering):
 
     def converted(self, node: tree.Expression, wanted: types.Type, env: Env) -> Value:
         if isinstance(wanted, types.ListType):
-            return self.parts(node, env)
-        is_optional = isinstance(wanted, types.Scalar) and wanted.optional
-        return (
-            self.value(node, env) if is_optional or isinstance(node, tree.Card) else self.present(node, env)
-        )
+            return self.card_list(node, env)
+        value = self.value(node, env)
+        needs_test = isinstance(value, Expr) and not types.is_optional(wanted)
+        return self._without_none(node, self.plain(value)) if needs_test else value
+
+    def card_list(self, node: tree.Expression, env: Env) -> tuple[Part, ...]:
+        parts = self.parts(node, env)
+        if types.is_optional(types.item_type(self.ruleset.types[node])):
+            self.fault(self.contains(parts, b.NOTHING), node, "one of these cards is none")
+        return parts
 
     def value(self, node: tree.Expression, env: Env) -> Value:
         self.spend(node)
@@ -126,7 +131,8 @@ class ExpressionLowering(ListLowering):
         meaning = self.ruleset.meanings.get(name)
         match meaning:
             case tree.Name():
-                return env[meaning]
+                value = env[meaning]
+                return tuple(map(self.with_new_binders, value)) if isinstance(value, tuple) else value
             case tree.Member():
                 return b.const(self.ruleset.members[name.text][0].members.index(name.text))
             case tree.Kind():
@@ -254,6 +260,8 @@ class ExpressionLowering(ListLowering):
                 return same if operator == "==" else b.not_(same)
             case "in":
                 item = self.value(node.left, env)
+                if ends := tree.range_ends(node.right):
+                    return b.between(self.scalar(ends[0], env), self.plain(item), self.scalar(ends[1], env))
                 return self.contains(self.parts(node.right, env), item)
             case "from":
                 return self._seats_from(self.present(node.right, env))

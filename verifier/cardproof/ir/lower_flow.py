@@ -102,6 +102,7 @@ class FlowLowering(WatchLowering):
     def count_through(
         self, at: tree.Node, name: str, low: Expr, high: Expr, body: Callable[[Expr], None]
     ) -> None:
+        self.guard()
         if low.is_const and high.is_const:
             calls = any(isinstance(node, tree.Run) for node in tree.descendants(at))
             if high.data - low.data < (1 if calls else _UNROLLED_ROUNDS):
@@ -129,6 +130,7 @@ class FlowLowering(WatchLowering):
         backwards: bool = False,
     ) -> None:
         """The items and their order are fixed first."""
+        self.need_order(at, parts)
         single = tuple(part for part in parts if not part.binders)
         (fixed,) = self.fix(at, [(name, types.ListType(type_), single)])
         assert isinstance(fixed, tuple)
@@ -182,14 +184,8 @@ class FlowLowering(WatchLowering):
                 card = self.plain(self.fix(at, [(name, types.CARD, following)])[0])
                 done = self.put_card(cells[0], item, card), b.FALSE
                 self.assign(at.span, [done, (left, b.subtract(self.layout.read(left), b.ONE))])
-                if value is item:
-                    body(card)
-                else:
-                    body(
-                        self.fix(at, [(name, type_, self.layout.read(self.put_card(cells[-1], item, card)))])[
-                            0
-                        ]
-                    )
+                current = card if value is item else self.layout.read(self.put_card(cells[-1], item, card))
+                body(self.fix(at, [(name, type_, current)])[0])
 
             self.loop(at, lambda: b.less(b.ZERO, self.layout.read(left)), one_round)
 

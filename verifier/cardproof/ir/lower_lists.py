@@ -1,12 +1,13 @@
 """Lowers zones, lists and the selector `x in SOURCE where C by K`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from cardproof.check import types
 from cardproof.ir import build as b
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.ir.lower_base import LoweringBase
+from cardproof.ir.program import Binder
 from cardproof.ir.values import Env, Literal, Part, Value, exists_over, outranks, sum_over
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
@@ -24,7 +25,8 @@ class ListLowering(LoweringBase):
     def plain(self, value: Value) -> Expr:
         if isinstance(value, Literal):
             if not value.copies:
-                raise error(Code.CARD, f"`{value.node.text}` is not in this pack", value.node.span)
+                hint = f"it runs from {self.pack.names[0]} to {self.pack.names[-1]}"
+                raise error(Code.CARD, f"`{value.node.text}` is not in this pack", value.node.span, hint)
             self.named_cards.add(value.copies[0])
             return b.const(value.copies[0])
         assert isinstance(value, Expr)
@@ -35,7 +37,8 @@ class ListLowering(LoweringBase):
             left, right = right, left
         if isinstance(right, Literal):
             if isinstance(left, Literal):
-                return b.const(left.copies == right.copies)
+                read = self.pack.spelling.read
+                return b.const(read(left.node.text) == read(right.node.text))
             copies = right.copies
             return b.mapped(lambda card: card in copies, self.plain(left))
         return b.equal(self.plain(left), self.plain(right))
@@ -59,6 +62,22 @@ class ListLowering(LoweringBase):
         binder = self.new_binder(source, source.low, source.high)
         return (Part(binder.item, b.TRUE, (binder,)),)
 
+    def with_new_binders(self, part: Part) -> Part:
+        """The same items, safe to go through inside a loop over the original."""
+        renamed: dict[Expr, Expr] = {}
+        binders = []
+        for old in part.binders:
+            binders.append(self.new_binder(b.substitute(old.source, renamed), old.item.low, old.item.high))
+            renamed[old.item] = binders[-1].item
+        value = b.substitute(part.value, renamed) if isinstance(part.value, Expr) else part.value
+        condition, *keys = (b.substitute(expr, renamed) for expr in (part.condition, *part.keys))
+        return Part(value, condition, tuple(binders), tuple(keys), part.interleaved)
+
+    def need_order(self, at: tree.Node, parts: Iterable[Part]) -> None:
+        if any(part.interleaved for part in parts):
+            hint = "put the `for` over a zone last"
+            raise error(Code.MISPLACED, "cannot go through this list in order", at.span, hint)
+
     def either_list(self, condition: Expr, then: Parts, otherwise: Parts) -> Parts:
         if len(then) == len(otherwise) and not any(part.binders for part in (*then, *otherwise)):
             return tuple(
@@ -75,33 +94,57 @@ class ListLowering(LoweringBase):
 
     # ---- The selector
 
-    def candidates(self, binding: tree.Binding, env: Env) -> Iterator[tuple[Part, Expr, list[Expr]]]:
-        """Each part of the source, with the `where` and the keys of its items."""
+    def where(self, binding: tree.Binding, env: Env) -> Expr:
+        return self.scalar(binding.where, env) if binding.where else b.TRUE
+
+    def _keys(self, binding: tree.Binding, env: Env) -> list[Expr]:
+        return [b.linear([(-1 if key.lowest else 1, self.scalar(key.value, env))]) for key in binding.keys]
+
+    def _candidates(self, binding: tree.Binding, env: Env) -> Iterator[tuple[Part, list[Expr]]]:
+        """Each part of the source, narrowed by `where`, with the keys of its items."""
         for part in self.parts(binding.source, env):
             self.spend(binding)
             inner = {**env, binding.name: part.value}
-            keys = []
             with self.under(part.condition, part.binders):
-                where = self.scalar(binding.where, inner) if binding.where else b.TRUE
+                where = self.where(binding, inner)
                 with self.under(where):
-                    for key in binding.keys:
-                        value = self.scalar(key.value, inner)
-                        keys.append(b.negate(value) if key.lowest else value)
-            yield part, where, keys
+                    keys = self._keys(binding, inner)
+            yield replace(part, condition=b.and_(part.condition, where)), keys
+
+    def queue(self, binding: tree.Binding, env: Env) -> Parts:
+        """Every item in the order of the keys, for a loop that tests `where` as each one's turn comes.
+
+        A key without a value is a fault if its item meets `where` now. Otherwise the item goes last.
+        """
+        found = []
+        for part in self.parts(binding.source, env):
+            self.spend(binding)
+            inner = {**env, binding.name: part.value}
+            with self.apart() as faults:
+                keys = self._keys(binding, inner)
+            with self.apart() as undecided:
+                where = self.where(binding, inner) if faults else b.TRUE
+            with self.under(b.and_(part.condition, where, *map(b.not_, undecided.values())), part.binders):
+                self.add_faults(faults)
+            has_keys = b.not_(b.or_(*faults.values()))
+            found.append((part, [has_keys, *(b.ite(has_keys, key, b.ZERO) for key in keys)]))
+        if all(keys[0] is b.TRUE for _, keys in found):
+            found = [(part, keys[1:]) for part, keys in found]
+        return self._in_order(binding, found)
 
     def selected(self, binding: tree.Binding, env: Env) -> Parts:
         """The items that meet `where`, in the order of the keys."""
-        found = [
-            (replace(part, condition=b.and_(part.condition, where)), keys)
-            for part, where, keys in self.candidates(binding, env)
-        ]
-        return self.in_order(binding, [(part, keys) for part, keys in found if part.condition is not b.FALSE])
+        found = self._candidates(binding, env)
+        return self._in_order(
+            binding, [(part, keys) for part, keys in found if part.condition is not b.FALSE]
+        )
 
-    def in_order(self, binding: tree.Binding, found: list[tuple[Part, list[Expr]]]) -> Parts:
+    def _in_order(self, binding: tree.Binding, found: list[tuple[Part, list[Expr]]]) -> Parts:
         if not binding.keys or len(found) <= 1:
             return tuple(replace(part, keys=(*keys, *part.keys)) for part, keys in found)
         if any(part.binders for part, _ in found):
-            raise error(Code.MISPLACED, "`by` cannot sort the cards of several zones together", binding.span)
+            hint = "sort one zone, the `deck` with a `where`, or a short fixed list"
+            raise error(Code.MISPLACED, "`by` cannot sort several zones together", binding.span, hint)
         self.spend(binding, len(found) ** 2)
         places = [
             b.add(
@@ -135,6 +178,7 @@ class ListLowering(LoweringBase):
                     b.and_(outer.condition, p.condition),
                     outer.binders + p.binders,
                     outer.keys + p.keys,
+                    outer.interleaved or p.interleaved or (bool(outer.binders) and len(inner) > 1),
                 )
                 for p in inner
             ]
@@ -149,10 +193,8 @@ class ListLowering(LoweringBase):
         return tuple(Part(self._item(item, env)) for item in node.items)
 
     def pick(self, node: tree.Pick, env: Env) -> Expr:
-        found = [
-            (replace(part, condition=b.and_(part.condition, where)), keys)
-            for part, where, keys in self.candidates(node.binding, env)
-        ]
+        found = list(self._candidates(node.binding, env))
+        self.need_order(node, (part for part, _ in found))
         value, exists = self.winner(node, found)
         if types.can_be_none(self.ruleset.types[node]):
             is_one_zone = len(found) == 1 and is_plain_selection(found[0][0])
@@ -171,7 +213,7 @@ class ListLowering(LoweringBase):
                 if others or binder.source.op is Op.RANGE:
                     hint = "pick among the cards of a zone, or from a short fixed list"
                     raise error(Code.MISPLACED, "cannot pick one item of this list", node.span, hint)
-                card = b.best(binder.source, binder.item, part.condition, [*keys, *part.keys], self.cards)
+                card = self._best_card(binder, part.condition, [*keys, *part.keys])
                 is_there = b.not_(b.equal(card, b.NOTHING))
                 candidate, *keys = (self.put_card(e, binder.item, card) for e in (candidate, *keys))
             if exists is b.FALSE:
@@ -181,6 +223,16 @@ class ListLowering(LoweringBase):
             value, exists = b.ite(takes_over, candidate, value), b.or_(exists, is_there)
             highest = [b.ite(takes_over, new, old) for new, old in zip(keys, highest, strict=True)]
         return value, exists
+
+    def _best_card(self, binder: Binder, condition: Expr, keys: list[Expr]) -> Expr:
+        """A constant where only the pack matters, so that prose can quote it."""
+        item, columns = binder.item, [condition, *keys]
+        is_table = (e.is_const or (e.op is Op.TABLE and e.args[0] is item) for e in columns)
+        if binder.source is not b.WHOLE_DECK or not all(is_table):
+            return b.best(binder.source, item, condition, keys, self.cards)
+        rows = [[b.substitute(e, {item: b.const(card)}) for e in columns] for card in range(self.cards)]
+        meeting = [card for card, row in enumerate(rows) if row[0].data]
+        return b.const(max(meeting, key=lambda card: [cell.data for cell in rows[card]], default=NONE))
 
     def put_card(self, expr: Expr, item: Expr, card: Expr) -> Expr:
         """`expr` for a card that may be none, in which case the result means nothing."""

@@ -17,7 +17,7 @@ class MoveLowering(FlowLowering):
         if node.count:
             self._move_top(node, node.count, env)
         elif node.several:
-            self._move_all(node, self.parts(node.cards, env), self.scalar(node.target, env))
+            self._move_all(node, self.card_list(node.cards, env), self.scalar(node.target, env))
         else:
             card, target = self.present(node.cards, env), self.scalar(node.target, env)
             self.guard()
@@ -42,13 +42,10 @@ class MoveLowering(FlowLowering):
         fixed_target = self.plain(self.fix(node, [("target", types.ZONE, target)])[0])
 
         def move_one(value: Value) -> None:
-            card = self.plain(value)
-            if self.ruleset.types[node.cards] == types.ListType(types.or_none(types.CARD)):
-                self.fault(b.equal(card, b.NOTHING), node.cards, "one of these cards is none")
-            self.guard()
-            self.effect(ir.MoveCard(node.span, NEXT, card, fixed_target, node.under))
+            self.effect(ir.MoveCard(node.span, NEXT, self.plain(value), fixed_target, node.under))
 
-        self.for_each(node, "card", types.CARD, parts, move_one, backwards=keeps_order and not node.under)
+        with self.as_one_move():
+            self.for_each(node, "card", types.CARD, parts, move_one, backwards=keeps_order and not node.under)
 
     def _cards(self, parts: Parts) -> ir.Cards:
         if len(parts) == 1 and is_plain_selection(parts[0]):

@@ -1,11 +1,12 @@
 """Lowers the moves of an action: its chosen arguments, its duties and its advice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cardproof.check import types
-from cardproof.check.expressions import supplied_parameters
+from cardproof.check.calls import supplied_parameters
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
@@ -13,8 +14,10 @@ from cardproof.ir.lower_expressions import ExpressionLowering
 from cardproof.ir.lower_lists import is_plain_selection
 from cardproof.ir.program import Binder, Demand
 from cardproof.ir.values import Env, Part, Value, exists_over
-from cardproof.syntax import tree
+from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
+
+Line = tuple[tree.Duty, tree.Demand]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class OfferLowering(ExpressionLowering):
     def __init__(self, ruleset: Ruleset, players: int) -> None:
         super().__init__(ruleset, players)
         self._asking: list[tree.Action] = []
+        self._lines: dict[tuple[str, bool], list[Line]] = defaultdict(list)
+        for duty in ruleset.duties.values():
+            self._lines[duty.action.text, duty.is_advice] += [(duty, demand) for demand in duty.demands]
 
     def can(self, node: tree.Can, env: Env) -> Expr:
         action = self.ruleset.steps.get(node.offer.name.text)
@@ -42,7 +48,7 @@ class OfferLowering(ExpressionLowering):
         self._asking.append(action)
         tests = []
         for moves in self.moves(action, player, supplied):
-            musts = [duty.condition for duty in self.demands(action, moves, False) if not duty.if_able]
+            musts = [duty.condition for duty in self._demands(self._musts(action), moves)]
             tests.append(exists_over(moves.binders, b.and_(moves.condition, *musts), self.cards))
         self._asking.pop()
         return b.or_(*tests)
@@ -81,12 +87,7 @@ class OfferLowering(ExpressionLowering):
         count = parameter.count
         if count is None:
             return range(1, 2)
-        ends = (
-            (count.left, count.right)
-            if isinstance(count, tree.Binary) and count.operator == "to"
-            else (count,)
-        )
-        least, most = self.constant(ends[0]), self.constant(ends[-1])
+        least, most = map(self.constant, tree.range_ends(count) or (count, count))
         if not 0 <= least <= most <= self.cards:
             raise error(Code.LIMIT, f"this must be from 0 to {self.cards} cards", count.span)
         return range(least, most + 1)
@@ -95,11 +96,14 @@ class OfferLowering(ExpressionLowering):
         """The source as a part with at most one binder, and each item once."""
         source = parameter.source
         assert source is not None
-        if isinstance(source, tree.Binary) and source.operator == "to":
-            numbers = b.number_range(self.scalar(source.left, env), self.scalar(source.right, env))
+        if ends := tree.range_ends(source):
+            numbers = b.number_range(self.scalar(ends[0], env), self.scalar(ends[1], env))
+            self._need_few(source, numbers)
             binder = self.new_binder(numbers, numbers.low, numbers.high)
             return Part(binder.item, b.TRUE, (binder,))
         parts = self.parts(source, env)
+        if not parts:
+            return Part(b.ZERO, b.FALSE)
         if len(parts) == 1 and is_plain_selection(parts[0]):
             return parts[0]
         item = types.item_type(self.ruleset.types[source])
@@ -113,28 +117,40 @@ class OfferLowering(ExpressionLowering):
             binder = self.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
         return Part(binder.item, self.contains(parts, binder.item), (binder,))
 
+    def _need_few(self, source: tree.Expression, numbers: Expr) -> None:
+        """A range that varies is measured as the game runs."""
+        if b.source_size(numbers, self.cards).low > limits.MOVES_ON_OFFER:
+            hint = f"the limit is {limits.MOVES_ON_OFFER:,}"
+            raise error(Code.LIMIT, "this offers too many moves", source.span, hint)
+
     def _one_number(self, source: tree.Expression, parts: tuple[Part, ...]) -> Part:
         if any(part.binders for part in parts):
             raise error(
                 Code.MISPLACED, "cannot choose from this list", source.span, "use a range and `where`"
             )
-        if len(parts) <= 1:
-            return parts[0] if parts else Part(b.ZERO, b.FALSE)
+        if len(parts) == 1:
+            return parts[0]
         binder = self.new_binder(b.number_range(b.ZERO, b.const(len(parts) - 1)), 0, len(parts) - 1)
         value = b.select(binder.item, [self.plain(part.value) for part in parts])
         return Part(value, b.select(binder.item, [part.condition for part in parts]), (binder,))
 
-    def demands(self, action: tree.Action, moves: Moves, is_advice: bool) -> list[Demand]:
-        """The lines of the action's duties, musts first; or of its advice, as written."""
-        lines = [
-            (duty, demand)
-            for duty in self.ruleset.duties.values()
-            if duty.action.text == action.name.text and duty.is_advice == is_advice
-            for demand in duty.demands
-        ]
+    def duties(self, action: tree.Action, moves: Moves) -> tuple[Demand, ...]:
+        """Every must, then every if-able."""
+        lines = sorted(self._lines[action.name.text, False], key=lambda line: line[1].if_able)
+        return self._demands(lines, moves)
+
+    def advice(self, action: tree.Action, moves: Moves) -> tuple[Demand, ...]:
+        # Advice must not stop a game, so its faults are left out.
+        with self.apart():
+            return self._demands(self._lines[action.name.text, True], moves)
+
+    def _musts(self, action: tree.Action) -> list[Line]:
+        return [line for line in self._lines[action.name.text, False] if not line[1].if_able]
+
+    def _demands(self, lines: list[Line], moves: Moves) -> tuple[Demand, ...]:
         demands = []
         allowed = moves.condition
-        for duty, demand in lines if is_advice else sorted(lines, key=lambda line: line[1].if_able):
+        for duty, demand in lines:
             env: Env = dict(zip(duty.parameters, moves.values, strict=False))
             with self.under(allowed, moves.binders):
                 when = self.scalar(duty.when, env) if duty.when else b.TRUE
@@ -145,4 +161,4 @@ class OfferLowering(ExpressionLowering):
             demands.append(Demand(duty.name.text, condition, demand.if_able))
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)
-        return demands
+        return tuple(demands)

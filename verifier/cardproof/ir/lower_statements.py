@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from cardproof.check import types
+from cardproof.check.calls import supplied_parameters
 from cardproof.check.declarations import DECLINE
-from cardproof.check.expressions import supplied_parameters
 from cardproof.ir import build as b
+from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
@@ -100,7 +101,7 @@ class StatementLowering(MoveLowering):
 
         def body(item: Value) -> None:
             inner = {**env, binding.name: item}
-            where = self.scalar(binding.where, inner) if binding.where else b.TRUE
+            where = self.where(binding, inner)
             self.guard()
             if where is not b.FALSE:
                 skipped = self.code.label()
@@ -108,15 +109,12 @@ class StatementLowering(MoveLowering):
                 self.block(node.body, inner)
                 self.code.place(skipped)
 
-        is_range = isinstance(source, tree.Binary) and source.operator == "to"
-        if is_range and isinstance(source, tree.Binary) and not binding.keys and self.tally_exit is None:
-            low, high = self.scalar(source.left, env), self.scalar(source.right, env)
+        ends = tree.range_ends(source)
+        if ends and not binding.keys and self.tally_exit is None:
+            low, high = self.scalar(ends[0], env), self.scalar(ends[1], env)
             self.count_through(node, binding.name.text, low, high, body)
             return
-        if binding.keys:
-            parts = self.in_order(binding, [(part, keys) for part, _, keys in self.candidates(binding, env)])
-        else:
-            parts = self.parts(source, env)
+        parts = self.queue(binding, env) if binding.keys else self.parts(source, env)
         self.for_each(node, binding.name.text, self.ruleset.types[binding.name], parts, body)
 
     def _win(self, node: tree.Win, env: Env) -> None:
@@ -141,7 +139,9 @@ class StatementLowering(MoveLowering):
         step = self.ruleset.meanings[call.name]
         assert isinstance(step, tree.Step)
         if call.name.text == "inherited":
-            arguments = self.frames[-1].arguments
+            heir = next(new for new, old in self.ruleset.replaced.items() if old is step)
+            assert isinstance(heir, tree.Step)
+            arguments = tuple(env[parameter.name] for parameter in heir.parameters)
             if call.arguments:
                 arguments = self._fix_arguments(call, step, self.arguments(call, step.parameters, env))
             self.block(step.body, {p.name: a for p, a in zip(step.parameters, arguments, strict=True)})
@@ -158,6 +158,7 @@ class StatementLowering(MoveLowering):
         if name in running:
             hint = f"{' runs '.join([*running[running.index(name) :], name])}; use a loop or `restart {name}`"
             raise error(Code.RECURSION, f"`{name}` runs itself", at.span, hint)
+        self.spend(at, 5 + len(running) // 10)
         frame = Frame(step, self._fix_arguments(at, step, values), NEXT, self.code.label())
         self.frames.append(frame)
         frame.start = self.head(step.name)
@@ -180,6 +181,7 @@ class StatementLowering(MoveLowering):
 
     def _due(self, hooks: list[tree.Hook], when: str) -> Iterator[tuple[tree.Block, Env]]:
         frame = self.frames[-1]
+        effort.spend(len(hooks) // 4)
         for hook in hooks:
             if (hook.moment.when, hook.moment.step.text) == (when, frame.step.name.text):
                 yield hook.body, dict(zip(hook.moment.parameters, frame.arguments, strict=False))
@@ -228,19 +230,17 @@ class StatementLowering(MoveLowering):
         self.code.place(done)
 
     def _offered(self, node: tree.Chooses, env: Env) -> list[tuple[tree.Action, tuple[Value, ...]]]:
-        actions = {name: step for name, step in self.ruleset.steps.items() if isinstance(step, tree.Action)}
         offered = [
             (action, self.arguments(call, supplied_parameters(action), env))
             for call in node.offers
-            if (action := actions.get(call.name.text))
+            if isinstance(action := self.ruleset.steps.get(call.name.text), tree.Action)
         ]
-        for (
-            action,
-            supplied,
-        ) in offered:  # grows as it goes: an action may stand beside one that stands beside
-            for other in actions.values():
-                is_new = all(other is not known for known, _ in offered)
-                if is_new and other.alongside and other.alongside.text == action.name.text:
+        known = {action for action, _ in offered}
+        # The list grows as it goes: an action may stand beside one that stands beside another.
+        for action, supplied in offered:
+            for other in self.ruleset.beside.get(action.name.text, ()):
+                if other not in known:
+                    known.add(other)
                     offered.append((other, supplied if supplied_parameters(other) else ()))
         return offered
 
@@ -263,11 +263,7 @@ class StatementLowering(MoveLowering):
                 values.append(tuple(Part(stored(parameter, part.value)) for part in value))
             else:
                 values.append(stored(parameter, value))
-        duties = tuple(self.demands(action, moves, is_advice=False))
-        # Advice must not stop a game, so its faults are left out.
-        with self.apart():
-            advice = tuple(self.demands(action, moves, is_advice=True))
+        duties, advice = self.duties(action, moves), self.advice(action, moves)
         name, label = action.name.text, self.code.label()
-        return ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label), tuple(
-            values
-        )
+        offer = ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label)
+        return offer, tuple(values)

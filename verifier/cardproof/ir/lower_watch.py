@@ -1,12 +1,15 @@
 """Emits nodes, and with them what claims need: probes, counts of steps and `old` values."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 
 from cardproof.check import types
-from cardproof.check.expressions import counted_steps
+from cardproof.check.calls import counted_steps
 from cardproof.ir import build as b
+from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.configure import constants, load_settings
 from cardproof.ir.emitter import NEXT, Emitter
@@ -18,6 +21,10 @@ from cardproof.ir.setup import Setup
 from cardproof.ir.values import Env, Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, Span, error
+
+Counted = tuple[str, str | None]
+
+_CARD_READS = (Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT, Op.SUM, Op.BEST)
 
 
 @dataclass
@@ -44,7 +51,9 @@ class WatchLowering(OfferLowering):
         self.assertions = [claim.assertion for claim in claims if claim.assertion]
         self._rule_gauges: dict[tree.Node, int] | None = {} if watch_rules else None
         self.counters = {name: self._counter(name) for name in self.ruleset.steps if name != "main"}
-        self.inner_counters: dict[tuple[str, str], int] = {}
+        # The slot of each `times(A in B)`, where B is None for the whole game.
+        self._times: dict[Counted, int] = {(name, None): slot for name, slot in self.counters.items()}
+        self._counted_within: dict[str | None, list[str]] = defaultdict(list)
         self.winner_slots = [
             self.layout.new_slot("winners", types.BOOL, 0, 1, True) for _ in range(self.players)
         ]
@@ -57,13 +66,15 @@ class WatchLowering(OfferLowering):
 
     def prepare(self, watchers: Iterable[tree.Node]) -> None:
         """Finds the `times(A in B)` that will be read, and lowers the claims that hold `always`."""
-        for node in (
-            node for watcher in (*watchers, *self.tally_hooks) for node in tree.descendants(watcher)
-        ):
-            if isinstance(node, tree.Call) and node.name.text == "times":
-                inner, *outer = (name.span.text for name in counted_steps(node.arguments[0]))
-                if outer and (inner, outer[0]) not in self.inner_counters:
-                    self.inner_counters[inner, outer[0]] = self._counter(f"{inner} in {outer[0]}")
+        for node in chain(*map(tree.descendants, (*watchers, *self.tally_hooks))):
+            if (
+                isinstance(node, tree.Call)
+                and node.name.text == "times"
+                and _counted(node) not in self._times
+            ):
+                inner, outer = _counted(node)
+                self._times[inner, outer] = self._counter(f"{inner} in {outer}" if outer else inner)
+                self._counted_within[outer].append(inner)
         for gauge, assertion in enumerate(self.assertions):
             if assertion.value and assertion.place == "always":
                 probe = self._probe(gauge, {})
@@ -80,8 +91,19 @@ class WatchLowering(OfferLowering):
         written = (
             {s for slot, _ in node.changes for s in slot.values} if isinstance(node, ir.Assign) else None
         )
+        effort.spend(len(self._always))
         for probe, slots, reads_cards in self._always:
             if reads_cards if written is None else not slots.isdisjoint(written):
+                self.code.emit(probe)
+
+    @contextmanager
+    def as_one_move(self) -> Iterator[None]:
+        """One statement that moves cards one by one: `always` claims look only when it is done."""
+        always, self._always = self._always, []
+        yield
+        self._always = always
+        for probe, _, reads_cards in always:
+            if reads_cards:
                 self.code.emit(probe)
 
     def assign(self, span: Span, changes: Iterable[tuple[int | Expr, Expr]]) -> None:
@@ -110,27 +132,22 @@ class WatchLowering(OfferLowering):
 
     def count_start(self, step: tree.Step) -> None:
         name = step.name.text
-        running = {frame.step.name.text for frame in self.frames}
-        raised = [self.counters[name]] if name in self.counters else []
-        raised += [
-            slot for (inner, outer), slot in self.inner_counters.items() if inner == name and outer in running
-        ]
+        counted = [(name, None), *((name, frame.step.name.text) for frame in self.frames)]
+        raised = [self._times[key] for key in counted if key in self._times]
         changes = {slot: b.add(self.layout.read(slot), b.ONE) for slot in raised}
-        for (inner, outer), slot in self.inner_counters.items():
-            if outer == name:
-                changes[slot] = b.const(inner == name)
+        for inner in self._counted_within[name]:
+            changes[self._times[inner, name]] = b.const(inner == name)
         self.assign(step.name.span, changes.items())
 
     # ---- Claims
 
     def look_at_moment(self, when: str) -> None:
         frame = self.frames[-1]
+        moment = when, frame.step.name.text
+        effort.spend(len(self.assertions) // 4)
         for gauge, assertion in enumerate(self.assertions):
             place = assertion.place
-            if isinstance(place, tree.Moment) and (place.when, place.step.text) == (
-                when,
-                frame.step.name.text,
-            ):
+            if isinstance(place, tree.Moment) and (place.when, place.step.text) == moment:
                 self.code.emit(self._probe(gauge, dict(zip(place.parameters, frame.arguments, strict=False))))
 
     def look_at_end(self) -> None:
@@ -142,14 +159,16 @@ class WatchLowering(OfferLowering):
         assertion = self.assertions[gauge]
         assert assertion.value is not None
         with self.apart() as faults:
-            value = self.scalar(assertion.value, env)
-        for (span, reason), condition in faults.items():
-            if condition is b.TRUE and not env:
-                raise error(Code.RULE_FAILED, reason, span)
+            where = self.scalar(assertion.where, env) if assertion.where else b.TRUE
+            with self.under(where):
+                value = self.scalar(assertion.value, env)
+        if not env:
+            self.refuse_certain(faults)
         has_value = b.not_(b.or_(*faults.values()))
         if assertion.form in ("max", "min"):
-            return ir.Probe(assertion.span, NEXT, gauge, value, has_value)
-        return ir.Probe(assertion.span, NEXT, gauge, b.and_(has_value, value), b.TRUE)
+            return ir.Probe(assertion.span, NEXT, gauge, value, b.and_(has_value, where))
+        # A statement that has no value is false, even if it is the `where` that has none.
+        return ir.Probe(assertion.span, NEXT, gauge, b.and_(has_value, value), b.implies(has_value, where))
 
     def watched(self, node: tree.Call | tree.Name, env: Env) -> Value:
         if isinstance(node, tree.Name):
@@ -158,13 +177,10 @@ class WatchLowering(OfferLowering):
             )
         if node.name.text == "old":
             return self._old(node, env)
-        inner, *outer = (name.span.text for name in counted_steps(node.arguments[0]))
-        if outer:
-            return self.layout.read(self.inner_counters[inner, outer[0]])
-        return self.layout.read(self.counters[inner]) if inner in self.counters else b.const(inner == "main")
+        return self.layout.read(self._times[_counted(node)])
 
     def _old(self, call: tree.Call, env: Env) -> Expr:
-        """Names bound outside `old` keep today's value, so the start remembers a result for each they can have."""
+        """Names bound outside `old` keep today's value, so the start notes a result for each value."""
         (node,) = call.arguments
         meanings = (self.ruleset.meanings.get(n) for n in tree.descendants(node) if isinstance(n, tree.Name))
         names = [m for m in dict.fromkeys(meanings) if isinstance(m, tree.Name) and m in env]
@@ -197,4 +213,6 @@ class WatchLowering(OfferLowering):
         return self.layout.read(slot)
 
 
-_CARD_READS = (Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT, Op.SUM, Op.BEST)
+def _counted(times: tree.Call) -> Counted:
+    inner, *outer = (name.span.text for name in counted_steps(times.arguments[0]))
+    return inner, outer[0] if outer else None

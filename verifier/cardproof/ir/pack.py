@@ -42,8 +42,13 @@ def build_pack(ruleset: Ruleset, used: tree.PackInPlay) -> Pack:
             orders.setdefault(rank, len(orders) + 1)
             for suit in range(len(suits)) if part.suits is None else part_suits:
                 copies[Face(rank, suit)] += part.copies * used.copies
-    if not 1 <= copies.total() <= limits.PACK_CARDS:
-        title = f"this pack has {copies.total():,} cards"
-        raise error(Code.LIMIT, title, used.pack.span, f"a pack has 1 to {limits.PACK_CARDS}")
+        if not 1 <= copies.total() <= limits.PACK_CARDS:
+            title = f"this pack has {'too many' if copies.total() else 'no'} cards"
+            raise error(Code.LIMIT, title, used.pack.span, f"a pack has 1 to {limits.PACK_CARDS}")
     faces = sorted(copies.elements(), key=lambda f: (orders[f.rank], -1 if f.suit is None else f.suit))
+    for face in copies:
+        name = ruleset.spelling.write(face)
+        if ruleset.spelling.read(name) != face:
+            hint = "choose symbols that cannot be mistaken for each other"
+            raise error(Code.CARD, f"`{name}` could be two different cards", used.pack.span, hint)
     return Pack(tuple(faces), tuple(orders[face.rank] for face in faces), ruleset.spelling)

@@ -27,6 +27,8 @@ class Part:
     condition: Expr = b.TRUE
     binders: tuple[Binder, ...] = ()
     keys: tuple[Expr, ...] = ()
+    # Its items alternate with those of other parts, so the order of the parts is not that of the list.
+    interleaved: bool = False
 
 
 # A zone is the Expr of its number.

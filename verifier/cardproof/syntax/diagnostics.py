@@ -1,11 +1,19 @@
 """The one record of a problem, shared by the terminal, the language server and Sphinx."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+
+_LONGEST_WORD = 60
+_LONGEST_MESSAGE = 2_000
+# How much of a long line is shown on either side of the place.
+_CONTEXT = 120
+# Control characters, halves of surrogate pairs, and the marks that reverse the direction of text.
+_DISARMED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
 class Code(StrEnum):
@@ -76,11 +84,11 @@ class Diagnostic:
     related: tuple[tuple[Span, str], ...] = ()
 
     def __str__(self) -> str:
-        lines = [f"error[{self.code}]: {self.title}"]
+        lines = [f"error[{self.code}]: {_clip(self.title)}"]
         if self.span:
             lines += _snippet(self.span, self.hint)
         elif self.hint:
-            lines.append(f"  hint: {self.hint}")
+            lines.append(f"  hint: {_clip(self.hint)}")
         for span, label in self.related:
             lines += _snippet(span, label)
         return "\n".join(map(printable, lines))
@@ -102,23 +110,37 @@ def error(code: Code, title: str, span: Span | None = None, hint: str = "") -> C
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1)
-    return f"did you mean `{close[0]}`?" if close else ""
+    by_lower = {name.lower(): name for name in known if len(name) <= _LONGEST_WORD}
+    close = difflib.get_close_matches(word[:_LONGEST_WORD].lower(), by_lower, n=1, cutoff=0.7)
+    return f"did you mean `{by_lower[close[0]]}`?" if close else ""
 
 
 def printable(text: str) -> str:
     """Users' text with control characters disarmed, so that it cannot drive a terminal."""
-    return "".join("\ufffd" if c != "\n" and unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return _DISARMED.sub("\ufffd", text)
+
+
+def _clip(text: str) -> str:
+    half = _LONGEST_MESSAGE // 2
+    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}…{text[-half:]}"
+
+
+def _width(text: str) -> int:
+    """In the cells of a terminal."""
+    visible = (c for c in text.expandtabs(4) if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
 
 
 def _snippet(span: Span, label: str) -> list[str]:
-    line = span.source.lines[span.line - 1]
-    before = len(line[: span.column - 1].expandtabs(4))
-    width = max(1, len(span.text.split("\n")[0]))
+    line, column = span.source.lines[span.line - 1], span.column - 1
+    first, last = max(0, column - _CONTEXT), column + _CONTEXT
+    before = "…" * (first > 0) + line[first:column]
+    shown = before + line[column:last] + "…" * (last < len(line))
+    carets = "^" * max(1, _width(line[column : min(last, column + span.end - span.start)]))
     margin = " " * len(str(span.line))
     return [
         f"{margin}--> {span}",
         f"{margin} |",
-        f"{span.line} | {line.expandtabs(4)}".rstrip(),
-        f"{margin} | {' ' * before}{'^' * width} {label}".rstrip(),
+        f"{span.line} | {shown.expandtabs(4)}".rstrip(),
+        f"{margin} | {' ' * _width(before)}{carets} {_clip(label)}".rstrip(),
     ]

@@ -11,6 +11,10 @@ import platformdirs
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import Code, Source, Span, error
 
+# Byte-order marks, zero-width spaces, soft hyphens and the end-of-file mark of DOS.
+_UNSEEN = dict.fromkeys([0xFEFF, 0x200B, 0x2060, 0xAD, 0x1A])
+_DOCUMENTS = (b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")
+
 
 def data_folder(name: str) -> Path:
     """`grammar` or `rules`: inside the package when installed, else in the checkout."""
@@ -37,7 +41,7 @@ def read_source(path: Path, wanted_at: Span | None = None, most_bytes: int = lim
 
 
 def source_of(name: str, text: str) -> Source:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.translate(_UNSEEN).replace("\r\n", "\n").replace("\r", "\n")
     return Source(name, unicodedata.normalize("NFC", text))
 
 
@@ -50,8 +54,19 @@ def write_atomically(path: Path, data: str | bytes) -> None:
         draft.replace(path)
 
 
+def _encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Every file we read starts with an ASCII character, so UTF-16 shows even without its mark.
+    return {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(0, 0, 2), "utf-8")
+
+
 def _decode(data: bytes, path: Path) -> str:
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    if data.startswith(_DOCUMENTS):
+        raise error(Code.ENCODING, f"{path} is a formatted document", hint="save it as plain text, in UTF-8")
+    encoding = _encoding(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as problem:

@@ -1,5 +1,6 @@
 """Turns lines and their indentation into tokens, and cuts a file into its declarations."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from lark import Token
@@ -7,6 +8,7 @@ from lark import Token
 from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, error
 
 _CLOSER = {"(": ")", "[": "]"}
+_NEXT_PROSE = re.compile(r'\n[^\S\n]*(reading )?"""\Z')
 
 
 def span_of(source: Source, token: Token) -> Span:
@@ -15,8 +17,13 @@ def span_of(source: Source, token: Token) -> Span:
 
 def declarations(source: Source, tokens: Iterable[Token]) -> Iterator[list[Token] | CardproofError]:
     """The tokens of each declaration, or what is wrong with its layout."""
+    physical = list(_physical_lines(tokens))
+    if unclosed := _unclosed_prose(source, physical):
+        # From there on prose and rules have changed places, so nothing else can be trusted.
+        yield error(Code.SYNTAX, "this prose is never closed", unclosed, 'end it with `"""`')
+        return
     lines: list[list[Token]] = []
-    for line in _physical_lines(tokens):
+    for line in physical:
         if lines and line[0].column == 1 and line[0].value not in _CLOSER.values():
             yield _attempt(source, lines)
             lines = []
@@ -35,6 +42,17 @@ def _physical_lines(tokens: Iterable[Token]) -> Iterator[list[Token]]:
             line = []
     if line:
         yield line
+
+
+def _unclosed_prose(source: Source, lines: list[list[Token]]) -> Span | None:
+    for line in lines:
+        for token in line:
+            start = token.start_pos or 0
+            # Its seeming end, at the start of a line and with words after it, is the start of the next.
+            runs_on = token.type == "PROSE" and token is not line[-1] and _NEXT_PROSE.search(token)
+            if runs_on or (token.type == "STRAY" and source.text.startswith('"""', start)):
+                return Span(source, start, start + 3)
+    return None
 
 
 def _attempt(source: Source, lines: list[list[Token]]) -> list[Token] | CardproofError:

@@ -1,53 +1,48 @@
 """Feeds tokens to Lark's LALR parser, one declaration at a time."""
 
-import contextlib
 from collections.abc import Iterator
-from functools import cache
 from itertools import zip_longest
 from typing import Any
 
-from lark import Lark, Token
+from lark import Token
 from lark.exceptions import UnexpectedToken, VisitError
 
-from cardproof.syntax import layout, limits, tree
-from cardproof.syntax.builder import TreeBuilder
+from cardproof.syntax import grammar, layout, limits, tree
+from cardproof.syntax.build_declarations import TreeBuilder
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, error
-from cardproof.syntax.files import cache_folder, data_folder
 from cardproof.syntax.mistakes import explain
 
-STARTS = ["declaration", "lone_assertion", "lone_expression", "layout"]
 # Directly before a bracket these are functions; otherwise they open a claim or a move.
 _ALSO_FUNCTIONS = ("max", "min", "all")
-
-
-def grammar_text() -> str:
-    return (data_folder("grammar") / "cards.lark").read_text(encoding="utf-8")
-
-
-@cache
-def _lark() -> Lark:
-    limits.allow_deep_recursion()
-    options: dict[str, Any] = {"parser": "lalr", "lexer": "basic", "start": STARTS}
-    # Lark's own choice of cache file is in the shared temp folder, where anyone could plant a pickle.
-    with contextlib.suppress(OSError):
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        return Lark(grammar_text(), propagate_positions=True, cache=str(cache_folder() / "parser"), **options)
-    return Lark(grammar_text(), propagate_positions=True, **options)
+# These open a phrase, and so are plain names before anything that cannot go on with one.
+_OPENERS = {"deal", "move", "show", "shuffle", "win", "stop", "restart", "repeat", "let", "reading"}
+_OPENERS |= {"top", "first", "best", "lowest", "possible", "witness", "legal", "illegal"}
+_NO_PHRASE = {"", ",", ")", "]", ".", "=", "+=", "-=", "==", "!=", "<", "<=", ">", ">=", "+", "*", "/"}
+_NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "else", "for", "where", "by"}
 
 
 def parse_file(source: Source) -> tree.File:
-    found: list[tree.Declaration] = []
-    problems: list[Diagnostic] = []
-    for tokens in layout.declarations(source, _lark().lex(source.text)):
-        try:
-            if isinstance(tokens, CardproofError):
-                raise tokens
-            found.append(_parse(source, tokens, "declaration"))
-        except CardproofError as problem:
-            problems += problem.diagnostics
+    found, problems = parse_declarations(source)
     if problems:
         raise CardproofError(*problems)
     return _assemble(source, found)
+
+
+def parse_declarations(source: Source) -> tuple[list[tree.Declaration], list[Diagnostic]]:
+    """Those that can be read, and what is wrong with the others."""
+    found: list[tree.Declaration] = []
+    problems: list[Diagnostic] = []
+    for tokens in layout.declarations(source, grammar.tokens(source.text)):
+        try:
+            if isinstance(tokens, CardproofError):
+                raise tokens
+            parsed = _parse(source, tokens, "declaration")
+            found += parsed if isinstance(parsed, tuple) else [parsed]
+        except CardproofError as problem:
+            problems += problem.diagnostics
+            if len(problems) >= limits.ERRORS_SHOWN:
+                break
+    return found, problems
 
 
 def parse_assertion(source: Source) -> tree.Assertion:
@@ -61,7 +56,7 @@ def _parse_expression(span: Span) -> tree.Expression:
 
 
 def _parse_part(span: Span, start: str) -> Any:
-    tokens = [token for token in _lark().lex(span.text) if token.type != "NEWLINE"]
+    tokens = [token for token in grammar.tokens(span.text) if token.type != "NEWLINE"]
     if not tokens:
         raise error(Code.SYNTAX, "there is nothing here", span, "write an expression")
     for token in tokens:
@@ -71,32 +66,44 @@ def _parse_part(span: Span, start: str) -> Any:
 
 
 def _parse(source: Source, tokens: list[Token], start: str) -> Any:
-    parser = _lark().parse_interactive(start=start)
+    # Lark's interactive parser has no annotations.
+    parser: Any = grammar.parser().parse_interactive(start=start)
     fed: list[Token] = []
     try:
-        for token in _with_functions(tokens):
+        for token, may_be_keyword in _readings(tokens):
             expected = parser.choices()
-            if token.type not in expected and "NAME" in expected and _is_keyword(token):
+            is_name = "NAME" in expected and not (may_be_keyword and token.type in expected)
+            if is_name and token.value in grammar.keywords():
                 token = token.update("NAME")
             parser.feed_token(token)
             fed.append(token)
         parsed = parser.feed_eof(tokens[-1])
-    except UnexpectedToken as problem:
-        raise CardproofError(explain(source, fed, tokens[len(fed) :], set(problem.expected))) from None
+    except UnexpectedToken:
+        raise CardproofError(explain(source, fed, tokens[len(fed) :], parser.accepts())) from None
     try:
-        return TreeBuilder(source, _parse_expression).transform(parsed)
+        built = TreeBuilder(source, _parse_expression).transform(parsed)
     except VisitError as problem:
         raise problem.orig_exc from None
+    if len(tokens) > limits.NESTING // 2 and isinstance(built, tree.Node):
+        _limit_depth(built)
+    return built
 
 
-def _is_keyword(token: Token) -> bool:
-    return token.type != "CARD" and token.isidentifier()
-
-
-def _with_functions(tokens: list[Token]) -> Iterator[Token]:
+def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
+    """Each token, and whether it may be a keyword, to judge by the one after it."""
     for token, following in zip_longest(tokens, tokens[1:]):
-        is_call = following is not None and following.value == "(" and following.start_pos == token.end_pos
-        yield token.update("NAME") if is_call and token.value in _ALSO_FUNCTIONS else token
+        after = "" if following is None else following.value
+        is_call = token.value in _ALSO_FUNCTIONS and after == "(" and following.start_pos == token.end_pos
+        yield token, not is_call and not (token.value in _OPENERS and after in _NO_PHRASE)
+
+
+def _limit_depth(root: tree.Node) -> None:
+    level = [root]
+    for _ in range(limits.NESTING):
+        level = [child for parent in level for child in tree.children(parent)]
+    if level:
+        hint = f"the limit is {limits.NESTING:,} levels; give some parts a `def` or a `step` of their own"
+        raise error(Code.LIMIT, "this is nested too deeply", level[0].span, hint)
 
 
 def _assemble(source: Source, found: list[tree.Declaration]) -> tree.File:

@@ -3,70 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
-from typing import Literal, TypeVar, dataclass_transform
+from dataclasses import dataclass
+from typing import Literal, dataclass_transform
 
 from cardproof.syntax.diagnostics import Source, Span
 
-T = TypeVar("T")
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+class _Record:
+    """Makes every subclass a frozen dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False, repr=False)(cls)
 
 
-@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
-def node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
-
-
-@node
-class Node:
+class Node(_Record):
     span: Span
+
+
+def children(parent: Node) -> list[Node]:
+    held = (item for value in vars(parent).values() for item in (value if type(value) is tuple else (value,)))
+    return [item for item in held if isinstance(item, Node)]
 
 
 def descendants(root: Node) -> Iterator[Node]:
     """`root` and everything under it, in source order."""
-    pending: list[object] = [root]
+    pending = [root]
     while pending:
         item = pending.pop()
-        if isinstance(item, Node):
-            yield item
-            pending.extend(getattr(item, f.name) for f in reversed(fields(item)))
-        elif isinstance(item, tuple):
-            pending.extend(reversed(item))
+        yield item
+        pending += reversed(children(item))
 
 
 # ---- Expressions
 
 
-@node
 class Expression(Node):
     pass
 
 
-@node
 class Name(Expression):
     text: str
 
 
-@node
 class Number(Expression):
     value: int
 
 
-@node
 class Truth(Expression):
     value: bool
 
 
-@node
 class Nothing(Expression):
     pass
 
 
-@node
 class Card(Expression):
     text: str
 
 
-@node
 class Call(Expression):
     """A def or function with its arguments; also a step or action where one is named."""
 
@@ -74,50 +69,49 @@ class Call(Expression):
     arguments: tuple[Expression, ...]
 
 
-@node
 class Index(Expression):
     base: Expression
     indices: tuple[Expression, ...]
 
 
-@node
 class Attribute(Expression):
     card: Expression
     name: Name
 
 
-@node
 class Unary(Expression):
     operator: Literal["not", "-", "top"]
     operand: Expression
 
 
-@node
 class Binary(Expression):
     operator: str
     left: Expression
     right: Expression
 
 
-@node
+def range_ends(expression: Expression | None) -> tuple[Expression, Expression] | None:
+    """The two ends, if this is `LOW to HIGH`."""
+    if isinstance(expression, Binary) and expression.operator == "to":
+        return expression.left, expression.right
+    return None
+
+
 class Choice(Expression):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-@node
 class Listing(Expression):
     items: tuple[Expression, ...]
 
 
-@node
 class Key(Node):
     value: Expression
     lowest: bool
 
 
-@node
 class Binding(Node):
     name: Name
     source: Expression
@@ -125,26 +119,22 @@ class Binding(Node):
     keys: tuple[Key, ...]
 
 
-@node
 class Selection(Expression):
     element: Expression
     bindings: tuple[Binding, ...]
 
 
-@node
 class Pick(Expression):
     """`best` or `first`: the two differ only in whether keys are expected."""
 
     binding: Binding
 
 
-@node
 class Can(Expression):
     player: Expression
     offer: Call
 
 
-@node
 class Where(Expression):
     """A def's `let`, and the rest of the def."""
 
@@ -156,7 +146,6 @@ class Where(Expression):
 # ---- Statements
 
 
-@node
 class Statement(Node):
     pass
 
@@ -164,32 +153,27 @@ class Statement(Node):
 Block = tuple[Statement, ...]
 
 
-@node
 class Let(Statement):
     name: Name
     value: Expression
 
 
-@node
 class Assign(Statement):
     target: Expression
     operator: str
     value: Expression
 
 
-@node
 class Run(Statement):
     call: Call
 
 
-@node
 class Chooses(Statement):
     player: Expression
     offers: tuple[Call, ...]
     optional: bool
 
 
-@node
 class Move(Statement):
     """One card; or all of a selection; or, with `count`, the top cards of a pile."""
 
@@ -200,7 +184,6 @@ class Move(Statement):
     count: Expression | None = None
 
 
-@node
 class Deal(Statement):
     count: Expression
     source: Expression
@@ -208,48 +191,40 @@ class Deal(Statement):
     binding: Binding | None
 
 
-@node
 class Shuffle(Statement):
     zone: Expression
 
 
-@node
 class Show(Statement):
     cards: Expression
     viewer: Expression | None
 
 
-@node
 class Win(Statement):
     winners: Expression | None
 
 
-@node
 class Leave(Statement):
     step: Name
     restart: bool
 
 
-@node
 class If(Statement):
     condition: Expression
     then: Block
     otherwise: Block
 
 
-@node
 class While(Statement):
     condition: Expression
     body: Block
 
 
-@node
 class Repeat(Statement):
     count: Expression
     body: Block
 
 
-@node
 class For(Statement):
     binding: Binding
     body: Block
@@ -258,23 +233,19 @@ class For(Statement):
 # ---- Declarations
 
 
-@node
 class Prose(Node):
     parts: tuple[str | Expression, ...]
 
 
-@node
 class Doc(Node):
     prose: Prose | None = None
     readings: tuple[Prose, ...] = ()
 
 
-@node
 class Declaration(Node):
     pass
 
 
-@node
 class Definition(Declaration):
     """A declaration with a name, which another file can replace or drop."""
 
@@ -282,7 +253,6 @@ class Definition(Declaration):
     doc: Doc
 
 
-@node
 class Header(Declaration):
     kind: Literal["game", "library", "variant"]
     title: str
@@ -290,62 +260,52 @@ class Header(Declaration):
     base: Name | None
 
 
-@node
 class FileProse(Declaration):
     prose: Prose
     is_reading: bool
 
 
-@node
 class Use(Declaration):
     names: tuple[Name, ...]
 
 
-@node
 class Require(Declaration):
     condition: Expression
     message: Prose
 
 
-@node
 class Default(Declaration):
     name: Name
     value: Expression
 
 
-@node
 class Moment(Node):
     when: Literal["before", "after"]
     step: Name
     parameters: tuple[Name, ...]
 
 
-@node
 class Hook(Declaration):
     moment: Moment
     doc: Doc
     body: Block
 
 
-@node
 class Drop(Declaration):
     keyword: Name
     name: Name
 
 
-@node
 class Replace(Declaration):
     definition: Definition
 
 
-@node
 class Players(Definition):
     least: int
     most: int
     usual: int
 
 
-@node
 class PackPart(Node):
     """`ranks` holds the two ends when `is_range`; `suits` is None for every suit."""
 
@@ -355,12 +315,10 @@ class PackPart(Node):
     suits: tuple[Name, ...] | None
 
 
-@node
 class Pack(Definition):
     parts: tuple[PackPart, ...]
 
 
-@node
 class PackInPlay(Definition):
     copies: int
     pack: Name
@@ -368,18 +326,15 @@ class PackInPlay(Definition):
     when: Expression | None
 
 
-@node
 class Member(Node):
     name: Name
     symbol: str | None
 
 
-@node
 class Kind(Definition):
     members: tuple[Member, ...]
 
 
-@node
 class Option(Definition):
     """`values` is one type name, or the allowed words, or the allowed numbers."""
 
@@ -387,20 +342,17 @@ class Option(Definition):
     default: Expression
 
 
-@node
 class TypeName(Node):
     name: Name
     optional: bool
 
 
-@node
 class Zone(Definition):
     dimensions: tuple[Expression, ...]
     shape: Name
     sight: Name
 
 
-@node
 class Var(Definition):
     dimensions: tuple[Expression, ...]
     type: TypeName
@@ -408,14 +360,12 @@ class Var(Definition):
     sight: Name | None
 
 
-@node
 class Tally(Var):
     """A variable that only claims read, kept up by its own hooks."""
 
     hooks: tuple[Hook, ...]
 
 
-@node
 class Parameter(Node):
     """With a `source` the player chooses it, and with a `count` chooses that many cards."""
 
@@ -426,30 +376,25 @@ class Parameter(Node):
     where: Expression | None = None
 
 
-@node
 class Def(Definition):
     parameters: tuple[Parameter, ...]
     value: Expression
 
 
-@node
 class Step(Definition):
     parameters: tuple[Parameter, ...]
     body: Block
 
 
-@node
 class Action(Step):
     alongside: Name | None
 
 
-@node
 class Demand(Node):
     condition: Expression
     if_able: bool
 
 
-@node
 class Duty(Definition):
     is_advice: bool
     action: Name
@@ -461,21 +406,20 @@ class Duty(Definition):
 Form = Literal["holds", "possible", "max", "min", "ends", "never_stuck", "no_errors", "has_outcome"]
 
 
-@node
 class Assertion(Node):
     form: Form
     place: Moment | Literal["always", "end"] = "always"
     value: Expression | None = None
     expected: Expression | None = None
     step: Name | None = None
+    # Narrows the place: elsewhere the claim is not looked at.
+    where: Expression | None = None
 
 
-@node
 class Witness(Node):
     path: str
 
 
-@node
 class Claim(Definition):
     """`assertion` is None only in a replacement, which then keeps the one it replaces."""
 
@@ -485,35 +429,29 @@ class Claim(Definition):
     witnesses: tuple[Witness, ...] = ()
 
 
-@node
 class Given(Node):
     target: Expression
     value: Expression
 
 
-@node
 class MoveText(Node):
     text: str
 
 
-@node
 class ScriptedMove(Node):
     seat: int
     move: MoveText
 
 
-@node
 class ExpectMoves(Node):
     moves: tuple[MoveText, ...]
     legal: bool
 
 
-@node
 class Expect(Node):
     condition: Expression
 
 
-@node
 class Example(Definition):
     settings: tuple[Default, ...]
     givens: tuple[Given, ...]
@@ -521,8 +459,7 @@ class Example(Definition):
     script: tuple[ScriptedMove | ExpectMoves | Expect, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class File:
+class File(_Record):
     source: Source
     header: Header
     doc: Doc

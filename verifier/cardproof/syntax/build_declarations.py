@@ -1,91 +1,21 @@
-"""Builds the syntax tree from Lark's parse tree. Each method is named after a rule of the grammar."""
+"""Builds declarations from Lark's parse tree. Each method is named after a grammar rule."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from lark import Token, Tree
-from lark.visitors import Transformer_NonRecursive
+from lark import Token
 
 from cardproof.syntax import limits
 from cardproof.syntax import tree as t
-from cardproof.syntax.diagnostics import Code, Source, Span, error
-from cardproof.syntax.layout import span_of
+from cardproof.syntax.build_code import CodeBuilder
+from cardproof.syntax.diagnostics import Code, Span, error
 from cardproof.syntax.prose import parse_prose
 
 Body = tuple[t.Doc, t.Block]
 Names = tuple[t.Name, ...]
 
-_SEQUENCES = {"names", "name_list", "members", "dimensions", "parameters", "block", "lets", "settings"}
-_SEQUENCES |= {"subscript", "arguments", "keys", "start", "variable", "case"}
-_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise", "at_moment"}
-_WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
-_OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
-_OPERATORS |= {"number_range": "to", "rotation": "from"}
-_CONSTANTS = {"always": "always", "at_end": "end", "each_suit": "each"}
-# Rules whose children are the node's fields, in order.
-_NODES: dict[str, Callable[..., t.Node]] = {
-    "default": t.Default,
-    "setting": t.Default,
-    "replace": t.Replace,
-    "let": t.Let,
-    "deal": t.Deal,
-    "shuffle": t.Shuffle,
-    "show": t.Show,
-    "while_loop": t.While,
-    "repeat_loop": t.Repeat,
-    "for_loop": t.For,
-    "given": t.Given,
-    "expect": t.Expect,
-    "given_parameter": t.Parameter,
-    "best": t.Pick,
-    "first": t.Pick,
-    "can": t.Can,
-    "index": t.Index,
-    "attribute": t.Attribute,
-    "call": t.Call,
-    "none": t.Nothing,
-}
 
-
-class TreeBuilder(Transformer_NonRecursive[Token, Any]):
-    def __init__(self, source: Source, parse_expression: Callable[[Span], t.Expression]) -> None:
-        super().__init__()
-        self._source = source
-        self._parse_expression = parse_expression
-
-    def _call_userfunc(self, tree: Tree[Token], new_children: list[Any] | None = None) -> Any:
-        rule, children = str(tree.data), new_children or []
-        at = Span(self._source, getattr(tree.meta, "start_pos", 0), getattr(tree.meta, "end_pos", 0))
-        if rule in _SEQUENCES:
-            return tuple(children)
-        if rule in _WRAPPERS:
-            return children[0]
-        if rule in _CONSTANTS:
-            return _CONSTANTS[rule]
-        if rule in _OPERATORS:
-            return t.Binary(at, _OPERATORS[rule], *children)
-        build = _NODES.get(rule) or getattr(self, f"_{rule}")
-        return build(at, *children)
-
-    def NAME(self, token: Token) -> t.Name:
-        return t.Name(span_of(self._source, token), str(token))
-
-    def NUMBER(self, token: Token) -> t.Number:
-        at = span_of(self._source, token)
-        if len(token) > 30 or int(token) > limits.LARGEST_NUMBER:
-            raise error(Code.LIMIT, "this number is too large", at, f"the limit is {limits.LARGEST_NUMBER:,}")
-        return t.Number(at, int(token))
-
-    def PROSE(self, token: Token) -> t.Prose:
-        return parse_prose(span_of(self._source, token), self._parse_expression)
-
-    def STRING(self, token: Token) -> t.Name:
-        return t.Name(span_of(self._source, token), token[1:-1])
-
-    def CARD(self, token: Token) -> t.Card:
-        return t.Card(span_of(self._source, token), str(token))
-
+class TreeBuilder(CodeBuilder):
     # ---- Files
 
     def _game(self, at: Span, title: t.Name, native: t.Name | None) -> t.Header:
@@ -110,7 +40,7 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return t.Use(at, names)
 
     def _require(self, at: Span, condition: t.Expression, message: t.Name) -> t.Require:
-        return t.Require(at, condition, parse_prose(message.span, self._parse_expression))
+        return t.Require(at, condition, parse_prose(message.span, self.parse_expression))
 
     def _hook(self, at: Span, moment: t.Moment, body: Body) -> t.Hook:
         return t.Hook(at, moment, *body)
@@ -118,8 +48,8 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _moment(self, at: Span, when: Token, step: t.Name, parameters: Names | None) -> t.Moment:
         return t.Moment(at, "before" if when == "before" else "after", step, parameters or ())
 
-    def _drop(self, at: Span, keyword: t.Name, name: t.Name) -> t.Drop:
-        return t.Drop(at, keyword, name)
+    def _drop(self, at: Span, keyword: t.Name, *names: t.Name) -> tuple[t.Drop, ...]:
+        return tuple(t.Drop(at, keyword, name) for name in names)
 
     def _doc(self, at: Span, prose: t.Prose | None, *readings: t.Prose) -> t.Doc:
         return t.Doc(at, prose, readings)
@@ -203,7 +133,7 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _cases(self, at: Span, *cases: Any) -> t.Expression:
         result: t.Expression = cases[-1]
         for value, condition in reversed(cases[:-1]):
-            result = t.Choice(Span(self._source, value.span.start, at.end), condition, value, result)
+            result = t.Choice(Span(self.source, value.span.start, at.end), condition, value, result)
         return result
 
     def _step(self, at: Span, name: t.Name, parameters: Any, body: Body) -> t.Step:
@@ -231,54 +161,6 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _body(self, at: Span, doc: t.Doc, *statements: t.Statement) -> Body:
         return doc, statements
 
-    # ---- Statements
-
-    def _assign(self, at: Span, target: t.Expression, value: t.Expression) -> t.Assign:
-        return t.Assign(at, target, "=", value)
-
-    def _change(self, at: Span, target: t.Expression, operator: Token, value: t.Expression) -> t.Assign:
-        return t.Assign(at, target, str(operator), value)
-
-    def _run(self, at: Span, called: t.Expression) -> t.Run:
-        if isinstance(called, t.Name):
-            called = t.Call(called.span, called, ())
-        if not isinstance(called, t.Call):
-            raise error(Code.SYNTAX, "this line does nothing", at, "name a step, or assign with `=`")
-        return t.Run(at, called)
-
-    def _chooses(self, at: Span, player: t.Expression, *offers: t.Call) -> t.Chooses:
-        return t.Chooses(at, player, offers, False)
-
-    def _may(self, at: Span, player: t.Expression, *offers: t.Call) -> t.Chooses:
-        return t.Chooses(at, player, offers, True)
-
-    def _offer(self, at: Span, name: t.Name, arguments: tuple[t.Expression, ...] | None) -> t.Call:
-        return t.Call(at, name, arguments or ())
-
-    def _move_card(self, at: Span, card: t.Expression, direction: Token, target: t.Expression) -> t.Move:
-        return t.Move(at, card, target, direction == "under")
-
-    def _move_all(self, at: Span, *parts: Any) -> t.Move:
-        return replace(self._move_card(at, *parts), several=True)
-
-    def _move_top(self, at: Span, count: t.Expression, *parts: Any) -> t.Move:
-        return replace(self._move_all(at, *parts), count=count)
-
-    def _win(self, at: Span, winners: t.Expression | None = None) -> t.Win:
-        return t.Win(at, winners)
-
-    def _stop(self, at: Span, step: t.Name) -> t.Leave:
-        return t.Leave(at, step, False)
-
-    def _restart(self, at: Span, step: t.Name) -> t.Leave:
-        return t.Leave(at, step, True)
-
-    def _conditional(self, at: Span, condition: t.Expression, then: t.Block, rest: t.Block | None) -> t.If:
-        return t.If(at, condition, then, rest or ())
-
-    def _alternative(self, at: Span, *parts: Any) -> t.Block:
-        return (self._conditional(at, *parts),)
-
     # ---- Claims and examples
 
     def _claim(self, at: Span, expectation: Any, name: t.Name, when: Any, doc: t.Doc, *rest: Any) -> t.Claim:
@@ -288,13 +170,13 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return t.Witness(path.span, path.text)
 
     def _holds(self, at: Span, place: Any, value: t.Expression) -> t.Assertion:
-        return t.Assertion(at, "holds", place or "always", value)
+        return _assertion(at, "holds", place, value)
 
     def _possible(self, at: Span, place: Any, value: t.Expression) -> t.Assertion:
-        return t.Assertion(at, "possible", place or "always", value)
+        return _assertion(at, "possible", place, value)
 
     def _extremum(self, at: Span, place: Any, form: Token, value: t.Expression, expected: Any) -> t.Assertion:
-        return t.Assertion(at, "max" if form == "max" else "min", place or "always", value, expected)
+        return replace(_assertion(at, "max" if form == "max" else "min", place, value), expected=expected)
 
     def _ends(self, at: Span, step: t.Name | None) -> t.Assertion:
         return t.Assertion(at, "ends", step=step)
@@ -303,16 +185,19 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return t.Example(at, title, doc, settings or (), rest[0], rest[1] or (), rest[2:])
 
     def _givens(self, at: Span, *parts: t.Given | t.Listing) -> tuple[t.Given, ...]:
-        givens: list[t.Given] = []
+        # Commas may part the cards of one zone as well as the zones.
+        groups: list[tuple[t.Given, list[t.Expression]]] = []
         for part in parts:
-            if isinstance(part, t.Listing):
-                # Commas may part the cards of one zone as well as the zones.
-                last = givens.pop()
-                earlier = last.value.items if isinstance(last.value, t.Listing) else (last.value,)
-                whole = Span(self._source, last.value.span.start, part.span.end)
-                part = replace(last, value=self._card_run(whole, *earlier, *part.items))
-            givens.append(part)
-        return tuple(givens)
+            if isinstance(part, t.Given):
+                groups.append((part, []))
+            else:
+                groups[-1][1].extend(part.items)
+        return tuple(self._with_cards(given, more) if more else given for given, more in groups)
+
+    def _with_cards(self, given: t.Given, more: list[t.Expression]) -> t.Given:
+        earlier = given.value.items if isinstance(given.value, t.Listing) else (given.value,)
+        whole = Span(self.source, given.value.span.start, more[-1].span.end)
+        return replace(given, value=self._card_run(whole, *earlier, *more))
 
     def _given_target(self, at: Span, name: t.Name, indices: Any) -> t.Expression:
         return t.Index(at, name, indices) if indices else name
@@ -333,53 +218,15 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return t.ExpectMoves(at, moves, False)
 
     def _expect_cards(self, at: Span, zone: t.Expression, cards: t.Listing) -> t.Expect:
-        return t.Expect(at, t.Binary(Span(self._source, zone.span.start, at.end), "==", zone, cards))
+        return t.Expect(at, t.Binary(Span(self.source, zone.span.start, at.end), "==", zone, cards))
 
-    # ---- Expressions
 
-    def _choice(self, at: Span, then: t.Expression, condition: t.Expression, other: t.Expression) -> t.Choice:
-        return t.Choice(at, condition, then, other)
-
-    def _negated(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "not", operand)
-
-    def _minus(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "-", operand)
-
-    def _top(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "top", operand)
-
-    def _binary(self, at: Span, left: t.Expression, operator: Token, right: t.Expression) -> t.Binary:
-        return t.Binary(at, str(operator), left, right)
-
-    def _outside(self, at: Span, left: t.Expression, right: t.Expression) -> t.Unary:
-        return t.Unary(at, "not", t.Binary(at, "in", left, right))
-
-    def _leaf(self, at: Span, leaf: t.Expression) -> t.Expression:
-        return leaf
-
-    _number = _card = _name = _leaf
-
-    def _true(self, at: Span) -> t.Truth:
-        return t.Truth(at, True)
-
-    def _false(self, at: Span) -> t.Truth:
-        return t.Truth(at, False)
-
-    def _listing(self, at: Span, *items: t.Expression | None) -> t.Listing:
-        return t.Listing(at, tuple(item for item in items if item))
-
-    def _selection(self, at: Span, element: t.Expression, *bindings: t.Binding) -> t.Selection:
-        return t.Selection(at, element, bindings)
-
-    def _binding(self, at: Span, name: t.Name, source: t.Expression, where: Any, keys: Any) -> t.Binding:
-        return t.Binding(at, name, source, where, keys or ())
-
-    def _highest_key(self, at: Span, value: t.Expression) -> t.Key:
-        return t.Key(at, value, False)
-
-    def _lowest_key(self, at: Span, value: t.Expression) -> t.Key:
-        return t.Key(at, value, True)
+def _assertion(at: Span, form: t.Form, place: Any, value: t.Expression) -> t.Assertion:
+    return (
+        t.Assertion(at, form, place[0], value, where=place[1])
+        if place
+        else t.Assertion(at, form, value=value)
+    )
 
 
 def _keyword(at: Span, word: str) -> t.Name:

@@ -1,0 +1,104 @@
+"""Types in calls of defs, built-in functions, steps and actions."""
+
+from dataclasses import replace
+
+from cardproof.check.expressions import ExpressionChecker
+from cardproof.check.names import BUILT_IN_FUNCTIONS, Scope
+from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, ListType, Type
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code
+
+
+class CallChecker(ExpressionChecker):
+    def call(self, call: tree.Call, scope: Scope) -> Type:
+        name = call.name.text
+        if name in BUILT_IN_FUNCTIONS and name != "inherited":
+            most = 2 if name in ("left", "right") else 1
+            if len(call.arguments) > most and name not in ("max", "min"):
+                hint = f"it takes {'a player and a distance' if most == 2 else 'one'}"
+                return self.report(Code.TYPE, f"too many arguments for `{name}`", call.arguments[most], hint)
+            return self._built_in(call, scope)
+        definition = self.look_up(call.name, scope)
+        if isinstance(definition, tree.Def):
+            return self.apply(call, definition, scope)
+        if definition:
+            hint = f"write `{name}[…]`" if self.family(call.name, scope) else "remove the brackets"
+            self.report(Code.TYPE, f"`{name}` takes no round brackets", call, hint)
+        return ANYTHING
+
+    def apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
+        result = self.type_of(definition)
+        self.arguments(call, definition.parameters, scope)
+        return result
+
+    def arguments(self, call: tree.Call, parameters: tuple[tree.Parameter, ...], scope: Scope) -> None:
+        if len(call.arguments) != len(parameters):
+            names = ", ".join(parameter.name.text for parameter in parameters)
+            hint = f"write `{call.name.text}({names})`" if names else f"write just `{call.name.text}`"
+            needed = f"{len(parameters)} argument{'s' * (len(parameters) != 1)}"
+            title = f"`{call.name.text}` needs {needed} here, and is given {len(call.arguments)}"
+            self.report(Code.TYPE, title, call, hint)
+        for argument, parameter in zip(call.arguments, parameters, strict=False):
+            self.expect(argument, self.ruleset.types.get(parameter.name, ANYTHING), scope)
+
+    def _built_in(self, call: tree.Call, scope: Scope) -> Type:
+        name, (first, *rest) = call.name.text, call.arguments
+        match name:
+            case "count":
+                if self.items(first, scope) == BOOL:
+                    hint = "put the condition after `where`: `count(x for x in … where …)`"
+                    self.report(Code.TYPE, "this would count the false ones too", first, hint)
+                return NUMBER
+            case "only":
+                return self.items(first, scope)
+            case "any" | "all":
+                self.expect(first, ListType(BOOL), scope)
+                return BOOL
+            case "sum" | "max" | "min" if not rest:
+                self.expect(first, ListType(NUMBER), scope)
+                return NUMBER
+            case "left" | "right":
+                self.expect(first, PLAYER, scope)
+                for distance in rest:
+                    self.expect(distance, NUMBER, scope)
+                return PLAYER
+            case "number":
+                self.ordered(first, self.single(first, scope))
+                return NUMBER
+            case "times":
+                return self._times(call, scope)
+            case "old":
+                if not scope.has_old:
+                    hint = "it works in a claim or a tally's hook, `after` a step"
+                    self.report(Code.MISPLACED, "there is no `old` value here", call, hint)
+                return self.single(first, replace(scope, has_old=False))
+        for argument in call.arguments:
+            self.expect(argument, NUMBER, scope)
+        return PLAYER if name == "seat" else NUMBER
+
+    def _times(self, call: tree.Call, scope: Scope) -> Type:
+        if not scope.watching:
+            self.report(Code.MISPLACED, "only claims can read `times`", call, "count with a `var` instead")
+        (counted,) = call.arguments
+        for name in counted_steps(counted):
+            if isinstance(name, tree.Name):
+                self.step_named(name)
+            else:
+                self.report(Code.TYPE, "`times` counts a step", name, "write `times(A)` or `times(A in B)`")
+        return NUMBER
+
+    def offer(self, call: tree.Call, scope: Scope) -> None:
+        if action := self.action_named(call.name):
+            self.arguments(call, supplied_parameters(action), scope)
+
+
+def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:
+    """What `times(A)` or `times(A in B)` names."""
+    if isinstance(argument, tree.Binary) and argument.operator == "in":
+        return argument.left, argument.right
+    return (argument,)
+
+
+def supplied_parameters(action: tree.Step) -> tuple[tree.Parameter, ...]:
+    """Those that the rules fill in when they offer the action: not its player, and not the chosen ones."""
+    return tuple(parameter for parameter in action.parameters[1:] if parameter.source is None)

@@ -1,0 +1,90 @@
+"""What to suggest when a name is unknown or a type is wrong."""
+
+from cardproof.check import types
+from cardproof.check.types import Scalar, Type
+from cardproof.syntax import tree
+
+# Words that people bring from other languages, or expect to be built in.
+FOREIGN_VALUES = {
+    **dict.fromkeys(("len", "length", "size"), "write `count(…)`"),
+    **dict.fromkeys(("null", "nil", "nothing", "nobody"), "write `none`"),
+    **dict.fromkeys(("yes", "no"), "write `true` or `false`"),
+    **dict.fromkeys(("next", "previous"), "write `left(…)` or `right(…)`"),
+    "range": "write `1 to 5`",
+    "random": "chance comes only from `shuffle`",
+    "player": "name one, as in `for p in seats`",
+    "empty": "write `count(…) == 0`",
+    "inherited": "only a `replace` inherits anything",
+}
+FOREIGN_STEPS = {
+    **dict.fromkeys(("break", "return", "exit"), "leave a step early with `stop STEP`"),
+    "continue": "begin a step again with `restart STEP`",
+    "end": "a block ends where its indentation does; remove this line",
+    "pass": "define it with `action pass(p):`, or offer the others with `may`",
+    "print": "describe a rule in prose, between triple quotes",
+    "shuffle": "say what: `shuffle stock`",
+    "deal": "write `deal 5 from stock to hand[p] for p in seats`",
+    "win": "say who: `win p`, or `win nobody`",
+    **{word: f"name the step: `{word} STEP`" for word in ("stop", "restart")},
+    "inherited": FOREIGN_VALUES["inherited"],
+}
+
+
+def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
+    text = node.span.text
+    match str(found).rstrip("?"), str(wanted).rstrip("?"):
+        case ("card", "suit" | "rank" as part):
+            return f"write `({text}).{part}`" if " " in text else f"write `{text}.{part}`"
+        case ("suit" | "rank" as part, "card"):
+            return f"compare it with a card's `.{part}`"
+        case ("zone" | "pile", "number"):
+            return f"write `count({text})`"
+        case ("pile", "card"):
+            return f"write `top of {text}`, or `all of {text}` in a move"
+        case ("zone", "card"):
+            return f"write `all of {text}` in a move, or pick one with `best` or `only`"
+        case ("zone", "pile"):
+            return "a set has no order; declare it as a `pile`"
+        case ("number", "player"):
+            return f"write `seat({text})`"
+        case ("player", "number"):
+            return f"the next player is `left({text})`; the seat's number is `number({text})`"
+        case ("number", "bool"):
+            return f"compare it, as in `{text} > 0`"
+        case ("zone" | "pile", "bool"):
+            return f"write `count({text}) > 0`"
+        case ("number", "rank"):
+            return f"ranks go by name: {', '.join(wanted.members if isinstance(wanted, Scalar) else ())}"
+        case ("rank", "number"):
+            return "a card's `.order` is a number; for points, write a `def`"
+        case ("bool", "number"):
+            return f"write `number({text})` for 1 or 0"
+        case (_, "bool") if types.is_optional(found):
+            return f"write `{text} != none`"
+        case ("player", "zone" | "pile"):
+            return f"name one of the player's zones, as in `hand[{text}]`"
+        case ("list of cards", "zone" | "pile"):
+            return "`deck` means every card, wherever it is; name a zone" if text == "deck" else "name a zone"
+        case ("list of cards", "card"):
+            return "write `all of …` in a move, or pick one with `best` or `only`"
+        case ("card", "list of cards"):
+            return f"write `[{text}]`, or leave out `all of`"
+        case ("number", "card"):
+            return f"to move several, write `move top {text} of …`"
+        case ("none", _):
+            return f"only a `{wanted}?` can be none" if types.can_be_none(wanted) else ""
+    return f"it can be {', '.join(wanted.members)}" if isinstance(wanted, Scalar) and wanted.members else ""
+
+
+def collection(node: tree.Expression, found: Type) -> str:
+    if node.span.text == "players":
+        return "the players themselves are `seats`"
+    return f"write `1 to {node.span.text}`" if found == types.NUMBER else "name a zone, or write `[…]`"
+
+
+def attribute(node: tree.Attribute, found: Type) -> str:
+    if found == types.PILE and node.name.text in ("suit", "rank", "order"):
+        return f"write `(top of {node.card.span.text}).{node.name.text}`"
+    if types.item_type(found):
+        return f"its size is `count({node.card.span.text})`"
+    return f"write `{node.name.text}[{node.card.span.text}]`" if found == types.PLAYER else ""
