@@ -32,7 +32,10 @@ def locate(name: str | Path, beside: Path | None = None, wanted_at: Span | None 
         candidates = [Path(text), Path(text + SUFFIX)]
     for path in candidates:
         # A variant may carry the name of the bundled game that it changes.
-        if _is_file(path) and not (beside and path.samefile(beside) and text in bundled()):
+        if _is_file(path) and not (beside and path.resolve() == beside.resolve() and text in bundled()):
+            # A name in a stranger's file could lead anywhere, and an error would quote what is there.
+            if wanted_at and path.resolve().suffix != SUFFIX:
+                raise error(Code.IMPORT, f"`{text}` is not a {SUFFIX} file", wanted_at)
             return path
     if text in bundled():
         return bundled()[text]
@@ -85,9 +88,6 @@ class Imports:
         return self._read[real]
 
     def _source(self, path: Path, real: Path, wanted_at: Span | None) -> Source:
-        # A link could lead anywhere, and an error would then quote what it found there.
-        if wanted_at and real.suffix != SUFFIX:
-            raise error(Code.IMPORT, f"{path} leads to something other than a {SUFFIX} file", wanted_at)
         if len(self._read) > limits.FILES:
             raise error(Code.LIMIT, f"a ruleset is made of at most {limits.FILES} files", wanted_at)
         source = self.unsaved.get(real) or read_source(path, wanted_at)

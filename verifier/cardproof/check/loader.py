@@ -18,8 +18,14 @@ def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
     return load_paths([locate(name) for name in (game, *variants)])
 
 
-def load_paths(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None) -> Ruleset:
-    """`unsaved` holds an editor's text for some files, by resolved path."""
+def load_paths(paths: Sequence[Path]) -> Ruleset:
+    ruleset = assemble(paths)
+    DeclarationChecker(ruleset).check_all()
+    return ruleset
+
+
+def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None) -> Ruleset:
+    """Merged, but not yet checked. `unsaved` holds an editor's text for some files, by resolved path."""
     imports = Imports(unsaved or {})
     roots = imports.read_all(paths)
     games = [file for file in imports.files if file.header.kind == "game"]
@@ -30,7 +36,6 @@ def load_paths(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = No
         raise error(Code.IMPORT, title, stranger.header.span, hint)
     ruleset = Ruleset(tuple(imports.files), tuple(roots))
     merge(ruleset, imports.uses)
-    DeclarationChecker(ruleset).check_all()
     return ruleset
 
 

@@ -62,8 +62,7 @@ def constants(setup: Setup) -> ExpressionLowering:
 
 def load_settings(lowering: ExpressionLowering, setup: Setup) -> None:
     lowering.known_pack = setup.pack
-    for name in setup.ruleset.options:
-        lowering.option_values[name] = _encode(setup.ruleset, name, setup.options[name])
+    lowering.option_values = setup.option_numbers
 
 
 def applies(claim: tree.Claim, setup: Setup) -> bool:
@@ -108,13 +107,15 @@ def _settle(ruleset: Ruleset, players: int, given: dict[str, OptionValue]) -> Se
     for name, option in ruleset.options.items():
         default = ruleset.defaults[name].value if name in ruleset.defaults else option.default
         value = given[name] if name in given else _decode(ruleset, name, lowering.constant(default))
+        with lowering.reporting_limits():
+            lowering.spend(option, 1 + len(option.values) // 10)
         lowering.option_values[name] = _encode(ruleset, name, value)
         options[name] = _decode(ruleset, name, lowering.option_values[name])
     lowering.known_pack = _pack(lowering)
     for requirement in ruleset.requirements:
         if not lowering.constant(requirement.condition):
             raise error(Code.REFUSED, _render(requirement.message, lowering), requirement.condition.span)
-    return Setup(ruleset, players, options, lowering.known_pack)
+    return Setup(ruleset, players, options, lowering.known_pack, lowering.option_values)
 
 
 def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
@@ -127,7 +128,11 @@ def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
 
 
 def _pack(lowering: ExpressionLowering) -> Pack:
-    return build_pack(lowering.ruleset, pack_in_play(lowering))
+    used = pack_in_play(lowering)
+    pack = build_pack(lowering.ruleset, used)
+    with lowering.reporting_limits():
+        lowering.spend(used, len(pack))
+    return pack
 
 
 def _number(name: str, value: OptionValue) -> int:

@@ -45,6 +45,8 @@ class WatchLowering(OfferLowering):
         load_settings(self, setup)
         self.setup = setup
         self.known_layout = Layout(setup, constants(setup).constant)
+        with self.reporting_limits():
+            effort.spend(20 * (len(self.layout.slots) + len(self.layout.zones) + len(self.ruleset.steps)))
         self.code = Emitter()
         self.frames: list[Frame] = []
         self.gauges = [ir.Gauge(claim.name.text, claim.span, True) for claim in claims]

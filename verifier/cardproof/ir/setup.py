@@ -18,6 +18,8 @@ class Setup:
     players: int
     options: dict[str, OptionValue]
     pack: Pack
+    # Each option's value as the IR holds it.
+    option_numbers: dict[str, int]
 
     def write(self, value: int, type_: Scalar) -> str:
         """A value as a ruleset or a move writes it."""

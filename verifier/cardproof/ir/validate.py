@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.ir import effort
 from cardproof.ir.configure import applies, configure, option_choices, render, table_sizes
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import OptionValue, Setup
@@ -26,35 +27,52 @@ class _Validation:
         self.tried: set[tuple[OptionValue, ...]] = set()
         self.problems: dict[tuple[Code, Span | None], Diagnostic] = {}
         self.refusals: list[CardproofError] = []
+        self.spent = 0
 
     def run(self) -> None:
-        sizes = table_sizes(self.ruleset)
-        for players in (None, *sizes):
-            self.attempt(players, {})
+        sizes = (None, *table_sizes(self.ruleset))
+        for players in sizes:
+            if self._may_go_on():
+                self.attempt(players, {})
         for options in _changes(self.ruleset):
             # An option's value may be allowed at some table sizes only.
-            any(self.attempt(players, options) for players in (None, *sizes))
+            for players in sizes:
+                if not self._may_go_on() or self.attempt(players, options):
+                    break
         if self.problems:
             raise CardproofError(*self.problems.values())
         if not self.tried:
             raise self.refusals[0]
 
+    def _may_go_on(self) -> bool:
+        """Whatever is left untried here is still checked when it is played."""
+        has_room = len(self.tried) < limits.SETUPS_CHECKED and len(self.problems) < limits.ERRORS_SHOWN
+        is_too_large = any(code is Code.LIMIT for code, _ in self.problems)
+        return has_room and not is_too_large and self.spent < limits.EFFORT
+
     def attempt(self, players: int | None, options: Options) -> bool:
         """False if a `require` refuses this combination."""
-        if len(self.tried) >= limits.SETUPS_CHECKED or any(code is Code.LIMIT for code, _ in self.problems):
-            return True
         try:
-            setup = configure(self.ruleset, players, options)
-            if tuple(setup.options.values()) not in self.tried:
-                self.tried.add(tuple(setup.options.values()))
-                _exercise(setup)
+            with effort.limited(limits.EFFORT) as meter:
+                self._exercise(configure(self.ruleset, players, options))
         except CardproofError as problem:
             if problem.diagnostics[0].code is Code.REFUSED:
                 self.refusals.append(problem)
                 return False
             for found in problem.diagnostics:
                 self.problems.setdefault((found.code, found.span), found)
+        finally:
+            self.spent += limits.EFFORT - meter.left
         return True
+
+    def _exercise(self, setup: Setup) -> None:
+        settings = tuple(setup.options.values())
+        if settings not in self.tried:
+            self.tried.add(settings)
+            claims = [claim for claim in self.ruleset.claims.values() if applies(claim, setup)]
+            lower(setup, claims)
+            for prose in _prose(self.ruleset, claims):
+                render(prose, setup)
 
 
 def _changes(ruleset: Ruleset) -> Iterator[Options]:
@@ -63,13 +81,10 @@ def _changes(ruleset: Ruleset) -> Iterator[Options]:
     return (options for turn in zip_longest(*choices) for options in turn if options)
 
 
-def _exercise(setup: Setup) -> None:
-    ruleset = setup.ruleset
-    claims = [claim for claim in ruleset.claims.values() if applies(claim, setup)]
-    lower(setup, claims)
+def _prose(ruleset: Ruleset, claims: list[tree.Claim]) -> Iterator[tree.Prose]:
+    """All that has an {expression} in it."""
     described: list[tree.Definition | tree.Hook | tree.File] = [*ruleset.files, *ruleset.hooks, *claims]
     for table in (ruleset.values, ruleset.steps, ruleset.duties, ruleset.packs):
         described += table.values()
-    for doc in (item.doc for item in described):
-        for prose in filter(None, (doc.prose, *doc.readings)):
-            render(prose, setup)
+    written = (prose for item in described for prose in (item.doc.prose, *item.doc.readings) if prose)
+    return (prose for prose in written if tree.children(prose))

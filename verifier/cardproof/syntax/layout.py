@@ -22,14 +22,21 @@ def declarations(source: Source, tokens: Iterable[Token]) -> Iterator[list[Token
         # From there on prose and rules have changed places, so nothing else can be trusted.
         yield error(Code.SYNTAX, "this prose is never closed", unclosed, 'end it with `"""`')
         return
+    # Text pasted from a page may be indented throughout.
+    margin = min((_indent(source, line[0]) for line in physical), default=0)
     lines: list[list[Token]] = []
     for line in physical:
-        if lines and line[0].column == 1 and line[0].value not in _CLOSER.values():
-            yield _attempt(source, lines)
+        if lines and _indent(source, line[0]) == margin and line[0].value not in _CLOSER.values():
+            yield _attempt(source, lines, margin)
             lines = []
         lines.append(line)
     if lines:
-        yield _attempt(source, lines)
+        yield _attempt(source, lines, margin)
+
+
+def _indent(source: Source, first: Token) -> int:
+    start = first.start_pos or 0
+    return len(source.text[start - (first.column or 1) + 1 : start].expandtabs(4))
 
 
 def _physical_lines(tokens: Iterable[Token]) -> Iterator[list[Token]]:
@@ -55,22 +62,21 @@ def _unclosed_prose(source: Source, lines: list[list[Token]]) -> Span | None:
     return None
 
 
-def _attempt(source: Source, lines: list[list[Token]]) -> list[Token] | CardproofError:
+def _attempt(source: Source, lines: list[list[Token]], margin: int) -> list[Token] | CardproofError:
     try:
-        return list(_with_layout(source, lines))
+        return list(_with_layout(source, lines, margin))
     except CardproofError as problem:
         return problem
 
 
-def _with_layout(source: Source, lines: list[list[Token]]) -> Iterator[Token]:
-    levels = [0]
+def _with_layout(source: Source, lines: list[list[Token]], margin: int) -> Iterator[Token]:
+    levels = [margin]
     brackets: list[Token] = []
     last = lines[0][0]
     for line in lines:
         first = line[0]
         if not brackets:
-            start = first.start_pos or 0
-            width = len(source.text[start - (first.column or 1) + 1 : start].expandtabs(4))
+            width = _indent(source, first)
             if width > levels[-1]:
                 levels.append(width)
                 yield Token.new_borrow_pos("_INDENT", "", first)
