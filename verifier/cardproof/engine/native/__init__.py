@@ -1,0 +1,1 @@
+"""The same programs as machine code, through LLVM. The interpreter defines what they mean."""

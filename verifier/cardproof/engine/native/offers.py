@@ -1,0 +1,268 @@
+"""Native code that finds the moves of an offer, in the interpreter's order."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from math import prod
+
+from cardproof.engine.native import jit
+from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
+from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.syntax import limits
+
+
+class Moves(ABC):
+    """`kept` stands for the moves still in the running. A move is a number that only its `Moves` can read."""
+
+    kept: Value
+
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
+        self.writer, self.offer, self.demands = writer, offer, demands
+        self.f, self.state = writer.f, writer.state
+        pack = self.state.program.setup.pack
+        self.has_copies = len(set(pack.faces)) < len(pack)
+        self.is_card = [argument.type.name == "card" for argument in offer.arguments]
+
+    @abstractmethod
+    def meeting(self, demand: int) -> Value:
+        """What `kept` would be under that entry of `demands`."""
+
+    @abstractmethod
+    def size(self, kept: Value) -> Value:
+        """How many moves that is, repeated ones included."""
+
+    @abstractmethod
+    def count(self) -> Value:
+        """How many different moves are kept. `nth` and `each` go through those counted last."""
+
+    @abstractmethod
+    def nth(self, index: Value) -> Value: ...
+
+    @abstractmethod
+    @contextmanager
+    def each(self) -> Iterator[Value]: ...
+
+    @abstractmethod
+    def arguments(self, move: Value) -> list[Operand]: ...
+
+    def has_narrowed(self, before: Value) -> Value:
+        return self.kept.differs(before)
+
+    def make(self, move: Value) -> None:
+        for argument, value in zip(self.offer.arguments, self.arguments(move), strict=True):
+            self.f.set(self.state.slots, value, argument.slot)
+
+    def _values(self) -> list[Operand]:
+        slots = self.state.program.slots
+        return [
+            self.writer.within(a.value, slots[a.slot].low, slots[a.slot].high) for a in self.offer.arguments
+        ]
+
+
+class OneMove(Moves):
+    """Nothing is chosen but the action."""
+
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
+        super().__init__(writer, offer, demands)
+        self.kept, self._given = writer.truth(offer.condition), self._values()
+
+    def meeting(self, demand: int) -> Value:
+        return self.kept & self.writer.truth(self.demands[demand].condition)
+
+    def size(self, kept: Value) -> Value:
+        return self.f.resize(kept)
+
+    def count(self) -> Value:
+        return self.size(self.kept)
+
+    def nth(self, index: Value) -> Value:
+        return index
+
+    @contextmanager
+    def each(self) -> Iterator[Value]:
+        with self.f.when(self.kept):
+            yield self.f.resize(0)
+
+    def arguments(self, move: Value) -> list[Operand]:
+        return self._given
+
+
+class CardMoves(Moves):
+    """One card is chosen: `kept` is a mask, and a move is a card."""
+
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
+        super().__init__(writer, offer, demands)
+        (self._binder,) = offer.binders
+        cards = writer.cards_of(self._binder.source)
+        self.kept = self._counted = writer.among(cards, self._binder.item, offer.condition)
+        is_set = writer.shapes(self._binder.source) == {False}
+        self._set = writer.zone(self._binder.source) if is_set else None
+
+    def meeting(self, demand: int) -> Value:
+        return self.writer.among(self.kept, self._binder.item, self.demands[demand].condition)
+
+    def size(self, kept: Value) -> Value:
+        return self.f.count_bits(kept)
+
+    def count(self) -> Value:
+        self._counted = self.kept
+        if self.has_copies:
+            # Copies are neighbours, so each card is smeared over the copies after it, and hides them.
+            seen, distance = self.kept, 1
+            while copies := self._copies(distance):
+                seen |= seen << distance & copies
+                distance *= 2
+            self._counted &= ~(seen << 1 & self._copies(1))
+        return self.size(self._counted)
+
+    def _copies(self, distance: int) -> int:
+        faces = self.state.program.setup.pack.faces
+        return sum(1 << c for c in range(distance, len(faces)) if faces[c] == faces[c - distance])
+
+    def nth(self, index: Value) -> Value:
+        f = self.f
+        if self._counted.bits == WORD and "+bmi2" in jit.processor_features():
+            return f.lowest_bit(f.intrinsic("x86.bmi.pdep.64", WORD, f.resize(1) << index, self._counted))
+        left = f.variable(self._counted, self._counted.bits)
+        with f.each_below(index):
+            f.set(left, f.get(left) & f.get(left) - 1)
+        return f.lowest_bit(f.get(left))
+
+    @contextmanager
+    def each(self) -> Iterator[Value]:
+        with self.f.each_bit(self._counted) as card:
+            yield card
+
+    def arguments(self, move: Value) -> list[Operand]:
+        return [move]
+
+    def make(self, move: Value) -> None:
+        super().make(move)
+        if self._set is not None:
+            self.state.expect(self.f, move, self._set)
+
+
+class ListedMoves(Moves):
+    """Any other offer, written out in rows: the demands that a move meets, and then its arguments.
+
+    `kept` has a bit for each demand in force, and a move is the start of its row.
+    """
+
+    # Longer lists are left to the interpreter.
+    ROOM = 20_000
+
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
+        super().__init__(writer, offer, demands)
+        if len(demands) >= WORD:
+            raise jit.Unavailable("an action has too many duties to compile")
+        f, self._width = self.f, 1 + len(offer.arguments)
+        most = prod(min(x.item.high - x.item.low + 1, limits.MOVES_ON_OFFER) for x in offer.binders)
+        self._room = int(min(most, self.ROOM))
+        self._rows = self.state.module.field((self._room + 1) * self._width)
+        self._listed = self.state.module.field(self._room + 1)
+        self._found, self._tried = f.variable(0), f.variable(0)
+        self._nest(
+            offer.binders, offer.condition.args if offer.condition.op is Op.AND else (offer.condition,)
+        )
+        self.kept = self._counted = f.resize(0)
+        self._total = f.get(self._found)
+        self.state.spend(f, f.get(self._tried))
+
+    def _nest(self, binders: tuple[ir.Binder, ...], conditions: tuple[Expr, ...]) -> None:
+        f, writer = self.f, self.writer
+        if not binders:
+            return self._add_row()
+        item, source, later = binders[0].item, binders[0].source, {binder.item for binder in binders[1:]}
+        early = b.and_(*(part for part in conditions if later.isdisjoint(part.free)))
+        rest = tuple(part for part in conditions if not later.isdisjoint(part.free))
+        used = [*conditions, *(demand.condition for demand in self.demands)]
+        if source.op is Op.RANGE:
+            with writer.each(item, source, used):
+                self._try(1)
+                with f.when(writer.truth(early)):
+                    self._nest(binders[1:], rest)
+        else:
+            cards = writer.cards_of(source)
+            self._try(f.count_bits(cards))
+            with writer.each(item, writer.among(cards, item, early), used):
+                self._nest(binders[1:], rest)
+
+    def _try(self, candidates: Operand) -> None:
+        # Well short of where the interpreter gives up.
+        self.writer.hand_back_if(self.f.increase(self._tried, candidates) > 10 * limits.MOVES_ON_OFFER)
+
+    def _add_row(self) -> None:
+        f, met = self.f, self.f.resize(0)
+        for index, demand in enumerate(self.demands):
+            met |= f.resize(self.writer.truth(demand.condition)) << index
+        found = f.increase(self._found)
+        self.writer.hand_back_if(found > self._room)
+        for column, value in enumerate([met, *self._values()]):
+            f.set(self._rows, value, (found - 1) * self._width + column)
+
+    def meeting(self, demand: int) -> Value:
+        return self.kept | 1 << demand
+
+    def size(self, kept: Value) -> Value:
+        return self._list(kept, False)
+
+    def has_narrowed(self, before: Value) -> Value:
+        return self.size(self.kept).differs(self.size(before))
+
+    def count(self) -> Value:
+        values, items = [a.value for a in self.offer.arguments], [x.item for x in self.offer.binders]
+        may_repeat = values != items or (self.has_copies and any(self.is_card))
+        self._counted = self._list(self.kept, may_repeat)
+        return self._counted
+
+    def _list(self, kept: Value, may_repeat: bool) -> Value:
+        def write(f: Function, total: Value, kept: Value) -> Value:
+            listed = f.variable(0)
+            with f.each_below(total) as index:
+                row = index * self._width
+                is_kept = f.variable((f.get(self._rows, row) & kept).equals(kept))
+                if may_repeat:
+                    with f.when(f.get(is_kept)), f.each_below(f.get(listed)) as other:
+                        f.set(is_kept, f.get(is_kept) & self._differ(f, row, f.get(self._listed, other)))
+                f.set(self._listed, row, f.get(listed))
+                f.increase(listed, f.get(is_kept))
+            return f.get(listed)
+
+        if may_repeat:
+            self.state.spend(self.f, self._total * self._total >> 2)
+        helper = self.state.helper(f"list_{self._rows.offset}_{may_repeat}", [WORD, WORD], write)
+        return self.f.call(helper, self._total, kept)
+
+    def _differ(self, f: Function, row: Value, other: Value) -> Value:
+        faces = self.state.program.setup.pack.faces
+        first_copy: Place = self.state.module.table([NONE, *map(faces.index, faces)])
+        differ = f.resize(0, 1)
+        for column, is_card in enumerate(self.is_card, 1):
+            x, y = (f.get(self._rows, start + column) for start in (row, other))
+            differ |= f.get(first_copy, x + 1).differs(f.get(first_copy, y + 1)) if is_card else x.differs(y)
+        return differ
+
+    def nth(self, index: Value) -> Value:
+        return self.f.get(self._listed, index)
+
+    @contextmanager
+    def each(self) -> Iterator[Value]:
+        with self.f.each_below(self._counted) as index:
+            yield self.nth(index)
+
+    def arguments(self, move: Value) -> list[Operand]:
+        return [self.f.get(self._rows, move + column) for column in range(1, self._width)]
+
+
+def find_moves(writer: ExpressionWriter, offer: ir.Offer, advised: bool) -> Moves:
+    demands = offer.duties + offer.advice * advised
+    if not offer.binders:
+        return OneMove(writer, offer, demands)
+    first = offer.binders[0]
+    is_one_card = len(offer.binders) == 1 and [a.value for a in offer.arguments] == [first.item]
+    return (CardMoves if is_one_card and first.source.op is not Op.RANGE else ListedMoves)(
+        writer, offer, demands
+    )

@@ -1,0 +1,150 @@
+"""Decides where the effort goes. It is counted in work, not in seconds, so a search always ends alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from cardproof.engine.game import MAX_STEPS
+from cardproof.engine.native.jit import Unavailable
+from cardproof.engine.record import Record
+from cardproof.ir import program as ir
+from cardproof.prove.guided import witnesses
+from cardproof.prove.guided.annealing import Annealer
+from cardproof.prove.guided.guide import UNREACHED, Guide
+from cardproof.prove.guided.native_trials import NativeTrials, SteeredGames
+from cardproof.prove.guided.plans import Genes, Plans
+from cardproof.prove.guided.trials import (
+    FITNESS,
+    REPEAT,
+    UNLIMITED,
+    WORK,
+    WORST,
+    InterpretedTrials,
+    Steered,
+    Task,
+)
+
+# The work of an effort of 1: about a second.
+_SECOND = 10**9
+_FIRST_ROUND = _SECOND // 50
+_FIRST_STEPS = 2_000
+_LEADERS_SHARE = 4
+_SLOW_POPULATION = 8
+_LOOP_HORIZONS = (128, 1_024, 8_192, 65_536)
+_GUESSED_STEP_WORK = 5_000
+_SHORTENING = _SECOND // 4
+
+
+class _Workshop:
+    def __init__(self, program: ir.Program) -> None:
+        self.guide, self.genes = Guide(program), Genes(program)
+        self._games: SteeredGames | None
+        try:
+            self._games = SteeredGames(self.guide.program, self.genes)
+        except Unavailable:
+            self._games = None
+
+    def annealer(self, task: Task, seed: int) -> Annealer:
+        if self._games:
+            return Annealer(NativeTrials(self._games), self.genes, task, seed)
+        return Annealer(
+            InterpretedTrials(self.guide.program, self.genes, _SLOW_POPULATION), self.genes, task, seed
+        )
+
+
+_workshop = lru_cache(maxsize=8)(_Workshop)
+
+
+def climb(
+    program: ir.Program,
+    gauge: int,
+    upward: bool,
+    goal: int | None,
+    effort: float,
+    starts: Sequence[Record] = (),
+) -> Record | None:
+    """The game with the highest or lowest reading of the gauge that was found, cut short after that reading.
+
+    It stops at a reading that is at least as good as `goal`. None if no game had a reading.
+    """
+    shop, sign = _workshop(program), 1 if upward else -1
+    wanted = UNLIMITED if goal is None else sign * goal
+    plans = np.zeros((len(starts), shop.genes.count), np.uint16)
+    if starts:
+        shop.genes.randomize(plans, np.random.default_rng(0), is_memoryless=False)
+    found = [
+        witnesses.adopt(program, shop.genes, *pair, gauge, sign) for pair in zip(starts, plans, strict=True)
+    ]
+    aims = shop.guide.aims[gauge, upward]
+    if aims and not any(reading and sign * reading.value >= wanted for reading in found):
+        best = _compete(_contenders(shop, aims, list(plans), wanted), int(effort * _SECOND), wanted)
+        game = Steered(program, shop.genes, best.plan, replace(best.task, steps=best.steps))
+        found.append(witnesses.best_reading(game, gauge, sign))
+    readings = [reading for reading in found if reading]
+    return max(readings, key=lambda reading: sign * reading.value).record if readings else None
+
+
+def _contenders(shop: _Workshop, aims: list[int], starts: list[Plans], goal: int) -> list[Annealer]:
+    """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
+    tasks = [Task(aim, _FIRST_STEPS) for aim in aims]
+    if len(tasks) == 1:
+        tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in (1, 4)), *tasks]
+    annealers: list[Annealer] = []
+    for task in tasks:
+        # With one seed all start from the same plans, so a limit that cuts nothing short shows in the work.
+        annealers.append(annealer := shop.annealer(task, seed=0))
+        annealer.scatter(starts)
+        if annealer.fitness >= goal:
+            return [annealer]
+    whole = annealers[-1]
+
+    def is_worthwhile(annealer: Annealer) -> bool:
+        fitness = annealer.report[FITNESS]
+        is_shorter = annealer.report[WORK].sum() < 0.8 * whole.report[WORK].sum()
+        return bool(is_shorter and fitness.min() < fitness.max())
+
+    return [a for a in annealers if len(aims) > 1 or a is whole or is_worthwhile(a)]
+
+
+def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
+    """Rounds of growing length, in which whoever has done best gets the most time."""
+
+    def leader() -> Annealer:
+        return max(annealers, key=lambda annealer: annealer.fitness)
+
+    length, round_ = float(_FIRST_ROUND), 0
+    while (left := work - sum(a.work for a in annealers)) > 0 and leader().fitness < goal:
+        shares = [_LEADERS_SHARE if annealer is leader() else 1 for annealer in annealers]
+        length = left if left < 2 * length else length
+        for annealer, share in zip(annealers, shares, strict=True):
+            if annealer.fitness <= UNREACHED:
+                annealer.task = replace(annealer.task, steps=min(MAX_STEPS, 2 * annealer.task.steps))
+            if round_ and round_ % 2 == 0:
+                annealer.scatter()
+            annealer.cool(1 + int(length * share / sum(shares)), goal)
+            if annealer.fitness >= goal:
+                return annealer
+        length, round_ = length * 1.5, round_ + 1
+    return leader()
+
+
+def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | None:
+    """A game that comes back to a position, without leaving `step` in between if one is given.
+
+    Plans without a memory do the same in the same position, so each either ends or repeats.
+    """
+    if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
+        return None
+    shop, work = _workshop(program), int(effort * _SECOND)
+    annealers = [shop.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
+    while (spent := sum(annealer.work for annealer in annealers)) < work:
+        # A longer horizon waits until the shorter ones have had about as much as it will cost.
+        annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
+        annealer.scatter()
+        if annealer.fitness > WORST:
+            annealer.cool(min(work - spent, _SHORTENING), UNLIMITED)
+            game = Steered(program, shop.genes, annealer.plan, replace(annealer.task, steps=annealer.steps))
+            return witnesses.first_repeat(game, step)
+    return None
