@@ -1,0 +1,15 @@
+"""The Sphinx extension. Add `cardproof.publish` to `extensions`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sphinx.application import Sphinx
+    from sphinx.util.typing import ExtensionMetadata
+
+
+def setup(app: Sphinx) -> ExtensionMetadata:
+    from cardproof.publish.extension import register
+
+    return register(app)

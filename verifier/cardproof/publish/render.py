@@ -1,0 +1,43 @@
+"""A rulebook as one section of a document."""
+
+from docutils import nodes
+
+from cardproof.publish import elements as e
+from cardproof.publish import render_evidence, wording
+from cardproof.publish.render_evidence import Download
+from cardproof.publish.render_rules import RuleSections
+from cardproof.publish.rulebook import Rulebook
+
+
+def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.section:
+    rules, page = book.rules, RuleSections(book.rules, prefix)
+    found = e.section(
+        prefix,
+        rules.title,
+        e.line("native", f"Also called {rules.native_title}") if rules.native_title else None,
+        *e.paragraphs(rules.aim, "aim"),
+        _glance(book, page),
+        page.changes(),
+        page.table(),
+        page.play(),
+        page.sight(book.flows),
+        page.examples(book.examples),
+        page.tips(),
+        page.options(),
+        page.further(),
+        page.readings(),
+        render_evidence.statistics(page, book.statistics),
+        render_evidence.guarantees(page, book.guarantees, download),
+    )
+    found["classes"].append("cp-rulebook")
+    # The author's quotes and dashes are left as written, whatever their language.
+    found["support_smartquotes"] = False
+    return found
+
+
+def _glance(book: Rulebook, page: RuleSections) -> e.Box:
+    sizes = wording.counts(pack.size for pack in book.rules.packs)
+    claims = e.link(page.anchor("what-is-guaranteed"), f"Claims: {render_evidence.tally(book.guarantees)}")
+    return e.box(
+        "glance", e.line("", book.rules.table_sizes), e.line("", f"{sizes} cards"), e.line("", claims)
+    )

@@ -1,0 +1,146 @@
+"""The sections of a rulebook that rest on games played and on proofs."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+
+from docutils import nodes
+
+from cardproof.prove.results import NOT_CHECKED
+from cardproof.publish import drawings, wording
+from cardproof.publish import elements as e
+from cardproof.publish.render_rules import RuleSections
+from cardproof.publish.rulebook import Finding, Frame, Guarantee, Statistics, Story
+
+# Given a file's name, its text and the words of the link, returns a link that downloads it.
+Download = Callable[[str, str, str], nodes.Node]
+
+_GROUPS = {
+    "proved": ("Always true", "Proved for every deal and every way of playing, not just tried."),
+    "refuted": ("Not true", "Each of these sounds right, and is wrong."),
+    "unknown": ("Not settled", "These were tried, and neither proved nor refuted."),
+    NOT_CHECKED: (
+        "Not checked",
+        "The verifier has no evidence for these yet. Running cardproof verify finds it.",
+    ),
+}
+_STANDINGS = {
+    "holds": "Still hold",
+    "broken": "No longer hold",
+    "restated": "Restated for this variant",
+    "undecided": "Not settled here",
+}
+
+
+def statistics(page: RuleSections, found: Statistics | None) -> nodes.section | None:
+    if found is None:
+        return None
+    charts = [
+        e.box(
+            "figure",
+            e.line("label", chart.title),
+            (drawings.histogram if chart.is_histogram else drawings.share_bars)(chart.title, chart.bars),
+            e.line("caption", chart.caption),
+        )
+        for chart in found.charts
+    ]
+    return page.section("How it plays", e.line("", found.summary), e.box("charts", *charts))
+
+
+def tally(guarantees: Sequence[Guarantee]) -> str:
+    """Such as `7 proved, 2 refuted`."""
+    verdicts = [guarantee.verdict for guarantee in guarantees]
+    return ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in _GROUPS if verdict in verdicts)
+
+
+def guarantees(page: RuleSections, found: Sequence[Guarantee], download: Download) -> nodes.section:
+    groups = []
+    for verdict, (title, intro) in _GROUPS.items():
+        if members := [_guarantee(page, g, download) for g in found if g.verdict == verdict]:
+            groups.append(page.section(title, e.line("", intro), *members))
+    intro = (
+        "These statements were checked against the very rules printed above, with the default options unless "
+        "others are named. A certificate is a proof that any SMT-LIB solver can check again."
+    )
+    return page.section("What is guaranteed", e.line("", intro), _standings(page, found), *groups)
+
+
+def _standings(page: RuleSections, found: Sequence[Guarantee]) -> e.Box | None:
+    if not page.rules.base:
+        return None
+    rows = {
+        title: [g.rule for g in found if g.standing == standing] for standing, title in _STANDINGS.items()
+    }
+    rows["Withdrawn"] = [rule for rule in page.rules.changes if rule.kind == "claim"]
+    lines = [
+        e.line("", e.word("title", f"{title}:", tag="strong"), " ", *e.listed(map(page.link, rules)), ".")
+        for title, rules in rows.items()
+        if rules
+    ]
+    return e.box("standings", e.line("label", "The guarantees of ", e.link_to_game(*page.rules.base)), *lines)
+
+
+def _guarantee(page: RuleSections, guarantee: Guarantee, download: Download) -> e.Box:
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in guarantee.findings:
+        groups.setdefault((finding.verdict, finding.setting, finding.detail), []).append(finding)
+    stem = f"{page.rules.name}-{guarantee.rule.name}"
+    verdicts = [e.line("finding", *_findings(group, stem, download)) for group in groups.values()]
+    notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
+    if guarantee.verdict == "refuted" and guarantee.expected == "true":
+        notes.append(e.line("note", "The author of the rules expected this to hold."))
+    story = _story(guarantee.story, guarantee.verdict) if guarantee.story else None
+    return e.box(f"claim {_style(guarantee.verdict)}", page.box(guarantee.rule), *verdicts, *notes, story)
+
+
+def _style(verdict: str) -> str:
+    return verdict.replace(" ", "-")
+
+
+def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterator[e.Content]:
+    """Findings that differ only in the number of players."""
+    first = group[0]
+    yield e.word(f"verdict {_style(first.verdict)}", first.verdict)
+    yield f" for {wording.players(finding.players for finding in group)}"
+    yield from (" with ", e.code(first.setting)) if first.setting else ()
+    yield f": {first.detail}." if first.detail else "."
+    for title, suffix, texts in (
+        ("Certificate", "smt2", {finding.players: finding.certificate for finding in group}),
+        ("Saved game", "json", {finding.players: finding.saved_game for finding in group}),
+    ):
+        files = {players: text for players, text in texts.items() if text}
+        links = [
+            download(
+                f"{stem} {first.setting} {players}.{suffix}", text, title if len(group) == 1 else str(players)
+            )
+            for players, text in files.items()
+        ]
+        if links:
+            around = ("", "") if len(group) == 1 else (f"{title}s: ", " players")
+            yield from (" ", e.word("downloads", around[0], *e.listed(links), around[1]))
+
+
+def _story(story: Story, verdict: str) -> e.Box:
+    """Complete as a list and a last position. The script adds the controls, and redraws the position."""
+    kind = "the counterexample" if verdict == "refuted" else "a game that shows it"
+    faces = [[face.rank, face.suit, face.name] for face in story.faces]
+    zones = [[zone.label, zone.ordered] for zone in story.zones]
+    board = e.box("board", *(e.holding(zone) for zone in story.zones if zone.cards))
+    game = e.box(
+        "game",
+        e.box("beats", *map(_frame, story.frames), tag="ol"),
+        board,
+        **{"data-faces": _json(faces), "data-zones": _json(zones)},
+    )
+    game["classes"].append("no-search")
+    handle = e.line("", f"Step through {kind} ({story.when})", tag="summary")
+    return e.box("story", handle, game, tag="details")
+
+
+def _frame(frame: Frame) -> e.Line:
+    changes = {"data-zones": frame.zones, "data-values": frame.values}
+    data = {name: _json(change) for name, change in changes.items() if change}
+    return e.beat(frame.beat, **data)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,274 @@
+"""A rulebook as plain data: what it says, and nothing of how it looks."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cardproof.syntax.diagnostics import Span
+
+Change = Literal["", "new", "changed", "dropped"]
+
+
+@dataclass(frozen=True)
+class Face:
+    """`suit` is a sign such as ♥, the symbol of a suit that has none, or empty."""
+
+    rank: str
+    suit: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Aside:
+    """What a number in a sentence is with other numbers of players."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Formal:
+    """A piece of the formal text within a sentence."""
+
+    text: str
+
+
+Paragraph = tuple[str | Aside, ...]
+Words = tuple[Paragraph, ...]
+
+
+@dataclass(frozen=True)
+class ValueTable:
+    """Each value with the cards or the members of a kind that have it. `when` names the tables it is for."""
+
+    when: str
+    columns: tuple[tuple[tuple[Face | str, ...], int], ...]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`kind` is the keyword that declares it; `formerly` is the prose of the rule that a variant replaced."""
+
+    name: str
+    kind: str
+    anchor: str
+    title: str
+    words: Words
+    formal: str
+    readings: tuple[Words, ...] = ()
+    when: str = ""
+    change: Change = ""
+    formerly: Words = ()
+    tables: tuple[ValueTable, ...] = ()
+
+
+@dataclass(frozen=True)
+class PackPicture:
+    """One row per suit, from the highest card down. `ranks` is that order in words."""
+
+    rule: Rule
+    size: int
+    ranks: tuple[str, ...]
+    rows: tuple[tuple[tuple[Face, int], ...], ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A zone, or a variable that is not plain to see."""
+
+    rule: Rule
+    sight: str
+    per_player: bool
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Cards go between two zones, named as in `Place.rule.name`, in the steps with these titles."""
+
+    source: str
+    target: str
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """A value of an option that is not its default, the rules it brings in, and what it needs."""
+
+    value: str
+    rules: tuple[Rule, ...]
+    needs: str = ""
+
+
+@dataclass(frozen=True)
+class Option:
+    """`values` is empty where any number will do."""
+
+    rule: Rule
+    default: str
+    other_defaults: Aside | None
+    values: tuple[str, ...]
+    alternatives: tuple[Alternative, ...]
+
+
+@dataclass(frozen=True)
+class Holding:
+    """The cards of one zone; those of a pile from the top."""
+
+    label: str
+    cards: tuple[Face, ...]
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One line of an example or of a game. A "check" is something that an example says holds."""
+
+    kind: Literal["step", "move", "effect", "gap", "check"]
+    parts: tuple[str | Face | Formal, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    """`holdings` and `facts` are the position that it starts from."""
+
+    rule: Rule
+    holdings: tuple[Holding, ...]
+    facts: tuple[str, ...]
+    beats: tuple[Beat, ...]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of a game, and the zones and variables that have changed since the line before."""
+
+    beat: Beat
+    zones: dict[int, tuple[int, ...]]
+    values: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Story:
+    """A game to step through. Its frames give cards and zones as places in `faces` and `zones`.
+
+    `zones` has the cards as they lie in the last frame.
+    """
+
+    when: str
+    faces: tuple[Face, ...]
+    zones: tuple[Holding, ...]
+    frames: tuple[Frame, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim's verdict at one table, with the text of its certificate and of its saved game.
+
+    `verdict` may also be "not checked". `setting` names the options that are not at their defaults.
+    """
+
+    players: int
+    setting: str
+    verdict: str
+    detail: str
+    certificate: str | None
+    saved_game: str | None
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """`standing` is set where the base of a variant guarantees something under this name."""
+
+    rule: Rule
+    expected: Literal["true", "false", "open"]
+    verdict: str
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    story: Story | None
+    standing: Literal["", "holds", "broken", "restated", "undecided"]
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A share of the games, and its confidence interval if it has one."""
+
+    label: str
+    share: float
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    bars: tuple[Bar, ...]
+    is_histogram: bool
+
+
+@dataclass(frozen=True)
+class Statistics:
+    summary: str
+    charts: tuple[Chart, ...]
+
+
+@dataclass(frozen=True)
+class Omission:
+    """A fault in the rule or example `name` that the author should hear of."""
+
+    kind: Literal["prose", "example"]
+    name: str
+    message: str
+    at: Span
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The part of a rulebook that needs no game played. Each chapter's first rule gives it its title."""
+
+    name: str
+    title: str
+    native_title: str | None
+    aim: Words
+    # For a variant: the name and title of its game, what it says of itself, and what it alters.
+    base: tuple[str, str] | None
+    novelty: Words
+    changes: tuple[Rule, ...]
+    players: Rule
+    table_sizes: str
+    packs: tuple[PackPicture, ...]
+    values: tuple[Rule, ...]
+    outline: tuple[Rule, ...]
+    chapters: tuple[tuple[Rule, ...], ...]
+    places: tuple[Place, ...]
+    options: tuple[Option, ...]
+    further: tuple[Rule, ...]
+    tips: tuple[Rule, ...]
+    # Each reading with the rule that it is about, if any.
+    readings: tuple[tuple[Rule | None, Words], ...]
+    claims: tuple[Rule, ...]
+    examples: tuple[Rule, ...]
+    omissions: tuple[Omission, ...]
+
+    @property
+    def every_rule(self) -> list[Rule]:
+        """All but the claims and the examples."""
+        optional = [rule for o in self.options for other in o.alternatives for rule in other.rules]
+        return [
+            self.players,
+            *(pack.rule for pack in self.packs),
+            *self.values,
+            *self.outline,
+            *(rule for chapter in self.chapters for rule in chapter),
+            *(place.rule for place in self.places),
+            *(option.rule for option in self.options),
+            *optional,
+            *self.further,
+            *self.tips,
+        ]
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    rules: Rules
+    flows: tuple[Flow, ...]
+    examples: tuple[Example, ...]
+    guarantees: tuple[Guarantee, ...]
+    statistics: Statistics | None
+    omissions: tuple[Omission, ...]

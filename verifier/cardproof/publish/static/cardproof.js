@@ -1,0 +1,100 @@
+// Turns each recorded game into one to step through. Without this it is a list of moves and a last position.
+"use strict";
+
+(() => {
+  function make(tag, style, ...content) {
+    const element = document.createElement(tag);
+    element.className = style.split(" ").filter(Boolean).map((name) => `cp-${name}`).join(" ");
+    element.append(...content);
+    return element;
+  }
+
+  function drawCard([rank, suit, name], isFresh) {
+    const styles = ["card", "♥♦".includes(suit || "?") && "red", isFresh && "fresh"];
+    styles.push(Math.max(rank.length, suit.length) > 2 && "long");
+    const card = make("span", styles.filter(Boolean).join(" "), make("span", "rank", rank), make("span", "suit", suit));
+    card.title = name;
+    card.setAttribute("role", "img");
+    card.setAttribute("aria-label", name);
+    return card;
+  }
+
+  function enliven(game) {
+    const faces = JSON.parse(game.dataset.faces);
+    const zones = JSON.parse(game.dataset.zones);
+    const list = game.querySelector(".cp-beats");
+    const board = game.querySelector(".cp-board");
+    const stops = [];
+    let position = { zones: {}, values: {} };
+    for (const line of list.children) {
+      position = {
+        zones: { ...position.zones, ...JSON.parse(line.dataset.zones ?? "{}") },
+        values: { ...position.values, ...JSON.parse(line.dataset.values ?? "{}") },
+      };
+      if (line.matches(".cp-step, .cp-gap")) continue;
+      const index = stops.push({ line, ...position }) - 1;
+      line.addEventListener("click", () => go(index));
+    }
+    // A zone keeps its place on the board for the whole game, so that nothing jumps about.
+    const used = zones.map((_, zone) => zone).filter((zone) => stops.some((stop) => stop.zones[zone].length));
+    const last = stops.length - 1;
+    let current = 0;
+
+    function draw(now, before) {
+      const holdings = used.map((zone) => {
+        const [label, isPile] = zones[zone];
+        const cards = now.zones[zone].map((card) => drawCard(faces[card], !before.zones[zone].includes(card)));
+        const count = make("span", "aside", ` (${cards.length}${isPile && cards.length > 1 ? ", top first" : ""})`);
+        return make("div", "holding", make("p", "label", label, count), make("p", "cards", ...cards));
+      });
+      const facts = Object.entries(now.values).map(([name, value]) =>
+        make("span", value === before.values[name] ? "" : "fresh", `${name}: ${value}`),
+      );
+      board.replaceChildren(...holdings, make("p", "facts", ...facts));
+    }
+
+    function go(index) {
+      stops[current].line.removeAttribute("aria-current");
+      current = Math.max(0, Math.min(last, index));
+      const { line } = stops[current];
+      line.setAttribute("aria-current", "step");
+      list.scrollTop = line.offsetTop - (list.clientHeight - line.offsetHeight) / 2;
+      slider.value = current;
+      slider.setAttribute("aria-valuetext", line.textContent);
+      counter.textContent = `${current + 1} / ${last + 1}`;
+      draw(stops[current], stops[Math.max(0, current - 1)]);
+    }
+
+    const moves = {
+      Home: ["⇤", "Start", () => go(0)],
+      ArrowLeft: ["←", "Back", () => go(current - 1)],
+      ArrowRight: ["→", "Forward", () => go(current + 1)],
+      End: ["⇥", "End", () => go(last)],
+    };
+    const buttons = Object.values(moves).map(([sign, name, act]) => {
+      const button = make("button", "", sign);
+      Object.assign(button, { type: "button", title: name, onclick: act });
+      button.setAttribute("aria-label", name);
+      return button;
+    });
+    const slider = Object.assign(make("input", ""), { type: "range", min: 0, max: last });
+    slider.setAttribute("aria-label", "Position in the game");
+    slider.addEventListener("input", () => go(Number(slider.value)));
+    const counter = make("span", "counter");
+    counter.setAttribute("aria-live", "polite");
+    game.prepend(make("div", "controls", ...buttons, slider, counter));
+    game.classList.add("cp-live");
+    game.tabIndex = 0;
+
+    const story = game.closest("details");
+    story.addEventListener("keydown", (event) => {
+      if (!story.open || !Object.hasOwn(moves, event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation();
+      moves[event.key][2]();
+    });
+    go(0);
+  }
+
+  for (const game of document.querySelectorAll(".cp-game")) enliven(game);
+})();
