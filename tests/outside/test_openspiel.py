@@ -26,7 +26,7 @@ def moves_with_cards(action, cards):
 def games_of(program):
     """Careless play reaches odd corners, and advised play the positions of a real game."""
     for seed in count():
-        yield Game(program, seed), ("uniform", "advised")[seed % 2]
+        yield Game(program, seed, record_events=False), ("uniform", "advised")[seed % 2]
 
 
 def last_shuffle(game):
@@ -117,6 +117,11 @@ def overcharge(hand, cards):
     return sum(cards[name] + 2 - int(name[:-1]) for name in plain)
 
 
+def final_hands(game):
+    names, zones = game.program.setup.pack.names, enumerate(game.program.zones)
+    return [[names[card] for card in game.machine.cards_in(n)] for n, zone in zones if zone.family == "hand"]
+
+
 def crazy_eights_deal(game, bot, theirs):
     players, cards = game.program.players, card_numbers("CDHS")
     actions = moves_with_cards("play", cards) | {"draw": 52, "pass": 53}
@@ -130,7 +135,7 @@ def crazy_eights_deal(game, bot, theirs):
             state.apply_action(cards[next(stock)])
         else:
             move_in_both(game, bot, state, actions)
-    hands = [game.view(seat).zones[f"hand[{seat}]"] for seat in range(players)]
+    hands = final_hands(game)
     mended = [-result - overcharge(hand, cards) for result, hand in zip(state.returns(), hands, strict=True)]
     assert (game.status, game.scores) == ("finished", mended)
     assert game.winners == seats_with(mended, min)

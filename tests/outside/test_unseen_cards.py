@@ -19,43 +19,46 @@ def cards_seen(view):
     return in_sight | {word for entry in view.log for word in entry.split()}
 
 
-def replayed(game, order, moves):
-    """None if the other cards would not allow these moves."""
-    twin = Game(game.program, game.seed, [order])
+def knowledge(game, seat):
+    """Everyone can see whose turn it is."""
+    return game.view(seat), game.player
+
+
+def side_by_side(program, orders, moves):
+    """Two games that make the same moves, for as long as they can."""
+    games = [Game(program, stacked=[order]) for order in orders]
     for move in moves:
-        if move not in twin.legal_moves:
-            return None
-        twin.play(move)
-    return twin
+        if games[0].player != games[1].player or move not in games[1].legal_moves:
+            break
+        for game in games:
+            game.play(move)
+    return games
 
 
 def swaps(program, seed):
-    """A player's view of a game, paired with their view after each of some swaps."""
-    game, chance, names = Game(program, seed), random.Random(seed), program.setup.pack.names
-    for _ in range(MOVES):
-        if game.status == "playing":
-            game.play_bot("uniform")
-    view, record = game.view(seed % program.players), game.record
-    seen = cards_seen(view)
-    pairs = list(combinations([card for card in record.shuffles[0] if names[card] not in seen], 2))
-    for one, other in chance.sample(pairs, min(6, len(pairs))):
-        order = tuple({one: other, other: one}.get(card, card) for card in record.shuffles[0])
-        if twin := replayed(game, order, record.moves):
-            twin_view = twin.view(view.seat)
-            # A rule may have one of the two shown in its new place, such as Durak's lowest trump.
-            if not {names[one], names[other]} & cards_seen(twin_view):
-                yield view, twin_view
+    """For each of some swaps, whether one player knows the same with it as without."""
+    game, seat, names = Game(program, seed), seed % program.players, program.setup.pack.names
+    while game.status == "playing" and len(game.record.moves) < MOVES:
+        game.play_bot("uniform")
+    order, seen = game.record.shuffles[0], cards_seen(game.view(seat))
+    pairs = list(combinations([card for card in order if names[card] not in seen], 2))
+    for one, other in random.Random(seed).sample(pairs, min(6, len(pairs))):
+        swapped = tuple({one: other, other: one}.get(card, card) for card in order)
+        plain, twin = side_by_side(program, [order, swapped], game.record.moves)
+        # A rule may have one of the two shown in its new place, such as Durak's lowest trump.
+        if not {names[one], names[other]} & cards_seen(twin.view(seat)):
+            yield knowledge(plain, seat) == knowledge(twin, seat)
 
 
-def compare(program):
-    agreements = [view == other for seed in range(12) for view, other in swaps(program, seed)]
+def keeps_secrets(program):
+    agreements = [agrees for seed in range(12) for agrees in swaps(program, seed)]
     assert len(agreements) >= 20
     return all(agreements)
 
 
 @pytest.mark.parametrize("name", ["hearts", "oh-hell", "crazy-eights", "leduc-poker", "durak"])
 def test_views_do_not_depend_on_unseen_cards(name):
-    assert compare(bundled_program(name))
+    assert keeps_secrets(bundled_program(name))
 
 
 LEAKS = {
@@ -77,4 +80,4 @@ replace step throwing_in:
 
 @pytest.mark.parametrize("leak", LEAKS)
 def test_a_leak_is_noticed(tmp_path, leak):
-    assert not compare(lower(configure(load(write_rules(tmp_path, LEAKS[leak])))))
+    assert not keeps_secrets(lower(configure(load(write_rules(tmp_path, LEAKS[leak])))))
