@@ -8,7 +8,7 @@ from typing import Literal
 
 from cardproof.engine import loops
 from cardproof.engine.chance import BOT_STREAM, Chance
-from cardproof.engine.machine import Machine, Move, read_move
+from cardproof.engine.machine import Machine, Move, Offered, read_move
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.engine.refusals import why_not
@@ -41,6 +41,7 @@ class Game:
         self._shuffles: list[tuple[int, ...]] = []
         self._made: list[tuple[int, Move]] = []
         self._watch = loops.LoopWatch()
+        self._offered: Offered = []
         self._legal: list[Move] = []
         self._advance()
 
@@ -145,12 +146,13 @@ class Game:
         if self.status != "playing":
             raise error(Code.ILLEGAL_MOVE, "the game is over")
         moves = self._legal
-        if bot == "advised" and len(moves) > 1 and any(offer.advice for offer in self.machine.choice.offers):
+        if bot == "advised" and len(moves) > 1:
             if may_peek:
-                moves = self.machine.moves(advised=True)
+                advised = self.machine.advised(self._offered)
+                moves = moves if advised == self._offered else self.machine.listed(advised)
             else:
-                advised = set(blindfolded(self.machine, self.machine.mover()).moves(advised=True))
-                moves = [move for move in moves if move in advised] or moves
+                fair = set(blindfolded(self.machine, self.machine.mover()).moves(advised=True))
+                moves = [move for move in moves if move in fair] or moves
         return moves[self._bot_chance.below(len(moves))] if len(moves) > 1 else moves[0]
 
     def _make(self, move: Move) -> None:
@@ -164,7 +166,8 @@ class Game:
         while self.status == "playing":
             node = machine.run()
             if isinstance(node, ir.Choose):
-                self._legal = machine.moves()
+                self._offered = machine.offered()
+                self._legal = machine.listed(self._offered)
                 if self._legal:
                     return
                 machine.choose(None)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from cardproof.engine import events
+from cardproof.engine.python_offers import CompiledOffer
 from cardproof.engine.python_program import compiled
-from cardproof.engine.runtime import TooMany, bits
+from cardproof.engine.runtime import BITS, TooMany
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, Bound, Expr
 from cardproof.syntax import limits
@@ -15,6 +15,8 @@ from cardproof.syntax.diagnostics import CardproofError, Code, error
 
 # The index of an offer, and the values of its arguments.
 Move = tuple[int, tuple[int, ...]]
+# Each offer that has a move, with a list of moves and the mask of those in it that count.
+Offered = list[tuple[CompiledOffer, Sequence[Move], int]]
 # Given a pile, top first, returns its cards in a new order.
 Shuffler = Callable[[list[int]], list[int]]
 
@@ -41,7 +43,9 @@ class Machine:
         self._code = compiled(program)
 
     def copy(self) -> Machine:
-        twin = copy.copy(self)
+        # Several times as fast as `copy.copy`, and the verifier keeps a copy at every step.
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
         twin.values, twin.masks, twin.zone_of = self.values[:], self.masks[:], self.zone_of[:]
         twin.lows, twin.highs = self.lows[:], self.highs[:]
         twin.piles = [None if pile is None else pile[:] for pile in self.piles]
@@ -71,7 +75,7 @@ class Machine:
     def cards_in(self, zone: int) -> tuple[int, ...]:
         """A pile from the top; a set from its lowest card."""
         pile = self.piles[zone]
-        return bits(self.masks[zone]) if pile is None else tuple(pile)
+        return BITS[self.masks[zone]] if pile is None else tuple(pile)
 
     @property
     def scores(self) -> list[int] | None:
@@ -92,68 +96,80 @@ class Machine:
 
     def moves(self, advised: bool = False) -> list[Move]:
         """The legal moves in a fixed order; or, `advised`, those of them that the advice leaves."""
-        offers = self._code.offers[self.at]
-        found = self._find(advised)
-        kept = []
-        for offer, (_, mask, tests) in zip(offers, found, strict=True):
-            for duty, test in zip(offer.offer.duties, tests, strict=False):
-                if mask & test or not duty.if_able:
-                    mask &= test
-            kept.append(mask)
-        if advised:
-            for index, (offer, (_, _, tests)) in enumerate(zip(offers, found, strict=True)):
-                for line, test in zip(offer.offer.advice, tests[len(offer.offer.duties) :], strict=True):
-                    if kept[index] & test or (not line.if_able and any(kept[:index] + kept[index + 1 :])):
-                        kept[index] &= test
-        moves: list[Move] = []
-        for index, mask in enumerate(kept):
-            arguments = found[index][0]
-            own = [(index, arguments[bit]) for bit in bits(mask)]
-            moves += self._distinct(own) if offers[index].may_repeat else own
-        return moves
+        offered = self.offered()
+        return self.listed(self.advised(offered) if advised else offered)
+
+    def offered(self) -> Offered:
+        """The legal moves, in the form that `advised` narrows and `listed` writes out."""
+        found = []
+        try:
+            for offer in self._code.offers[self.at]:
+                moves, mask = offer.legal(self.values, self.masks, self.piles, self.zone_of)
+                if mask:
+                    found.append((offer, moves, mask))
+        except TooMany:
+            raise self._too_many(self.at) from None
+        return found
+
+    def advised(self, offered: Offered) -> Offered:
+        kept: Offered = []
+        for place, (offer, moves, mask) in enumerate(offered, 1):
+            if offer.advice:
+                try:
+                    tests = offer.test_advice(self.values, self.masks, self.piles, self.zone_of, mask)[2]
+                except TooMany:
+                    raise self._too_many(self.at) from None
+                has_others = kept or place < len(offered)
+                for number, test in enumerate(tests):
+                    if mask & test or (has_others and not offer.advice[number].if_able):
+                        mask &= test
+            if mask:
+                kept.append((offer, moves, mask))
+        return kept
+
+    def listed(self, offered: Offered) -> list[Move]:
+        found: list[Move] = []
+        for offer, moves, mask in offered:
+            own = map(moves.__getitem__, BITS[mask])
+            found += self._distinct(own) if offer.may_repeat else own
+        return found
 
     def forbidden(self) -> dict[Move, str]:
         """The moves that only a duty stands in the way of, each with the first such duty's name."""
         reasons: dict[Move, str] = {}
-        for index, (offer, (arguments, mask, tests)) in enumerate(
-            zip(self.choice.offers, self._find(False), strict=True)
-        ):
+        for offer in self._code.offers[self.at]:
+            try:
+                moves, mask, tests = offer.test_duties(self.values, self.masks, self.piles, self.zone_of, -1)
+            except TooMany:
+                raise self._too_many(self.at) from None
             for duty, test in zip(offer.duties, tests, strict=True):
                 if mask & test or not duty.if_able:
-                    reasons.update(((index, arguments[bit]), duty.rule) for bit in bits(mask & ~test))
+                    reasons.update((moves[bit], duty.rule) for bit in BITS[mask & ~test])
                     mask &= test
         return reasons
 
-    def _find(self, advised: bool) -> list[tuple[list[tuple[int, ...]], int, tuple[int, ...]]]:
-        state = self.values, self.masks, self.piles, self.zone_of
-        try:
-            return [offer.find(*state, advised) for offer in self._code.offers[self.at]]
-        except TooMany:
-            raise self._too_many(self.at) from None
-
-    def _distinct(self, moves: list[Move]) -> Iterable[Move]:
+    def _distinct(self, moves: Iterable[Move]) -> Iterable[Move]:
         first: dict[str, Move] = {}
         for move in moves:
             first.setdefault(self.write(move), move)
         return first.values()
 
     def write(self, move: Move) -> str:
-        return write_move(self.program, self.choice.offers[move[0]], move[1])
+        return self._code.write(self.at, move)
 
     def mover(self) -> int:
         return self.evaluate(self.choice.player)[0]
 
     def choose(self, move: Move | None) -> None:
         """Makes one of `moves()`, or with None gives up because there is none. `run` goes on from there."""
-        node = self.choice
         if move is None:
-            self._resume_at = node.stuck
+            self._resume_at = self.choice.stuck
             return
         if self.events is not None:
             self.events.append(events.Chose(self.at, self.mover(), *move))
-        offer = node.offers[move[0]]
-        for argument, value in zip(offer.arguments, move[1], strict=True):
-            self.values[argument.slot] = value
+        offer = self._code.offers[self.at][move[0]].offer
+        for number, value in enumerate(move[1]):
+            self.values[offer.arguments[number].slot] = value
         self._resume_at = offer.next
 
     # ---- Called by the generated code
@@ -175,7 +191,13 @@ class Machine:
             return
         masks, piles, zone_of = self.masks, self.piles, self.zone_of
         pile = None if source == DECK else piles[source]
-        cards = bits(mask) if pile is None else [card for card in pile if mask >> card & 1]
+        cards = (
+            BITS[mask]
+            if pile is None
+            else pile[:]
+            if mask == masks[source]
+            else [card for card in pile if mask >> card & 1]
+        )
         if self.events is not None:
             self.events.append(
                 events.Moved(node, tuple(cards), tuple(zone_of[card] for card in cards), target)
@@ -184,7 +206,7 @@ class Machine:
             if masks[zone] & mask:
                 masks[zone] &= ~mask
                 if pile := piles[zone]:
-                    pile[:] = [card for card in pile if not mask >> card & 1]
+                    pile[:] = [card for card in pile if not mask >> card & 1] if masks[zone] else ()
         masks[target] |= mask
         for card in cards:
             zone_of[card] = target
@@ -196,8 +218,17 @@ class Machine:
         pile = self.piles[source]
         assert pile is not None
         zones = [zone for condition, zone in targets if condition]
-        for zone in zones * count:
-            self.move_card(node, pile[0], zone, True)
+        masks, piles, zone_of, dealt = self.masks, self.piles, self.zone_of, 0
+        for card, zone in zip(pile, zones * count, strict=False):
+            zone_of[card] = zone
+            masks[zone] |= 1 << card
+            dealt |= 1 << card
+            if (hand := piles[zone]) is not None:
+                hand.append(card)
+            if self.events is not None:
+                self.events.append(events.Moved(node, (card,), (source,), zone))
+        masks[source] ^= dealt
+        del pile[: len(zones) * count]
 
     def shuffle(self, node: int, zone: int) -> None:
         pile = self.piles[zone]
@@ -223,17 +254,11 @@ class Machine:
         )
 
 
-def write_move(program: ir.Program, offer: ir.Offer, values: tuple[int, ...]) -> str:
-    words = (
-        program.setup.write(value, argument.type)
-        for argument, value in zip(offer.arguments, values, strict=True)
-    )
-    return " ".join([offer.action, *words])
-
-
 def read_move(program: ir.Program, text: str, on_offer: Iterable[str]) -> str | None:
     """The entry of `on_offer` that `text` means: cards may be in any spelling, and failing that any order."""
-    spelling = program.setup.pack.spelling
+    spelling, candidates = program.setup.pack.spelling, list(on_offer)
+    if text in candidates:
+        return text
 
     def words(move: str) -> list[str]:
         action, *rest = move.replace(",", " ").split() or [""]
@@ -243,9 +268,6 @@ def read_move(program: ir.Program, text: str, on_offer: Iterable[str]) -> str | 
             *(spelling.write(f) if f else w.lower() for w, f in zip(rest, faces, strict=True)),
         ]
 
-    candidates = list(on_offer)
-    if text in candidates:
-        return text
     wanted = words(text)
     exact = [move for move in candidates if words(move) == wanted]
     reordered = [move for move in candidates if sorted(words(move)) == sorted(wanted)]

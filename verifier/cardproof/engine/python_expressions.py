@@ -5,7 +5,7 @@ The text reads `v` (slots), `m` (each zone as a mask), `q` (each pile as a list)
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from cardproof.ir import build as b
@@ -14,11 +14,18 @@ from cardproof.ir.expr import Expr, Op, subexpressions
 
 # Longer text goes into a variable, which keeps it within Python's limits on nesting.
 _LONGEST_INLINE = 240
+# Deeper than this, work is no longer put off under an `if`, for the same reason.
+_DEEPEST_GUARD = 24
+# A mask with more parts, worked out again for each item of a loop, costs more than going through the cards.
+_MOST_PARTS_IN_A_LOOP = 8
+_NEGATED = {Op.EQ: " != ", Op.LE: " > "}
 _INFIX = {Op.MUL: "*", Op.EQ: "==", Op.LE: "<=", Op.AND: "and", Op.OR: "or"}
 
 
 @dataclass
 class _Scope:
+    """The body of a loop over `item`; or, without one, of the function or of an `if`."""
+
     item: Expr | None
     lines: list[str] = field(default_factory=list)
     names: dict[Expr, str] = field(default_factory=dict)
@@ -54,29 +61,46 @@ class ExpressionWriter:
     @contextmanager
     def each(self, item: Expr, values: str) -> Iterator[str]:
         name = self._fresh()
-        self._scopes.append(_Scope(item, names={item: name}))
-        yield name
-        body = self._scopes.pop().lines
-        self.lines.append(f"for {name} in {values}:")
-        self.lines.extend(" " + line for line in body)
+        with self._block(f"for {name} in {values}:", _Scope(item, names={item: name})):
+            yield name
+
+    def only(self, header: str) -> AbstractContextManager[None]:
+        """A block under an `if` or `else`. What is first needed inside it is worked out only there."""
+        return self._block(header, _Scope(None))
+
+    @contextmanager
+    def _block(self, header: str, scope: _Scope) -> Iterator[None]:
+        self._scopes.append(scope)
+        yield
+        self._scopes.pop()
+        self.lines.append(header)
+        self.lines.extend(" " + line for line in scope.lines)
 
     def text(self, e: Expr) -> str:
         if e.op is Op.CONST:
             return str(e.data) if e.data >= 0 else f"({e.data})"
-        depth = max((i for i, scope in enumerate(self._scopes) if scope.item in e.free), default=0)
-        names = self._scopes[depth].names
-        if e not in names:
-            inner, self._scopes = self._scopes[depth + 1 :], self._scopes[: depth + 1]
-            text = self._spell(e)
-            is_slot = e.op is Op.LOAD and e.args[0].is_const
-            is_kept = inner or (self._uses[e] > 1 and not is_slot) or len(text) > _LONGEST_INLINE
-            if is_kept and not text.isidentifier():
-                text = self.store(text)
-            self._scopes += inner
-            if not text.isidentifier():
-                return text
-            names[e] = text
-        return names[e]
+        depth = max(i for i, scope in enumerate(self._scopes) if scope.item is None or scope.item in e.free)
+        for scope in reversed(self._scopes[: depth + 1]):
+            if e in scope.names:
+                return scope.names[e]
+            # Further out, the same item may stand for another loop's.
+            if scope.item in e.free:
+                break
+        inner, self._scopes = self._scopes[depth + 1 :], self._scopes[: depth + 1]
+        text = self._spell(e)
+        is_slot = e.op is Op.LOAD and e.args[0].is_const
+        is_kept = inner or (self._uses[e] > 1 and not is_slot) or len(text) > _LONGEST_INLINE
+        if is_kept and not text.isidentifier():
+            text = self.store(text)
+        if text.isidentifier():
+            self._scopes[depth].names[e] = text
+        self._scopes += inner
+        return text
+
+    def _shared(self, e: Expr) -> str:
+        """For a part of a mask, whose plan may use it more often than the expression does."""
+        self._uses[e] += 1
+        return self.text(e)
 
     def named(self, e: Expr) -> str:
         """Text that is cheap to repeat and that later changes to the state leave alone."""
@@ -101,6 +125,8 @@ class ExpressionWriter:
                 divisor = self.named(args[1])
                 result = f"{self.text(args[0])} {'//' if e.op is Op.DIV else '%'} {divisor}"
                 return f"({result})" if args[1].low > 0 else f"({result} if {divisor} else 0)"
+            case Op.NOT if args[0].op in _NEGATED and self._uses[args[0]] == 1:
+                return f"({_NEGATED[args[0].op].join(map(self.text, args[0].args))})"
             case Op.NOT:
                 return f"(not {self.text(args[0])})"
             case Op.ITE:
@@ -121,10 +147,10 @@ class ExpressionWriter:
                 return self._best(e.data[0], args[0], args[1], args[2:])
         raise NotImplementedError(e.op)
 
-    def values(self, source: Expr) -> str:
+    def values(self, source: Expr, step: int = 1) -> str:
         if source.op is Op.RANGE:
-            return f"numbers({self.text(source.args[0])}, {self.text(source.args[1])})"
-        return f"bits({self.zone(source)})"
+            return f"numbers({self.text(source.args[0])}, {self.text(source.args[1])}, {step})"
+        return f"BITS[{self.zone(source)}]"
 
     def zone(self, source: Expr) -> str:
         return self._everything if source is b.WHOLE_DECK else f"m[{self.text(source)}]"
@@ -143,7 +169,7 @@ class ExpressionWriter:
         if not keys:
             return f"lowest({candidates})"
         result, highest = self.store("-1"), self.store("()")
-        with self.each(item, f"bits({candidates})") as card:
+        with self.each(item, f"BITS[{candidates}]") as card:
             key = self.store(f"({', '.join(map(self.text, keys))},)")
             self.lines.append(f"if {key} > {highest}: {result}, {highest} = {card}, {key}")
         return result
@@ -152,7 +178,45 @@ class ExpressionWriter:
         """The mask of those `cards` that meet the condition."""
         if condition is b.TRUE:
             return cards
-        return f"({cards} & {self._mask(masks.plan_mask(item, condition, self._cards), cards)})"
+        plan = masks.plan_mask(item, condition, self._cards)
+        is_in_a_loop = any(scope.item in condition.free - {item} for scope in self._scopes)
+        if is_in_a_loop and len(list(_parts(plan))) > _MOST_PARTS_IN_A_LOOP:
+            plan = masks.EachCard(item, condition)
+        return self._narrow(cards, plan)
+
+    def _narrow(self, cards: str, mask: masks.Mask) -> str:
+        """Tests card by card only those cards that the quick parts of the mask leave in doubt."""
+        if isinstance(mask, masks.EachCard):
+            return self._mask(mask, cards)
+        if not _is_slow(mask) or len(self._scopes) > _DEEPEST_GUARD:
+            return f"({cards} & {self._mask(mask, cards)})"
+        cards = cards if cards.isidentifier() else self.store(cards)
+        if isinstance(mask, masks.Either):
+            result = self._fresh()
+            for header, case in (
+                (f"if {self._shared(mask.condition)}:", mask.then),
+                ("else:", mask.otherwise),
+            ):
+                with self.only(header):
+                    self._emit(result, "=", self._narrow(cards, case))
+            return result
+        assert isinstance(mask, masks.Combined)
+        if mask.operator == "not":
+            return f"({cards} ^ {self._narrow(cards, mask.parts[0])})"
+        is_and = mask.operator == "and"
+        quick = tuple(part for part in mask.parts if not _is_slow(part))
+        first = (
+            self._narrow(cards, masks.Combined(mask.operator, quick)) if quick else cards if is_and else "0"
+        )
+        result = self.store(first)
+        for part in _slow_parts(mask):
+            in_doubt = result if is_and else self.store(f"{cards} ^ {result}")
+            with self.only(f"if {in_doubt}:"):
+                self._emit(result, "=" if is_and else "|=", self._narrow(in_doubt, part))
+        return result
+
+    def _emit(self, name: str, operator: str, text: str) -> None:
+        self.lines.append(f"{name} {operator} {text}")
 
     def _mask(self, mask: masks.Mask, cards: str) -> str:
         text = self._spell_mask(mask, cards)
@@ -165,13 +229,14 @@ class ExpressionWriter:
             case masks.InZone():
                 return self.zone(mask.zone)
             case masks.Lookup():
-                index, last = self.text(mask.index), mask.first + len(mask.masks) - 1
+                index, last = self._shared(mask.index), mask.first + len(mask.masks) - 1
                 if mask.index.low < mask.first or mask.index.high > last:
-                    index = f"min(max({index}, {mask.first}), {last})"
+                    first = mask.first
+                    index = f"({first} if {index} < {first} else {last} if {index} > {last} else {index})"
                 return f"{self.constant(mask.masks)}[{_offset(index, mask.first)}]"
             case masks.Either():
                 then, otherwise = self._mask(mask.then, cards), self._mask(mask.otherwise, cards)
-                return f"({then} if {self.text(mask.condition)} else {otherwise})"
+                return f"({then} if {self._shared(mask.condition)} else {otherwise})"
             case masks.Combined():
                 parts = [self._mask(part, cards) for part in mask.parts]
                 if mask.operator == "not":
@@ -179,10 +244,35 @@ class ExpressionWriter:
                 return f"({(' & ' if mask.operator == 'and' else ' | ').join(parts)})"
             case masks.EachCard():
                 result = self.store("0")
-                with self.each(mask.item, f"bits({cards})") as card:
-                    self.lines.append(f"if {self.text(mask.condition)}: {result} |= 1 << {card}")
+                with self.each(mask.item, f"BITS[{cards}]") as card:
+                    test = self.text(mask.condition)
+                    self.lines.append(f"if {test}: {result} |= 1 << {card}")
                 return result
 
 
+def _parts(mask: masks.Mask) -> Iterator[masks.Mask]:
+    yield mask
+    if isinstance(mask, masks.Combined | masks.Either):
+        for part in mask.parts if isinstance(mask, masks.Combined) else (mask.then, mask.otherwise):
+            yield from _parts(part)
+
+
+def _is_slow(mask: masks.Mask) -> bool:
+    """Whether working it out takes a loop."""
+    return any(
+        isinstance(part, masks.EachCard) or (isinstance(part, masks.Either) and part.condition.height > 0)
+        for part in _parts(mask)
+    )
+
+
+def _slow_parts(mask: masks.Combined) -> list[masks.Mask]:
+    """The card-by-card tests become one, last, so that they share their work."""
+    tests = [part for part in mask.parts if isinstance(part, masks.EachCard)]
+    slow = [part for part in mask.parts if _is_slow(part) and not isinstance(part, masks.EachCard)]
+    combine = b.and_ if mask.operator == "and" else b.or_
+    merged = [masks.EachCard(tests[0].item, combine(*(test.condition for test in tests)))] if tests else []
+    return [*slow, *merged]
+
+
 def _offset(index: str, first: int) -> str:
-    return f"{index} - {first}" if first else index
+    return f"{index} {-first:+}" if first else index

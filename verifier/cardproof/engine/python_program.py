@@ -4,37 +4,22 @@ A stretch returns the node to go on at, or the complement of a node where the ma
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
-from cardproof.engine import events, runtime
+from cardproof.engine import events
 from cardproof.engine.per_program import per_program
 from cardproof.engine.python_expressions import ExpressionWriter
+from cardproof.engine.python_functions import STATE, Function, define
+from cardproof.engine.python_offers import CompiledOffer
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import Expr
 from cardproof.syntax import limits
 
-_STATE = "v, m, q, w"
 _DEEPEST_BRANCH = 20
-# Counting down through rejected candidates must end too, so they get a limit of their own.
-_MOST_CANDIDATES = 20 * limits.MOVES_ON_OFFER
-
-Function = Callable[..., Any]
-
-
-@dataclass(frozen=True)
-class CompiledOffer:
-    """`find` returns (arguments, candidates, tests): masks with a bit for each entry of `arguments`.
-
-    There is a test for each duty, and when asked for, for each line of advice after those.
-    """
-
-    offer: ir.Offer
-    find: Function
-    may_repeat: bool
 
 
 class Compiled:
@@ -43,11 +28,17 @@ class Compiled:
     def __init__(self, program: ir.Program) -> None:
         # The program itself is not kept, so that the cache below can let go of it.
         self._nodes, self._slots, self._cards = program.nodes, program.slots, program.cards
-        self._has_copies = len(set(program.setup.pack.faces)) < program.cards
+        self._setup = program.setup
         self._entered = Counter(target for node in program.nodes for target in graph.successors(node))
         self.stretches: dict[int, Function] = _OnDemand(self._stretch)
         self.offers: dict[int, list[CompiledOffer]] = _OnDemand(self._offers)
+        self.write = lru_cache(maxsize=1 << 14)(self._write)
         self.evaluators: dict[tuple[Expr, ...], Function] = _OnDemand(self._evaluator)
+
+    def _write(self, at: int, move: tuple[int, tuple[int, ...]]) -> str:
+        offer = self.offers[at][move[0]].offer
+        types = (argument.type for argument in offer.arguments)
+        return " ".join([offer.action, *map(self._setup.write, move[1], types)])
 
     def _writer(self, roots: Iterable[Expr], constants: dict[object, str]) -> ExpressionWriter:
         return ExpressionWriter(roots, self._cards, constants)
@@ -56,19 +47,20 @@ class Compiled:
         constants: dict[object, str] = {}
         writer = self._writer(roots, constants)
         result = "".join(f"{writer.text(root)}, " for root in roots)
-        return _define(_STATE, [*writer.lines, f"return ({result})"], constants)
+        return define(STATE, [*writer.lines, f"return ({result})"], constants)
 
     def _stretch(self, start: int) -> Function:
         constants: dict[object, str] = {}
-        return _define(f"g, {_STATE}", ["log = g.events", *self._from(start, 0, constants)], constants)
+        return define(f"g, {STATE}", ["log = g.events", *self._from(start, 0, constants)], constants)
 
     def _from(self, at: int, depth: int, constants: dict[object, str]) -> list[str]:
         lines: list[str] = []
+        writer = None
         while True:
             node = self._nodes[at]
             if isinstance(node, ir.Head | ir.Choose | ir.End | ir.Fail):
                 return [*lines, f"return {~at}"]
-            writer = self._writer(graph.expressions(node), constants)
+            writer = writer or self._writer(self._read_until_a_change(at), constants)
             if isinstance(node, ir.Branch):
                 test = f"if {writer.text(node.condition)}:"
                 # A fault is rare, so the code on its way is not written until it is needed.
@@ -77,15 +69,25 @@ class Compiled:
                 )
                 then = self._from(node.then, depth + 1, constants) if is_inlined else [f"return {node.then}"]
                 lines += [*writer.lines, test, *(" " + line for line in then)]
+                writer.lines.clear()
                 at = node.otherwise
             elif isinstance(node, ir.Effect):
                 effect = self._effect(at, node, writer)
                 lines += [*writer.lines, *effect]
-                at = node.next
+                at, writer = node.next, None
             else:
                 raise NotImplementedError(node)
             if self._entered[at] > 1:
                 return [*lines, f"return {at}"]
+
+    def _read_until_a_change(self, at: int) -> list[Expr]:
+        """A test changes nothing, so the nodes after it can use what it has worked out."""
+        node = self._nodes[at]
+        read = graph.expressions(node)
+        while isinstance(node, ir.Branch) and self._entered[node.otherwise] == 1:
+            node = self._nodes[node.otherwise]
+            read += graph.expressions(node) if isinstance(node, ir.Branch | ir.Effect) else []
+        return read
 
     def _fails(self, at: int) -> bool:
         node = self._nodes[at]
@@ -107,7 +109,7 @@ class Compiled:
             case ir.Shuffle():
                 return [f"g.shuffle({at}, {text(node.zone)})"]
             case ir.Show():
-                shown = f"Shown({at}, bits({_mask_of(node.cards, writer)}), {text(node.viewer)})"
+                shown = f"Shown({at}, BITS[{_mask_of(node.cards, writer)}], {text(node.viewer)})"
                 return [f"if log is not None: log.append({shown})"]
             case ir.Mark():
                 event = writer.constant(events.Marked(at, node.step, node.starts))
@@ -121,6 +123,8 @@ class Compiled:
     def _assign(self, at: int, node: ir.Assign, writer: ExpressionWriter) -> list[str]:
         lines = []
         for slot, value in node.changes:
+            if len(node.changes) == 1 and slot.is_const and self._is_count(slot, value):
+                return [f"v[{slot.data}] += 1"]
             place, new, about = writer.named(slot), writer.named(value), self._slots[int(slot.low)]
             is_unbounded = max(-value.low, value.high) > limits.LARGEST_NUMBER
             if is_unbounded and value is not b.add(b.load(slot, about.low, about.high), b.ONE):
@@ -132,62 +136,14 @@ class Compiled:
             lines.append(f"v[{place}] = {new}")
         return lines
 
+    def _is_count(self, slot: Expr, value: Expr) -> bool:
+        about = self._slots[slot.data]
+        return about.role != "variable" and value is b.add(b.load(slot, about.low, about.high), b.ONE)
+
     def _offers(self, at: int) -> list[CompiledOffer]:
         node = self._nodes[at]
         assert isinstance(node, ir.Choose)
-        return [self._offer(offer) for offer in node.offers]
-
-    def _offer(self, offer: ir.Offer) -> CompiledOffer:
-        constants: dict[object, str] = {}
-        values = [argument.value for argument in offer.arguments]
-        items = [binder.item for binder in offer.binders]
-        is_one_card = values == items and len(items) == 1 and offer.binders[0].source.op is not Op.RANGE
-        lines = []
-        for header, demands in (("if advised:", offer.duties + offer.advice), ("else:", offer.duties)):
-            tests = [demand.condition for demand in demands]
-            writer = self._writer(
-                [*(x.source for x in offer.binders), offer.condition, *tests, *values], constants
-            )
-            result = (
-                self._one_card(offer, tests, writer) if is_one_card else self._any_moves(offer, tests, writer)
-            )
-            lines += [header, *(" " + line for line in writer.lines), f" return {result}"]
-        may_repeat = self._has_copies or any(value.op is Op.ITE or value.op is Op.TABLE for value in values)
-        return CompiledOffer(offer, _define(f"{_STATE}, advised", lines, constants), may_repeat)
-
-    def _one_card(self, offer: ir.Offer, tests: Sequence[Expr], writer: ExpressionWriter) -> str:
-        (binder,) = offer.binders
-        candidates = writer.store(writer.among(writer.zone(binder.source), binder.item, offer.condition))
-        masks = "".join(f"{writer.among(candidates, binder.item, test)}, " for test in tests)
-        return f"{writer.constant(tuple((card,) for card in range(self._cards)))}, {candidates}, ({masks})"
-
-    def _any_moves(self, offer: ir.Offer, tests: Sequence[Expr], writer: ExpressionWriter) -> str:
-        found, tried = writer.store("[]"), writer.store("0")
-        passes = [writer.store("0") for _ in tests]
-        conditions = offer.condition.args if offer.condition.op is Op.AND else (offer.condition,)
-
-        def nest(binders: tuple[ir.Binder, ...]) -> None:
-            if binders:
-                with writer.each(binders[0].item, writer.values(binders[0].source)):
-                    writer.lines.append(f"{tried} += 1")
-                    writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooMany")
-                    # Rejecting early keeps a choice of several cards from trying every order.
-                    later = {binder.item for binder in binders[1:]}
-                    early = writer.text(b.and_(*(part for part in conditions if later.isdisjoint(part.free))))
-                    writer.lines.append(f"if not {early}: continue")
-                    nest(binders[1:])
-                return
-            allowed = "1" if offer.binders else writer.text(offer.condition)
-            results = [writer.text(test) for test in tests]
-            arguments = "".join(f"+{writer.text(argument.value)}, " for argument in offer.arguments)
-            writer.lines.append(f"if {allowed}:")
-            for mask, result in zip(passes, results, strict=True):
-                writer.lines.append(f" if {result}: {mask} |= 1 << len({found})")
-            writer.lines.append(f" {found}.append(({arguments}))")
-            writer.lines.append(f" if len({found}) > {limits.MOVES_ON_OFFER}: raise TooMany")
-
-        nest(offer.binders)
-        return f"{found}, (1 << len({found})) - 1, ({''.join(f'{mask}, ' for mask in passes)})"
+        return [CompiledOffer(offer, index, self._setup.pack) for index, offer in enumerate(node.offers)]
 
 
 class _OnDemand(dict[Any, Any]):
@@ -201,14 +157,6 @@ class _OnDemand(dict[Any, Any]):
 
 def _mask_of(cards: ir.Cards, writer: ExpressionWriter) -> str:
     return writer.among(writer.zone(cards.binder.source), cards.binder.item, cards.condition)
-
-
-def _define(parameters: str, lines: list[str], constants: dict[object, str]) -> Function:
-    namespace: dict[str, Any] = {**vars(runtime), "Shown": events.Shown, "Changed": events.Changed}
-    namespace.update((name, value) for value, name in constants.items())
-    exec("\n ".join([f"def function({parameters}):", *lines]), namespace)
-    function: Function = namespace["function"]
-    return function
 
 
 compiled = per_program(Compiled)

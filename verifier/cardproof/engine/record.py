@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cardproof.engine.machine import Machine, Move, read_move, write_move
+from cardproof.engine.machine import Machine, Move, read_move
+from cardproof.engine.python_program import compiled
 from cardproof.ir import program as ir
 
 
@@ -83,9 +84,5 @@ def record_of(
     program: ir.Program, shuffles: Iterable[tuple[int, ...]], made: Iterable[tuple[int, Move]]
 ) -> Record:
     """`made` has each move with the index of its `Choose`."""
-    moves = []
-    for at, (offer, arguments) in made:
-        node = program.nodes[at]
-        assert isinstance(node, ir.Choose)
-        moves.append(write_move(program, node.offers[offer], arguments))
-    return Record(tuple(shuffles), tuple(moves))
+    write = compiled(program).write
+    return Record(tuple(shuffles), tuple(write(at, move) for at, move in made))

@@ -1,7 +1,5 @@
 """The functions that generated Python calls."""
 
-from functools import lru_cache
-
 from cardproof.ir.expr import NONE
 from cardproof.syntax import limits
 
@@ -10,24 +8,31 @@ class TooMany(Exception):
     """More numbers or moves than any player could go through."""
 
 
-@lru_cache(maxsize=1 << 14)
-def bits(mask: int) -> tuple[int, ...]:
-    cards = []
-    while mask:
-        low = mask & -mask
-        cards.append(low.bit_length() - 1)
-        mask ^= low
-    return tuple(cards)
+class _Bits(dict[int, tuple[int, ...]]):
+    """The numbers of the bits that are set in each mask, lowest first. A subscript is quicker than a call."""
+
+    def __missing__(self, mask: int) -> tuple[int, ...]:
+        found = tuple([bit for bit, digit in enumerate(bin(mask)[:1:-1]) if digit == "1"])
+        if len(self) >= _MOST_MASKS:
+            self.clear()
+        if mask.bit_length() <= limits.PACK_CARDS:
+            self[mask] = found
+        return found
+
+
+_MOST_MASKS = 1 << 16
+BITS = _Bits()
 
 
 def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
 
-def numbers(low: int, high: int) -> range:
+def numbers(low: int, high: int, step: int = 1) -> range:
+    """The multiples of `step`."""
     if high - low >= limits.MOVES_ON_OFFER:
         raise TooMany
-    return range(low, high + 1)
+    return range(low + -low % step, high + 1, step)
 
 
 def position(piles: list[list[int] | None], zone_of: list[int], card: int) -> int:

@@ -19,6 +19,7 @@ from cardproof.syntax.files import read_source, write_atomically
 FORMAT = "cardproof-game"
 VERSION = 1
 _MOST_BYTES = 100_000_000
+_BETWEEN_TEXTS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|\u00a0')
 _LISTS = "rules", "shuffles", "moves"
 _FORMS = {list: "a list of texts", dict: "an object of names and values", int: "a whole number", str: "text"}
 
@@ -90,6 +91,31 @@ def written_shuffles(pack: Pack, record: Record) -> list[str]:
     return [" ".join(names[card] for card in order) for order in record.shuffles]
 
 
+def saved_text(
+    setup: Setup,
+    record: Record,
+    folder: Path,
+    seed: int = 0,
+    claim: str | None = None,
+    max_steps: int | None = None,
+    seat: int | None = None,
+) -> str:
+    """`folder` is where the file will lie, which paths to the rules start from."""
+    extras = {"claim": claim, "max_steps": max_steps, "seat": seat}
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "rules": [_reference(Path(root.source.name), folder) for root in setup.ruleset.roots],
+        "options": setup.options,
+        "seed": seed,
+        **{key: value for key, value in extras.items() if value is not None},
+        "shuffles": written_shuffles(setup.pack, record),
+        "moves": record.moves,
+    }
+    # A file name that is not UTF-8 comes out as a JSON escape.
+    return json.dumps(content, indent=1, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+
+
 def write_saved(
     path: Path,
     setup: Setup,
@@ -99,21 +125,8 @@ def write_saved(
     max_steps: int | None = None,
     seat: int | None = None,
 ) -> None:
-    extras = {"claim": claim, "max_steps": max_steps, "seat": seat}
-    content = {
-        "format": FORMAT,
-        "version": VERSION,
-        "rules": [_reference(Path(root.source.name), path.parent) for root in setup.ruleset.roots],
-        "options": setup.options,
-        "seed": seed,
-        **{key: value for key, value in extras.items() if value is not None},
-        "shuffles": written_shuffles(setup.pack, record),
-        "moves": record.moves,
-    }
-    # A file name that is not UTF-8 comes out as a JSON escape.
-    text = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
     try:
-        write_atomically(path, text.encode(errors="backslashreplace"))
+        write_atomically(path, saved_text(setup, record, path.parent, seed, claim, max_steps, seat))
     except OSError as problem:
         raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None
 
@@ -130,6 +143,8 @@ def _reference(rules: Path, folder: Path) -> str:
 
 def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
     source = read_source(path, wanted_at, _MOST_BYTES)
+    # Text pasted from a page is indented with no-break spaces, which JSON does not allow.
+    source = Source(source.name, _BETWEEN_TEXTS.sub(lambda found: found[1] or " ", source.text))
     try:
         content = json.loads(source.text)
     except (ValueError, RecursionError) as problem:

@@ -1,0 +1,165 @@
+"""The generated Python against the IR's own definition, read in the plainest way."""
+
+from itertools import product
+
+import pytest
+
+from cardproof.check.imports import bundled
+from cardproof.engine.game import Game
+from cardproof.ir.expr import DECK, NONE, Op
+from cardproof.syntax.diagnostics import CardproofError, Code
+from support.rulesets import bundled_program, tiny_program
+
+GAMES = [name for name, path in bundled().items() if path.parent.name == "rules"]
+
+
+class Plain:
+    def __init__(self, machine):
+        self.machine = machine
+
+    def items(self, source, bound):
+        if source.op is Op.RANGE:
+            return range(self.value(source.args[0], bound), self.value(source.args[1], bound) + 1)
+        zone = self.value(source, bound)
+        return [c for c in range(self.machine.program.cards) if zone in (DECK, self.machine.zone_of[c])]
+
+    def value(self, e, bound):
+        machine = self.machine
+
+        def arg(index):
+            return self.value(e.args[index], bound)
+
+        def best():
+            fitting = [
+                c for c in self.items(e.args[0], bound) if self.value(e.args[1], bound | {e.data[0]: c})
+            ]
+            keys = {c: [self.value(key, bound | {e.data[0]: c}) for key in e.args[2:]] for c in fitting}
+            return max(fitting, key=keys.get, default=NONE)
+
+        meanings = {
+            Op.CONST: lambda: e.data,
+            Op.BOUND: lambda: bound[e],
+            Op.LOAD: lambda: machine.values[arg(0)],
+            Op.LINEAR: lambda: e.data[0] + sum(k * arg(i) for i, k in enumerate(e.data[1])),
+            Op.MUL: lambda: arg(0) * arg(1),
+            Op.DIV: lambda: arg(1) and arg(0) // arg(1),
+            Op.MOD: lambda: arg(1) and arg(0) % arg(1),
+            Op.EQ: lambda: arg(0) == arg(1),
+            Op.LE: lambda: arg(0) <= arg(1),
+            Op.NOT: lambda: not arg(0),
+            Op.AND: lambda: all(map(arg, range(len(e.args)))),
+            Op.OR: lambda: any(map(arg, range(len(e.args)))),
+            Op.ITE: lambda: arg(1) if arg(0) else arg(2),
+            Op.TABLE: lambda: e.data[arg(0) - int(e.args[0].low)],
+            Op.SIZE: lambda: len(machine.cards_in(arg(0))),
+            Op.ZONE_OF: lambda: machine.zone_of[arg(0)],
+            Op.POSITION: lambda: (machine.piles[machine.zone_of[arg(0)]] or [arg(0)]).index(arg(0)),
+            Op.AT: lambda: dict(enumerate(machine.piles[arg(0)])).get(arg(1), NONE),
+            Op.SUM: lambda: sum(
+                self.value(e.args[1], bound | {e.data[0]: x}) for x in self.items(e.args[0], bound)
+            ),
+            Op.BEST: best,
+        }
+        return int(meanings[e.op]())
+
+    def candidates(self, offer):
+        found = [{}]
+        for binder in offer.binders:
+            found = [bound | {binder.item: x} for bound in found for x in self.items(binder.source, bound)]
+        return [bound for bound in found if self.value(offer.condition, bound)]
+
+    def moves(self, advised):
+        offers = self.machine.choice.offers
+        kept = [self.candidates(offer) for offer in offers]
+        lines = [(index, duty, False) for index, offer in enumerate(offers) for duty in offer.duties]
+        lines += [(index, tip, True) for index, offer in enumerate(offers) for tip in offer.advice if advised]
+        for index, line, is_advice in lines:
+            left = [bound for bound in kept[index] if self.value(line.condition, bound)]
+            if left or (not line.if_able and (not is_advice or any(kept[:index] + kept[index + 1 :]))):
+                kept[index] = left
+        moves = (
+            (index, tuple(self.value(argument.value, bound) for argument in offer.arguments))
+            for index, offer in enumerate(offers)
+            for bound in kept[index]
+        )
+        return list(dict.fromkeys(map(self.machine.write, moves)))
+
+
+def assert_plain_moves(game, bot, most):
+    while game.status == "playing" and game.decisions < most:
+        machine = game.machine
+        for advised in (False, True):
+            assert list(map(machine.write, machine.moves(advised))) == Plain(machine).moves(advised)
+        assert not set(machine.forbidden()) & set(machine.moves())
+        game.play_bot(bot)
+        zones = [machine.cards_in(zone) for zone in range(len(machine.masks))]
+        assert sorted(card for cards in zones for card in cards) == list(range(game.program.cards))
+        assert machine.masks == [sum(1 << card for card in cards) for cards in zones]
+        assert all(machine.zone_of[card] == zone for zone, cards in enumerate(zones) for card in cards)
+
+
+@pytest.mark.parametrize(("name", "players"), [*product(GAMES, [None]), ("rote-neun", 6)])
+def test_bundled_games_offer_the_moves_that_the_ir_defines(name, players):
+    for seed, bot in enumerate(["advised", "uniform"]):
+        game = Game(bundled_program(name, players), seed, max_steps=300, record_events=False)
+        assert_plain_moves(game, bot, 35)
+        assert game.status != "failed"
+
+
+def test_awkward_conditions_offer_the_moves_that_the_ir_defines(tmp_path):
+    rules = """
+    var low: number = -25
+    def paired(p: player, c: card) = count(d for d in hand[p] where d.rank == c.rank) == 2
+    def tops(c: card) = all(c.order >= d.order for d in table where d.suit == c.suit)
+    action lay(p, card in hand[p] where tops(card) or count(table) mod 2 == 0):
+        move card to table
+    action lay_two(p, cards in 1 to 2 of hand[p]):
+        move all of cards to table
+    action call(p, n in low to 12 where n mod 5 == 0):
+        low += 7
+    duty mixed on lay(p, card):
+        if able: not (paired(p, card) and card.suit == hearts)
+        if able: paired(p, card) if any(d.rank == ace for d in table) else not tops(card)
+    duty even on call(p, n):
+        if able: n mod 2 == 0
+    advice shed on lay(p, card):
+        must: tops(card) or paired(left(p), card)
+    advice quiet on call(p, n):
+        must: n > 5
+    main:
+        shuffle stock
+        deal 4 from stock to hand[p] for p in seats
+        repeat 4:
+            for p in seats:
+                p may lay or lay_two or call
+        win nobody
+    """
+    program = tiny_program(tmp_path, rules)
+    assert "call -20" in Game(program).legal_moves
+    for seed in range(12):
+        assert_plain_moves(Game(program, seed), "uniform", 8)
+
+
+@pytest.mark.parametrize("parameter", ["n in 1 to 100000000", "cards in 22 of deck"])
+def test_too_many_moves_are_refused_with_their_place(tmp_path, parameter):
+    rules = f"""
+    game "Vast"
+    use packs
+    players 2
+    pack french52 in stock
+    zone stock: pile, hidden
+    action pick(p, {parameter}):
+        win p
+    main:
+        seat(0) chooses pick
+    """
+    with pytest.raises(CardproofError) as raised:
+        Game(tiny_program(tmp_path, rules))
+    assert raised.value.diagnostics[0].code is Code.LIMIT
+    assert raised.value.diagnostics[0].span
+
+
+def test_a_number_that_grows_too_large_stops_the_game(tmp_path):
+    program = tiny_program(tmp_path, "var n: number = 2\nmain:\n    while n > 0:\n        n = n * n\n")
+    with pytest.raises(CardproofError, match="grown too large"):
+        Game(program)

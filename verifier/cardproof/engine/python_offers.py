@@ -1,0 +1,124 @@
+"""Writes the Python functions that find the moves of one offer."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from cardproof.engine.python_expressions import ExpressionWriter
+from cardproof.engine.python_functions import STATE, Function, define
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr, Op
+from cardproof.ir.pack import Pack
+from cardproof.syntax import limits
+
+# Counting down through rejected candidates must end too, so they get a limit of their own.
+_MOST_CANDIDATES = 20 * limits.MOVES_ON_OFFER
+
+
+class CompiledOffer:
+    """Each function is written on first use, and returns a list of moves with masks over that list."""
+
+    def __init__(self, offer: ir.Offer, index: int, pack: Pack) -> None:
+        self.offer, self.index, self.duties, self.advice = offer, index, offer.duties, offer.advice
+        self._cards = len(pack)
+        self._values = [argument.value for argument in offer.arguments]
+        items = [binder.item for binder in offer.binders]
+        self._is_one_card = (
+            self._values == items and len(items) == 1 and offer.binders[0].source.op is not Op.RANGE
+        )
+        has_copies = len(set(pack.faces)) < len(pack)
+        self.may_repeat = has_copies or any(value.op in (Op.ITE, Op.TABLE) for value in self._values)
+
+    @cached_property
+    def legal(self) -> Function:
+        """Returns the moves, and the mask of those that the duties leave."""
+        constants: dict[object, str] = {}
+        writer = self._writer(self.duties, constants)
+        if self._is_one_card:
+            moves, mask, tests = *self._one_card(writer, "-1"), None
+        else:
+            moves, mask, tests = self._any_moves(writer, self.duties)
+        for number, duty in enumerate(self.duties):
+            # An if-able cannot narrow a single move, so it is not even looked at.
+            with writer.only(f"if {mask} & {mask} - 1:" if duty.if_able else f"if {mask}:"):
+                left = f"{mask} & {tests[number]}" if tests else self._passing(writer, mask, duty)
+                writer.lines.append(f"{mask} = {left}" + f" or {mask}" * duty.if_able)
+        return define(STATE, [*writer.lines, f"return {moves}, {mask}"], constants)
+
+    @cached_property
+    def test_duties(self) -> Function:
+        return self._tester(self.duties)
+
+    @cached_property
+    def test_advice(self) -> Function:
+        return self._tester(self.advice)
+
+    def _tester(self, demands: Sequence[ir.Demand]) -> Function:
+        """Returns the moves, their mask and a mask for each demand, exact only `within` the mask given."""
+        constants: dict[object, str] = {}
+        writer = self._writer(demands, constants)
+        if self._is_one_card:
+            moves, mask = self._one_card(writer, "within")
+            tests = [self._passing(writer, mask, demand) for demand in demands]
+        else:
+            moves, mask, tests = self._any_moves(writer, demands)
+        result = f"return {moves}, {mask}, ({''.join(f'{test}, ' for test in tests)})"
+        return define(f"{STATE}, within", [*writer.lines, result], constants)
+
+    def _writer(self, demands: Sequence[ir.Demand], constants: dict[object, str]) -> ExpressionWriter:
+        sources = (binder.source for binder in self.offer.binders)
+        roots = [*sources, self.offer.condition, *(demand.condition for demand in demands), *self._values]
+        return ExpressionWriter(roots, self._cards, constants)
+
+    def _one_card(self, writer: ExpressionWriter, within: str) -> tuple[str, str]:
+        (binder,) = self.offer.binders
+        cards = writer.store(f"{writer.zone(binder.source)} & {within}")
+        moves = writer.constant(tuple((self.index, (card,)) for card in range(self._cards)))
+        return moves, writer.store(writer.among(cards, binder.item, self.offer.condition))
+
+    def _passing(self, writer: ExpressionWriter, cards: str, demand: ir.Demand) -> str:
+        return writer.among(cards, self.offer.binders[0].item, demand.condition)
+
+    def _any_moves(
+        self, writer: ExpressionWriter, demands: Sequence[ir.Demand]
+    ) -> tuple[str, str, list[str]]:
+        offer = self.offer
+        found, tried = writer.store("[]"), writer.store("0")
+        passes = [writer.store("0") for _ in demands]
+        conditions = offer.condition.args if offer.condition.op is Op.AND else (offer.condition,)
+
+        def nest(binders: tuple[ir.Binder, ...]) -> None:
+            if binders:
+                with writer.each(
+                    binders[0].item, writer.values(binders[0].source, _step(binders[0], conditions))
+                ):
+                    # A single range is held to the limit before it starts.
+                    if len(offer.binders) > 1:
+                        writer.lines.append(f"{tried} += 1")
+                        writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooMany")
+                    # Rejecting early keeps a choice of several cards from trying every order.
+                    later = {binder.item for binder in binders[1:]}
+                    early = writer.text(b.and_(*(part for part in conditions if later.isdisjoint(part.free))))
+                    writer.lines.append(f"if not {early}: continue")
+                    nest(binders[1:])
+                return
+            allowed = "1" if offer.binders else writer.text(offer.condition)
+            results = [writer.text(demand.condition) for demand in demands]
+            arguments = "".join(f"+{writer.text(value)}, " for value in self._values)
+            writer.lines.append(f"if {allowed}:")
+            for mask, result in zip(passes, results, strict=True):
+                writer.lines.append(f" if {result}: {mask} |= 1 << len({found})")
+            writer.lines.append(f" {found}.append(({self.index}, ({arguments})))")
+            writer.lines.append(f" if len({found}) > {limits.MOVES_ON_OFFER}: raise TooMany")
+
+        nest(offer.binders)
+        return found, writer.store(f"(1 << len({found})) - 1"), passes
+
+
+def _step(binder: ir.Binder, conditions: Sequence[Expr]) -> int:
+    """N where the item must be a multiple of N, as bids often must; otherwise 1."""
+    for condition in conditions:
+        for side in condition.args if condition.op is Op.EQ and b.ZERO in condition.args else ():
+            if side.op is Op.MOD and side.args[0] is binder.item and side.args[1].is_const:
+                return max(1, int(side.args[1].data))
+    return 1
