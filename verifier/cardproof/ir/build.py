@@ -347,7 +347,7 @@ def best(zone: Expr, item: Expr, condition: Expr, keys: Sequence[Expr], cards: i
 
 STATE_READS = (Op.LOAD, Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT, Op.UNKNOWN)
 
-_BY_ARGUMENTS: dict[Op, Callable[..., Expr]] = {
+BY_ARGUMENTS: dict[Op, Callable[..., Expr]] = {
     Op.MUL: multiply,
     Op.DIV: divide,
     Op.MOD: modulo,
@@ -359,7 +359,7 @@ _BY_ARGUMENTS: dict[Op, Callable[..., Expr]] = {
     Op.ITE: ite,
     Op.RANGE: number_range,
 }
-_WITH_DATA: dict[Op, Callable[..., Expr]] = {
+WITH_DATA: dict[Op, Callable[..., Expr]] = {
     Op.SIZE: size,
     Op.ZONE_OF: zone_of,
     Op.POSITION: position,
@@ -377,10 +377,10 @@ def reads_state(expr: Expr) -> bool:
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
     """The same operation on other arguments, with values within the old bounds. Not for folds."""
     op = expr.op
-    if op in _BY_ARGUMENTS:
-        return _BY_ARGUMENTS[op](*args)
-    if op in _WITH_DATA:
-        return _WITH_DATA[op](*args, expr.data)
+    if op in BY_ARGUMENTS:
+        return BY_ARGUMENTS[op](*args)
+    if op in WITH_DATA:
+        return WITH_DATA[op](*args, expr.data)
     match op:
         case Op.CONST | Op.BOUND:
             return expr

@@ -16,6 +16,8 @@ from enum import Enum, auto
 from typing import Any
 from weakref import WeakValueDictionary
 
+from cardproof.ir import effort
+
 NONE = -1
 DECK = -1  # as a zone: all cards, wherever they are
 INFINITY = math.inf
@@ -90,6 +92,7 @@ _CLOSED: frozenset[Expr] = frozenset()
 
 
 def intern(op: Op, args: tuple[Expr, ...], data: Any, low: Bound, high: Bound) -> Expr:
+    effort.spend(4 + len(args) + (len(data) // 4 if op is Op.TABLE else 0))
     key = op, args, data
     expr = _interned.get(key)
     if expr is None:
@@ -123,4 +126,5 @@ def subexpressions(roots: Iterable[Expr], seen: set[Expr] | None = None) -> list
             seen.add(expr)
             pending.append((expr, True))
             pending += [(arg, False) for arg in reversed(expr.args) if arg not in seen]
+    effort.spend(len(order))
     return order

@@ -10,6 +10,8 @@ from cardproof.syntax.diagnostics import Span
 
 Verdict = Literal["proved", "refuted", "unknown"]
 NOT_CHECKED = "not checked"
+BY_CONSTRUCTION = "by construction"
+STORED_GAME = "stored game"
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Result:
-    """One claim at one table. `value` is an exact `max` or `min`; `low` and `high` are what is known of it."""
+    """One claim at one table. `value` is an exact `max` or `min`; `low` and `high` bound it."""
 
     claim: str
     options: dict[str, OptionValue]

@@ -1,0 +1,53 @@
+"""`cardproof verify`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cardproof.cli import flags
+
+INTERRUPTED = 130
+
+
+@click.command("verify")
+@click.argument("games", metavar="GAME...", nargs=-1, required=True)
+@click.option(
+    "--claim", "claims", multiple=True, metavar="TEXT", help="Decide only this claim, by name or text."
+)
+@flags.players
+@flags.options
+@flags.variants
+@click.option("--all-options", is_flag=True, help="Try every combination of options.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    default=60.0,
+    metavar="S",
+    help="Seconds per claim.",
+)
+@click.option(
+    "--certificates", type=click.Path(path_type=Path), metavar="DIR", help="Write each proof as SMT-LIB."
+)
+@click.option("--save", type=click.Path(path_type=Path), metavar="DIR", help="Where to save the games found.")
+@click.option("--watch", is_flag=True, help="Run again whenever a file is saved.")
+@click.option("--verbose", is_flag=True, help="Show methods, times and every game found.")
+@click.option(
+    "--seed", type=int, expose_value=False, metavar="N", help="Accepted, but verdicts never depend on it."
+)
+@flags.as_json
+@flags.jobs
+@flags.no_cache
+def command(watch: bool, jobs: int | None, **given: Any) -> None:
+    """Decide a game's claims, for every number of players."""
+    from cardproof.cli.verify_run import Request, run, run_on_every_save
+    from cardproof.prove.pool import Pool
+
+    try:
+        with Pool(jobs) as pool:
+            pool.warm_up()
+            status = (run_on_every_save if watch else run)(Request(**given), pool)
+    except KeyboardInterrupt:
+        click.echo("Stopped.", err=True)
+        status = 0 if watch else INTERRUPTED
+    raise SystemExit(status)

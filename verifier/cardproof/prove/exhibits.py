@@ -1,0 +1,83 @@
+"""Says what a replayed game shows, at the moment that it shows it."""
+
+from cardproof.engine.machine import Machine
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.prove.kernel.games import Reading, Repeat
+from cardproof.prove.results import Exhibit
+from cardproof.syntax import tree
+
+_MOST_READS = 8
+
+
+def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repeat) -> Exhibit:
+    if isinstance(game, Repeat):
+        at = program.nodes[game.head].span
+        return Exhibit(game.record, game.end, _endless(game), at, game.loop, game.start)
+    probe = program.nodes[game.node]
+    assert isinstance(probe, ir.Probe)
+    return Exhibit(game.record, len(game.machine.events or ()), _closing(assertion, probe, game), probe.span)
+
+
+def _endless(game: Repeat) -> str:
+    needs = ["the same shuffles"] * game.needs_luck + ["players who repeat their moves"] * game.needs_players
+    cause = f"It takes {' and '.join(needs)}." if needs else "It takes neither luck nor any choice."
+    return f"The position is the same as before, so this can go on for ever. {cause}"
+
+
+def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
+    node: ir.Node = probe
+    while assertion.value is None and isinstance(node, ir.Probe):
+        node = game.machine.program.nodes[node.next]
+    if isinstance(node, ir.Fail):
+        return f"Now {node.reason}."
+    if assertion.value is None:
+        return "The game ends here, and the rules name no result."
+    if assertion.form in ("max", "min"):
+        return f"Now {assertion.value.span.text} is {game.value}."
+    facts = _Reader(game.machine).facts(probe.value)
+    if not facts:
+        return f"Now {assertion.value.span.text} is {'true' if game.value else 'false'}."
+    return f"Now {', '.join(facts[:_MOST_READS])}{', …' * (len(facts) > _MOST_READS)}."
+
+
+class _Reader:
+    """Lists what an expression reads, following only the parts that decide its value."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._program = machine, machine.program
+        self._seen: set[Expr] = set()
+
+    def facts(self, e: Expr) -> list[str]:
+        if e in self._seen or e.is_const:
+            return []
+        self._seen.add(e)
+        if not e.free and (own := self._fact(e)):
+            return own
+        return list(dict.fromkeys(fact for part in self._deciding(e) for fact in self.facts(part)))
+
+    def _deciding(self, e: Expr) -> list[Expr]:
+        if e.free or e.op not in (Op.AND, Op.OR, Op.ITE):
+            return list(e.args)
+        values = self._machine.evaluate(*e.args)
+        if e.op is Op.ITE:
+            return [e.args[1 if values[0] else 2], e.args[0]]
+        decisive = [arg for arg, value in zip(e.args, values, strict=True) if value == (e.op is Op.OR)]
+        return decisive[:1] or list(e.args)
+
+    def _fact(self, e: Expr) -> list[str]:
+        machine, program = self._machine, self._program
+        if e.op is Op.LOAD:
+            number, value = machine.evaluate(e.args[0], e)
+            slot = program.slots[number]
+            written = program.setup.write(value, slot.type)
+            return [f"{slot.name} is {'seat ' * (slot.type.name == 'player' and value != NONE)}{written}"]
+        is_zone = e.op in (Op.SIZE, Op.SUM, Op.BEST, Op.AT) and e.args[0].op is not Op.RANGE
+        if not is_zone or e.args[0] is b.WHOLE_DECK:
+            return []
+        zone = machine.evaluate(e.args[0])[0]
+        name, cards = program.zones[zone].name, machine.cards_in(zone)
+        if e.op is Op.SIZE:
+            return [f"count({name}) is {len(cards)}"]
+        return [f"{name} holds {' '.join(program.setup.pack.names[card] for card in cards) or 'nothing'}"]

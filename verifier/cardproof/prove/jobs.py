@@ -1,0 +1,153 @@
+"""Plans the work: which claims are decided at which tables."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from cardproof.check.loader import claim_from_text
+from cardproof.check.ruleset import Ruleset
+from cardproof.engine.record import Record
+from cardproof.engine.saved import read_saved
+from cardproof.ir.configure import applies, configure, option_choices, table_sizes
+from cardproof.ir.setup import OptionValue, Setup
+from cardproof.syntax import limits, tree
+from cardproof.syntax.diagnostics import CardproofError, Code, error
+
+Options = dict[str, OptionValue]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to decide some claims at one table. It is a plain picklable value."""
+
+    ruleset: Ruleset
+    options: Options
+    claims: tuple[tree.Claim, ...]
+    witnesses: dict[int, list[Record]] = field(default_factory=dict)
+    watch_rules: bool = False
+    timeout: float = 60
+    cache: bool = False
+    search: bool = True
+    certificates: bool = False
+    effort: float = 1.0
+    # After a worker had to be stopped: its evidence in stored form, and the time spent on each gauge.
+    evidence: Any = None
+    seconds: dict[int, float] = field(default_factory=dict)
+
+
+def plan_jobs(
+    ruleset: Ruleset,
+    players: int | None,
+    options: Mapping[str, OptionValue],
+    texts: Sequence[str] | None,
+    all_options: bool,
+) -> list[Job]:
+    claims = (
+        [claim_from_text(ruleset, text) for text in dict.fromkeys(texts)]
+        if texts
+        else [*ruleset.claims.values()]
+    )
+    is_one_table = players is not None or "players" in options
+    tables = [configure(ruleset, players, options)] if is_one_table else _allowed_tables(ruleset, options)
+    found: dict[tuple[OptionValue, ...], tuple[Setup, dict[tree.Claim, None], bool]] = {}
+
+    def add(setup: Setup, wanted: list[tree.Claim], is_whole: bool) -> None:
+        entry = found.setdefault(tuple(setup.options.values()), (setup, {}, is_whole and not texts))
+        entry[1].update((claim, None) for claim in wanted if applies(claim, setup))
+
+    every_value = {name: values for name in ruleset.options if (values := option_choices(ruleset, name))}
+    for table in tables:
+        for setup in [table, *_variations(table, options, every_value if all_options else {})]:
+            add(setup, claims, True)
+    for claim, table in product(claims, tables):
+        for setup in _variations(table, options, _named_values(ruleset, claim)):
+            add(setup, [claim], False)
+    return [
+        Job(ruleset, setup.options, tuple(chosen), _witnesses(setup, [*chosen]), watch_rules)
+        for setup, chosen, watch_rules in found.values()
+        if chosen
+    ]
+
+
+def _allowed_tables(ruleset: Ruleset, options: Mapping[str, OptionValue]) -> list[Setup]:
+    tables = [setup for players in table_sizes(ruleset) if (setup := _if_allowed(ruleset, players, options))]
+    return tables or [configure(ruleset, None, options)]
+
+
+def _if_allowed(ruleset: Ruleset, players: int, options: Mapping[str, OptionValue]) -> Setup | None:
+    try:
+        return configure(ruleset, players, options)
+    except CardproofError as problem:
+        if problem.diagnostics[0].code is not Code.REFUSED:
+            raise
+        return None
+
+
+def _variations(
+    table: Setup, fixed: Mapping[str, OptionValue], values: Mapping[str, Sequence[OptionValue]]
+) -> Iterator[Setup]:
+    """The table with each combination of these values and its own. Options set by the user stay as set."""
+    free = {
+        name: dict.fromkeys([table.options[name], *own]) for name, own in values.items() if name not in fixed
+    }
+    if prod(map(len, free.values())) > limits.UNROLLED_ITEMS:
+        hint = "fix some of them with --set"
+        raise error(
+            Code.LIMIT, f"there are over {limits.UNROLLED_ITEMS:,} combinations of options", hint=hint
+        )
+    for combination in product(*free.values()) if free else ():
+        setup = _if_allowed(
+            table.ruleset, table.players, {**fixed, **dict(zip(free, combination, strict=True))}
+        )
+        if setup:
+            yield setup
+
+
+def _named_values(ruleset: Ruleset, claim: tree.Claim) -> dict[str, list[OptionValue]]:
+    """The option values that the claim's `when` names: `x == v`, `x in [v, w]`, or a yes-or-no option."""
+    named: dict[str, list[OptionValue]] = {}
+    for node in tree.descendants(claim.when) if claim.when else ():
+        if isinstance(node, tree.Name) and node.text in ruleset.options:
+            choices = option_choices(ruleset, node.text)
+            if choices and isinstance(choices[0], bool):
+                named[node.text] = [False, True]
+        if isinstance(node, tree.Binary) and node.operator in ("==", "in"):
+            for option, other in ((node.left, node.right), (node.right, node.left)):
+                if isinstance(option, tree.Name) and isinstance(ruleset.meanings.get(option), tree.Option):
+                    items = other.items if isinstance(other, tree.Listing) else (other,)
+                    named.setdefault(option.text, []).extend(
+                        _literals(items, option_choices(ruleset, option.text))
+                    )
+    return named
+
+
+def _literals(items: Sequence[tree.Expression], choices: Sequence[OptionValue]) -> Iterator[OptionValue]:
+    for item in items:
+        value = item.value if isinstance(item, tree.Number) else item.span.text
+        if value in choices or (isinstance(value, int) and not choices):
+            yield value
+
+
+def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]]:
+    """The stored games that are for this many players and this pack."""
+    found: dict[int, list[Record]] = {}
+    for gauge, claim in enumerate(claims):
+        for witness in claim.witnesses:
+            saved = read_saved(_witness_path(witness), witness.span)
+            if saved.options.get("players") == setup.players:
+                try:
+                    found.setdefault(gauge, []).append(saved.record(setup.pack))
+                except CardproofError:
+                    continue
+    return found
+
+
+def _witness_path(witness: tree.Witness) -> Path:
+    path = Path(witness.path)
+    if path.is_absolute() or ".." in path.parts or path.suffix != ".json":
+        hint = "name a .json file in this file's folder, or below it"
+        raise error(Code.FILE, "a witness is a saved game kept with its rules", witness.span, hint)
+    return Path(witness.span.source.name).parent / path

@@ -1,0 +1,131 @@
+"""What the searches hand to the judge, and its stored form. None of it is believed until checked."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from cardproof.engine.record import Record
+from cardproof.ir import build as b
+from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
+from cardproof.ir.program import Program
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.proof import Goal, Lemma, Limit, Ranking
+
+Purpose = Literal["low", "high", "loop"]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A game said to bring a gauge down or up to `value`, or to repeat a position."""
+
+    record: Record
+    value: int
+    method: str
+
+
+@dataclass
+class Evidence:
+    lemmas: list[Lemma] = field(default_factory=list)
+    games: dict[tuple[int, Purpose], Sighting] = field(default_factory=dict)
+    # For each gauge that has been searched for: what was tried in vain, or "" once it is settled.
+    tried: dict[int, str] = field(default_factory=dict)
+
+
+def to_json(evidence: Evidence) -> dict[str, Any]:
+    numbers: dict[Expr, int] = {}
+    seen: set[Expr] = set()
+    rows: list[list[Any]] = []
+
+    def number(root: Expr) -> int:
+        for e in subexpressions([root], seen):
+            numbers[e] = len(rows)
+            data = {Op.CONST: e.data, Op.LINEAR: e.data, Op.TABLE: e.data}.get(e.op)
+            if e.op in (Op.BOUND, Op.SUM, Op.BEST):
+                data = (e if e.op is Op.BOUND else e.data[0]).data[0]
+            rows.append([e.op.name, [numbers[arg] for arg in e.args], data])
+        return numbers[root]
+
+    def by_head(table: Any) -> list[Any]:
+        return [[head, [number(e) for e in exprs]] for head, exprs in table.items()]
+
+    def goal(goal: Goal) -> list[Any]:
+        return (
+            [goal.gauge, goal.low, goal.high] if isinstance(goal, Limit) else [goal.step, by_head(goal.ranks)]
+        )
+
+    lemmas = [[int(x.detail), by_head(x.invariant), [*map(goal, x.goals)], x.method] for x in evidence.lemmas]
+    games = [
+        [*key, s.record.shuffles, s.record.moves, s.value, s.method] for key, s in evidence.games.items()
+    ]
+    return {"expressions": rows, "lemmas": lemmas, "games": games, "tried": [*evidence.tried.items()]}
+
+
+def from_json(content: Any, program: Program) -> Evidence:
+    """Raises some Exception if `content` is damaged. Bounds come from `program`, never from the file."""
+    exprs: list[Expr] = []
+    for name, args, data in content["expressions"]:
+        exprs.append(_expression(Op[name], [exprs[index] for index in args], data, program))
+
+    def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
+        table = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
+        _require(not any(e.free for row in table.values() for e in row))
+        return table
+
+    def goal(first: Any, *rest: Any) -> Goal:
+        if isinstance(first, str):
+            return Ranking(first, by_head(*rest))
+        return Limit(_whole(first), *(None if end is None else _whole(end) for end in rest))
+
+    evidence = Evidence(tried={_whole(gauge): str(text) for gauge, text in content["tried"]})
+    for detail, invariant, goals, method in content["lemmas"]:
+        lemma = Lemma(Detail(detail), by_head(invariant), tuple(goal(*g) for g in goals), str(method))
+        _require(all(e.is_truth for row in lemma.invariant.values() for e in row))
+        evidence.lemmas.append(lemma)
+    for gauge, purpose, shuffles, moves, value, method in content["games"]:
+        _require(purpose in ("low", "high", "loop"))
+        record = Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
+        evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), str(method))
+    return evidence
+
+
+def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
+    cards, zones = program.cards, len(program.zones)
+    if op in (Op.SIZE, Op.AT, Op.SUM, Op.BEST):
+        is_deck = args[0].is_const and args[0].data == DECK and op is not Op.AT
+        _require(is_deck or 0 <= args[0].low <= args[0].high < zones)
+    if op in (Op.ZONE_OF, Op.POSITION):
+        _require(NONE <= args[0].low <= args[0].high < cards)
+    conditions = (
+        args if op in (Op.NOT, Op.AND, Op.OR) else args[:1] if op is Op.ITE else args[1:2] * (op is Op.BEST)
+    )
+    _require(all(condition.is_truth for condition in conditions))
+    match op:
+        case Op.CONST:
+            return b.const(_whole(data))
+        case Op.BOUND:
+            return b.bound(_whole(data), 0, cards - 1)
+        case Op.LOAD:
+            _require(0 <= args[0].low <= args[0].high < len(program.slots))
+            slots = [program.slots[slot] for slot in args[0].values]
+            return b.load(args[0], min(slot.low for slot in slots), max(slot.high for slot in slots))
+        case Op.LINEAR:
+            return b.linear(zip(map(_whole, data[1]), args, strict=True), _whole(data[0]))
+        case Op.TABLE:
+            return b.table([*map(_whole, data)], args[0], int(args[0].low))
+        case Op.SUM:
+            return b.total(args[0], b.bound(_whole(data), 0, cards - 1), args[1], cards)
+        case Op.BEST:
+            return b.best(args[0], b.bound(_whole(data), 0, cards - 1), args[1], args[2:], cards)
+    _require(op is not Op.RANGE)
+    if op in b.WITH_DATA:
+        return b.WITH_DATA[op](*args, zones if op is Op.ZONE_OF else cards)
+    return b.BY_ARGUMENTS[op](*args)
+
+
+def _whole(value: Any) -> int:
+    _require(type(value) is int)
+    return int(value)
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise ValueError("damaged evidence")

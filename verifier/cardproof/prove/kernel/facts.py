@@ -1,0 +1,102 @@
+"""The unknowns of a model, and what is known of them.
+
+Each unknown stands for a real value of the game. Every fact is true of those values whichever path
+play takes, so a query may leave out any fact: that can cost a proof, but never fakes one.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+from functools import cache
+from itertools import count
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import Bound, Expr, subexpressions
+
+
+class Detail(IntEnum):
+    """How much a query is told."""
+
+    # The sizes of zones, and the sums over cards that the goal itself depends on.
+    COUNTS = 0
+    # Also every other sum, the duties, and what is printed on the cards that the rules handle.
+    FACES = 1
+    # Also where each card of the pack lies.
+    CARDS = 2
+
+
+class Facts:
+    def __init__(self, cards: int) -> None:
+        self.pack = [b.const(card) for card in range(cards)]
+        self.is_card: set[Expr] = set()
+        self._numbers = count()
+        self._about: dict[Expr, list[tuple[Detail, bool, Callable[[], Expr]]]] = defaultdict(list)
+        self._for_each_card: dict[Expr, list[Callable[[Expr], Expr]]] = defaultdict(list)
+
+    def name(self, stem: str) -> str:
+        return f"{stem}!{next(self._numbers)}"
+
+    def fresh(self, stem: str, low: Bound, high: Bound) -> Expr:
+        return b.unknown(self.name(stem), low, high)
+
+    def note(self, term: Expr, fact: Callable[[], Expr], detail: Detail = Detail.COUNTS) -> None:
+        """A query that has `term`, and that much detail, gets the fact."""
+        if not term.is_const:
+            self._about[term].append((detail, False, cache(fact)))
+
+    def define(self, term: Expr, fact: Callable[[], Expr]) -> None:
+        """Like `note` with FACES, but COUNTS gets it too if the goal depends on `term`."""
+        if not term.is_const:
+            self._about[term].append((Detail.FACES, True, cache(fact)))
+
+    def for_each_card(self, term: Expr, fact: Callable[[Expr], Expr]) -> None:
+        """A fact that holds of any card, or none. From FACES on, it is stated for the cards of the query."""
+        if not term.is_const:
+            self._for_each_card[term].append(cache(fact))
+
+
+class Gatherer:
+    """Hands out the facts that bear on a growing set of terms, each once."""
+
+    def __init__(self, facts: Facts, detail: Detail) -> None:
+        self._facts, self._detail = facts, detail
+        self._seen: dict[bool, set[Expr]] = {True: set(), False: set()}
+        self._given: set[Expr] = set()
+        self._cards: list[Expr] = list(facts.pack) if detail is Detail.CARDS else []
+        self._general: list[Callable[[Expr], Expr]] = []
+
+    def gather(self, terms: Iterable[Expr], is_goal: bool) -> list[Expr]:
+        is_goal = is_goal or self._detail > Detail.COUNTS
+        cards: list[Expr] = []
+        general: list[Callable[[Expr], Expr]] = []
+        found = self._closure(list(terms), is_goal, cards, general)
+        if self._detail is Detail.COUNTS:
+            return found
+        instances = [fact(card) for fact in general for card in self._cards]
+        self._general += general
+        self._cards += cards
+        instances += [fact(card) for fact in self._general for card in cards]
+        # Instances bring cards of their own, without end; those get no instances in turn.
+        return found + self._new(instances) + self._closure(instances, is_goal, [], [])
+
+    def _closure(
+        self, terms: list[Expr], is_goal: bool, cards: list[Expr], general: list[Callable[[Expr], Expr]]
+    ) -> list[Expr]:
+        found: list[Expr] = []
+        while terms:
+            stated = []
+            for term in subexpressions(terms, self._seen[is_goal]):
+                for detail, is_definition, fact in list(self._facts._about.get(term, ())):
+                    if detail <= self._detail or (is_definition and is_goal):
+                        stated.append(fact())
+                general += self._facts._for_each_card.get(term, ())
+                if term in self._facts.is_card:
+                    cards.append(term)
+            found += self._new(stated)
+            terms = stated
+        return found
+
+    def _new(self, facts: list[Expr]) -> list[Expr]:
+        fresh = [fact for fact in dict.fromkeys(facts) if fact not in self._given and fact is not b.TRUE]
+        self._given.update(fresh)
+        return fresh

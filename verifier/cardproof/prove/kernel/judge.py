@@ -1,0 +1,127 @@
+"""Checks evidence, and alone turns what passes into verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from cardproof.ir.expr import INFINITY, Bound
+from cardproof.ir.program import Program
+from cardproof.prove.kernel import games
+from cardproof.prove.kernel.evidence import Evidence, Purpose
+from cardproof.prove.kernel.model import Model
+from cardproof.prove.kernel.proof import Goal, Lemma, Limit, Ranking, is_valid
+from cardproof.prove.results import Verdict
+from cardproof.syntax import tree
+
+
+@dataclass(frozen=True)
+class Question:
+    """A claim as the kernel sees it: how high or low its gauge goes, or whether `step` ends."""
+
+    gauge: int
+    form: tree.Form
+    expected: int | None = None
+    step: str = "main"
+
+    @property
+    def upward(self) -> bool:
+        """Whether it is high readings that matter. A claim that must hold is about its lowest."""
+        return self.form in ("possible", "max")
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.upward else -1
+
+    @property
+    def purpose(self) -> Purpose:
+        return "loop" if self.form == "ends" else "high" if self.upward else "low"
+
+    @property
+    def target(self) -> int | None:
+        """The reading that a game would have to reach."""
+        return self.expected if self.form in ("max", "min") else int(self.upward)
+
+    def limit(self, end: int) -> Limit:
+        return Limit(self.gauge, None, end) if self.upward else Limit(self.gauge, end, None)
+
+    def reach_of(self, goal: Goal) -> Bound:
+        """How far a proof of `goal` lets the gauge go, times `sign`. For "ends", below zero settles it."""
+        if isinstance(goal, Ranking):
+            return -INFINITY if self.form == "ends" and goal.step == self.step else INFINITY
+        if goal.gauge != self.gauge or self.form == "ends":
+            return INFINITY
+        if goal.low is not None and goal.high is not None and goal.low > goal.high:
+            return -INFINITY
+        end = goal.high if self.upward else goal.low
+        return INFINITY if end is None else self.sign * end
+
+    def verdict(self, seen: Bound, reach: Bound) -> Verdict:
+        """`seen` by a game and `reach` allowed by a proof, both times `sign`. A repeat counts as seeing 0."""
+        if seen > reach:
+            raise AssertionError("a replayed game contradicts a checked proof")
+        if self.form in ("max", "min"):
+            if self.expected is not None and not seen <= self.sign * self.expected <= reach:
+                return "refuted"
+            return "proved" if seen == reach != -INFINITY else "unknown"
+        target = int(self.upward)
+        if seen >= target:
+            return "proved" if self.form == "possible" else "refuted"
+        if reach < target:
+            return "refuted" if self.form == "possible" else "proved"
+        return "unknown"
+
+
+@dataclass
+class Finding:
+    """What checked evidence shows about one question. `lemmas` ends with the one that gives `reach`."""
+
+    seen: Bound = -INFINITY
+    reach: Bound = INFINITY
+    game: games.Reading | games.Repeat | None = None
+    game_method: str = ""
+    lemmas: list[Lemma] = field(default_factory=list)
+
+
+def valid_lemmas(model: Model, lemmas: Sequence[Lemma]) -> list[Lemma]:
+    valid: list[Lemma] = []
+    for _, run in groupby(lemmas, key=lambda lemma: lemma.detail):
+        alike = list(run)
+        # Checking several as one shares the work; one by one is for when that fails.
+        if is_valid(model, valid, as_one(alike)):
+            valid += alike
+        elif len(alike) > 1:
+            for lemma in alike:
+                if is_valid(model, valid, lemma):
+                    valid.append(lemma)
+    return valid
+
+
+def as_one(lemmas: Sequence[Lemma]) -> Lemma:
+    heads = dict.fromkeys(head for lemma in lemmas for head in lemma.invariant)
+    invariant = {head: tuple(e for lemma in lemmas for e in lemma.invariant.get(head, ())) for head in heads}
+    return replace(lemmas[-1], invariant=invariant, goals=tuple(g for lemma in lemmas for g in lemma.goals))
+
+
+def examine(program: Program, question: Question, valid: Sequence[Lemma], evidence: Evidence) -> Finding:
+    finding = Finding()
+    for index, lemma in enumerate(valid):
+        for goal in lemma.goals:
+            if question.reach_of(goal) < finding.reach:
+                finding.reach = question.reach_of(goal)
+                finding.lemmas = [
+                    *(replace(x, goals=()) for x in valid[:index]),
+                    replace(lemma, goals=(goal,)),
+                ]
+    sighting = evidence.games.get((question.gauge, question.purpose))
+    if sighting is None:
+        return finding
+    finding.game_method = sighting.method
+    if question.form == "ends":
+        finding.game = games.find_repeat(program, sighting.record, question.step, with_events=True)
+        finding.seen = 0 if finding.game else -INFINITY
+    else:
+        reading = games.extreme_reading(
+            program, sighting.record, question.gauge, question.upward, sighting.value, True
+        )
+        finding.game, finding.seen = reading, question.sign * reading.value if reading else -INFINITY
+    return finding

@@ -1,0 +1,1 @@
+"""Looks for games and proofs. Nothing here is trusted: the kernel checks all that it finds."""

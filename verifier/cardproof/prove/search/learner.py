@@ -1,0 +1,222 @@
+"""Guess, then check: grows an invariant from guesses, keeping only those that a proof needs.
+
+When the solver shows a step that breaks a goal or a guess, the position before it is either stray,
+and a new guess rules it out, or looks like the real ones, and then the position after it is real enough.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.model import START, Visit
+from cardproof.prove.kernel.proof import Goal, Lemma, Limit, goal_obligations
+from cardproof.prove.search.arrays import Array
+from cardproof.prove.search.features import Feature
+from cardproof.prove.search.guesses import Case, Guess, Guesser, Terms
+from cardproof.prove.search.session import Session
+from cardproof.prove.search.workshop import Workshop
+
+# A bound that keeps being passed first follows the solver exactly, then jumps, then is given up.
+_JUMPS = 4
+# How many of the best new guesses are also made for the other seats.
+_SPREAD = 4
+
+
+@dataclass(frozen=True)
+class Tactic:
+    detail: Detail
+    # How many cases one guess may combine, and whether to offer bounds that few positions reach.
+    reach: int
+    is_bold: bool
+    exact_steps: int
+    questions: int
+    effort: int = 3_000_000
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A step from a plausible position at `source` breaks the goal at node `at`."""
+
+    source: int
+    at: int
+    # The watched expressions before and after it; for a limit, `after` is the gauge's reading.
+    before: list[int]
+    after: list[int]
+
+
+class GaveUp(Exception):
+    pass
+
+
+class Learner:
+    def __init__(self, workshop: Workshop, gauges: tuple[int, ...], tactic: Tactic) -> None:
+        self._workshop, self._model, self._gauges, self._tactic = workshop, workshop.model, gauges, tactic
+        self._questions = tactic.questions
+        self._guessers: dict[int, Guesser] = {}
+        self._sessions: dict[int, Session] = {}
+        # At each head: every guess still standing, as a term there.
+        self._standing: dict[int, dict[Guess, Expr]] = defaultdict(dict)
+        self._passed: Counter[tuple[int, tuple[Case, Terms]]] = Counter()
+        self._banned: dict[int, set[tuple[Case, Terms]]] = defaultdict(set)
+        # For each way to a head or goal, the guesses shown to hold after it, and those that this rests on.
+        self._shown: dict[tuple[int, int], dict[Guess | Goal, frozenset[Guess]]] = defaultdict(dict)
+
+    def features_at(self, head: int) -> tuple[Feature, ...]:
+        return self._workshop.features.at(head, self._gauges, self._tactic.detail > Detail.COUNTS)
+
+    def guesser(self, head: int) -> Guesser:
+        if head not in self._guessers:
+            self._guessers[head] = self._workshop.guesser(head, self.features_at(head))
+        return self._guessers[head]
+
+    def prove(self, goal: Goal, watched: Sequence[Expr] = ()) -> Lemma | Obstacle:
+        """Raises GaveUp when the tactic's questions run out. What was learned serves the next call."""
+        model = self._model
+        obligations = [
+            (s, o) for s in model.sources for o in goal_obligations(model, s, goal) if o.holds is not b.TRUE
+        ]
+        while True:
+            for source, o in obligations:
+                if goal not in self._shown[source, ~o.at] and not self._show(
+                    source, ~o.at, o.visit, {goal: o.holds}, watched
+                ):
+                    return self._obstacle(source, o.at, o.visit, goal, watched)
+            needed = self._collect_needed([(source, ~o.at) for source, o in obligations], goal)
+            if not self._advance(needed):
+                invariant = {
+                    head: tuple(map(self.guesser(head).expr, found)) for head, found in needed.items()
+                }
+                return Lemma(self._tactic.detail, invariant, (goal,), "invariant")
+
+    def _collect_needed(self, ways: list[tuple[int, int]], goal: Goal) -> dict[int, dict[Guess, None]]:
+        """The guesses that the goal rests on, directly or not, as far as is known."""
+        needed: dict[int, dict[Guess, None]] = defaultdict(dict)
+        pending = [(source, self._shown[source, at].get(goal, frozenset())) for source, at in ways]
+        visited = set()
+        while pending:
+            head, guesses = pending.pop()
+            if (head, guesses) not in visited:
+                visited.add((head, guesses))
+                for guess in [g for g in self._standing[head] if g in guesses and g not in needed[head]]:
+                    needed[head][guess] = None
+                    pending += [
+                        (s, self._shown[s, head].get(guess, frozenset())) for s in self._ways_to(head)
+                    ]
+        return {head: found for head, found in needed.items() if found}
+
+    def _ways_to(self, head: int) -> list[int]:
+        return [source for source in self._model.sources if head in self._model.stretch(source).arrivals]
+
+    def _advance(self, needed: dict[int, dict[Guess, None]]) -> bool:
+        """Works on one way into a head whose guesses are not all shown. False if there is none."""
+        ways = [(source, head) for head in needed for source in self._ways_to(head)]
+        # Ways in from outside a loop go first: they are cheap, and refute the most.
+        for source, head in sorted(ways, key=lambda way: (way[0] >= way[1], way)):
+            if unshown := [guess for guess in needed[head] if guess not in self._shown[source, head]]:
+                visit, guesser = self._model.stretch(source).arrivals[head], self.guesser(head)
+                claims: dict[Guess | Goal, Expr] = {g: visit.state.value(guesser.expr(g)) for g in unshown}
+                if not self._show(source, head, visit, claims, guesser.leaves):
+                    after = [visit.state.value(leaf) for leaf in guesser.leaves]
+                    self._admit(head, guesser.rows_for(self._values(source, after)), unshown)
+                return True
+        return False
+
+    def _show(
+        self,
+        source: int,
+        target: int,
+        visit: Visit,
+        claims: dict[Guess | Goal, Expr],
+        watched: Sequence[Expr],
+    ) -> bool:
+        """Shows the claims from guesses at `source`, or leaves the solver at a plausible counterexample."""
+        session = self._session(source)
+        session.introduce(claims.values())
+        failure = [visit.condition, b.not_(b.and_(*claims.values()))]
+        while True:
+            self._workshop.check_time()
+            self._questions -= 1
+            standing = self._standing[source]
+            session.introduce(standing.values())
+            answer = (
+                session.check([*failure, *standing.values()], self._tactic.effort)
+                if self._questions >= 0
+                else None
+            )
+            if answer == "unsat":
+                core = session.core()
+                support = frozenset(guess for guess, term in standing.items() if term in core)
+                self._shown[source, target].update(dict.fromkeys(claims, support))
+                return True
+            if answer != "sat":
+                raise GaveUp
+            if source != START and self._rule_out(source):
+                continue
+            # Naming more terms can change the solver's example, which then has to be looked at again.
+            if not session.introduce(map(visit.state.value, watched)):
+                return False
+
+    def _rule_out(self, head: int) -> bool:
+        guesser, tactic = self.guesser(head), self._tactic
+        stray = guesser.rows_for(
+            self._values(head, [self._model.anywhere.value(leaf) for leaf in guesser.leaves])
+        )
+        fresh = guesser.against(stray[0], tactic.reach, tactic.is_bold, self._banned[head])
+        fresh = [guess for guess in fresh if guess not in self._standing[head]]
+        for guess in fresh:
+            self._offer(head, guess)
+        for guess in fresh[:_SPREAD]:
+            for twin in guesser.for_other_seats(guess):
+                self._offer(head, twin)
+        return bool(fresh)
+
+    def _offer(self, head: int, guess: Guess) -> None:
+        if guess not in self._standing[head] and guess.subject not in self._banned[head]:
+            self._standing[head][guess] = self._model.anywhere.value(self.guesser(head).expr(guess))
+
+    def _admit(self, head: int, row: Array, doubted: list[Guess]) -> None:
+        """Takes a position as possible at `head`, and loosens every guess that it breaks."""
+        self.guesser(head).add(row)
+        broken = [guess for guess in self._standing[head] if not guess.holds(row)[0]]
+        # The model can disagree with the arrays about a sum that it knows little of.
+        for guess in broken or doubted:
+            del self._standing[head][guess]
+            self._passed[head, guess.subject] += 1
+            passed = self._passed[head, guess.subject] - self._tactic.exact_steps
+            if passed > 0 or not broken:
+                self._banned[head].add(guess.subject)
+            if broken and guess in doubted and guess.relation == "<=" and guess.terms and passed <= _JUMPS:
+                value = sum(factor * int(row[0, column]) for column, factor in guess.terms)
+                looser = replace(guess, value=self._workshop.jump(value, passed) if passed > 0 else value)
+                self._standing[head][looser] = self._model.anywhere.value(self.guesser(head).expr(looser))
+        gone = set(broken or doubted)
+        for (source, _), shown in self._shown.items():
+            for claim in [claim for claim, support in shown.items() if source == head and support & gone]:
+                del shown[claim]
+
+    def _obstacle(self, source: int, at: int, visit: Visit, goal: Goal, watched: Sequence[Expr]) -> Obstacle:
+        node, before = self._model.program.nodes[at], self._model.stretch(source).before
+        read = [node.value] if isinstance(goal, Limit) and isinstance(node, ir.Probe) else watched
+        values = self._values(source, [*map(before.value, watched), *map(visit.state.value, read)])[
+            0
+        ].tolist()
+        return Obstacle(source, at, values[: len(watched)], values[len(watched) :])
+
+    def _values(self, source: int, terms: list[Expr]) -> Array:
+        values = self._session(source).values(terms)
+        if values is None or any(abs(value) > 2**50 for value in values):
+            raise GaveUp
+        return np.array([values], np.int64)
+
+    def _session(self, source: int) -> Session:
+        if source not in self._sessions:
+            value: Callable[[Expr], Expr] = self._model.anywhere.value
+            known = [value(e) for e in self._workshop.known_at(source)]
+            self._sessions[source] = Session(self._model.room.facts, self._tactic.detail, known)
+        return self._sessions[source]

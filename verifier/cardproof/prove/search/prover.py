@@ -1,0 +1,279 @@
+"""Decides which search to try next for a question, cheapest first, and files what they find as evidence."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from cardproof.engine.record import Record
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import INFINITY, Bound
+from cardproof.prove.kernel import games
+from cardproof.prove.kernel.evidence import Evidence, Sighting
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.judge import Question
+from cardproof.prove.kernel.model import Model
+from cardproof.prove.kernel.proof import Lemma, Limit, within
+from cardproof.prove.questions import ABOUT_FAULTS
+from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME
+from cardproof.prove.search import tailoring
+from cardproof.prove.search.learner import GaveUp, Learner, Tactic
+from cardproof.prove.search.ranking import find_ranking
+from cardproof.prove.search.session import Session
+from cardproof.prove.search.unrolling import short_game
+from cardproof.prove.search.walk import walk
+from cardproof.prove.search.workshop import Workshop
+
+QUICK = Tactic(Detail.COUNTS, reach=1, is_bold=False, exact_steps=2, questions=120)
+THOROUGH = Tactic(Detail.COUNTS, reach=2, is_bold=True, exact_steps=8, questions=500)
+FACES = Tactic(Detail.FACES, reach=1, is_bold=True, exact_steps=3, questions=200, effort=10_000_000)
+CARDS = Tactic(Detail.CARDS, reach=1, is_bold=True, exact_steps=3, questions=60, effort=10_000_000)
+
+_PAUSES_PER_CLAIM = 2_500
+_MOST_PAUSES = 16_000
+_CARD_MODEL_PACK = 12
+_LOOSENINGS = 12
+
+Move = tuple[str, Callable[[Question], None]]
+
+
+class Prover:
+    """`effort` scales the searches for games."""
+
+    def __init__(self, model: Model, evidence: Evidence, claims: int, effort: float = 1.0) -> None:
+        self.workshop = Workshop(model, evidence.lemmas)
+        self._program, self._evidence, self._effort = model.program, evidence, effort
+        self._pauses = int(min(_PAUSES_PER_CLAIM * claims, _MOST_PAUSES) * effort)
+        self._claims = tuple(number for number, gauge in enumerate(model.program.gauges) if gauge.is_claim)
+
+    def plan(self, question: Question, needs_game: bool, is_hard: bool) -> list[Move]:
+        """The easy searches or the hard ones. `needs_game` if a game is the likelier way to settle it."""
+        guess, hunt = partial(partial, self._guess), partial(partial, self._hunt)
+        if question.form in ("max", "min"):
+            target = question.target
+            needs_game = target is None or self.seen(question) < question.sign * target
+        if not is_hard:
+            easy: list[Move] = [("guessed invariants", guess(QUICK))]
+            # A bound that is proved first tells the search for a game when to stop.
+            if needs_game:
+                easy.insert(question.form in ("max", "min"), ("guided search", hunt(1)))
+            return [("random play", self._play), *easy]
+        proofs: list[Move] = [
+            ("guessed invariants", guess(THOROUGH)),
+            ("a walk of the counting model", self._walk),
+            ("the card model", guess(FACES)),
+            *([("the card model", guess(CARDS))] if self._program.cards <= _CARD_MODEL_PACK else []),
+        ]
+        hunts: list[Move] = [("guided search", hunt(4)), ("a solver search from the deal", self._unroll)]
+        first = hunts if needs_game else [("guided search", hunt(0.5))]
+        last = [("guided search", hunt(16)), *([] if needs_game else hunts[1:])]
+        return [("random play", self._play_more), *first, *proofs, *last]
+
+    def look_for_use(self, rule: Question) -> None:
+        """A rule's question is whether it ever applies. That is only for a warning, so little is spent on it."""
+        brief = replace(FACES, questions=30)
+        for search in (
+            self._play,
+            partial(self._guess, QUICK),
+            partial(self._hunt, 0.3),
+            partial(self._guess, brief),
+        ):
+            if not self.is_settled(rule):
+                search(rule)
+
+    def finish(self, question: Question) -> None:
+        """For a settled claim: shortens the game that will be told, or makes sure that a proof is about something."""
+        if question.form in ("ends", *ABOUT_FAULTS) and self.seen(question) == -INFINITY:
+            return
+        if self.seen(question) == -INFINITY:
+            self._show_unreached(question)
+        elif (
+            question.verdict(self.seen(question), self.reach(question)) == "refuted"
+            and question.form != "possible"
+        ):
+            self._shorten(question)
+
+    # ---- What is known so far, times the question's sign
+
+    def seen(self, question: Question) -> Bound:
+        sighting = self._evidence.games.get((question.gauge, question.purpose))
+        return question.sign * sighting.value if sighting else -INFINITY
+
+    def reach(self, question: Question) -> Bound:
+        goals = (goal for lemma in self._evidence.lemmas for goal in lemma.goals)
+        return min(map(question.reach_of, goals), default=INFINITY)
+
+    def is_settled(self, question: Question) -> bool:
+        reach = self.reach(question)
+        return reach == -INFINITY or question.verdict(self.seen(question), reach) != "unknown"
+
+    # ---- Games
+
+    def offer_witnesses(self, question: Question, witnesses: Sequence[Record]) -> None:
+        for record in witnesses:
+            self._offer(question, tailoring.fitted(self._program, record), STORED_GAME)
+
+    def _offer(
+        self, question: Question, record: Record | None, method: str, value: int | None = None
+    ) -> None:
+        if record is None:
+            return
+        if question.form == "ends":
+            repeat = games.find_repeat(self._program, record, question.step)
+            sighting = Sighting(repeat.record, 0, method) if repeat else None
+        elif value is not None:
+            sighting = Sighting(record, value, method)
+        else:
+            enough = None if question.form in ("max", "min") else question.target
+            reading = games.extreme_reading(self._program, record, question.gauge, question.upward, enough)
+            sighting = Sighting(reading.record, reading.value, method) if reading else None
+        if sighting and question.sign * sighting.value > self.seen(question):
+            self._evidence.games[question.gauge, question.purpose] = sighting
+
+    def _play(self, question: Question) -> None:
+        samples = self.workshop.samples
+        samples.extend_to(self._pauses)
+        if question.form != "ends" and (found := samples.extreme(question.gauge, question.upward)):
+            self._offer(question, found[1], "random play", found[0])
+
+    def _play_more(self, question: Question) -> None:
+        self._pauses = int(2 * _MOST_PAUSES * self._effort)
+        self._play(question)
+
+    def _shorten(self, question: Question) -> None:
+        key = question.gauge, question.purpose
+        sighting = self._evidence.games.get(key)
+        if sighting is None or sighting.method == STORED_GAME or question.form == "ends":
+            return
+        record, samples = sighting.record, self.workshop.samples
+        if sighting.method == "random play":
+            samples.look_for_shorter(
+                question.gauge, question.upward, int(_PAUSES_PER_CLAIM * self._effort) // 2
+            )
+            value, shorter = samples.extreme(question.gauge, question.upward) or (None, record)
+            record = shorter if value == sighting.value else record
+        record = tailoring.shortened(self._program, record, question.gauge, question.upward, sighting.value)
+        self._evidence.games[key] = replace(sighting, record=record)
+
+    def _wanted(self, question: Question) -> int | None:
+        """The next reading that would tell us something, if there is one."""
+        target, seen, reach = question.target, self.seen(question), self.reach(question)
+        if target is not None:
+            return target if seen < question.sign * target else target + question.sign
+        return None if reach == INFINITY else question.sign * int(reach)
+
+    def _hunt(self, effort: float, question: Question) -> None:
+        program, effort = self._program, effort * self._effort
+        if (
+            effort <= 1
+            and question.expected is not None
+            and self.seen(question) == question.sign * question.expected
+        ):
+            return
+        from cardproof.prove import guided
+
+        if question.form == "ends":
+            step = None if question.step == "main" else question.step
+            self._offer(question, guided.find_loop(program, step, effort), "guided search")
+            return
+        known = self._evidence.games.get((question.gauge, question.purpose))
+        starts = [known.record] if known and question.form in ("max", "min") else []
+        record = guided.climb(
+            program, question.gauge, question.upward, self._wanted(question), effort, starts
+        )
+        self._offer(question, record, "guided search")
+
+    def _unroll(self, question: Question) -> None:
+        wanted = self._wanted(question)
+        if question.form != "ends" and wanted is not None:
+            self._offer(
+                question, short_game(self.workshop, question.limit(wanted - question.sign)), "solver search"
+            )
+
+    # ---- Proofs
+
+    def _goal(self, question: Question) -> Limit | None:
+        """The limit most worth proving, unless it is proved already."""
+        sign, seen, target = question.sign, self.seen(question), question.target
+        if question.form not in ("max", "min"):
+            return question.limit(int(not question.upward))
+        end = seen if target is None else sign * target - (self.reach(question) <= sign * target)
+        return question.limit(sign * int(end)) if -INFINITY < end < self.reach(question) else None
+
+    def _learner(self, question: Question, tactic: Tactic) -> Learner:
+        # Later tactics may also speak of what the other claims say, which is how one claim helps another.
+        return Learner(
+            self.workshop,
+            (question.gauge,),
+            tactic if self._effort >= 1 else replace(tactic, questions=tactic.questions // 4),
+        )
+
+    def _guess(self, tactic: Tactic, question: Question) -> None:
+        learner = self._learner(question, tactic)
+        with suppress(GaveUp):
+            if question.form == "ends":
+                self._file(find_ranking(self.workshop, learner, question.step))
+            elif goal := self._goal(question):
+                is_free = tactic is QUICK and self._holds_anywhere(goal)
+                self._file(
+                    Lemma(Detail.COUNTS, {}, (goal,), BY_CONSTRUCTION)
+                    if is_free
+                    else self._bound(question, learner, goal)
+                )
+
+    def _bound(self, question: Question, learner: Learner, goal: Limit) -> Lemma | None:
+        """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""
+        for tries in range(_LOOSENINGS):
+            outcome = learner.prove(goal)
+            if isinstance(outcome, Lemma):
+                return outcome
+            end = question.sign * outcome.after[0]
+            end = end if tries < _LOOSENINGS // 2 else self.workshop.jump(end, tries + 1 - _LOOSENINGS // 2)
+            if question.form not in ("max", "min") or end >= self.reach(question):
+                break
+            goal = question.limit(question.sign * end)
+        return None
+
+    def _holds_anywhere(self, goal: Limit) -> bool:
+        """Whether it is true of any arrangement of the pack, such as that the zones hold all the cards."""
+        model = self.workshop.model
+        probes = [
+            node for node in self._program.nodes if isinstance(node, ir.Probe) and node.gauge == goal.gauge
+        ]
+        if len({(probe.value, probe.when) for probe in probes}) > 4:
+            return False
+        failure = b.or_(*(b.not_(model.anywhere.value(within(goal, probe))) for probe in probes))
+        if failure.is_const:
+            return failure is b.FALSE
+        return Session(model.room.facts, Detail.COUNTS, [failure]).check([], QUICK.effort) == "unsat"
+
+    def _walk(self, question: Question) -> None:
+        invariant = (
+            walk(self.workshop, question.gauge) if question.form != "ends" and self._goal(question) else None
+        )
+        if invariant is None:
+            return
+        self._evidence.lemmas.append(Lemma(Detail.COUNTS, invariant, (), "walk"))
+        before = self.reach(question)
+        try:
+            self._guess(replace(QUICK, effort=10 * QUICK.effort), question)
+        finally:
+            # Every later proof would have to carry the invariant, so it stays only if it was of use.
+            if self.reach(question) < before:
+                self._evidence.lemmas[-1] = replace(self._evidence.lemmas[-1], method="walk")
+            else:
+                self._evidence.lemmas.pop()
+
+    def _show_unreached(self, question: Question) -> None:
+        """For a claim whose place no game has got to: find one that does, or prove that none can."""
+        with suppress(GaveUp):
+            outcome = self._learner(question, QUICK).prove(Limit(question.gauge, 1, 0))
+            self._file(outcome if isinstance(outcome, Lemma) else None)
+        if self.reach(question) > -INFINITY:
+            self._hunt(0.5, question)
+
+    def _file(self, lemma: Lemma | None) -> None:
+        if lemma:
+            is_card_model = lemma.detail > Detail.COUNTS
+            self._evidence.lemmas.append(replace(lemma, method=lemma.method + ", card model" * is_card_model))

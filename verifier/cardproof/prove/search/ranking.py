@@ -1,0 +1,153 @@
+"""Finds a lexicographic ranking: quantities that fall, in turn, along every way round the loops."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.proof import FLOOR, Lemma, Ranking, heads_inside
+from cardproof.prove.search.arrays import Array, evaluate, leaves
+from cardproof.prove.search.guesses import Rows
+from cardproof.prove.search.learner import Learner
+from cardproof.prove.search.workshop import Workshop, read
+
+_ROUNDS = 30
+_STEPS_PER_HEAD = 300
+
+
+def find_ranking(workshop: Workshop, learner: Learner, step: str) -> Lemma | None:
+    """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
+    heads = heads_inside(workshop.program, step)
+    steps = _Steps(workshop, learner, heads)
+    for _ in range(_ROUNDS):
+        ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
+        if ranks is None:
+            return None
+        length = max(map(len, ranks.values()), default=0)
+        padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
+        outcome = learner.prove(Ranking(step, padded), steps.leaves)
+        if isinstance(outcome, Lemma):
+            return Lemma(outcome.detail, outcome.invariant, outcome.goals, "ranking function")
+        steps.add([(outcome.source, outcome.at)], np.array([outcome.before]), np.array([outcome.after]))
+    return None
+
+
+class _Steps:
+    """Steps from head to head, with every feature before and after each."""
+
+    def __init__(self, workshop: Workshop, learner: Learner, heads: list[int]) -> None:
+        features = {f.expr: f for head in heads for f in learner.features_at(head)}
+        self._quantities = list(features)
+        self._numbers = [column for column, e in enumerate(features) if not e.is_truth]
+        # A count of steps always rises, but needs a proved bound, so it is the last resort.
+        self._is_counter = np.array([f.is_counter for f in features.values()], bool)
+        self._is_bounded = np.array(
+            [[e.low > FLOOR for e in features], [-e.high > FLOOR for e in features]], bool
+        )
+        self.leaves = leaves(self._quantities)
+        self.ways: Array = np.zeros((0, 2), np.int64)
+        self._before = self._after = np.zeros((0, len(features)), np.int64)
+        pairs = [
+            (before, after)
+            for head in heads
+            for before, after in workshop.samples.steps[head][:_STEPS_PER_HEAD]
+            if before and before.at in heads
+        ]
+        if pairs:
+            ends = [read(positions, self.leaves) for positions in zip(*pairs, strict=True)]
+            self.add([(before.at, after.at) for before, after in pairs], *ends)
+
+    def add(self, ways: list[tuple[int, int]], before: Array, after: Array) -> None:
+        self.ways = np.vstack([self.ways, ways])
+        self._before, self._after = (
+            np.vstack([self._before, self._rows(before)]),
+            np.vstack([self._after, self._rows(after)]),
+        )
+
+    def _rows(self, values: Array) -> Array:
+        known = {leaf: values[:, index] for index, leaf in enumerate(self.leaves)}
+        return np.stack([np.broadcast_to(evaluate(e, known), len(values)) for e in self._quantities], axis=1)
+
+    def rank(self, heads: list[int], left: Rows) -> dict[int, list[Expr]] | None:
+        """Ranks for these heads that account for the steps still `left`."""
+        following: dict[int, set[int]] = defaultdict(set)
+        for source, target in np.unique(self.ways[left], axis=0).tolist():
+            following[source].add(target)
+        ahead = {head: frozenset(graph.reachable([head], following.__getitem__)) for head in heads}
+        # Leaving a cycle for good leaves fewer heads within reach.
+        ranks = {head: [b.const(len(ahead[head]))] for head in heads}
+        for reach in dict.fromkeys(ahead.values()):
+            cycle = [head for head in heads if ahead[head] == reach]
+            inside = left & np.isin(self.ways, cycle).all(axis=1)
+            if inside.any():
+                found = self._falling(cycle, inside)
+                rest = self.rank(cycle, inside & ~found[1]) if found else None
+                if found is None or rest is None:
+                    return None
+                for head in cycle:
+                    ranks[head] += [found[0][head], *rest[head]]
+        return ranks
+
+    def _falling(self, cycle: list[int], inside: Rows) -> tuple[dict[int, Expr], Rows] | None:
+        """A quantity, plus a constant for each head, that never rises inside the cycle; and where it falls."""
+        before, after, ways = self._before[inside], self._after[inside], self.ways[inside]
+        for factors, may_shift in self._candidates(before, after):
+            start, change = before @ factors, (after - before) @ factors
+            offsets = (
+                _offsets(cycle, ways, change)
+                if may_shift
+                else {head: np.zeros(change.shape[1], int) for head in cycle}
+            )
+            change = change + np.array(
+                [offsets[target] - offsets[source] for source, target in ways.tolist()]
+            )
+            falls = (change < 0) & (start > FLOOR + 1_000)
+            # A quantity seen below the floor has no bound that the guesses could give.
+            scores = np.where(
+                (change <= 0).all(axis=0) & (falls == (change < 0)).all(axis=0), falls.sum(axis=0), 0
+            )
+            if scores.any():
+                best = int(scores.argmax())
+                quantity = b.linear(zip(factors[:, best].tolist(), self._quantities, strict=True))
+                where = inside.copy()
+                where[inside] = falls[:, best]
+                return {head: b.add(quantity, b.const(int(offsets[head][best]))) for head in cycle}, where
+        return None
+
+    def _candidates(self, before: Array, after: Array) -> Iterator[tuple[Array, bool]]:
+        """Matrices with a column of factors for each candidate, the likeliest first."""
+        changing = (before != after).any(axis=0)
+        usable = changing & ~self._is_counter
+        unit = np.eye(len(self._quantities), dtype=np.int64)
+        is_number = np.isin(np.arange(len(unit)), self._numbers)
+        plain = usable & is_number
+        yield np.hstack([unit[:, plain & self._is_bounded[0]], -unit[:, plain & self._is_bounded[1]]]), False
+        singles = np.hstack([unit[:, usable], -unit[:, usable]])
+        yield singles, False
+        yield singles, True
+        columns = [column for column in self._numbers if usable[column]]
+        pairs = [
+            i * unit[x] + j * unit[y]
+            for x, y in combinations(columns, 2)
+            for i, j in product((1, -1, 2, -2), (1, -1))
+        ]
+        if pairs:
+            yield np.array(pairs).T, True
+        yield -unit[:, changing & self._is_counter], False
+
+
+def _offsets(cycle: list[int], ways: Array, change: Array) -> dict[int, Array]:
+    """For each candidate, constants per head that cancel its rises, if its falls round each cycle allow."""
+    worst = {
+        (s, t): change[(ways == (s, t)).all(axis=1)].max(axis=0) for s, t in np.unique(ways, axis=0).tolist()
+    }
+    offsets = {head: np.zeros(change.shape[1], np.int64) for head in cycle}
+    for _ in cycle:
+        for (source, target), rise in worst.items():
+            if source != target:
+                offsets[source] = np.maximum(offsets[source], offsets[target] + rise)
+    return offsets

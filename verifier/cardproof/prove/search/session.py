@@ -1,0 +1,49 @@
+"""A running conversation with the solver about one stretch of play."""
+
+from collections.abc import Iterable, Sequence
+
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.facts import Detail, Facts
+from cardproof.prove.kernel.smtlib import Script
+from cardproof.prove.kernel.solver import Answer, Solver
+
+
+class Session:
+    def __init__(self, facts: Facts, detail: Detail, known: Sequence[Expr]) -> None:
+        self._script, self._solver = Script(facts, detail), Solver(with_cores=True)
+        self._switches: dict[Expr, str] = {}
+        self._asked: list[str] = []
+        self.introduce(known)
+        for term in known:
+            self._script.command(f"(assert {self._script.truth(term)})")
+
+    def introduce(self, terms: Iterable[Expr]) -> bool:
+        """Names terms that the answer is about, not just on the way. Returns whether any was new."""
+        return self._script.introduce(terms, is_goal=True)
+
+    def check(self, assumed: Sequence[Expr], effort: int) -> Answer:
+        self._script.introduce(assumed, is_goal=False)
+        for term in assumed:
+            if term not in self._switches:
+                switch = self._switches[term] = f"assumed{len(self._switches)}"
+                self._script.command(
+                    f"(declare-const {switch} Bool) (assert (=> {switch} {self._script.truth(term)}))"
+                )
+        self._solver.tell(self._script.take())
+        self._asked, self._effort = [self._switches[term] for term in assumed], effort
+        return self._solver.check(self._asked, effort)
+
+    def core(self) -> set[Expr]:
+        """After "unsat": assumptions that suffice for it."""
+        needed = set(self._solver.core())
+        return {term for term, switch in self._switches.items() if switch in needed}
+
+    def values(self, terms: Sequence[Expr]) -> list[int] | None:
+        """After "sat". A term not introduced before means solving again, which may find another model."""
+        self.introduce(terms)
+        commands = self._script.take()
+        if commands.strip():
+            self._solver.tell(commands)
+            if self._solver.check(self._asked, self._effort) != "sat":
+                return None
+        return self._solver.values([self._script.number(term) for term in terms])

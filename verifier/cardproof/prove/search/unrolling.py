@@ -1,0 +1,93 @@
+"""Asks the solver for a short game from the deal, which finds hands too rare for random play."""
+
+from dataclasses import dataclass
+
+from cardproof.engine.machine import Move
+from cardproof.engine.record import Record, record_of
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.model import START, Model, Stretch
+from cardproof.prove.kernel.proof import Limit, within
+from cardproof.prove.search.session import Session
+from cardproof.prove.search.workshop import Workshop
+
+_MOST_STRETCHES = 8
+_MOST_CARDS = 64
+_EFFORT = 10_000_000
+
+
+@dataclass
+class _Shuffle:
+    happens: Expr
+    is_in_pile: list[Expr]
+    places: list[Expr]
+
+
+def short_game(workshop: Workshop, limit: Limit) -> Record | None:
+    """A game of a few stretches that, by the card model, takes the gauge beyond the limit."""
+    program = workshop.program
+    if program.cards > _MOST_CARDS:
+        return None
+    model = Model(program)
+    pending = [[model.stretch(START)]]
+    for _ in range(_MOST_STRETCHES):
+        if not pending:
+            break
+        workshop.check_time()
+        way = pending.pop(0)
+        last = way[-1]
+        failures = [
+            b.and_(visit.condition, b.not_(visit.state.value(within(limit, probe))))
+            for at, visit in last.visits.items()
+            if isinstance(probe := program.nodes[at], ir.Probe) and probe.gauge == limit.gauge
+        ]
+        if failures and (record := _solve(model, way, b.or_(*failures))):
+            return record
+        pending += [[*way, model.explore(head, visit)] for head, visit in reversed(last.arrivals.items())]
+    return None
+
+
+def _solve(model: Model, way: list[Stretch], goal: Expr) -> Record | None:
+    shuffles = [shuffle for stretch in way for shuffle in _shuffles(model, stretch)]
+    moves = [move for stretch in way for move in stretch.moves]
+    session = Session(model.room.facts, Detail.CARDS, [goal, *map(_is_an_order, shuffles)])
+    asked = [[s.happens, *s.is_in_pile, *s.places] for s in shuffles]
+    asked += [[visit.condition, *arguments] for _, _, visit, arguments in moves]
+    terms = [term for group in asked for term in group]
+    session.introduce(terms)
+    values = session.values(terms) if session.check([], _EFFORT) == "sat" else None
+    if values is None:
+        return None
+    remaining = iter(values)
+    answers = [[next(remaining) for _ in group] for group in asked]
+    cards = model.program.cards
+    orders = [
+        tuple(sorted((card for card in range(cards) if found[1 + card]), key=found[1 + cards :].__getitem__))
+        for found in answers[: len(shuffles)]
+        if found[0]
+    ]
+    made: list[tuple[int, Move]] = [
+        (at, (offer, tuple(found[1:])))
+        for (at, offer, _, _), found in zip(moves, answers[len(shuffles) :], strict=True)
+        if found[0]
+    ]
+    return record_of(model.program, orders, made)
+
+
+def _shuffles(model: Model, stretch: Stretch) -> list[_Shuffle]:
+    found, pack = [], model.room.facts.pack
+    for at, visit in stretch.visits.items():
+        if isinstance(node := model.program.nodes[at], ir.Shuffle):
+            table, zone = model.after(node, visit.state).table, visit.state.value(node.zone)
+            found.append(
+                _Shuffle(visit.condition, [table.holds(zone, c) for c in pack], [*map(table.place, pack)])
+            )
+    return found
+
+
+def _is_an_order(shuffle: _Shuffle) -> Expr:
+    cards = list(zip(shuffle.is_in_pile, shuffle.places, strict=True))
+    clashes = (b.and_(x, y, b.equal(i, j)) for index, (x, i) in enumerate(cards) for y, j in cards[:index])
+    return b.not_(b.or_(*clashes))

@@ -1,0 +1,49 @@
+"""Decides a ruleset's claims."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from cardproof.check.ruleset import Ruleset
+from cardproof.ir.setup import OptionValue
+from cardproof.prove.jobs import plan_jobs
+from cardproof.prove.messages import Outcome
+from cardproof.prove.pool import Pool
+from cardproof.prove.results import IdleRule, Report
+from cardproof.syntax.diagnostics import Span
+
+TIMEOUT = 60.0
+
+
+def verify(
+    ruleset: Ruleset,
+    *,
+    players: int | None = None,
+    options: Mapping[str, OptionValue] | None = None,
+    claims: Sequence[str] | None = None,
+    all_options: bool = False,
+    timeout: float = TIMEOUT,
+    jobs: int | None = None,
+    cache: bool = True,
+    search: bool = True,
+    certificates: bool = False,
+) -> Report:
+    """At every table size unless `players` is given. Without `search`, only stored evidence is checked."""
+    planned = plan_jobs(ruleset, players, options or {}, claims, all_options)
+    ready = [
+        replace(job, timeout=timeout, cache=cache, search=search, certificates=certificates)
+        for job in planned
+    ]
+    with Pool(jobs) as pool:
+        return report_of(pool.run(ready))
+
+
+def report_of(outcomes: Iterable[Outcome]) -> Report:
+    """For the jobs of one ruleset. A rule is idle only if it is so at every table where it exists."""
+    outcomes = list(outcomes)
+    uses: dict[Span, list[IdleRule | None]] = {}
+    for outcome in outcomes:
+        for span, idle in outcome.rules.items():
+            uses.setdefault(span, []).append(idle)
+    never_used = ([rule for rule in found if rule] for found in uses.values() if all(found))
+    idle_rules = (min(found, key=lambda rule: rule.proved_unreachable) for found in never_used)
+    return Report(tuple(result for outcome in outcomes for result in outcome.results), tuple(idle_rules))
