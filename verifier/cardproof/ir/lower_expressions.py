@@ -211,7 +211,10 @@ class ExpressionLowering(ListLowering):
             "rank": [face.rank for face in faces],
             "order": list(self.pack.orders),
         }[node.name.text]
-        return b.table([entries[0], *entries], self.present(node.card, env), NONE)
+        card = self.value(node.card, env)
+        if isinstance(card, Literal):
+            return b.const(entries[self.any_copy(card)])
+        return b.table([entries[0], *entries], self._without_none(node.card, self.plain(card)), NONE)
 
     def _seats_from(self, first: Expr) -> tuple[Part, ...]:
         return tuple(Part(self._neighbour(first, b.const(distance))) for distance in range(self.players))

@@ -24,13 +24,20 @@ class ListLowering(LoweringBase):
 
     def plain(self, value: Value) -> Expr:
         if isinstance(value, Literal):
-            if not value.copies:
-                hint = f"it runs from {self.pack.names[0]} to {self.pack.names[-1]}"
-                raise error(Code.CARD, f"`{value.node.text}` is not in this pack", value.node.span, hint)
-            self.named_cards.add(value.copies[0])
+            if len(value.copies) > 1:
+                text = value.node.text
+                hint = f"compare with it, or pick a copy: `first c in deck where c == {text}`"
+                raise error(Code.CARD, f"the pack has several `{text}`: which one?", value.node.span, hint)
+            self.named_cards.add(self.any_copy(value))
             return b.const(value.copies[0])
         assert isinstance(value, Expr)
         return value
+
+    def any_copy(self, card: Literal) -> int:
+        if not card.copies:
+            hint = f"it runs from {self.pack.names[0]} to {self.pack.names[-1]}"
+            raise error(Code.CARD, f"`{card.node.text}` is not in this pack", card.node.span, hint)
+        return card.copies[0]
 
     def same(self, left: Value, right: Value) -> Expr:
         if isinstance(left, Literal):

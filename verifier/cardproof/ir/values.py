@@ -10,7 +10,7 @@ from cardproof.syntax import tree
 
 @dataclass(frozen=True)
 class Literal:
-    """A card as written. It equals any of its copies, and otherwise stands for the first."""
+    """A card as written. It equals any of its copies, and can stand for a card only if it has just one."""
 
     node: tree.Card
     copies: tuple[int, ...]
