@@ -102,20 +102,20 @@ class NativePlayer:
     """Plays batches for one thread."""
 
     def __init__(self, games: RandomGames, max_steps: int) -> None:
-        self._games, self._memory = games, Memory(games.code)
-        self._memory[games.state.step_limit][0] = min(max_steps, limits.LARGEST_NUMBER)
-        self._memory[games.state.work_limit][0] = np.iinfo(np.int64).max
+        self._games, self.memory = games, Memory(games.code)
+        self.memory[games.state.step_limit][0] = min(max_steps, limits.LARGEST_NUMBER)
+        self.memory[games.state.work_limit][0] = np.iinfo(np.int64).max
 
     def play(self, first_seed: int, count: int) -> Outcomes:
         """A game whose status is `Exit.HANDED_BACK` is still to be played."""
         assert count <= BATCH
-        self._memory[self._games.first_seed][0] = first_seed & chance.MASK
-        self._memory.run(count)
-        return self._memory[self._games.outcomes].reshape(-1, BATCH + 8)[:, :count]
+        self.memory[self._games.first_seed][0] = first_seed & chance.MASK
+        self.memory.run(count)
+        return self.memory[self._games.outcomes].reshape(-1, BATCH + 8)[:, :count]
 
     def halt(self) -> None:
         """From another thread: ends the batch under way at once, with outcomes that mean nothing."""
-        self._memory[self._games.state.step_limit][0] = self._memory[self._games.state.work_limit][0] = -1
+        self.memory[self._games.state.step_limit][0] = self.memory[self._games.state.work_limit][0] = -1
 
 
 def _mix(z: Value) -> Value:

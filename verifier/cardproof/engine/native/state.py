@@ -6,7 +6,8 @@ Every zone is a bit mask. A pile is also a ring of cards, which runs from its `t
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 
-from cardproof.engine.native.assembly import WORD, Function, Module, Operand, Value
+from cardproof.engine.native.assembly import WORD, Function, Module, Operand, Place, Value
+from cardproof.engine.native.jit import Memory
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, NONE
 
@@ -71,6 +72,22 @@ class State:
         """Call before the first game in a block of memory."""
         with f.each_below(self.cards) as card:
             f.set(self._hints, self.zones, card)
+
+    def read(self, memory: Memory) -> tuple[list[int], list[tuple[int, ...]]]:
+        """The slots and zones where the last game left them, as the interpreter lists them."""
+        zones = []
+        for zone in range(self.zones):
+            place = Place("", self.masks.offset + zone * self.mask_bits // 8, WORD, self.mask_bits // WORD)
+            mask = int.from_bytes(memory[place].tobytes(), "little")
+            zones.append(tuple(card for card in range(self.cards) if mask >> card & 1))
+        rings = memory[self._rings].reshape(-1, self.ring).tolist()
+        for zone in self.piles:
+            pile = zone - self._first_pile
+            span = range(memory[self._tops][pile], memory[self._ends][pile])
+            cards = tuple(rings[pile][index % self.ring] for index in span)
+            assert tuple(sorted(cards)) == zones[zone]
+            zones[zone] = cards
+        return memory[self.slots].tolist(), zones
 
     def spend(self, f: Function, work: Operand) -> None:
         f.give_if(f.increase(self.work, work) > f.get(self.work_limit, is_shared=True), Exit.STOPPED)

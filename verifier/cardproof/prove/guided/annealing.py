@@ -1,9 +1,11 @@
 """Improves a population of plans by small changes, at first putting up with some that make things worse."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardproof.engine.game import MAX_STEPS
 from cardproof.prove.guided.guide import UNREACHED
@@ -23,9 +25,20 @@ from cardproof.prove.guided.trials import (
 
 # What numpy costs in each generation, in units of work.
 _OVERHEAD = 70_000
-# Temperatures, as shares of what a change for the worse usually costs.
-_HOT, _COLD = 0.4, 0.04
-_SELECTION_EVERY = 16
+_SURVEY_EVERY = 16
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Temperatures are shares of what a change for the worse usually costs."""
+
+    hot: float
+    cold: float
+    selections: int
+
+
+# The first gets out of a false summit, and the second makes the most of a true one.
+ROAM, POLISH = Schedule(0.2, 0.07, 14), Schedule(0.08, 0.01, 60)
 
 
 class Annealer:
@@ -47,16 +60,20 @@ class Annealer:
         self.work += _OVERHEAD * self.task.chapters
         self.report = self._play()
 
-    def cool(self, work: int, goal: int) -> None:
+    def cool(self, schedule: Schedule, work: int, goal: int) -> None:
         """One run from hot to cold, which ends early at the goal."""
-        start = self.work
-        while self.work < start + work and self.fitness < goal:
-            chapters, choices = self._select()
-            for generation in range(_SELECTION_EVERY):
-                heat = _HOT * (_COLD / _HOT) ** ((self.work - start) / work)
-                self._breed(chapters, choices, heat, is_measured=generation % 4 == 0)
-                if self.work >= start + work or self.fitness >= goal:
-                    return
+        start, selections = self.work, 0
+        for generation in count():
+            progress = (self.work - start) / max(1, work)
+            if progress >= 1 or self.fitness >= goal:
+                return
+            if progress * schedule.selections >= selections:
+                selections += 1
+                self._select()
+            if generation % _SURVEY_EVERY == 0:
+                chapters, choices = self._survey()
+            heat = schedule.hot * (schedule.cold / schedule.hot) ** progress
+            self._breed(chapters, choices, heat, is_measured=generation % 4 == 0)
 
     def _play(self) -> Report:
         report = self._trials.play(self.task)
@@ -81,13 +98,18 @@ class Annealer:
         plans[rows, change.columns] = np.where(is_kept[:, None], change.values, before)
         self.report = np.where(is_kept, report, self.report)
 
-    def _select(self) -> tuple[int, int]:
-        """Copies the best plans over the worst. Returns how many chapters and choices are worth changing."""
-        plans, report = self._trials.plans, self.report
-        ranked = np.lexsort((-report[STEPS], report[FITNESS]))
-        few = max(1, len(plans) // 8)
-        plans[ranked[:few]], report[:, ranked[:few]] = plans[ranked[-few:]], report[:, ranked[-few:]]
-        reach = report[:, ranked[len(plans) // 2 :]].max(axis=1)
+    def _ranked(self) -> NDArray[np.intp]:
+        """From the worst plan to the best; of equals, the quicker is better."""
+        return np.lexsort((-self.report[STEPS], self.report[FITNESS]))
+
+    def _select(self) -> None:
+        plans, report, ranked = self._trials.plans, self.report, self._ranked()
+        worst, best = ranked[: len(plans) // 8], ranked[-(len(plans) // 8) :]
+        plans[worst], report[:, worst] = plans[best], report[:, best]
+
+    def _survey(self) -> tuple[int, int]:
+        """Fits the task to the better plans. Returns how many chapters and choices are worth changing."""
+        reach = self.report[:, self._ranked()[len(self._trials.plans) // 2 :]].max(axis=1)
         if reach[FITNESS] > UNREACHED:
             # Play long after the best readings is seldom worth its cost.
             self.task = replace(self.task, steps=min(MAX_STEPS, 2 * int(reach[STEPS]) + 32))

@@ -48,18 +48,23 @@ class Genes:
     def randomize(self, plans: Plans, random: np.random.Generator, is_memoryless: bool) -> None:
         """A plan without a memory has one chapter and no script, so it does again what it did before."""
         size = len(plans)
-        habits = self._extremes(random, (size, 2, self.players, len(self.actions)))
-        alike = random.random(size) < 0.5
-        habits[alike] = habits[alike, :, :1]
+        habits, shared = (self._extremes(random, (size, 2, n, len(self.actions))) for n in (self.players, 1))
+        # At some tables the likings decide between actions. At most, all seats or all but one play alike.
+        shared[random.random(size) < 0.4, 0] //= 2 * BIAS_WEIGHT
+        is_alike = (random.random((size, 1, 1, 1)) < 0.7) & (
+            np.arange(self.players)[:, None] != random.integers(2 * self.players, size=(size, 1, 1, 1))
+        )
+        habits = np.where(is_alike, shared, habits)
         plans[:, : self.order] = habits.reshape(size, -1)
         for chapter in range(1 if is_memoryless else CHAPTERS):
             genes = plans[:, chapter * self.chapter :]
             genes[:, self.order : self.liking] = random.random((size, self.cards)).argsort()
             genes[:, self.liking : self.script] = random.integers(GENE_VALUES, size=(size, self.cards))
+            genes[::2, self.liking : self.script] = plans[::2, self.liking : self.script]
             genes[:, self.script : self.script + SCRIPT] = 0
             if not is_memoryless:
-                genes[::4, self.script : self.script + SCRIPT] = random.integers(
-                    GENE_VALUES, size=(len(genes[::4]), SCRIPT)
+                genes[3::4, self.script : self.script + SCRIPT] = random.integers(
+                    GENE_VALUES, size=(len(genes[3::4]), SCRIPT)
                 )
 
     def change(self, plans: Plans, random: np.random.Generator, chapters: int, choices: int) -> Change:
@@ -72,10 +77,19 @@ class Genes:
 
         if not self.actions or kind < 0.5:
             places, shift = self._cycle(random, size)
+            rows, turn = np.arange(size)[:, None], np.arange(shift, shift + places.shape[1]) % places.shape[1]
             columns = chapter + self.order + places
-            sources = np.concatenate([columns[:, shift:], columns[:, :shift]], axis=1)
-            return Change(columns, plans[np.arange(size)[:, None], sources])
+            cards = plans[rows, columns]
+            if not self.actions or kind < 0.2:
+                return Change(columns, cards[:, turn])
+            # Each card takes over the liking of the one it replaces, and so is played at the same moment.
+            likings = chapter + self.liking + cards
+            return Change(
+                np.hstack([columns, likings[:, turn]]), np.hstack([cards[:, turn], plans[rows, likings]])
+            )
         values = self._extremes(random, (size, 1))
+        if kind < 0.58 and chapters > 1:
+            return Change(anywhere(self.liking, self.cards) + np.arange(chapters) * self.chapter, values)
         if kind < 0.75 or (kind >= 0.85 and not choices):
             return Change(anywhere(chapter + self.liking, self.cards), values)
         if kind < 0.85:

@@ -11,7 +11,7 @@ from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.record import Record
 from cardproof.ir import program as ir
 from cardproof.prove.guided import witnesses
-from cardproof.prove.guided.annealing import Annealer
+from cardproof.prove.guided.annealing import POLISH, ROAM, Annealer
 from cardproof.prove.guided.guide import UNREACHED, Guide
 from cardproof.prove.guided.native_trials import NativeTrials, SteeredGames
 from cardproof.prove.guided.plans import Genes, Plans
@@ -28,9 +28,9 @@ from cardproof.prove.guided.trials import (
 
 # The work of an effort of 1: about a second.
 _SECOND = 10**9
-_FIRST_ROUND = _SECOND // 50
+_FIRST_ROUND = _SECOND // 20
 _FIRST_STEPS = 2_000
-_LEADERS_SHARE = 4
+_LEADERS_SHARE = 6
 _SLOW_POPULATION = 8
 _LOOP_HORIZONS = (128, 1_024, 8_192, 65_536)
 _GUESSED_STEP_WORK = 5_000
@@ -98,35 +98,36 @@ def _contenders(shop: _Workshop, aims: list[int], starts: list[Plans], goal: int
         annealer.scatter(starts)
         if annealer.fitness >= goal:
             return [annealer]
-    whole = annealers[-1]
-
-    def is_worthwhile(annealer: Annealer) -> bool:
-        fitness = annealer.report[FITNESS]
-        is_shorter = annealer.report[WORK].sum() < 0.8 * whole.report[WORK].sum()
-        return bool(is_shorter and fitness.min() < fitness.max())
-
-    return [a for a in annealers if len(aims) > 1 or a is whole or is_worthwhile(a)]
+    if len(aims) > 1:
+        return annealers
+    kept = [annealers.pop()]
+    for annealer in sorted(annealers, key=lambda annealer: -annealer.work):
+        fitness, cost = annealer.report[FITNESS], annealer.report[WORK].sum()
+        if fitness.min() < fitness.max() and cost < 0.7 * kept[0].report[WORK].sum():
+            kept.insert(0, annealer)
+    return kept
 
 
 def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
-    """Rounds of growing length, in which whoever has done best gets the most time."""
+    """Rounds of growing length, each from a fresh start. Whoever has done best gets the most time."""
 
     def leader() -> Annealer:
         return max(annealers, key=lambda annealer: annealer.fitness)
 
-    length, round_ = float(_FIRST_ROUND), 0
+    length = _FIRST_ROUND
     while (left := work - sum(a.work for a in annealers)) > 0 and leader().fitness < goal:
         shares = [_LEADERS_SHARE if annealer is leader() else 1 for annealer in annealers]
-        length = left if left < 2 * length else length
         for annealer, share in zip(annealers, shares, strict=True):
             if annealer.fitness <= UNREACHED:
                 annealer.task = replace(annealer.task, steps=min(MAX_STEPS, 2 * annealer.task.steps))
-            if round_ and round_ % 2 == 0:
+            if length > _FIRST_ROUND:
                 annealer.scatter()
-            annealer.cool(1 + int(length * share / sum(shares)), goal)
+            allowance = (left if left < 2 * length else length) * share // sum(shares)
+            annealer.cool(ROAM, allowance * 2 // 3, goal)
+            annealer.cool(POLISH, allowance // 3, goal)
             if annealer.fitness >= goal:
                 return annealer
-        length, round_ = length * 1.5, round_ + 1
+        length *= 2
     return leader()
 
 
@@ -144,7 +145,7 @@ def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | 
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
         annealer.scatter()
         if annealer.fitness > WORST:
-            annealer.cool(min(work - spent, _SHORTENING), UNLIMITED)
+            annealer.cool(POLISH, min(work - spent, _SHORTENING), UNLIMITED)
             game = Steered(program, shop.genes, annealer.plan, replace(annealer.task, steps=annealer.steps))
             return witnesses.first_repeat(game, step)
     return None

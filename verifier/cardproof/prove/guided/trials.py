@@ -25,7 +25,7 @@ REPEAT = -1
 # The rows of a report: the best fitness, and how far the game had got by then. Then its cost in all.
 FITNESS, STEPS, SHUFFLES, CHOICES, WORK = ROWS = range(5)
 # Work is counted in units of about a nanosecond of native code.
-GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 150, 45, 85, 4
+GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 200, 55, 115, 5
 _SLOWDOWN = 250
 
 Report = NDArray[np.int64]

@@ -1,0 +1,70 @@
+import pexpect
+import pytest
+
+from support.command import COMMAND, cardproof
+from support.rulesets import write_rules
+
+
+def test_json_keeps_the_contract_and_its_seeds_work_with_run():
+    flags = "linger-longer", "--players", 3, "--json"
+    outcome = cardproof("simulate", *flags, "--games", 5_000, "--seed", 1)
+    found = outcome.json
+    assert (outcome.status, outcome.stderr, found["engine"]) == (0, "", "native")
+    assert [found[key] for key in ("games", "finished", "loops", "stopped")] == [5_000, 5_000, 0, 0]
+    assert sum(found["wins"]) == 5_000 and len(found["wins"]) == 3 and found["seconds"] > 0
+    tricks = found["times"]["trick"]
+    assert tricks["min"] == 3 < tricks["mean"] < tricks["max"] == 5
+    assert cardproof("run", *flags, "--seed", tricks["max_seed"]).json["times"]["trick"] == 5
+
+
+def test_the_report():
+    text = cardproof("simulate", "linger-longer", "--games", 2_000, "--seed", 1).stdout
+    assert text.startswith("Linger Longer, 4 players (2,000 games by advised bots, seed 1)")
+    for expected in ("95% interval", "Length, counting `trick`", "longest 7 (seed", "█" * 40, "follow_suit"):
+        assert expected in text
+
+
+def test_both_engines_report_the_same():
+    native, interpreted = (
+        cardproof("simulate", "rote-neun", "--games", 8, "--seed", 3, "--json", "--engine", engine).json
+        for engine in ("native", "interpreter")
+    )
+    assert interpreted["engine"] == "interpreter"
+    assert native | {"engine": 0, "seconds": 0} == interpreted | {"engine": 0, "seconds": 0}
+
+
+def test_no_game_finishes():
+    flags = "simulate", "war", "--games", 10, "--max-steps", 1
+    outcome = cardproof(*flags, "--json")
+    assert (outcome.status, outcome.json["stopped"], outcome.json["times"]["battle"]["mean"]) == (0, 10, None)
+    assert "stopped at 1 step" in cardproof(*flags).stdout
+
+
+def test_rules_that_break_down_say_where_and_exit_1(tmp_path):
+    rules = """
+    main:
+        shuffle stock
+        if (top of stock).rank == ace:
+            move top of table to stock
+        win nobody
+    """
+    outcome = cardproof("simulate", write_rules(tmp_path, rules), "--games", 100, "--seed", 0)
+    assert outcome.status == 1
+    assert "broke down" in outcome.stdout and "nobody" in outcome.stdout
+    assert "first with seed" in outcome.stderr and "move top of table to stock" in outcome.stderr
+
+
+@pytest.mark.parametrize("flags", [("--games", 0), ("--jobs", 0), ("--engine", "steam"), ("--players", 9)])
+def test_bad_usage(flags):
+    outcome = cardproof("simulate", "war", *flags)
+    assert (outcome.status, outcome.stdout) == (2, "") and outcome.stderr
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_ends_it():
+    with pexpect.spawn(
+        COMMAND[0], [*COMMAND[1:], "simulate", "war", "--games", str(10**12)], timeout=120
+    ) as child:
+        child.expect("Playing")
+        child.sendintr()
+        assert b"Traceback" not in child.read()
+    assert child.exitstatus == 130
