@@ -90,7 +90,7 @@ def test_a_record_replays_to_the_same_events():
 
 
 def test_an_illegal_move_names_its_rule_and_changes_nothing(tmp_path):
-    game = Game(tiny_program(tmp_path, LAYING), stacked=[tuple(range(8))[::-1][:6] + (0, 1)])
+    game = Game(tiny_program(tmp_path, LAYING), stacked=[(7, 6, 5, 4, 3, 2, 0, 1)])
     before = game.copy()
     assert game.legal_moves == ["lay JH"]
     with pytest.raises(CardproofError, match="`hearts_first` says: Lay one of the 4 hearts if you can"):

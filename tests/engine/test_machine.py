@@ -4,13 +4,11 @@ from itertools import product
 
 import pytest
 
-from cardproof.check.imports import bundled
 from cardproof.engine.game import Game
 from cardproof.ir.expr import DECK, NONE, Op
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.rulesets import bundled_program, tiny_program
-
-GAMES = [name for name, path in bundled().items() if path.parent.name == "rules"]
+from support.shipped import GAMES
 
 
 class Plain:

@@ -12,7 +12,8 @@ def zone(game, name):
 
 
 def waiting(folder, dealing, deal, seed=0):
-    rules = f"zone heap[player]: pile, hidden\naction wait(p):\n    win p\nmain:\n{dealing}    seat(0) chooses wait\n"
+    declared = "zone heap[player]: pile, hidden\naction wait(p):\n    win p\n"
+    rules = f"{declared}main:\n{dealing}    seat(0) chooses wait\n"
     return sittings.start(tiny_program(folder, rules), seed, deal)
 
 

@@ -41,29 +41,34 @@ def test_deals_that_differ_only_out_of_sight_are_one_information_set(tmp_path):
     assert games[0].view(1) == games[2].view(1)
 
 
+SECRETS = """\
+var noted[player]: card?, private
+var bet[player]: number, private
+var kept: number, hidden
+"""
+# An action's parameter, and its body.
 HIDDEN = {
-    "a card laid face down": "action act(p, card in hand[p]):\n    move card to stock\n",
-    "a card shown to its holder": "action act(p, card in hand[p]):\n    show card to p\n",
-    "a card noted privately": "var kept[player]: card?, private\naction act(p, card in hand[p]):\n    kept[p] = card\n",
-    "a secret number": "var kept[player]: number, private\naction act(p, n in 0 to 1):\n    kept[p] = n\n",
-    "a secret worked out": (
-        "var kept: number, hidden\naction act(p, n in 0 to 1):\n    let twice = 2 * n + kept\n    kept = twice\n"
-    ),
-    "a secret branch": "var kept: bool, hidden\naction act(p, n in 0 to 1):\n    if n == 1:\n        kept = true\n",
+    "a card laid face down": ("card in hand[p]", "move card to stock"),
+    "a card shown to its holder": ("card in hand[p]", "show card to p"),
+    "a card noted privately": ("card in hand[p]", "noted[p] = card"),
+    "a secret number": ("n in 0 to 1", "bet[p] = n"),
+    "a secret worked out": ("n in 0 to 1", "let twice = 2 * n + kept\n    kept = twice"),
+    "a secret branch": ("n in 0 to 1", "if n == 1:\n        kept = 5"),
 }
 OPEN = {
-    "a card laid face up": "action act(p, card in hand[p]):\n    move card to table\n",
-    "a card given to the viewer": "action act(p, card in hand[p]):\n    move card to hand[left(p)]\n",
-    "a card shown": "action act(p, card in hand[p]):\n    show card\n",
-    "a card named": "action act(p, card in deck where card.rank == ace):\n    shuffle stock\n",
-    "a number": "action act(p, n in 0 to 1):\n    shuffle stock\n",
-    "a number beside a secret": "var kept: number, hidden\naction act(p, n in 0 to 1):\n    kept += 1\n",
+    "a card laid face up": ("card in hand[p]", "move card to table"),
+    "a card given to the viewer": ("card in hand[p]", "move card to hand[left(p)]"),
+    "a card shown": ("card in hand[p]", "show card"),
+    "a card named": ("card in deck where card.rank == ace", "shuffle stock"),
+    "a number": ("n in 0 to 1", "shuffle stock"),
+    "a number beside a secret": ("n in 0 to 1", "kept += 1"),
 }
 
 
 @pytest.mark.parametrize("case", [*HIDDEN, *OPEN])
 def test_whether_the_other_seat_sees_an_argument(tmp_path, case):
-    program = one_action(tmp_path, (HIDDEN | OPEN)[case])
+    parameter, body = (HIDDEN | OPEN)[case]
+    program = one_action(tmp_path, f"{SECRETS}action act(p, {parameter}):\n    {body}\n")
     moves = played(program, "QH KS / JH JS").legal_moves
     first, second = (played(program, "QH KS / JH JS", move) for move in moves)
     assert first.view(0) != second.view(0)

@@ -142,7 +142,10 @@ def _story(game: Game) -> list[Line]:
     again = Game(game.program, game.seed, record.shuffles, game.max_steps)
     for move in record.moves:
         again.play(move)
-    return narrate(game.program, again.machine.events or [])
+    lines = narrate(game.program, again.machine.events or [])
+    while lines and lines[-1].kind == "step":
+        lines.pop()
+    return lines
 
 
 def _shared(stories: list[list[Line]]) -> list[int]:

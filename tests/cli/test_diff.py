@@ -1,0 +1,62 @@
+import pytest
+
+from support.command import cardproof
+from support.duel import DUEL
+from support.rulesets import write_rules
+
+QUICK = "--games", 20, "--timeout", 0
+
+
+def changes(result):
+    return [(rule["change"], rule["rule"]) for rule in result["rules"]]
+
+
+def test_a_variant_that_offers_other_moves(duel, tmp_path):
+    write_rules(tmp_path, 'variant "Free" of duel\ndrop duty hearts_first\n', "free")
+    outcome = cardproof("diff", duel, "--with", "free", *QUICK, "--json")
+    found = outcome.json["difference"]
+    assert (outcome.status, changes(outcome.json)) == (1, [("removed", "duty hearts_first")])
+    assert (found["kind"], found["moves"]) == ("moves", [])
+    assert set(found["A"]["legal"]) < set(found["B"]["legal"])
+    assert "Seat 0 can also: lay " in cardproof("diff", duel, "free", *QUICK).stdout
+
+
+def test_an_option_that_changes_scores_and_a_verdict(duel):
+    outcome = cardproof("diff", duel, "--set", "prize=2", "--timeout", 120, "--jobs", 1)
+    assert outcome.status == 1
+    assert "prize: 1 in A, 2 in B" in outcome.stdout
+    assert "the scores differ after 2 moves" in outcome.stdout
+    assert "small_prize  proved in A, refuted in B" in outcome.stdout
+
+
+def test_another_winner(duel, tmp_path):
+    write_rules(tmp_path, DUEL.replace("win winner", "win left(winner)"), "other")
+    found = cardproof("diff", duel, "other", *QUICK, "--json").json["difference"]
+    assert (found["kind"], sorted(found["A"]["winners"] + found["B"]["winners"])) == ("result", [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("    dealing\n", "    dealing   # first of all\n\n", []),
+        ("Lay a heart", "Put down a heart", [("reworded", "duty hearts_first")]),
+        ("    shuffle stock\n", "    shuffle stock\n    shuffle stock\n", [("changed", "step dealing")]),
+        ("    dealing\n", "    move top of stock under stock\n    dealing\n", [("changed", "main")]),
+    ],
+)
+def test_rules_that_play_alike_are_not_told_apart_by_luck(duel, tmp_path, old, new, expected):
+    write_rules(tmp_path, DUEL.replace(old, new), "other")
+    outcome = cardproof("diff", duel, "other", *QUICK, "--json")
+    assert (outcome.status, outcome.json["difference"], changes(outcome.json)) == (0, None, expected)
+
+
+def test_finding_nothing_is_not_called_equality(duel):
+    told = cardproof("diff", duel, duel, *QUICK).stdout
+    assert "No difference was found in 20 games (40 decisions; players: 2)" in told
+    assert "may still differ" in told
+
+
+def test_a_table_that_only_one_side_seats(duel, tmp_path):
+    write_rules(tmp_path, 'variant "Alone too" of duel\nreplace players 1 to 2, usually 2\n', "alone")
+    outcome = cardproof("diff", duel, "alone", *QUICK)
+    assert (outcome.status, "Only B can be played by 1." in outcome.stdout) == (1, True)
