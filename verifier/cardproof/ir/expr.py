@@ -11,7 +11,7 @@ Build them with `cardproof.ir.build`, which simplifies.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import Any
 from weakref import WeakValueDictionary
@@ -113,7 +113,9 @@ def intern(op: Op, args: tuple[Expr, ...], data: Any, low: Bound, high: Bound) -
     return expr
 
 
-def subexpressions(roots: Iterable[Expr], seen: set[Expr] | None = None) -> list[Expr]:
+def subexpressions(
+    roots: Iterable[Expr], seen: set[Expr] | None = None, is_leaf: Callable[[Expr], bool] | None = None
+) -> list[Expr]:
     """Each expression under `roots` once, after its arguments. Skips and extends `seen`."""
     seen = set() if seen is None else seen
     order: list[Expr] = []
@@ -125,6 +127,7 @@ def subexpressions(roots: Iterable[Expr], seen: set[Expr] | None = None) -> list
         elif expr not in seen:
             seen.add(expr)
             pending.append((expr, True))
-            pending += [(arg, False) for arg in reversed(expr.args) if arg not in seen]
+            if is_leaf is None or not is_leaf(expr):
+                pending += [(arg, False) for arg in reversed(expr.args) if arg not in seen]
     effort.spend(len(order))
     return order

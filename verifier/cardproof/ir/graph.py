@@ -119,3 +119,30 @@ def live_slots(program: ir.Program, for_claims: bool) -> list[frozenset[int]]:
             if needed != live[at]:
                 live[at], is_growing = needed, True
     return live
+
+
+def constant_slots(program: ir.Program) -> list[dict[int, int]]:
+    """Before each node, the slots that hold the same number however play gets there."""
+    known: dict[int, dict[int, int]] = {
+        0: {number: slot.initial for number, slot in enumerate(program.slots)}
+    }
+    pending = {0}
+    while pending:
+        pending.remove(at := min(pending))
+        node, after = program.nodes[at], known[at]
+        if isinstance(node, ir.Assign):
+            after = dict(after)
+            for slot, value in node.changes:
+                for number in slot.values:
+                    after.pop(number, None)
+                if slot.is_const and value.is_const:
+                    after[slot.data] = value.data
+        elif isinstance(node, ir.Choose):
+            chosen = {argument.slot for offer in node.offers for argument in offer.arguments}
+            after = {slot: value for slot, value in after.items() if slot not in chosen}
+        for target in successors(node):
+            common = dict(known[target].items() & after.items()) if target in known else after
+            if target not in known or len(common) < len(known[target]):
+                known[target] = common
+                pending.add(target)
+    return [known[at] for at in range(len(program.nodes))]

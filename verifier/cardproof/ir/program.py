@@ -239,7 +239,7 @@ class Program:
     scores: tuple[Expr, ...] | None
     gauges: tuple[Gauge, ...]
     # Cards that the rules name one by one, and so can tell from their like.
-    named_cards: frozenset[int]
+    named_cards: frozenset[int] = frozenset()
 
     @property
     def players(self) -> int:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 
-from cardproof.check.merge import _standard_claim as standard_claim
+from cardproof.check.merge import standard_claim
 from cardproof.ir.configure import configure
 from cardproof.ir.expr import INFINITY
 from cardproof.ir.lower import lower

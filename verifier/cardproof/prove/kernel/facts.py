@@ -11,7 +11,7 @@ from functools import cache
 from itertools import count
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import Bound, Expr, subexpressions
+from cardproof.ir.expr import Bound, Expr, Op, subexpressions
 
 
 class Detail(IntEnum):
@@ -29,9 +29,23 @@ class Facts:
     def __init__(self, cards: int) -> None:
         self.pack = [b.const(card) for card in range(cards)]
         self.is_card: set[Expr] = set()
+        self.is_printed: set[Expr] = set()
+        self.only_compares_cards = cache(self._only_compares_cards)
+        self._origins = cache(self._origins_of)
         self._numbers = count()
         self._about: dict[Expr, list[tuple[Detail, bool, Callable[[], Expr]]]] = defaultdict(list)
         self._for_each_card: dict[Expr, list[Callable[[Expr], Expr]]] = defaultdict(list)
+
+    def _only_compares_cards(self, e: Expr) -> bool:
+        """Whether it is a test of what is printed on cards. With COUNTS it may come out either way."""
+        return e.op in (Op.LE, Op.EQ) and frozenset().union(*map(self._origins, e.args)) == {"printed"}
+
+    def _origins_of(self, e: Expr) -> frozenset[str]:
+        if e.op is Op.UNKNOWN:
+            return frozenset(["printed" if e in self.is_printed else "other"])
+        return frozenset().union(
+            *map(self._origins, e.args[1:] if e.op is Op.ITE else () if e.is_truth else e.args)
+        )
 
     def name(self, stem: str) -> str:
         return f"{stem}!{next(self._numbers)}"
@@ -60,6 +74,7 @@ class Gatherer:
 
     def __init__(self, facts: Facts, detail: Detail) -> None:
         self._facts, self._detail = facts, detail
+        self.is_opaque = facts.only_compares_cards if detail is Detail.COUNTS else None
         self._seen: dict[bool, set[Expr]] = {True: set(), False: set()}
         self._given: set[Expr] = set()
         self._cards: list[Expr] = list(facts.pack) if detail is Detail.CARDS else []
@@ -85,7 +100,7 @@ class Gatherer:
         found: list[Expr] = []
         while terms:
             stated = []
-            for term in subexpressions(terms, self._seen[is_goal]):
+            for term in subexpressions(terms, self._seen[is_goal], self.is_opaque):
                 for detail, is_definition, fact in list(self._facts._about.get(term, ())):
                     if detail <= self._detail or (is_definition and is_goal):
                         stated.append(fact())

@@ -15,7 +15,7 @@ from itertools import pairwise
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.ir.values import exists_over
 from cardproof.prove.kernel import tables
 from cardproof.prove.kernel.facts import Detail
@@ -24,6 +24,8 @@ from cardproof.prove.kernel.state import State
 
 # In place of a head: the start of the game.
 START = -1
+# A local and the value that it is taken to have, or None outside any case.
+Case = tuple[Expr, Expr] | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ class Visit:
 
 @dataclass
 class Stretch:
-    """Play from one head up to the next. `moves` has, for each offer, when it is taken and with what."""
+    """Play from one head up to the next. `visits` has the probes and shuffles on the way.
+
+    `moves` has, for each offer, when it is taken and with what."""
 
     before: State
     visits: dict[int, Visit] = field(default_factory=dict)
@@ -64,6 +68,7 @@ class Model:
         self.program = program
         self.room = room = tables.Room(program)
         self.sources = [START, *graph.heads(program)]
+        self._constants = graph.constant_slots(program)
         self._ways_in = Counter(target for node in program.nodes for target in graph.successors(node))
         self.stretch, self.after = cache(self._stretch), cache(self._after)
         unknowns = [
@@ -77,27 +82,59 @@ class Model:
         self._opening = State(initial, tables.Unopened(room, program.start_zone))
 
     def _stretch(self, source: int) -> Stretch:
-        return self.explore(source, Visit((), self._opening if source == START else self.anywhere))
+        if source == START:
+            return self.explore(source, Visit((), self._opening))
+        fixed = {slot: _just(b.const(value)) for slot, value in self._constants[source].items()}
+        return self.explore(source, Visit((), self.anywhere.with_slots(fixed)))
 
     def explore(self, source: int, start: Visit) -> Stretch:
         nodes, stretch = self.program.nodes, Stretch(start.state)
-        incoming: dict[int, list[Visit]] = defaultdict(list)
+        first = 0 if source == START else graph.successors(nodes[source])[0]
+        rounds = self._rounds_of_the_table(first)
+        # The ways into each node, kept apart by the case of the round under way.
+        incoming: dict[int, dict[Case, list[Visit]]] = defaultdict(lambda: defaultdict(list))
         arriving: dict[int, list[Visit]] = defaultdict(list)
 
-        def reach(at: int, visit: Visit) -> None:
+        def reach(at: int, case: Case, visit: Visit) -> None:
             if not visit.path or visit.path[-1].condition is not b.FALSE:
-                (arriving if isinstance(nodes[at], ir.Head) else incoming)[at].append(visit)
+                (arriving[at] if isinstance(nodes[at], ir.Head) else incoming[at][case]).append(visit)
 
-        reach(0 if source == START else graph.successors(nodes[source])[0], start)
+        reach(first, None, start)
         while incoming:
             # Successors other than heads come later in the list, so every way here is known by now.
             at = min(incoming)
-            assert at not in stretch.visits
-            visit = stretch.visits[at] = join(incoming.pop(at))
-            for target, onward in self._follow(at, visit, stretch):
-                reach(target, onward)
+            cases = _in_cases(incoming.pop(at), next((slot for slot, span in rounds if at in span), None))
+            if isinstance(nodes[at], ir.Probe | ir.Shuffle):
+                stretch.visits[at] = join([*cases.values()])
+            for case, visit in cases.items():
+                for target, onward in self._follow(at, visit, stretch):
+                    reach(target, case, onward)
         stretch.arrivals = {head: join(visits) for head, visits in sorted(arriving.items())}
         return stretch
+
+    def _rounds_of_the_table(self, first: int) -> list[tuple[Expr, range]]:
+        """Each local that says who starts a round of turns, with the nodes of that round.
+
+        Taking each starter as a case of its own changes nothing that the model allows, but it names
+        every hand outright, which is far easier on a solver.
+        """
+        nodes, slots = self.program.nodes, self.program.slots
+        ahead = graph.reachable(
+            [first], lambda at: () if isinstance(nodes[at], ir.Head) else graph.successors(nodes[at])
+        )
+        uses: dict[Expr, list[int]] = defaultdict(list)
+        turns: dict[Expr, set[Expr]] = defaultdict(set)
+        for at in sorted(ahead):
+            for e in subexpressions(graph.expressions(nodes[at])):
+                if e.op is Op.LOAD and e.args[0].is_const and slots[e.args[0].data].role == "local":
+                    uses[e].append(at)
+            if isinstance(node := nodes[at], ir.Choose):
+                turns[node.player.args[0] if node.player.op is Op.TABLE else node.player].add(node.player)
+        return [
+            (starter, range(uses[starter][0], uses[starter][-1] + 1))
+            for starter, players in turns.items()
+            if len(players) > 1 and starter in uses and starter.high - starter.low < self.program.players
+        ]
 
     def _follow(self, at: int, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
         node = self.program.nodes[at]
@@ -244,6 +281,21 @@ def _assigned(state: State, slot: Expr, number: int, new: Expr, old: Callable[[]
         if is_target is b.TRUE
         else tables.first_case([(is_target, state.value(new)), (b.TRUE, old())])
     )
+
+
+def _in_cases(ways: dict[Case, list[Visit]], starter: Expr | None) -> dict[Case, Visit]:
+    """Joins the ways into a node: all into one, or into one for each value of `starter`."""
+    cases: dict[Case, list[Visit]] = defaultdict(list)
+    for case, visits in ways.items():
+        cases[case if case and case[0] is starter else None] += visits
+    if starter is not None and None in cases:
+        whole = join(cases.pop(None))
+        term = whole.state.value(starter)
+        for value in map(b.const, starter.values):
+            state = whole.state.with_slots({starter.args[0].data: _just(value)})
+            if (condition := b.equal(term, value)) is not b.FALSE:
+                cases[starter, value].append(Visit(whole.then(condition, True).path, state))
+    return {case: join(visits) for case, visits in cases.items()}
 
 
 def join(visits: list[Visit]) -> Visit:

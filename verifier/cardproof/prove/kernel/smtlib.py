@@ -39,7 +39,7 @@ class Script:
         """Returns whether that added any command."""
         terms, before = list(terms), len(self._commands)
         facts = self._gatherer.gather(terms, is_goal)
-        for e in subexpressions([*terms, *facts], self._seen):
+        for e in subexpressions([*terms, *facts], self._seen, self._gatherer.is_opaque):
             if not e.is_const:
                 self._define(e)
         self._commands += [f"(assert {self.truth(fact)})" for fact in facts]
@@ -58,6 +58,9 @@ class Script:
     def _define(self, e: Expr) -> None:
         if e.op is Op.UNKNOWN:
             self._declare(e)
+        elif self._gatherer.is_opaque and self._gatherer.is_opaque(e):
+            name = self._names[e] = f"t{len(self._names)}"
+            self.command(f"(declare-const {name} Bool)")
         else:
             name = self._names[e] = f"t{len(self._names)}"
             self.command(f"(define-fun {name} () {'Bool' if _is_boolean(e) else 'Int'} {self._spell(e)})")

@@ -78,6 +78,8 @@ class State:
                 return b.ZERO if in_pile is b.FALSE else b.ite(in_pile, table.place(args[0]), b.ZERO)
             case Op.AT:
                 return self._card_at(*args)
+            case Op.MOD if args[1].is_const and args[1].data > 0:
+                return table.room.remainder(args[0], args[1].data)
             case Op.TABLE if table.room.is_card_table(e):
                 printed = table.room.weight(e.data[-table.room.cards :], args[0])
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]

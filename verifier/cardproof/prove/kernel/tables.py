@@ -54,14 +54,25 @@ class Room:
         self.facts = Facts(program.cards)
         self.ones: Weights = (1,) * program.cards
         self._ordered = [False, *(zone.ordered for zone in program.zones)]
-        self.is_pile = cache(self._is_pile)
+        self.is_pile, self.remainder = cache(self._is_pile), cache(self._remainder)
         self._printed: dict[Weights, str] = {}
-        self._looked_up: set[Expr] = set()
 
     def _is_pile(self, zone: Expr) -> Expr:
         if zone.op is Op.ITE:
             return b.ite(zone.args[0], self.is_pile(zone.args[1]), self.is_pile(zone.args[2]))
         return b.table(self._ordered, b.clamp(zone, NONE, self.zones[-1]), NONE)
+
+    def _remainder(self, term: Expr, divisor: int) -> Expr:
+        """Taken part by part, since a solver can search for ever among unbounded numbers."""
+        if term.op is Op.ITE:
+            return b.ite(term.args[0], *(self.remainder(arg, divisor) for arg in term.args[1:]))
+        if term.op is Op.LINEAR:
+            parts = [
+                (factor % divisor, self.remainder(arg, divisor))
+                for factor, arg in zip(term.data[1], term.args, strict=True)
+            ]
+            term = b.linear(parts, term.data[0] % divisor)
+        return b.modulo(term, b.const(divisor))
 
     def is_card_table(self, table: Expr) -> bool:
         index = table.args[0]
@@ -73,8 +84,8 @@ class Room:
             return b.const(weights[min(max(card.data, 0), self.cards - 1)])
         name = self._printed.setdefault(weights, f"printed{len(self._printed)}")
         term = b.unknown(name, min(weights), max(weights), card)
-        if term not in self._looked_up:
-            self._looked_up.add(term)
+        if term not in self.facts.is_printed:
+            self.facts.is_printed.add(term)
             index = b.clamp(card, 0, self.cards - 1)
             self.facts.note(term, lambda: b.equal(term, b.table(weights, index)), Detail.FACES)
         return term
@@ -162,7 +173,7 @@ class Table:
             self.picked[card] = exists, zone
             traced = self._zone_of(card)
             self.known["zone_of", card] = b.ite(exists, zone, b.NOTHING if or_none else traced)
-            facts.note(card, lambda: b.implies(exists, b.equal(traced, zone)))
+            facts.note(card, lambda: b.implies(exists, b.equal(traced, zone)), Detail.FACES)
             facts.for_each_card(card, lambda other: self._are_apart(card, other))
         if place is not None:
             self.known["place", card] = place

@@ -12,7 +12,7 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel import folds
-from cardproof.prove.search.arrays import parts_of
+from cardproof.prove.search.arrays import leaves, parts_of
 
 _MOST_VALUES = 17
 _MOST_BORROWED = 24
@@ -183,7 +183,7 @@ def _shape(name: str, owner: int | None) -> tuple[object, tuple[int, ...]]:
 
 def _is_exclusive(members: list[Feature]) -> bool:
     """Whether they only say which seat one variable holds."""
-    return len({member.expr.args[0] for member in members}) == 1 and members[0].expr.op in (Op.EQ, Op.NOT)
+    return len({tuple(leaves([member.expr])) for member in members}) == 1
 
 
 def _weighings(total: Expr, cards: int) -> Iterator[tuple[int, ...]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from itertools import combinations, permutations, product
 from math import gcd, lcm
 from typing import Literal
@@ -23,13 +22,14 @@ Terms = tuple[tuple[int, int], ...]
 # Pairs of column and the truth value it must have.
 Case = tuple[tuple[int, int], ...]
 Rows = NDArray[np.bool_]
+Scores = NDArray[np.float64]
 
 # A bound that few positions reach is probably not the true one.
 _CONVINCING = 6
-_PER_CASE = 40
-_OFFERED = 12
-_MOST_TEMPLATES = 6_000
-_HUGE = 2**30
+_GOOD_ENOUGH = 0.25
+_OFFERED = 10
+_MOST_TEMPLATES = 4_000
+_HUGE = 2**15 - 1
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,8 @@ class Guesser:
         self._truths = [column for column, f in enumerate(features) if f.expr.is_truth]
         self._numbers = [column for column, f in enumerate(features) if not f.expr.is_truth]
         self._groups: dict[int, _Templates] = {}
+        self._laws: dict[Case, tuple[int, list[Guess]]] = {}
+        self._own_leaves = [leaves([feature.expr]) for feature in features]
 
     def rows_for(self, leaf_values: Array) -> Array:
         known = {leaf: leaf_values[:, index] for index, leaf in enumerate(self.leaves)}
@@ -127,23 +129,40 @@ class Guesser:
         )
         return [twin for twin in twins if twin]
 
+    def relevance(self, in_goal: set[Expr], on_path: set[Expr]) -> Scores:
+        """For each feature, how likely it is to matter to a question that reads these leaves."""
+        weights = [
+            [1.0 if x in in_goal else 0.6 if x in on_path else 0.05 for x in own] for own in self._own_leaves
+        ]
+        return np.array([max(own, default=1.0) for own in weights])
+
     def against(
-        self, stray: Array, reach: int, is_bold: bool, banned: set[tuple[Case, Terms]]
+        self, stray: Array, relevance: Scores, reach: int, least: int, banned: set[tuple[Case, Terms]]
     ) -> list[Guess]:
-        """The simplest guesses that rule out `stray`. `reach` is how many cases a guess may combine."""
+        """The likeliest guesses that rule out `stray`: simple, relevant, and met exactly by many positions.
+
+        `reach` is how many cases a guess may combine, and `least` how many positions must meet it.
+        """
         if not len(self.rows):
             return [NEVER_HERE]
-        for least in (min(_CONVINCING, int(self._weights.sum())), 1)[: 1 + is_bold]:
-            for depth, width in _STAGES:
-                if depth <= reach and (width < 3 or reach > 1):
-                    cases = self._cases(stray, depth)
-                    found = (
-                        self._bounds(stray, cases, width, least) if width else self._equations(stray, cases)
-                    )
-                    found = sorted((x for x in found if x[1].subject not in banned), key=lambda x: -x[0])
-                    if found:
-                        return [guess for _, guess in found[: _OFFERED if depth or width > 1 else None]]
-        return []
+        total = int(self._weights.sum())
+        found: list[tuple[float, Guess]] = []
+        for depth, width, plausibility in _STAGES:
+            best = max((score for score, _ in found), default=0.0)
+            if depth > reach or best >= min(plausibility, _GOOD_ENOUGH):
+                continue
+            cases, floor = self._cases(stray, depth), max(min(least, total), best * total / plausibility)
+            stage = (
+                self._bounds(stray, cases, width, floor, relevance)
+                if width
+                else self._equations(stray, cases)
+            )
+            for support, guess in stage:
+                if guess.subject not in banned:
+                    weight = min(relevance[column] for column, _ in guess.case + guess.terms)
+                    found.append((plausibility * weight * support / total, guess))
+        found.sort(key=lambda pair: -pair[0])
+        return [guess for score, guess in found[:_OFFERED] if score >= found[0][0] / 2]
 
     def _cases(self, stray: Array, depth: int) -> list[tuple[Case, Rows]]:
         if depth == 0:
@@ -159,27 +178,22 @@ class Guesser:
         return [(case, rows) for case, rows in pairs if rows.any()]
 
     def _bounds(
-        self, stray: Array, cases: list[tuple[Case, Rows]], width: int, least: int
+        self, stray: Array, cases: list[tuple[Case, Rows]], width: int, least: float, relevance: Scores
     ) -> Iterator[tuple[float, Guess]]:
-        """Scored by how many positions meet the bound exactly."""
+        """Each with the number of positions that meet it exactly."""
         if width not in self._groups:
             self._groups[width] = _Templates(self._templates(width), len(self.features))
         group = self._groups[width]
-        values = group.values(self.rows)
-        as_far = _packed(values >= group.of(stray[None, :]))
+        own, weight = group.of(stray[None, :])[0], group.relevance(relevance)
         for case, rows in cases:
-            outside = np.flatnonzero(~(as_far & _packed(rows[None, :])).any(axis=1))
-            if not len(outside):
-                continue
-            inside = values[outside][:, rows]
-            bounds = inside.max(axis=1)
-            support = (inside == bounds[:, None]) @ self._weights[rows]
-            for index in np.argsort(-support, kind="stable")[: _PER_CASE if case or width > 1 else None]:
-                if support[index] >= least and abs(bounds[index]) < _HUGE:
-                    yield (
-                        float(support[index]),
-                        Guess(case, group.terms[outside[index]], "<=", int(bounds[index])),
-                    )
+            if self._weights[rows].sum() >= least:
+                bounds, support = group.bounds(case, self.rows, rows, self._weights)
+                scores = np.where(
+                    (own > bounds) & (support >= least) & (abs(bounds) < _HUGE), support * weight, 0
+                )
+                for index in np.argsort(-scores, kind="stable")[:_OFFERED] if scores.any() else ():
+                    if scores[index]:
+                        yield float(support[index]), Guess(case, group.terms[index], "<=", int(bounds[index]))
 
     def _templates(self, width: int) -> list[Terms]:
         if width == 1:
@@ -205,49 +219,62 @@ class Guesser:
 
     def _equations(self, stray: Array, cases: list[tuple[Case, Rows]]) -> Iterator[tuple[float, Guess]]:
         for case, chosen in cases:
-            rows, support = self.rows[chosen], float(self._weights[chosen].sum())
-            guesses = [
-                *_linear_laws(rows, self._numbers, stray),
-                *(() if case else _strides(rows, self._numbers)),
-            ]
-            for guess in guesses:
-                if support >= _CONVINCING and not guess.holds(stray[None, :])[0] and guess.holds(rows).all():
-                    yield support / (1 + len(guess.terms)), replace(guess, case=case)
+            count, support = int(chosen.sum()), float(self._weights[chosen].sum())
+            if support >= _CONVINCING and self._laws.get(case, (0, []))[0] != count:
+                rows = self.rows[chosen]
+                laws = [*_linear_laws(rows, self._numbers), *(() if case else _strides(rows, self._numbers))]
+                self._laws[case] = count, [replace(law, case=case) for law in laws if law.holds(rows).all()]
+            for law in self._laws.get(case, (0, []))[1]:
+                if not law.holds(stray[None, :])[0]:
+                    yield support / max(1, len(law.terms) - 1), law
 
 
-# In order of simplicity: how many cases are combined, and how many features are summed (0: an equation).
-_STAGES = ((0, 1), (0, 0), (0, 2), (1, 1), (1, 0), (1, 2), (0, 3), (1, 3), (2, 1), (2, 2), (2, 3))
+# How many cases a guess combines, how many features it sums (0 for an equation), and how plausible that is.
+_STAGES = (
+    *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.6), (1, 1, 0.5), (0, 3, 0.4), (1, 0, 0.3), (1, 2, 0.2)),
+    *((2, 1, 0.1), (1, 3, 0.1), (2, 2, 0.03)),
+)
 
 
 class _Templates:
-    """Sums of features, with their value in each row."""
+    """Sums of features, and the bounds that the rows put on them. Rows are only ever added."""
 
     def __init__(self, terms: list[Terms], columns: int) -> None:
-        self.terms, self._columns = terms, columns
-        self._values: NDArray[np.int32] = np.zeros((len(terms), 0), np.int32)
+        self.terms = terms
+        self._factors = np.zeros((columns, len(terms)), np.float32)
+        for index, pairs in enumerate(terms):
+            for column, factor in pairs:
+                self._factors[column, index] = factor
+        self._columns = np.array([[column for column, _ in pairs] for pairs in terms], int).reshape(
+            len(terms), -1 if terms else 1
+        )
+        self._values = np.zeros((0, len(terms)), np.int16)
+        self._bounds: dict[Case, tuple[int, NDArray[np.int16], Scores]] = {}
 
-    @cached_property
-    def _factors(self) -> NDArray[np.float64]:
-        factors = np.zeros((len(self.terms), self._columns))
-        for index, terms in enumerate(self.terms):
-            for column, factor in terms:
-                factors[index, column] = factor
-        return factors
+    def relevance(self, of_features: Scores) -> Scores:
+        weights: Scores = of_features[self._columns].min(axis=1)
+        return weights
 
-    def of(self, rows: Array) -> NDArray[np.int32]:
-        sums: NDArray[np.float64] = self._factors @ rows.T.astype(float)
-        return sums.clip(-_HUGE, _HUGE).astype(np.int32)
+    def of(self, rows: Array) -> NDArray[np.int16]:
+        sums: NDArray[np.float32] = rows.astype(np.float32) @ self._factors
+        return sums.clip(-_HUGE, _HUGE).astype(np.int16)
 
-    def values(self, rows: Array) -> NDArray[np.int32]:
-        """Rows are only ever added, so only the new ones are worked out."""
-        if len(rows) > self._values.shape[1]:
-            self._values = np.hstack([self._values, self.of(rows[self._values.shape[1] :])])
-        return self._values
-
-
-def _packed(flags: Rows) -> NDArray[np.uint64]:
-    packed = np.packbits(flags, axis=1)
-    return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
+    def bounds(
+        self, case: Case, rows: Array, chosen: Rows, weights: Array
+    ) -> tuple[NDArray[np.int16], Scores]:
+        """Among the rows `chosen` by the case: each sum's highest value, and how many positions have it."""
+        if len(rows) > len(self._values):
+            self._values = np.vstack([self._values, self.of(rows[len(self._values) :])])
+        none = 0, np.full(len(self.terms), -_HUGE, np.int16), np.zeros(len(self.terms))
+        counted, bounds, support = self._bounds.get(case, none)
+        fresh = counted + np.flatnonzero(chosen[counted:])
+        if len(fresh):
+            values = self._values[fresh]
+            higher = np.maximum(bounds, values.max(axis=0))
+            met = weights[fresh].astype(np.float32) @ (values == higher).astype(np.float32)
+            bounds, support = higher, np.where(higher == bounds, support, 0) + met
+        self._bounds[case] = len(rows), bounds, support
+        return bounds, support
 
 
 def _strides(rows: Array, columns: list[int]) -> Iterator[Guess]:
@@ -257,11 +284,11 @@ def _strides(rows: Array, columns: list[int]) -> Iterator[Guess]:
             yield Guess((), ((column, 1),), "==", int(rows[0, column]) % stride, stride)
 
 
-def _linear_laws(rows: Array, columns: list[int], stray: Array) -> Iterator[Guess]:
-    """Each column that is a linear function of earlier ones, unless `stray` obeys that law too."""
+def _linear_laws(rows: Array, columns: list[int]) -> Iterator[Guess]:
+    """Each column that is a linear function of earlier ones."""
     columns = [column for column in columns if np.ptp(rows[:, column])]
     offsets = (rows[:, columns] - rows[0, columns]).astype(float)
-    gram, stray_offset = offsets.T @ offsets, (stray[columns] - rows[0, columns]).astype(float)
+    gram = offsets.T @ offsets
     # Elimination turns row i of `laws` into the combination of columns that is left of column i.
     laws, scale = np.eye(len(columns)), gram.diagonal().copy()
     free = 0
@@ -272,7 +299,7 @@ def _linear_laws(rows: Array, columns: list[int], stray: Array) -> Iterator[Gues
             laws[index + 1 :] -= ratios * laws[index]
             gram[index + 1 :] -= ratios * gram[index]
             free += 1
-        elif abs(laws[index] @ stray_offset) > 1e-4:
+        else:
             found.append((laws[index], free))
     for law, freedom in found:
         fractions = {

@@ -5,14 +5,14 @@ and a new guess rules it out, or looks like the real ones, and then the position
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.model import START, Visit
 from cardproof.prove.kernel.proof import Goal, Lemma, Limit, goal_obligations
@@ -31,9 +31,9 @@ _SPREAD = 4
 @dataclass(frozen=True)
 class Tactic:
     detail: Detail
-    # How many cases one guess may combine, and whether to offer bounds that few positions reach.
+    # How many cases one guess may combine, and how many positions must meet its bound.
     reach: int
-    is_bold: bool
+    support: int
     exact_steps: int
     questions: int
     effort: int = 3_000_000
@@ -62,6 +62,7 @@ class Learner:
         self._sessions: dict[int, Session] = {}
         # At each head: every guess still standing, as a term there.
         self._standing: dict[int, dict[Guess, Expr]] = defaultdict(dict)
+        self._read: dict[tuple[int, Expr], set[Expr]] = {}
         self._passed: Counter[tuple[int, tuple[Case, Terms]]] = Counter()
         self._banned: dict[int, set[tuple[Case, Terms]]] = defaultdict(set)
         # For each way to a head or goal, the guesses shown to hold after it, and those that this rests on.
@@ -156,18 +157,20 @@ class Learner:
                 return True
             if answer != "sat":
                 raise GaveUp
-            if source != START and self._rule_out(source):
+            if source != START and self._rule_out(source, failure):
                 continue
             # Naming more terms can change the solver's example, which then has to be looked at again.
             if not session.introduce(map(visit.state.value, watched)):
                 return False
 
-    def _rule_out(self, head: int) -> bool:
+    def _rule_out(self, head: int, failure: list[Expr]) -> bool:
         guesser, tactic = self.guesser(head), self._tactic
         stray = guesser.rows_for(
-            self._values(head, [self._model.anywhere.value(leaf) for leaf in guesser.leaves])
+            self._values(head, [self._model.stretch(head).before.value(leaf) for leaf in guesser.leaves])
         )
-        fresh = guesser.against(stray[0], tactic.reach, tactic.is_bold, self._banned[head])
+        on_path, in_goal = (self._leaves_in(head, term) for term in failure)
+        relevance = guesser.relevance(in_goal, on_path)
+        fresh = guesser.against(stray[0], relevance, tactic.reach, tactic.support, self._banned[head])
         fresh = [guess for guess in fresh if guess not in self._standing[head]]
         for guess in fresh:
             self._offer(head, guess)
@@ -176,9 +179,20 @@ class Learner:
                 self._offer(head, twin)
         return bool(fresh)
 
+    def _leaves_in(self, head: int, term: Expr) -> set[Expr]:
+        if (head, term) not in self._read:
+            found, before = set(subexpressions([term])), self._model.stretch(head).before
+            self._read[head, term] = {
+                x for x in self.guesser(head).leaves if x.op is Op.SUM or before.value(x) in found
+            }
+        return self._read[head, term]
+
     def _offer(self, head: int, guess: Guess) -> None:
         if guess not in self._standing[head] and guess.subject not in self._banned[head]:
-            self._standing[head][guess] = self._model.anywhere.value(self.guesser(head).expr(guess))
+            self._standing[head][guess] = self._term(head, guess)
+
+    def _term(self, head: int, guess: Guess) -> Expr:
+        return self._model.stretch(head).before.value(self.guesser(head).expr(guess))
 
     def _admit(self, head: int, row: Array, doubted: list[Guess]) -> None:
         """Takes a position as possible at `head`, and loosens every guess that it breaks."""
@@ -194,7 +208,7 @@ class Learner:
             if broken and guess in doubted and guess.relation == "<=" and guess.terms and passed <= _JUMPS:
                 value = sum(factor * int(row[0, column]) for column, factor in guess.terms)
                 looser = replace(guess, value=self._workshop.jump(value, passed) if passed > 0 else value)
-                self._standing[head][looser] = self._model.anywhere.value(self.guesser(head).expr(looser))
+                self._standing[head][looser] = self._term(head, looser)
         gone = set(broken or doubted)
         for (source, _), shown in self._shown.items():
             for claim in [claim for claim, support in shown.items() if source == head and support & gone]:
@@ -216,7 +230,6 @@ class Learner:
 
     def _session(self, source: int) -> Session:
         if source not in self._sessions:
-            value: Callable[[Expr], Expr] = self._model.anywhere.value
-            known = [value(e) for e in self._workshop.known_at(source)]
+            known = [*map(self._model.stretch(source).before.value, self._workshop.known_at(source))]
             self._sessions[source] = Session(self._model.room.facts, self._tactic.detail, known)
         return self._sessions[source]

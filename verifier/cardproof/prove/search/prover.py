@@ -25,10 +25,10 @@ from cardproof.prove.search.unrolling import short_game
 from cardproof.prove.search.walk import walk
 from cardproof.prove.search.workshop import Workshop
 
-QUICK = Tactic(Detail.COUNTS, reach=1, is_bold=False, exact_steps=2, questions=120)
-THOROUGH = Tactic(Detail.COUNTS, reach=2, is_bold=True, exact_steps=8, questions=500)
-FACES = Tactic(Detail.FACES, reach=1, is_bold=True, exact_steps=3, questions=200, effort=10_000_000)
-CARDS = Tactic(Detail.CARDS, reach=1, is_bold=True, exact_steps=3, questions=60, effort=10_000_000)
+QUICK = Tactic(Detail.COUNTS, reach=1, support=10, exact_steps=2, questions=120)
+THOROUGH = Tactic(Detail.COUNTS, reach=2, support=1, exact_steps=8, questions=500)
+FACES = Tactic(Detail.FACES, reach=1, support=1, exact_steps=3, questions=200, effort=10_000_000)
+CARDS = Tactic(Detail.CARDS, reach=1, support=1, exact_steps=3, questions=60, effort=10_000_000)
 
 _PAUSES_PER_CLAIM = 2_500
 _MOST_PAUSES = 16_000
