@@ -58,10 +58,11 @@ def test_an_action_run_by_name_ignores_its_duties(tmp_path):
         ("q in seats where q != p", ["1"]),
         ("a in 1 to 2, b in a to 2", ["1 1", "1 2", "2 2"]),
         ("n in []", []),
+        ("n in 1 to size", ["1", "2"]),
     ],
 )
 def test_chosen_arguments(tmp_path, parameters, legal):
-    rules = f"action say(p, {parameters}):\n    show AS\nmain:\n    0 chooses say"
+    rules = f"var size: number = 2\naction say(p, {parameters}):\n    show AS\nmain:\n    0 chooses say"
     assert table(tmp_path, rules).legal == [f"say {words}" for words in legal]
 
 

@@ -56,7 +56,7 @@ def _is_gone(ruleset: Ruleset, step: str) -> bool:
     return step not in ruleset.steps and ruleset.dropped_step(step) is not None
 
 
-def _standard_claim(name: str) -> tree.Claim:
+def standard_claim(name: str) -> tree.Claim:
     form, words = STANDARD_CLAIMS[name]
     at = Span(Source("standard claims", name), 0, len(name))
     doc = tree.Doc(at, tree.Prose(at, (words,)))
@@ -73,7 +73,7 @@ class _Merger:
         self.problems: list[Diagnostic] = []
         self.players: dict[str, tree.Players] = {}
         self.origin: dict[tree.Node, tree.File] = {}
-        ruleset.claims.update((name, _standard_claim(name)) for name in STANDARD_CLAIMS)
+        ruleset.claims.update((name, standard_claim(name)) for name in STANDARD_CLAIMS)
         self.tables: dict[str, dict[str, Any]] = {
             **dict.fromkeys(("kind", "option", "zone", "var", "tally", "def"), ruleset.values),
             **dict.fromkeys(("step", "action"), ruleset.steps),
@@ -134,7 +134,8 @@ class _Merger:
             if old in self.ruleset.replaced and self.is_unrelated(file, old):
                 self.collide("two variants replace the pack", new.name.span, _ONE_OR_OTHER, old, "and here")
             self.ruleset.replaced[new] = old
-        kept = [old for old in self.ruleset.packs_in_play if self.origin[old] is file]
+        # One file may give several replacements, each with its `when`.
+        kept = [p for p in self.ruleset.packs_in_play if self.origin[p] is file and p in self.ruleset.replaced]
         self.ruleset.packs_in_play = [*kept, new]
 
     def drop(self, file: tree.File, drop: tree.Drop) -> None:

@@ -49,7 +49,6 @@ def finish(lowering: StatementLowering) -> Program:
         start_zone=start_zone(lowering),
         counters=lowering.counters,
         gauges=tuple(lowering.gauges),
-        named_cards=frozenset(lowering.named_cards),
     )
 
 

@@ -28,7 +28,6 @@ class LoweringBase:
         self.known_pack: Pack | None = None
         self.known_layout: Layout | None = None
         self.faults: Faults = {}
-        self.named_cards: set[int] = set()
         self._binders = count(-1, -1)
         self._work = 0
         self._current: tree.Node = ruleset.roots[0].header

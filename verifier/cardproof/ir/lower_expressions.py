@@ -188,9 +188,6 @@ class ExpressionLowering(ListLowering):
         offset = b.ZERO
         for index, values in zip(node.indices, placed.dimensions, strict=True):
             value = self.present(index, env)
-            is_plain_variable = isinstance(family, tree.Var) and len(node.indices) == 1
-            if str(self.ruleset.types[index]).rstrip("?") == "card" and not is_plain_variable:
-                self.named_cards.update(values)
             if self.ruleset.types[index] == types.NUMBER:
                 outside = b.not_(b.between(b.const(values[0]), value, b.const(values[-1])))
                 self.fault(outside, index, f"`{index.span.text}` is not from {values[0]} to {values[-1]}")

@@ -28,8 +28,7 @@ class ListLowering(LoweringBase):
                 text = value.node.text
                 hint = f"compare with it, or pick a copy: `first c in deck where c == {text}`"
                 raise error(Code.CARD, f"the pack has several `{text}`: which one?", value.node.span, hint)
-            self.named_cards.add(self.any_copy(value))
-            return b.const(value.copies[0])
+            return b.const(self.any_copy(value))
         assert isinstance(value, Expr)
         return value
 

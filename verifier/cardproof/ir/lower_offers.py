@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import comb, prod
 
 from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
@@ -81,7 +82,16 @@ class OfferLowering(ExpressionLowering):
                         condition = b.and_(
                             condition, self.scalar(parameter.where, {**env, parameter.name: value})
                         )
+            self._need_few(parameter, moves.binders, binders)
             yield Moves(moves.binders + binders, b.and_(moves.condition, condition), (*moves.values, value))
+
+    def _need_few(self, at: tree.Node, earlier: tuple[Binder, ...], added: tuple[Binder, ...]) -> None:
+        """Refuses what is sure to be too much. What varies is measured as the game runs."""
+        sizes = [int(max(0, b.source_size(binder.source, self.cards).low)) for binder in (*earlier, *added)]
+        ways = prod(sizes[: len(earlier)]) * (comb(sizes[-1], len(added)) if added else 1)
+        if ways > limits.MOVES_ON_OFFER:
+            hint = f"the limit is {limits.MOVES_ON_OFFER:,}; split the choice into several"
+            raise error(Code.LIMIT, "this offers too many moves", at.span, hint)
 
     def _counts(self, parameter: tree.Parameter) -> range:
         count = parameter.count
@@ -98,7 +108,6 @@ class OfferLowering(ExpressionLowering):
         assert source is not None
         if ends := tree.range_ends(source):
             numbers = b.number_range(self.scalar(ends[0], env), self.scalar(ends[1], env))
-            self._need_few(source, numbers)
             binder = self.new_binder(numbers, numbers.low, numbers.high)
             return Part(binder.item, b.TRUE, (binder,))
         parts = self.parts(source, env)
@@ -116,12 +125,6 @@ class OfferLowering(ExpressionLowering):
             low, high = self.layout.bounds(item)
             binder = self.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
         return Part(binder.item, self.contains(parts, binder.item), (binder,))
-
-    def _need_few(self, source: tree.Expression, numbers: Expr) -> None:
-        """A range that varies is measured as the game runs."""
-        if b.source_size(numbers, self.cards).low > limits.MOVES_ON_OFFER:
-            hint = f"the limit is {limits.MOVES_ON_OFFER:,}"
-            raise error(Code.LIMIT, "this offers too many moves", source.span, hint)
 
     def _one_number(self, source: tree.Expression, parts: tuple[Part, ...]) -> Part:
         if any(part.binders for part in parts):
