@@ -1,6 +1,5 @@
 """`cardproof docs`: a finished site of rulebooks."""
 
-import os
 from pathlib import Path
 
 import click
@@ -29,6 +28,7 @@ def command(
     from cardproof.check.loader import load
     from cardproof.cli.terminal import say
     from cardproof.ir.configure import configure
+    from cardproof.prove.pool import core_count
     from cardproof.prove.verify import verify
     from cardproof.publish.site import build_site, page_names
 
@@ -38,7 +38,7 @@ def command(
     for ruleset in () if no_verify else rulesets.values():
         say(f"Verifying {ruleset.title}…", stderr=True)
         verify(ruleset, jobs=jobs)
-    for warning in build_site(rulesets, folder, jobs or os.cpu_count() or 1):
+    for warning in build_site(rulesets, folder, jobs or core_count()):
         say(warning, stderr=True)
     count = "1 rulebook" if len(rulesets) == 1 else f"{len(rulesets)} rulebooks"
     say(f"Wrote {count}. Open {folder / 'index.html'}")

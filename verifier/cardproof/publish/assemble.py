@@ -5,23 +5,24 @@ from cardproof.engine.examples import play_example
 from cardproof.prove.verify import verify
 from cardproof.publish import examples, flows, how_it_plays
 from cardproof.publish.compose import Composer
-from cardproof.publish.guarantees import guarantee
+from cardproof.publish.guarantees import guarantee, withdrawn
 from cardproof.publish.remembered import remembered
 from cardproof.publish.rulebook import Example, Flow, Omission, Rule, Rulebook, Statistics
 from cardproof.syntax.diagnostics import CardproofError
 
 
-def assemble(ruleset: Ruleset) -> Rulebook:
+def assemble(ruleset: Ruleset, jobs: int) -> Rulebook:
     """Searches for no proof: stored evidence is checked again, and a claim without any is "not checked"."""
     composer = Composer(ruleset)
     rules = composer.rules
-    results = verify(ruleset, search=False, certificates=True, jobs=1).results
+    results = verify(ruleset, search=False, certificates=True, jobs=jobs).results
     movements, drawn, statistics = remembered(ruleset, lambda: _play(composer))
     return Rulebook(
         rules=rules,
         flows=movements,
         examples=tuple(found for found in drawn if isinstance(found, Example)),
         guarantees=tuple(guarantee(rule, results, ruleset, composer.base) for rule in rules.claims),
+        withdrawn=withdrawn(rules, composer.base),
         statistics=statistics,
         omissions=(*rules.omissions, *(found for found in drawn if isinstance(found, Omission))),
     )

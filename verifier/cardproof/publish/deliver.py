@@ -38,9 +38,9 @@ def deliver(built: Path, folder: Path) -> None:
 
 def _hash(path: Path) -> str | None:
     """None where there is nothing."""
-    if path.is_symlink() or (path.exists() and not path.is_file()):
+    if path.is_symlink() or path.is_dir() or any(parent.is_file() for parent in path.parents):
         return "not a file"
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else None
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
 
 
 def _still_ours(folder: Path) -> dict[str, str | None]:

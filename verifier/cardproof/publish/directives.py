@@ -106,7 +106,7 @@ class RulebookDirective(_RulesDirective):
         return self.arguments[0]
 
     def show(self, ruleset: Ruleset) -> list[nodes.Node]:
-        book = assemble(ruleset)
+        book = assemble(ruleset, self.config._cardproof_jobs)
         _warn(book.omissions)
         prefix = wording.slug(ruleset.name) or "game"
         prefix += f"--{len(self.page.listings) + 1}" if ("game", ruleset.name) in self.page.targets else ""

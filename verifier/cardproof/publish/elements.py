@@ -96,16 +96,6 @@ def link_to_game(name: str, title: str) -> addnodes.pending_xref:
     return addnodes.pending_xref("", word("", title), is_optional=True, **target)
 
 
-def table(styles: str, head: Sequence[str], rows: Iterable[Sequence[Sequence[nodes.Node]]]) -> nodes.table:
-    def row(cells: Sequence[Sequence[nodes.Node]]) -> nodes.row:
-        return nodes.row("", *(nodes.entry("", *cell) for cell in cells))
-
-    columns = [nodes.colspec(colwidth=1) for _ in head]
-    heading = nodes.thead("", row([[line("", title)] for title in head]))
-    group = nodes.tgroup("", *columns, heading, nodes.tbody("", *map(row, rows)), cols=len(head))
-    return nodes.table("", group, classes=[*_classes(styles), "colwidths-auto"])
-
-
 def formal_text(text: str, is_open: bool) -> Box:
     text = printable(text.expandtabs(4))
     block = nodes.literal_block(text, text, language=DOMAIN, force=True, classes=["no-search"])

@@ -23,6 +23,8 @@ def register(app: Sphinx) -> ExtensionMetadata:
         app.add_node(node, html=(elements.open_tag, elements.close_tag))
     # For generated pages, which must not carry a user's paths in their markup.
     app.add_config_value("_cardproof_files", {}, "env", types=dict)
+    # Workers for each page. One, since Sphinx reads pages side by side.
+    app.add_config_value("_cardproof_jobs", 1, "", types=int)
     app.add_css_file("cardproof.css")
     app.add_js_file("cardproof.js", loading_method="defer")
     app.connect("config-inited", _add_static_files)

@@ -8,8 +8,8 @@ from pathlib import Path
 from cardproof.check.imports import bundled, locate
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
+from cardproof.prove.store import evidence_folder
 from cardproof.syntax.diagnostics import CardproofError
-from cardproof.syntax.files import cache_folder
 
 # A game or variant as a page names it, and where the page would have a file of that name.
 Reference = tuple[str, str]
@@ -44,7 +44,7 @@ def fingerprint_of(ruleset: Ruleset, with_evidence: bool) -> str:
     ]
     if with_evidence:
         parts += map(_state, _witnesses(ruleset))
-        parts += map(_state, sorted((cache_folder() / "evidence").rglob("*")))
+        parts += map(_state, sorted(evidence_folder(ruleset.name).glob("*.json")))
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -9,7 +9,7 @@ from cardproof.engine.saved import saved_text
 from cardproof.ir.configure import configure
 from cardproof.prove.results import NOT_CHECKED, Result
 from cardproof.publish import stories, wording
-from cardproof.publish.rulebook import Finding, Guarantee, Rule, Story
+from cardproof.publish.rulebook import Finding, Guarantee, Rule, Rules, Story
 from cardproof.syntax import tree
 
 # From worst to best: a claim has the worst verdict of any of its tables.
@@ -32,6 +32,11 @@ def guarantee(rule: Rule, results: Sequence[Result], ruleset: Ruleset, base: Rul
     )
 
 
+def withdrawn(rules: Rules, base: Ruleset | None) -> tuple[Rule, ...]:
+    dropped = (rule for rule in rules.changes if rule.kind == "claim")
+    return tuple(rule for rule in dropped if base and base.claims[rule.name].expectation == "true")
+
+
 def _finding(result: Result, ruleset: Ruleset) -> Finding:
     saved = None
     if result.exhibit:
@@ -39,10 +44,16 @@ def _finding(result: Result, ruleset: Ruleset) -> Finding:
         folder = Path(ruleset.roots[-1].source.name).parent
         setup = configure(ruleset, options=result.options)
         saved = saved_text(setup, result.exhibit.record, folder, claim=result.claim)
-    verdict = NOT_CHECKED if result.method == NOT_CHECKED else result.verdict
-    detail = "" if verdict == NOT_CHECKED else _detail(result)
-    players = int(result.options["players"])
-    return Finding(players, _setting(result, ruleset), verdict, detail, result.certificate, saved)
+    is_checked = result.method != NOT_CHECKED
+    return Finding(
+        players=int(result.options["players"]),
+        setting=_setting(result, ruleset),
+        verdict=result.verdict if is_checked else NOT_CHECKED,
+        value=_value(result) if is_checked else "",
+        reason=result.reason if is_checked else "",
+        certificate=result.certificate,
+        saved_game=saved,
+    )
 
 
 def _setting(result: Result, ruleset: Ruleset) -> str:
@@ -51,14 +62,18 @@ def _setting(result: Result, ruleset: Ruleset) -> str:
     return ", ".join(f"{name} = {wording.option_value(value)}" for name, value in others.items())
 
 
-def _detail(result: Result) -> str:
+def _value(result: Result) -> str:
     if result.value is not None:
-        return f"the exact value is {result.value}"
-    bounds = [
-        f"{word} {n}" for word, n in (("at least", result.low), ("at most", result.high)) if n is not None
-    ]
-    known = f"the exact value is {' and '.join(bounds)}" if bounds else ""
-    return known or result.reason.rstrip(".")
+        return str(result.value)
+    if result.low is not None and result.high is not None:
+        return f"from {result.low} to {result.high}"
+    return (
+        ""
+        if result.low is result.high
+        else f"at most {result.high}"
+        if result.low is None
+        else f"at least {result.low}"
+    )
 
 
 def _story(results: Sequence[Result], ruleset: Ruleset) -> Story | None:

@@ -48,7 +48,7 @@ def _charts(found: Simulation) -> Iterator[Chart]:
             f"Length of a game: “{wording.heading(found.length)}” steps", found.times[found.length]
         )
     if found.scores:
-        yield from _spread("Final score of seat 0", found.scores[0])
+        yield from _spread("A player's final score", Spread.together(found.scores))
 
 
 def _spread(title: str, spread: Spread) -> Iterator[Chart]:

@@ -51,19 +51,32 @@ class Outline:
             yield from self.under(child)
 
     def parts(self) -> tuple[list[Source], list[list[Source]]]:
-        """The rules that frame the game, and its chapters. A step that is most of the game is opened up."""
-        frame: list[Source] = [self.main]
-        level = list(self.children[self.main])
-        while (first := next((rule for rule in level if _is_phase(rule)), None)) and self._is_most(first):
-            frame.append(first)
-            at = level.index(first)
-            level[at : at + 1] = self.children[first]
-        frame += [part for rule in level if isinstance(rule, tree.Def) for part in self.under(rule)]
-        return frame, [list(self.under(rule)) for rule in level if not isinstance(rule, tree.Def)]
+        """The rules that frame the game, and its chapters."""
+        frame, *chapters = self._opened(self.main)
+        return frame, chapters
 
-    def _is_most(self, step: Source) -> bool:
-        phases = sum(map(_is_phase, self.children[step]))
-        return phases >= 2 and 2 * len(list(self.under(step))) > len(self.children)
+    def _opened(self, step: Source) -> list[list[Source]]:
+        """The step with its defs, then a chapter for each thing that it does.
+
+        A step that is most of the game is opened in turn. If it comes first, it introduces the rest too.
+        """
+        head: list[Source] = [step]
+        chapters: list[list[Source]] = []
+        for rule in self.children[step]:
+            whole = list(self.under(rule))
+            if isinstance(rule, tree.Def):
+                head += whole
+            elif self._has_phases(rule) and 2 * len(whole) > len(self.children):
+                opening, *rest = self._opened(rule)
+                head += [] if chapters else opening
+                chapters += [opening, *rest] if chapters else rest
+            else:
+                chapters.append(whole)
+        return [head, *chapters]
+
+    def _has_phases(self, rule: Source) -> bool:
+        phases = list(filter(_is_phase, self.children[rule])) if _is_phase(rule) else []
+        return len(phases) > 1 or any(map(self._has_phases, phases))
 
     def _visit(self, rule: Source, parent: Source | None, setups: Setups) -> None:
         known = self.live.get(rule, ())

@@ -27,7 +27,7 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
         page.further(),
         page.readings(),
         render_evidence.statistics(page, book.statistics),
-        render_evidence.guarantees(page, book.guarantees, download),
+        render_evidence.guarantees(page, book, download),
     )
     found["classes"].append("cp-rulebook")
     # The author's quotes and dashes are left as written, whatever their language.

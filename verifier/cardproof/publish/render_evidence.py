@@ -9,7 +9,7 @@ from cardproof.prove.results import NOT_CHECKED
 from cardproof.publish import drawings, wording
 from cardproof.publish import elements as e
 from cardproof.publish.render_rules import RuleSections
-from cardproof.publish.rulebook import Finding, Frame, Guarantee, Statistics, Story
+from cardproof.publish.rulebook import Finding, Frame, Guarantee, Rule, Rulebook, Statistics, Story
 
 # Given a file's name, its text and the words of the link, returns a link that downloads it.
 Download = Callable[[str, str, str], nodes.Node]
@@ -52,8 +52,8 @@ def tally(guarantees: Sequence[Guarantee]) -> str:
     return ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in _GROUPS if verdict in verdicts)
 
 
-def guarantees(page: RuleSections, found: Sequence[Guarantee], download: Download) -> nodes.section:
-    groups = []
+def guarantees(page: RuleSections, book: Rulebook, download: Download) -> nodes.section:
+    found, groups = book.guarantees, []
     for verdict, (title, intro) in _GROUPS.items():
         if members := [_guarantee(page, g, download) for g in found if g.verdict == verdict]:
             groups.append(page.section(title, e.line("", intro), *members))
@@ -61,16 +61,18 @@ def guarantees(page: RuleSections, found: Sequence[Guarantee], download: Downloa
         "These statements were checked against the very rules printed above, with the default options unless "
         "others are named. A certificate is a proof that any SMT-LIB solver can check again."
     )
-    return page.section("What is guaranteed", e.line("", intro), _standings(page, found), *groups)
+    return page.section(
+        "What is guaranteed", e.line("", intro), _standings(page, found, book.withdrawn), *groups
+    )
 
 
-def _standings(page: RuleSections, found: Sequence[Guarantee]) -> e.Box | None:
+def _standings(page: RuleSections, found: Sequence[Guarantee], withdrawn: Sequence[Rule]) -> e.Box | None:
     if not page.rules.base:
         return None
     rows = {
         title: [g.rule for g in found if g.standing == standing] for standing, title in _STANDINGS.items()
     }
-    rows["Withdrawn"] = [rule for rule in page.rules.changes if rule.kind == "claim"]
+    rows["Withdrawn"] = list(withdrawn)
     lines = [
         e.line("", e.word("title", f"{title}:", tag="strong"), " ", *e.listed(map(page.link, rules)), ".")
         for title, rules in rows.items()
@@ -82,7 +84,7 @@ def _standings(page: RuleSections, found: Sequence[Guarantee]) -> e.Box | None:
 def _guarantee(page: RuleSections, guarantee: Guarantee, download: Download) -> e.Box:
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in guarantee.findings:
-        groups.setdefault((finding.verdict, finding.setting, finding.detail), []).append(finding)
+        groups.setdefault((finding.verdict, finding.setting, finding.reason), []).append(finding)
     stem = f"{page.rules.name}-{guarantee.rule.name}"
     verdicts = [e.line("finding", *_findings(group, stem, download)) for group in groups.values()]
     notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
@@ -102,7 +104,16 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     yield e.word(f"verdict {_style(first.verdict)}", first.verdict)
     yield f" for {wording.players(finding.players for finding in group)}"
     yield from (" with ", e.code(first.setting)) if first.setting else ()
-    yield f": {first.detail}." if first.detail else "."
+    yield "."
+    values: dict[str, list[int]] = {}
+    for finding in filter(lambda finding: finding.value, group):
+        values.setdefault(finding.value, []).append(finding.players)
+    if len(values) == 1 and all(finding.value for finding in group):
+        yield f" The exact figure is {first.value}."
+    elif values:
+        cases = ", ".join(f"{value} with {wording.counts(sizes)}" for value, sizes in values.items())
+        yield f" The exact figure is {cases} players."
+    yield f" {first.reason}" if first.reason else None
     for title, suffix, texts in (
         ("Certificate", "smt2", {finding.players: finding.certificate for finding in group}),
         ("Saved game", "json", {finding.players: finding.saved_game for finding in group}),

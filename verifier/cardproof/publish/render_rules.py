@@ -7,12 +7,16 @@ from docutils import nodes
 
 from cardproof.publish import drawings, wording
 from cardproof.publish import elements as e
-from cardproof.publish.rulebook import Example, Flow, Option, PackPicture, Rule, Rules, ValueTable
+from cardproof.publish.rulebook import Example, Flow, Option, PackPicture, Place, Rule, Rules, ValueTable
 from cardproof.syntax.diagnostics import printable
 
 _CLEAR_WITHOUT_PROSE = ("players", "pack", "zone", "example")
 _OPEN_EXAMPLES = 4
-_SIGHTS = {"public": "Everyone", "private": "Only its owner", "hidden": "Nobody"}
+_SIGHTS = {
+    "public": "Open to everyone",
+    "private": "Seen only by its owner",
+    "hidden": "Hidden from everyone",
+}
 
 
 def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content = None) -> e.Box:
@@ -121,20 +125,19 @@ class RuleSections:
         return self.section("How to play", self.box(main, lead=[]), *map(self.box, frame), *chapters, key)
 
     def sight(self, flows: Sequence[Flow]) -> nodes.section:
-        places: list[list[list[nodes.Node]]] = []
-        for place in self.rules.places:
-            each = e.word("aside", " (one for each player)") if place.per_player else None
-            seen = e.line(f"sight {place.sight}", _SIGHTS[place.sight])
-            places.append(
-                [[self.box(place.rule, [e.word("title", place.rule.title, tag="strong"), each, " "])], [seen]]
-            )
+        groups = []
+        for sight, title in _SIGHTS.items():
+            if places := [self._place(place) for place in self.rules.places if place.sight == sight]:
+                groups.append(e.box("sight", e.line("label", title), *places))
         note = "A card that moves is seen by whoever can see either place, and by anyone it is shown to."
         caption = "How cards move in sample games, in the order of play. Gathering the pack is not drawn."
         picture = drawings.flow_picture(self.rules.places, flows) if flows else None
         figure = e.box("figure", e.box("scroll", picture), e.line("caption", caption)) if flows else None
-        return self.section(
-            "Who can see what", e.table("places", ["Place", "Seen by"], places), e.line("", note), figure
-        )
+        return self.section("Who can see what", *groups, e.line("", note), figure)
+
+    def _place(self, place: Place) -> e.Box:
+        each = (e.word("tag", "Each player"), " ") if place.per_player else ()
+        return self.box(place.rule, [e.word("title", place.rule.title, tag="strong"), " ", *each])
 
     def examples(self, examples: Sequence[Example]) -> nodes.section | None:
         """A variant's own come first. Past the first few they are folded away."""

@@ -162,12 +162,14 @@ class Finding:
     """A claim's verdict at one table, with the text of its certificate and of its saved game.
 
     `verdict` may also be "not checked". `setting` names the options that are not at their defaults.
+    `value` is what is known of a `max` or `min`.
     """
 
     players: int
     setting: str
     verdict: str
-    detail: str
+    value: str
+    reason: str
     certificate: str | None
     saved_game: str | None
 
@@ -270,5 +272,7 @@ class Rulebook:
     flows: tuple[Flow, ...]
     examples: tuple[Example, ...]
     guarantees: tuple[Guarantee, ...]
+    # The guarantees of its game that a variant drops.
+    withdrawn: tuple[Rule, ...]
     statistics: Statistics | None
     omissions: tuple[Omission, ...]

@@ -25,6 +25,8 @@ _CONFIGURATION = {
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_show_sphinx": False,
+    # A browser does not let a page that is opened from disk fetch the others.
+    "html_show_search_summary": False,
     "show_warning_types": False,
 }
 _INDEX = """\
@@ -64,6 +66,7 @@ def build_site(rulesets: dict[str, Ruleset], folder: Path, jobs: int) -> list[st
     with tempfile.TemporaryDirectory(prefix="cardproof-site-") as work:
         source, built, doctrees = (Path(work, name) for name in ("source", "html", "doctrees"))
         settings = {**_CONFIGURATION, "_cardproof_files": write_pages(source, rulesets)}
+        settings["_cardproof_jobs"] = max(1, jobs // len(rulesets))
         entries = "".join(f"   {name}\n" for name in (*rulesets, "genindex"))
         (source / "index.rst").write_text(_INDEX + entries, encoding="utf-8")
         warnings = io.StringIO()

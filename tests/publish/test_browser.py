@@ -1,0 +1,106 @@
+"""The pages in headless Chromium, opened from disk."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to test the pages in")
+expect.set_options(timeout=60_000)
+
+STORY = ".cp-claim:has(#duel-claim-table-stays-bare) .cp-story"
+
+
+@pytest.fixture(scope="module")
+def visit(site):
+    """Opens a page. It must raise no error and ask for nothing outside the site."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+
+        @contextmanager
+        def opened(address, width=1280, **settings):
+            page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **settings)
+            errors, requests = [], []
+            page.on("pageerror", lambda problem: errors.append(problem))
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(f"{site.as_uri()}/{address}")
+            yield page
+            page.close()
+            assert errors == []
+            assert [url for url in requests if not url.startswith(site.as_uri())] == []
+
+        yield opened
+        browser.close()
+
+
+def test_a_counterexample_steps_both_ways_by_mouse_and_keyboard(visit):
+    with visit("duel.html") as page:
+        story = page.locator(STORY)
+        table = story.locator(".cp-holding", has_text="Table").locator(".cp-card")
+        story.locator("summary").click()
+        expect(table).to_have_count(0)
+        page.keyboard.press("End")
+        expect(table).to_have_count(2)
+        story.locator("li.cp-move").first.click()
+        expect(table).to_have_count(1)
+        assert table.get_attribute("title") == story.locator("[aria-current] .cp-card").get_attribute("title")
+        for move, cards in (("ArrowRight", 2), ("ArrowLeft", 1), ("Back", 0), ("Forward", 1), ("Start", 0)):
+            if move.startswith("Arrow"):
+                page.keyboard.press(move)
+            else:
+                story.get_by_role("button", name=move).click()
+            expect(table).to_have_count(cards)
+
+
+def test_all_can_be_read_with_scripts_off(visit):
+    with visit("duel.html", java_script_enabled=False) as page:
+        page.locator(f"{STORY} summary").click()
+        expect(page.locator(f"{STORY} li.cp-move").last).to_be_visible()
+        expect(page.locator(f"{STORY} .cp-holding", has_text="Table").locator(".cp-card")).to_have_count(2)
+        formal = page.locator("#duel-rule-dealing pre")
+        expect(formal).to_be_hidden()
+        page.locator("#duel-rule-dealing summary").click()
+        expect(formal).to_be_visible()
+
+
+@pytest.mark.parametrize("address", ["index.html", "encore.html", "i-marked-up.html"])
+def test_nothing_sticks_out_on_a_phone(visit, address):
+    with visit(address, width=340) as page:
+        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        parts = page.locator("article :is(p, li, h1, svg)")
+        assert max(parts.evaluate_all("all => all.map(e => e.getBoundingClientRect().right)")) <= 340
+
+
+def test_text_is_light_and_cards_stay_white_in_dark_mode(visit):
+    def brightness(selector, style):
+        colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{style}")
+        return sum(map(int, colour.removeprefix("rgb(").rstrip(")").split(","))) / 3
+
+    with visit("duel.html", color_scheme="dark") as page:
+        assert brightness("body", "backgroundColor") < 60 < 180 < brightness(".cp-rule p", "color")
+        assert brightness("svg .cp-zone", "fill") > 180
+        assert (
+            brightness(".cp-card:not(.cp-red)", "color")
+            < 60
+            < 220
+            < brightness(".cp-card", "backgroundColor")
+        )
+
+
+def test_paper_has_the_rules_without_the_controls(visit):
+    with visit("duel.html") as page:
+        page.locator(f"{STORY} summary").click()
+        page.emulate_media(media="print")
+        expect(page.locator(".cp-pack")).to_be_visible()
+        expect(page.locator("#duel-rule-dealing summary")).to_be_hidden()
+        expect(page.locator(f"{STORY} .cp-controls")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("word", "found"), [("пьяница", "Duel"), ("onerror", "<img src=x")])
+def test_search_finds_prose_in_any_script_and_runs_none_of_it(visit, word, found):
+    with visit(f"search.html?q={word}") as page:
+        expect(page.locator("ul.search li a").first).to_contain_text(found)
+        assert page.locator("ul.search img").count() == 0
+        assert page.evaluate("window.hit") is None
