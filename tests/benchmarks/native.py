@@ -2,12 +2,16 @@
 
     python tests/benchmarks/native.py [--seconds S]
 
-Both play uniformly random games, the deal included, and neither returns to Python within a batch.
-"engine" plays the games; "simulate" also gathers every statistic. Compiling is timed apart.
-The two sides take turns, and each counts with its best turn.
+All play uniformly random games, and none returns to Python within a game.
+"whole" is OpenSpiel's `evaluate_bots` with its C++ bots, the deal included. "dealt" is its quickest loop,
+`RandomRolloutEvaluator`, which cannot start before the deal and so is spared it.
+Ours always include the deal: "engine" only plays, and "simulate" also gathers every statistic.
+Compiling is timed apart. The sides take turns, and each counts with its best turn.
 """
 
 import argparse
+import itertools
+import random
 import time
 from unittest import mock
 
@@ -28,6 +32,7 @@ PAIRS = [
     ("crazy-eights", {"players": 5}, "crazy_eights", {"players": 5}),
 ]
 TURNS = 5
+ROLLOUTS = 200
 
 
 def rate(play, games, seconds):
@@ -38,23 +43,39 @@ def rate(play, games, seconds):
     return played / spent
 
 
+def openspiel(name, parameters):
+    game, chance = pyspiel.load_game(name, parameters), random.Random(0)
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+    # A search of one simulation is just the evaluator's rollouts.
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(ROLLOUTS, 0), 2, 1, 100, False, 0, False)
+
+    def dealt():
+        state = game.new_initial_state()
+        while state.is_chance_node():
+            state.apply_action(chance.choice(state.legal_actions()))
+        return state
+
+    states = itertools.cycle([dealt() for _ in range(100)])
+    return [
+        (lambda: pyspiel.evaluate_bots(game.new_initial_state(), bots, chance.getrandbits(30)), 1),
+        (lambda: search.mcts_search(next(states)), ROLLOUTS),
+    ]
+
+
 def compare(ours, options, theirs, parameters, seconds):
     program = lower(configure(load(ours), options=options))
-    code = RandomGames(program, "uniform")
+    code, seeds = RandomGames(program, "uniform"), itertools.count()
     player, many = NativePlayer(code, MAX_STEPS), 25 * BATCH
-    state, rollouts = (
-        pyspiel.load_game(theirs, parameters).new_initial_state(),
-        pyspiel.RandomRolloutEvaluator(500, 0),
-    )
     sides = [
-        (lambda: rollouts.evaluate(state), 500),
-        (lambda: player.play(0, BATCH), BATCH),
+        *openspiel(theirs, parameters),
+        (lambda: player.play(next(seeds), BATCH), BATCH),
         (lambda: simulation.simulate(program, many, bot="uniform", jobs=1), many),
     ]
     with mock.patch.object(simulation, "RandomGames", return_value=code):
         turns = [[rate(*side, seconds / TURNS) for side in sides] for _ in range(TURNS)]
-    spiel, engine, whole = map(max, zip(*turns, strict=True))
-    print(f"{ours:20}{spiel:12,.0f}{engine:12,.0f}{engine / spiel:7.1f}{whole:12,.0f}{whole / spiel:7.1f}")
+    whole, dealt, _, simulated = rates = list(map(max, zip(*turns, strict=True)))
+    figures = "".join(f"{each:11,.0f}" for each in rates)
+    print(f"{ours:20}{figures}{simulated / whole:11.1f}{simulated / dealt:11.1f}")
 
 
 def compile_and_play(name, seconds):
@@ -69,7 +90,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=2)
     seconds = parser.parse_args().seconds
-    print(f"{'games a second':20}{'OpenSpiel':>12}{'engine':>12}{'ratio':>7}{'simulate':>12}{'ratio':>7}")
+    columns = "whole", "dealt", "engine", "simulate", "/ whole", "/ dealt"
+    print(f"{'games a second':20}{''.join(f'{column:>11}' for column in columns)}")
     for pair in PAIRS:
         compare(*pair, seconds)
     print(f"\n{'default options':20}{'compile, s':>12}{'games/s':>12}")

@@ -20,7 +20,7 @@ def test_json_keeps_the_contract_and_its_seeds_work_with_run():
 def test_the_report():
     text = cardproof("simulate", "linger-longer", "--games", 2_000, "--seed", 1).stdout
     assert text.startswith("Linger Longer, 4 players (2,000 games by advised bots, seed 1)")
-    for expected in ("95% interval", "Length, counting `trick`", "longest 7 (seed", "█" * 40, "follow_suit"):
+    for expected in ("95% interval", "Length, counting `round`", "longest 7 (seed", "█" * 40, "follow_suit"):
         assert expected in text
 
 

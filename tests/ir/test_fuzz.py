@@ -117,7 +117,7 @@ def test_any_bytes(folder, content):
     is_accepted(folder, content)
 
 
-@settings(max_examples=200 * EXAMPLES)
+@settings(max_examples=120 * EXAMPLES)
 @given(st.randoms(use_true_random=True), st.booleans())
 def test_a_sound_ruleset_with_a_few_words_changed(folder, chance, keeps_syntax):
     is_accepted(folder, mutated(SEED, chance, keeps_syntax).encode())

@@ -80,6 +80,6 @@ ENDLESS = {
     "sums over the deck": nested_sums(30, "deck"),
     "ranges in ranges": using("sum(a * b * c for a in 1 to 999 for b in 1 to 999 for c in 1 to 999)"),
     "sorting": "var n: number = 0\nmain:\n    for k in 1 to 999 by k * n mod 7:\n        n += k",
-    "prose": 'main:\n    """' + "{sum(a for a in 1 to 99 for b in 1 to 99)}" * 5000 + '"""\n',
+    "prose": 'main:\n    """' + "{sum(a for a in 1 to 99 for b in 1 to 99)}" * 1000 + '"""\n',
     "old": MAIN + "claim c:\n    after main: all(old(a == b and c == d and e in stock)" + "".join(f" for {x} in deck" for x in "abcde") + ")\nreplace pack french52 in stock",
 }

@@ -73,6 +73,10 @@ def test_a_legacy_encoding_is_named_as_the_cause(tmp_path):
     assert "legacy encoding" in problem.hint
 
 
+def test_colour_codes_are_named_as_the_cause(tmp_path):
+    assert "colour code" in refusal(write_rules(tmp_path, "\x1b[1mmain:\x1b[0m\n    win 0")).title
+
+
 def test_a_word_processor_file_is_named_as_the_cause(tmp_path):
     path = tmp_path / "rich.cards"
     path.write_bytes(b'{\\rtf1\\ansi game "Snap"\\par}')

@@ -95,7 +95,8 @@ def _with_layout(source: Source, lines: list[list[Token]], margin: int) -> Itera
             yield last
         if not brackets:
             yield _after("_EOL", last)
-    if brackets:
+    # A stray character says more than a bracket that came with it.
+    if brackets and not any(token.type == "STRAY" for line in lines for token in line):
         opener = brackets[-1]
         hint = f"add the matching `{_CLOSER[opener.value]}`"
         raise error(Code.SYNTAX, f"this `{opener}` is never closed", span_of(source, opener), hint)

@@ -88,6 +88,8 @@ def _stray_character(stop: _Stop) -> Diagnostic | None:
         return stop.says(f"`{character}` is the wrong kind of quote", 'use straight double quotes: `"`')
     if character in "♣♦♥♠♧♢♡♤":
         return stop.says("a suit's sign needs a rank beside it", "write a card as `10♥`, a suit as `hearts`")
+    if character == "\x1b":
+        return stop.says("there is a terminal's colour code here", "copy the text without its colours")
     if not character.isprintable():
         return stop.says(f"there is an invisible character here, U+{ord(character):04X}", "delete it")
     plain = unicodedata.normalize("NFKC", character)

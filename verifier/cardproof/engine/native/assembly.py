@@ -162,7 +162,8 @@ class Function:
 
     def select(self, condition: Value, then: Operand, otherwise: Operand) -> Value:
         then, otherwise = self._alike(then, otherwise)
-        return self.emit(then.bits, f"select {condition.truth}, {then}, {otherwise}")
+        # Left to itself LLVM turns some of these into branches, and cards are dealt at random.
+        return self.emit(then.bits, f"select {condition.truth}, {then}, {otherwise}, !unpredictable !{{}}")
 
     def intrinsic(self, name: str, bits: int, *arguments: Value, result: str = "") -> Value:
         result = result or f"i{bits}"

@@ -28,6 +28,12 @@ class ExpressionWriter:
         self._items: frozenset[Expr] = frozenset()
         self._rounds: Bound = 1
 
+    def copy(self) -> "ExpressionWriter":
+        """For a node that is reached only from here, with the state unchanged."""
+        twin = ExpressionWriter(self.state, self.f)
+        twin._known = dict(self._known)
+        return twin
+
     def value(self, e: Expr) -> Value:
         if e.is_const:
             return self.f.resize(e.data, 1 if e.is_truth else 64)
@@ -248,28 +254,25 @@ class ExpressionWriter:
     def _narrow(self, cards: Value, plan: masks.Mask) -> Value:
         """Each part looks only at the cards still in doubt, which keeps card-by-card tests few."""
         f = self.f
+        if _is_direct(plan):
+            return cards & self._direct(plan)
         match plan:
-            case masks.Fixed():
-                return cards & self._mask(plan.mask)
-            case masks.InZone():
-                return cards & self.cards_of(plan.zone)
-            case masks.Lookup():
-                index, last = self.word(plan.index), plan.first + len(plan.masks) - 1
-                if plan.index.low < plan.first or plan.index.high > last:
-                    index = f.extreme("min", f.extreme("max", index, plan.first), last)
-                table = self.state.module.table(plan.masks, self.state.mask_bits)
-                return cards & f.get(table, index - plan.first)
             case masks.Either():
-                # Not a `select`, of which LLVM may make a branch that is hard to predict.
-                chosen = f.resize(self.truth(plan.condition), cards.bits, is_signed=True)
+                chosen = self._all_if(plan.condition)
                 return self._narrow(cards & chosen, plan.then) | self._narrow(cards & ~chosen, plan.otherwise)
             case masks.Combined("not", (part,)):
                 return cards ^ self._narrow(cards, part)
-            case masks.Combined("and"):
-                return reduce(self._narrow, _cheap_first(plan.parts), cards)
-            case masks.Combined("or"):
-                parts = _cheap_first(plan.parts)
+            case masks.Combined():
+                parts = sorted(plan.parts, key=_is_direct, reverse=True)
+                if plan.operator == "and":
+                    return reduce(self._narrow, parts, cards)
                 return cards ^ reduce(lambda left, part: left ^ self._narrow(left, part), parts, cards)
+            case masks.EachCard() if rivals := self._rivals(plan):
+                (zone, body), other = plan.condition.args[0].args, plan.condition.args[0].data[0]
+                left = f.variable(cards, cards.bits)
+                with self.each(other, self.cards_of(zone), [body]):
+                    f.set(left, f.get(left) & ~self._direct(rivals))
+                return f.get(left)
             case masks.EachCard():
                 found = f.variable(0, cards.bits)
                 with self.each(plan.item, cards, [plan.condition]) as card:
@@ -277,9 +280,54 @@ class ExpressionWriter:
                 return f.get(found)
         raise NotImplementedError(plan)
 
+    def _rivals(self, plan: masks.EachCard) -> masks.Mask | None:
+        """For "no card of that zone is related to this one": the cards that one card there rules out.
 
-def _cheap_first(parts: tuple[masks.Mask, ...]) -> list[masks.Mask]:
-    return sorted(parts, key=lambda part: not isinstance(part, masks.Fixed | masks.Lookup | masks.InZone))
+        Going through that zone instead needs one loop where there would be two.
+        """
+        test = plan.condition
+        if test.op is not Op.LE or test.args[1] is not b.ZERO or test.args[0].op is not Op.SUM:
+            return None
+        zone, body = test.args[0].args
+        if zone.op is Op.RANGE or plan.item in zone.free or not body.is_truth:
+            return None
+        rivals = masks.plan_mask(plan.item, body, self.state.cards)
+        return rivals if _is_direct(rivals) else None
+
+    def _direct(self, plan: masks.Mask) -> Value:
+        """Bits beyond the pack mean nothing."""
+        f = self.f
+        match plan:
+            case masks.Fixed():
+                return self._mask(-1 if plan.mask == self.state.everything else plan.mask)
+            case masks.InZone():
+                return self.cards_of(plan.zone)
+            case masks.Lookup():
+                index, last = self.word(plan.index), plan.first + len(plan.masks) - 1
+                if plan.index.low < plan.first or plan.index.high > last:
+                    index = f.extreme("min", f.extreme("max", index, plan.first), last)
+                return f.get(self.state.module.table(plan.masks, self.state.mask_bits), index - plan.first)
+            case masks.Either():
+                return f.select(
+                    self.truth(plan.condition), self._direct(plan.then), self._direct(plan.otherwise)
+                )
+            case masks.Combined("not", (part,)):
+                return ~self._direct(part)
+            case masks.Combined():
+                return reduce(and_ if plan.operator == "and" else or_, map(self._direct, plan.parts))
+        raise NotImplementedError(plan)
+
+    def _all_if(self, condition: Expr) -> Value:
+        return self.f.resize(self.truth(condition), self.state.mask_bits, is_signed=True)
+
+
+def _is_direct(plan: masks.Mask) -> bool:
+    """Whether it needs no loop over cards."""
+    if isinstance(plan, masks.Either):
+        return _is_direct(plan.then) and _is_direct(plan.otherwise)
+    if isinstance(plan, masks.Combined):
+        return all(map(_is_direct, plan.parts))
+    return not isinstance(plan, masks.EachCard)
 
 
 def _is_unbounded(e: Expr) -> bool:

@@ -1,6 +1,7 @@
 """Writes a program as one native function that plays a whole game. Subclasses supply chance and choice."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
@@ -11,6 +12,7 @@ from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.offers import Moves, find_moves
 from cardproof.engine.native.state import Exit, State
 from cardproof.ir import build as b
+from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, Op, subexpressions
 from cardproof.syntax import limits
@@ -21,6 +23,7 @@ class GameWriter(ABC):
         self.program, self._advised = program, advised
         self.state = State(program)
         self.module = self.state.module
+        self._entered = Counter(to for node in program.nodes for to in graph.successors(node))
 
     @abstractmethod
     def shuffle(self, f: Function, pile: Value) -> Operand | None:
@@ -51,9 +54,16 @@ class GameWriter(ABC):
         f = Function(self.module, "play")
         self.state.reset(f)
         f.jump(_label(0))
+        # A check for faults works out much of what the node behind it needs.
+        inherited: dict[int, ExpressionWriter] = {}
         for at, node in enumerate(self.program.nodes):
             f.place(_label(at))
-            self._node(ExpressionWriter(self.state, f), at, node)
+            writer = inherited.pop(at, None) or ExpressionWriter(self.state, f)
+            self._node(writer, at, node)
+            if isinstance(node, ir.Branch | ir.Mark | ir.Show | ir.Probe):
+                inherited |= {
+                    to: writer.copy() for to in graph.successors(node) if self._entered[to] == 1 and to > at
+                }
             if at % 64 == 0:
                 jit.check_size(self.module)
         f.place(f.label())
@@ -74,6 +84,12 @@ class GameWriter(ABC):
     def _node(self, writer: ExpressionWriter, at: int, node: ir.Node) -> None:
         f = writer.f
         match node:
+            case ir.Branch() if plain := self._plain_assignment(node):
+                # Always storing something is quicker than guessing the branch wrong.
+                (slot, value), slots = plain.changes[0], self.state.slots
+                kept = f.get(slots, slot.data)
+                f.set(slots, f.select(writer.truth(node.condition), writer.word(value), kept), slot.data)
+                f.jump(_label(node.otherwise))
             case ir.Branch():
                 is_fault = isinstance(self.program.nodes[node.then], ir.Fail)
                 f.branch(writer.truth(node.condition), _label(node.then), _label(node.otherwise), is_fault)
@@ -88,6 +104,17 @@ class GameWriter(ABC):
                 f.jump(_label(node.next))
             case _:
                 raise NotImplementedError(node)
+
+    def _plain_assignment(self, branch: ir.Branch) -> ir.Assign | None:
+        """The one node that the branch may skip, if that only sets one slot to a constant."""
+        node = self.program.nodes[branch.then]
+        if not isinstance(node, ir.Assign) or node.next != branch.otherwise or len(node.changes) > 1:
+            return None
+        ((slot, value),) = node.changes
+        return node if slot.is_const and value.is_const and self._holds(slot.data, value.data) else None
+
+    def _holds(self, slot: int, value: int) -> bool:
+        return self.program.slots[slot].low <= value <= self.program.slots[slot].high
 
     def _effect(self, writer: ExpressionWriter, at: int, node: ir.Effect) -> None:
         f, state = writer.f, self.state
@@ -177,7 +204,7 @@ class GameWriter(ABC):
         for moves in offers:
             for index, duty in enumerate(moves.offer.duties):
                 before, after = moves.kept, moves.meeting(index)
-                moves.kept = f.select(moves.size(after), after, before) if duty.if_able else after
+                moves.kept = f.select(moves.has_any(after), after, before) if duty.if_able else after
                 narrowed[duty.rule] = moves.has_narrowed(before) | narrowed.get(duty.rule, 0)
         if self._advised and any(offer.advice for offer in node.offers):
             self._advise(f, offers)
@@ -192,8 +219,10 @@ class GameWriter(ABC):
         for moves in offers:
             for index, line in enumerate(moves.offer.advice, len(moves.offer.duties)):
                 after = moves.meeting(index)
-                left = [other.size(other.kept) for other in offers if other is not moves and not line.if_able]
-                leaves_some = reduce(or_, left, moves.size(after)).truth
+                left = [
+                    other.has_any(other.kept) for other in offers if other is not moves and not line.if_able
+                ]
+                leaves_some = reduce(or_, left, moves.has_any(after))
                 moves.kept = f.select(is_free & leaves_some, after, moves.kept)
 
 

@@ -31,10 +31,6 @@ class Moves(ABC):
         """What `kept` would be under that entry of `demands`."""
 
     @abstractmethod
-    def size(self, kept: Value) -> Value:
-        """How many moves that is, repeated ones included."""
-
-    @abstractmethod
     def count(self) -> Value:
         """How many different moves are kept. `nth` and `each` go through those counted last."""
 
@@ -47,6 +43,9 @@ class Moves(ABC):
 
     @abstractmethod
     def arguments(self, move: Value) -> list[Operand]: ...
+
+    def has_any(self, kept: Value) -> Value:
+        return kept.truth
 
     def has_narrowed(self, before: Value) -> Value:
         return self.kept.differs(before)
@@ -72,11 +71,8 @@ class OneMove(Moves):
     def meeting(self, demand: int) -> Value:
         return self.kept & self.writer.truth(self.demands[demand].condition)
 
-    def size(self, kept: Value) -> Value:
-        return self.f.resize(kept)
-
     def count(self) -> Value:
-        return self.size(self.kept)
+        return self.f.resize(self.kept)
 
     def nth(self, index: Value) -> Value:
         return index
@@ -104,9 +100,6 @@ class CardMoves(Moves):
     def meeting(self, demand: int) -> Value:
         return self.writer.among(self.kept, self._binder.item, self.demands[demand].condition)
 
-    def size(self, kept: Value) -> Value:
-        return self.f.count_bits(kept)
-
     def count(self) -> Value:
         self._counted = self.kept
         if self.has_copies:
@@ -116,7 +109,7 @@ class CardMoves(Moves):
                 seen |= seen << distance & copies
                 distance *= 2
             self._counted &= ~(seen << 1 & self._copies(1))
-        return self.size(self._counted)
+        return self.f.count_bits(self._counted)
 
     def _copies(self, distance: int) -> int:
         faces = self.state.program.setup.pack.faces
@@ -206,11 +199,11 @@ class ListedMoves(Moves):
     def meeting(self, demand: int) -> Value:
         return self.kept | 1 << demand
 
-    def size(self, kept: Value) -> Value:
-        return self._list(kept, False)
+    def has_any(self, kept: Value) -> Value:
+        return self._list(kept, False).truth
 
     def has_narrowed(self, before: Value) -> Value:
-        return self.size(self.kept).differs(self.size(before))
+        return self._list(self.kept, False).differs(self._list(before, False))
 
     def count(self) -> Value:
         values, items = [a.value for a in self.offer.arguments], [x.item for x in self.offer.binders]
