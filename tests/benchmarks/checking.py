@@ -36,10 +36,14 @@ def main():
         folder = Path(name)
         for copies in (1, 3, 10):
             rules = repeated("thousand", copies)
-            print(f"Thousand x {copies:2}: {len(rules):7,} characters, {seconds_to_check(folder, rules):5.2f} s")
+            print(
+                f"Thousand x {copies:2}: {len(rules):7,} characters, {seconds_to_check(folder, rules):5.2f} s"
+            )
         past = {name: rules for name, (rules, _) in PAST_A_LIMIT.items()}
         for title, rulesets in (("past a limit", past), ("made to hang", ENDLESS)):
-            seconds, slowest = max((seconds_to_refuse(folder, rules), name) for name, rules in rulesets.items())
+            seconds, slowest = max(
+                (seconds_to_refuse(folder, rules), name) for name, rules in rulesets.items()
+            )
             print(f"slowest of {len(rulesets)} rulesets {title}: {seconds:.2f} s ({slowest})")
 
 

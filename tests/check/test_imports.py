@@ -60,7 +60,7 @@ def test_nothing_but_rulesets_is_read(tmp_path, name):
     assert SECRET not in str(problem)
 
 
-@pytest.mark.parametrize("path", ["notes.txt", "/games/long.json"])
+@pytest.mark.parametrize("path", ["notes.txt", "/games/long.json", "../long.json"])
 def test_a_witness_is_a_saved_game_nearby(tmp_path, path):
     rules = f'main:\n    win 0\nclaim c:\n    possible true\n    witness "{path}"'
     assert refusal(write_rules(tmp_path, rules)).title == "a witness is a saved game"

@@ -47,6 +47,7 @@ def played(paths):
 
 
 DOUBLE, PLUS_THREE = "replace def worth = 2 * inherited", "replace def worth = inherited + 3"
+RED_ONLY = "replace duty red_only on play(p, card):\n    must: "
 NOTE = "replace step note(d: number):\n    "
 
 
@@ -81,6 +82,19 @@ def test_hooks_run_once_around_a_step_that_inherits(files):
         (["drop duty red_only"], ["decline", "play AH", "play AS"]),
         (["drop duty red_only", "drop duty red_only"], ["decline", "play AH", "play AS"]),
         (["drop action play"], ["decline"]),
+        ([RED_ONLY + "inherited or card == AS"], ["decline", "play AH", "play AS"]),
+        ([RED_ONLY + "not inherited"], ["decline", "play AS"]),
+        (
+            [RED_ONLY + "not inherited", "replace duty red_only on play:\n    if able: not inherited"],
+            ["decline", "play AH"],
+        ),
+        (
+            [
+                "replace duty red_only on play(p, c) when c == AH:\n    must: true\n    must: false",
+                RED_ONLY + "inherited",
+            ],
+            ["decline", "play AS"],
+        ),
         (["action knock(p) alongside play:\n    note(5)"], ["decline", "knock", "play AH"]),
         (
             [
@@ -141,6 +155,14 @@ def test_a_collision_names_both_variants(files, texts, title, named):
         ),
         ("action pay(p, n: number) alongside play:\n    log = n", "nothing supplies this action's arguments"),
         ("def other = inherited", "nothing is called `inherited`"),
+        (
+            "action knock(p):\n    note(1)\nreplace duty red_only on knock:\n    must: inherited",
+            "the inherited rule is about another action",
+        ),
+        (
+            f"{RED_ONLY}true\n    if able: card == AS\n{RED_ONLY}inherited",
+            "the lines of `red_only` apply one after another, and make no single condition",
+        ),
     ],
 )
 def test_a_change_that_does_not_fit(files, text, title):

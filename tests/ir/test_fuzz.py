@@ -68,7 +68,9 @@ example "One" with goal = 1:
 )
 _PIECES = re.compile(r'"""|\w+|\n *|[^\w\s]=?| ')
 EXAMPLES = 40 if LONG else 1
-WORDS = sorted({*grammar.spellings().values(), *_PIECES.findall(SEED), "[]", "99", "deck", "JK", "“", "\t", "{"})
+WORDS = sorted(
+    {*grammar.spellings().values(), *_PIECES.findall(SEED), "[]", "99", "deck", "JK", "“", "\t", "{"}
+)
 
 
 @pytest.fixture(scope="module")

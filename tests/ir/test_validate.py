@@ -18,7 +18,10 @@ MISSING_CARD = "`2C` is not in this pack"
     [
         ("main:\n    if players == 4:\n        show 2C", MISSING_CARD),
         ("main:\n    if mode == odd:\n        show 2C", MISSING_CARD),
-        ('require mode == plain or players == 3 else "No."\nmain:\n    if mode == odd:\n        show 2C', MISSING_CARD),
+        (
+            'require mode == plain or players == 3 else "No."\nmain:\n    if mode == odd:\n        show 2C',
+            MISSING_CARD,
+        ),
         ("main:\n    win 0\nclaim c when players == 3:\n    2C.order > 0", MISSING_CARD),
         ('main:\n    """{6 / (players - 3)}"""', "this divides by zero: `players - 3`"),
         ('require false else "Never for {players}."\nmain:\n    win 0', "Never for 2."),

@@ -110,7 +110,7 @@ def test_a_redeal_keeps_the_dealer_and_costs_no_try():
     house_rules = ["--with=barrel", "--with=bomb", "--with=four-nines"]
     games = (
         cardproof(
-            "run", "thousand", *house_rules, "--deal", deal, "--seed", seed, "--max-steps=2", "--json"
+            "run", "thousand", *house_rules, "--deal", deal, "--seed", seed, "--max-steps=3", "--json"
         ).json
         for seed in range(8)
     )

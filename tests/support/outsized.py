@@ -21,13 +21,17 @@ def nested_sums(depth, zone):
 
 
 def nested_blocks(depth, line):
-    return "main:\n" + "".join(f"{' ' * (i + 1)}{line}\n" for i in range(depth)) + " " * (depth + 1) + "show AS"
+    return (
+        "main:\n" + "".join(f"{' ' * (i + 1)}{line}\n" for i in range(depth)) + " " * (depth + 1) + "show AS"
+    )
 
 
 def repeated(game, copies):
     """A bundled game's rules several times over, under new names, in one ruleset that plays each copy."""
     ruleset = load(game)
-    written = [d for file in ruleset.files for d in file.declarations if not isinstance(d, tree.Use | tree.Replace)]
+    written = [
+        d for file in ruleset.files for d in file.declarations if not isinstance(d, tree.Use | tree.Replace)
+    ]
     shared = tree.Players | tree.Pack | tree.PackInPlay | tree.Kind | tree.Option
     once = [d for d in written if isinstance(d, shared) or d is ruleset.values["stock"]]
     each = [d for d in written if d not in once]
@@ -37,7 +41,9 @@ def repeated(game, copies):
 
     def copy(declaration, number):
         at, text = declaration.span, declaration.span.text
-        ends = {n.span.end - n.span.text.endswith('"') - at.start for n in renamed if n.span.source is at.source}
+        ends = {
+            n.span.end - n.span.text.endswith('"') - at.start for n in renamed if n.span.source is at.source
+        }
         for end in sorted((end for end in ends if 0 < end <= len(text)), reverse=True):
             text = f"{text[:end]}_{number}{text[end:]}"
         return f"step {text}" if declaration is ruleset.steps["main"] else text
@@ -54,7 +60,10 @@ PAST_A_LIMIT = {
     "lists in lists": (using("[" * DEEP + "]" * DEEP), "nested too deeply"),
     "blocks": (nested_blocks(DEEP, "if true:"), "nested too deeply"),
     "chain of defs": (lines(DEEP, "def d{i} = d{next}") + f"def d{DEEP} = 1\n" + MAIN, "definitions lead to"),
-    "deep defs": (lines(40, "def d{i} = d{next}" + " + 1" * 200) + "def d40 = 1\n" + MAIN, "nested too deeply"),
+    "deep defs": (
+        lines(40, "def d{i} = d{next}" + " + 1" * 200) + "def d40 = 1\n" + MAIN,
+        "nested too deeply",
+    ),
     "local names": ("main:\n" + lines(DEEP, "    let x{i} = 1"), "local names"),
     "number": (using("9" * 5000), "too large"),
     "squares": (lines(9, "def d{next} = d{i} * d{i}") + "def d0 = 10\n" + using("d9"), "too large"),
@@ -72,14 +81,22 @@ PAST_A_LIMIT = {
 
 # These would take years if nothing counted the work.
 ENDLESS = {
-    "doubling steps": lines(60, "step s{i}:\n    s{next}\n    s{next}") + "step s60:\n    show AS\nmain:\n    s0",
-    "doubling lists": lines(60, "def d{i} = (x for x in d{next} for y in d{next})") + "def d60 = seats\n" + using("count(d0)"),
-    "doubling defs": lines(60, "def d{i}(x: number) = d{next}(2 * x + n) + d{next}(x * x)") + "def d60(x: number) = x\n" + using("d0(n)"),
+    "doubling steps": lines(60, "step s{i}:\n    s{next}\n    s{next}")
+    + "step s60:\n    show AS\nmain:\n    s0",
+    "doubling lists": lines(60, "def d{i} = (x for x in d{next} for y in d{next})")
+    + "def d60 = seats\n"
+    + using("count(d0)"),
+    "doubling defs": lines(60, "def d{i}(x: number) = d{next}(2 * x + n) + d{next}(x * x)")
+    + "def d60(x: number) = x\n"
+    + using("d0(n)"),
     "loops over seats": nested_blocks(60, "for p in seats:"),
     "sums over a zone": nested_sums(60, "stock"),
     "sums over the deck": nested_sums(30, "deck"),
     "ranges in ranges": using("sum(a * b * c for a in 1 to 999 for b in 1 to 999 for c in 1 to 999)"),
     "sorting": "var n: number = 0\nmain:\n    for k in 1 to 999 by k * n mod 7:\n        n += k",
     "prose": 'main:\n    """' + "{sum(a for a in 1 to 99 for b in 1 to 99)}" * 1000 + '"""\n',
-    "old": MAIN + "claim c:\n    after main: all(old(a == b and c == d and e in stock)" + "".join(f" for {x} in deck" for x in "abcde") + ")\nreplace pack french52 in stock",
+    "old": MAIN
+    + "claim c:\n    after main: all(old(a == b and c == d and e in stock)"
+    + "".join(f" for {x} in deck" for x in "abcde")
+    + ")\nreplace pack french52 in stock",
 }

@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
-from cardproof.check.merge import uses_inherited
 from cardproof.check.names import Scope
 from cardproof.check.table import TableChecker
 from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, Scalar, Type
@@ -67,6 +66,7 @@ class DeclarationChecker(TableChecker):
                 self._parameters(definition)
             case tree.Duty():
                 self._duty(definition)
+                found = BOOL
             case tree.Claim():
                 self._claim(definition)
             case tree.Example():
@@ -143,7 +143,7 @@ class DeclarationChecker(TableChecker):
         if isinstance(old, tree.Step):
             self.type_of(old)
             # A step that was replaced outright may name things that have since been dropped.
-            if uses_inherited(new):
+            if tree.uses_inherited(new):
                 self._body(old)
             if not self._can_pass(new.parameters, old.parameters):
                 hint = f"it takes ({', '.join(parameter.span.text for parameter in old.parameters)})"
@@ -166,10 +166,19 @@ class DeclarationChecker(TableChecker):
         self.block(hook.body, self._named_after(step, hook.moment.parameters, scope))
 
     def _duty(self, duty: tree.Duty) -> None:
-        scope = self._named_after(self.action_named(duty.action), duty.parameters, Scope())
+        scope = self._named_after(self.action_named(duty.action), duty.parameters, Scope(owner=duty))
         for condition in (duty.when, *(demand.condition for demand in duty.demands)):
             if condition:
                 self.expect(condition, BOOL, scope)
+        old = self.ruleset.replaced.get(duty)
+        if not (isinstance(old, tree.Duty) and tree.uses_inherited(duty)):
+            return
+        if old.action.text != duty.action.text:
+            hint = f"it is on `{old.action.text}`"
+            self.report(Code.TYPE, "the inherited rule is about another action", duty.action, hint)
+        if len(old.demands) > 1 and any(demand.if_able for demand in old.demands):
+            title = f"the lines of `{old.name.text}` apply one after another, and make no single condition"
+            self.report(Code.TYPE, title, duty.name, "write them out in place of `inherited`")
 
     # ---- Claims and examples
 
@@ -177,8 +186,9 @@ class DeclarationChecker(TableChecker):
         if claim.when:
             self.expect(claim.when, BOOL, Scope())
         for witness in claim.witnesses:
-            if PurePath(witness.path).is_absolute() or not witness.path.endswith(".json"):
-                hint = "name a `.json` file, by its path from this one"
+            path = PurePath(witness.path)
+            if path.is_absolute() or ".." in path.parts or path.suffix != ".json":
+                hint = "name a `.json` file in this file's folder, or below it"
                 self.report(Code.FILE, "a witness is a saved game", witness, hint)
         assertion = claim.assertion
         if assertion is None:

@@ -32,7 +32,7 @@ class ExpressionChecker(NameChecker):
     def single(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
         found = self.infer(node, scope, wanted)
         if not isinstance(found, Scalar):
-            hint = f"pick one with `only(…)` or `best`, or use `count({node.span.text})`"
+            hint = "pick one item with `only` or `best`, or `count` them; a `def` can name the whole"
             return self.report(Code.TYPE, f"this is {describe(found)}, not a single value", node, hint)
         return found
 

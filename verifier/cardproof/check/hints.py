@@ -14,7 +14,7 @@ FOREIGN_VALUES = {
     "random": "chance comes only from `shuffle`",
     "player": "name one, as in `for p in seats`",
     "empty": "write `count(…) == 0`",
-    "inherited": "only a `replace` inherits anything",
+    "inherited": "only a def, step, action or duty that replaces another inherits anything",
 }
 FOREIGN_STEPS = {
     **dict.fromkeys(("break", "return", "exit"), "leave a step early with `stop STEP`"),

@@ -63,10 +63,6 @@ def standard_claim(name: str) -> tree.Claim:
     return tree.Claim(at, tree.Name(at, name), doc, "true", None, tree.Assertion(at, form))
 
 
-def uses_inherited(definition: tree.Definition) -> bool:
-    return any(isinstance(n, tree.Name) and n.text == "inherited" for n in tree.descendants(definition))
-
-
 class _Merger:
     def __init__(self, ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
         self.ruleset, self.uses = ruleset, uses
@@ -116,8 +112,8 @@ class _Merger:
         old = self.find(file, keyword_of(new), new.name, may_be_dropped=_is_statement_about_rules(new))
         if old is None:
             return
-        if not uses_inherited(new) and (lost := self.strangers_change(file, old)):
-            can_inherit = isinstance(new, tree.Def | tree.Step)
+        if not tree.uses_inherited(new) and (lost := self.strangers_change(file, old)):
+            can_inherit = isinstance(new, tree.Def | tree.Step | tree.Duty)
             hint = "use `inherited` in the later one, so that both apply" if can_inherit else _ONE_OR_OTHER
             self.collide(
                 f"two variants replace `{new.name.text}`", new.name.span, hint, lost, "also replaced here"
@@ -135,8 +131,8 @@ class _Merger:
                 self.collide("two variants replace the pack", new.name.span, _ONE_OR_OTHER, old, "and here")
             self.ruleset.replaced[new] = old
         # One file may give several replacements, each with its `when`.
-        kept = [p for p in self.ruleset.packs_in_play if self.origin[p] is file and p in self.ruleset.replaced]
-        self.ruleset.packs_in_play = [*kept, new]
+        own = (p for p in self.ruleset.packs_in_play if self.origin[p] is file)
+        self.ruleset.packs_in_play = [*(p for p in own if p in self.ruleset.replaced), new]
 
     def drop(self, file: tree.File, drop: tree.Drop) -> None:
         keyword = drop.keyword.text
@@ -186,7 +182,7 @@ class _Merger:
         while old in self.ruleset.replaced and not _is_statement_about_rules(old):
             if self.is_unrelated(file, old):
                 return old
-            if self.origin[old] is file or not uses_inherited(old):
+            if self.origin[old] is file or not tree.uses_inherited(old):
                 break
             old = self.ruleset.replaced[old]
         return None

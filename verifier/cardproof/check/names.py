@@ -65,7 +65,7 @@ class NameChecker:
 
     def look_up(self, name: tree.Name, scope: Scope) -> tree.Definition | None:
         definition = self.ruleset.values.get(name.text)
-        if name.text == "inherited" and isinstance(scope.owner, tree.Def):
+        if name.text == "inherited" and isinstance(scope.owner, tree.Def | tree.Duty):
             definition = self.ruleset.replaced.get(scope.owner)
         if definition is None:
             self.report(Code.UNKNOWN_NAME, f"nothing is called `{name.text}`", name, self._near(name, scope))
@@ -80,7 +80,7 @@ class NameChecker:
             return "a variant has dropped it"
         if name.text in self.ruleset.steps:
             return f"it is a step; a claim can count it with `times({name.text})`"
-        if name.text in BUILT_IN_FUNCTIONS:
+        if name.text in BUILT_IN_FUNCTIONS and name.text != "inherited":
             return f"write `{name.text}(…)`"
         known = [*scope.names, *self.ruleset.values, *self.ruleset.members, *self.option_words]
         known += [*BUILT_IN_VALUES, *BUILT_IN_FUNCTIONS, "true", "false", "none"]

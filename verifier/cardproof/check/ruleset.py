@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cardproof.check.faces import Spelling
-from cardproof.check.types import Scalar, Type
+from cardproof.check.types import PLAYER, Scalar, Type
 from cardproof.syntax import tree
 
 
@@ -73,6 +73,16 @@ class Ruleset:
         found = self.types[node]
         assert isinstance(found, Scalar)
         return found
+
+    def is_per_player(self, family: tree.Zone | tree.Var) -> bool:
+        return [self.types[size] for size in family.dimensions[:1]] == [PLAYER]
+
+    def lineage(self, definition: tree.Definition) -> list[tree.Definition]:
+        """A definition, after those that it builds on through `inherited`."""
+        line = [definition]
+        while line[0] in self.replaced and tree.uses_inherited(line[0]):
+            line.insert(0, self.replaced[line[0]])
+        return line
 
     def dropped_step(self, name: str) -> tree.Step | None:
         """A dropped step may still be named: it does nothing, and a dropped action is not offered."""

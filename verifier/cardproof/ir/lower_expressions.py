@@ -141,6 +141,8 @@ class ExpressionLowering(ListLowering):
                 return b.const(self.option(meaning))
             case tree.Def():
                 return self.apply(meaning, ())
+            case tree.Duty():
+                return self.allowed_by(meaning, meaning.demands, env) or b.TRUE
             case tree.Zone():
                 return b.const(self.layout.families[meaning].first)
             case tree.Var():
@@ -168,6 +170,17 @@ class ExpressionLowering(ListLowering):
                 self._applied[key] = known
         self.add_faults(known[1])
         return known[0]
+
+    def allowed_by(self, duty: tree.Duty, demands: tuple[tree.Demand, ...], env: Env) -> Expr | None:
+        """Whether a move meets these lines of the duty, or is not bound by it. None if no move is bound."""
+        when = self.scalar(duty.when, env) if duty.when else b.TRUE
+        if when is b.FALSE:
+            return None
+        meets = b.TRUE
+        for demand in demands:
+            with self.under(b.and_(when, meets)):
+                meets = b.and_(meets, self.scalar(demand.condition, env))
+        return b.implies(when, meets)
 
     def arguments(
         self, call: tree.Call, parameters: tuple[tree.Parameter, ...], env: Env

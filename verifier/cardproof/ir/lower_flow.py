@@ -64,7 +64,8 @@ class FlowLowering(WatchLowering):
 
         def keep_part(name: str, type_: types.Type, part: Part) -> Part:
             if part.binders:
-                raise error(Code.MISPLACED, "only a short fixed list can be passed on", at.span)
+                hint = "pass the player whose cards they are, or run the step for each card"
+                raise error(Code.MISPLACED, "a step cannot be given the cards of a zone", at.span, hint)
             value = keep(name, type_, part.value)
             assert not isinstance(value, tuple)
             return Part(value, self.plain(keep(name, types.BOOL, part.condition)))

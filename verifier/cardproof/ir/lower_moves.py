@@ -74,7 +74,8 @@ class MoveLowering(FlowLowering):
         bindings = (node.binding,) if node.binding else ()
         parts = self.selection(node.target, bindings, env)
         if any(part.binders for part in parts):
-            raise error(Code.MISPLACED, "cards are dealt to a short fixed list, such as `seats`", node.span)
+            hint = "deal to a short fixed list, such as `seats`"
+            raise error(Code.MISPLACED, "cannot deal to this list", node.span, hint)
         targets = tuple((part.condition, self.plain(part.value)) for part in parts)
         self._need(node, count, b.add(*(b.ite(c, count, b.ZERO) for c, _ in targets)), node.source, source)
         onto_itself = b.or_(*(b.and_(condition, b.equal(source, target)) for condition, target in targets))

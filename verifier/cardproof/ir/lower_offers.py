@@ -154,13 +154,14 @@ class OfferLowering(ExpressionLowering):
         demands = []
         allowed = moves.condition
         for duty, demand in lines:
-            env: Env = dict(zip(duty.parameters, moves.values, strict=False))
+            env: Env = {}
+            for part in self.ruleset.lineage(duty):
+                assert isinstance(part, tree.Duty)
+                env.update(zip(part.parameters, moves.values, strict=False))
             with self.under(allowed, moves.binders):
-                when = self.scalar(duty.when, env) if duty.when else b.TRUE
-                if when is b.FALSE:
-                    continue
-                with self.under(when):
-                    condition = b.implies(when, self.scalar(demand.condition, env))
+                condition = self.allowed_by(duty, (demand,), env)
+            if condition is None:
+                continue
             demands.append(Demand(duty.name.text, condition, demand.if_able))
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)

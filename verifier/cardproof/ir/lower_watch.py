@@ -189,7 +189,8 @@ class WatchLowering(OfferLowering):
         fixed = self.frames[-1].arguments
         varying = {n: value for n in names if isinstance(value := env[n], Expr) and value not in fixed}
         if any(value.high - value.low > self.cards + self.players for value in varying.values()):
-            raise error(Code.MISPLACED, "`old` cannot depend on a number that varies", call.span)
+            hint = "keep the number outside `old(…)`"
+            raise error(Code.MISPLACED, "`old` cannot depend on a number that varies", call.span, hint)
         result = b.ZERO
         for index, case in enumerate(product(*(map(b.const, value.values) for value in varying.values()))):
             with self.apart() as faults:

@@ -238,8 +238,6 @@ class Program:
     # Each seat's `score`, if the ruleset has a variable or def of that name.
     scores: tuple[Expr, ...] | None
     gauges: tuple[Gauge, ...]
-    # Cards that the rules name one by one, and so can tell from their like.
-    named_cards: frozenset[int] = frozenset()
 
     @property
     def players(self) -> int:

@@ -20,7 +20,7 @@ _WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "other
 _WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
 _OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
 _OPERATORS |= {"number_range": "to", "rotation": "from"}
-_CONSTANTS = {"always": "always", "at_end": "end", "each_suit": "each"}
+_CONSTANTS = {"always": "always", "at_end": "end"}
 # Rules whose children are the node's fields, in order.
 _NODES: dict[str, Callable[..., t.Node]] = {
     "default": t.Default,

@@ -24,8 +24,8 @@ class TreeBuilder(CodeBuilder):
     def _library(self, at: Span, title: t.Name) -> t.Header:
         return t.Header(at, "library", title.text, None, None)
 
-    def _variant(self, at: Span, title: t.Name, native: t.Name | None, base: t.Name) -> t.Header:
-        return t.Header(at, "variant", title.text, native.text if native else None, base)
+    def _variant(self, at: Span, title: t.Name, base: t.Name) -> t.Header:
+        return t.Header(at, "variant", title.text, None, base)
 
     def _file_prose(self, at: Span, prose: t.Prose) -> t.FileProse:
         return t.FileProse(at, prose, False)
@@ -71,10 +71,16 @@ class TreeBuilder(CodeBuilder):
     def _rank_range(self, at: Span, low: t.Name, high: t.Name) -> list[t.Name]:
         return [low, high]
 
+    def _each_suit(self, at: Span, word: t.Name) -> t.Name:
+        if word.text != "suit":
+            hint = "write `in each suit`, or list some: `in [hearts, spades]`"
+            raise error(Code.SYNTAX, f"did not expect `{word.text}` here", word.span, hint)
+        return word
+
     def _pack_part(
-        self, at: Span, copies: t.Number | None, ranks: Names | list[t.Name], suits: Names | str | None
+        self, at: Span, copies: t.Number | None, ranks: Names | list[t.Name], suits: Names | t.Name | None
     ) -> t.PackPart:
-        named_suits = None if isinstance(suits, str) else suits or ()
+        named_suits = None if isinstance(suits, t.Name) else suits or ()
         return t.PackPart(at, copies.value if copies else 1, tuple(ranks), type(ranks) is list, named_suits)
 
     def _cards(
@@ -107,13 +113,13 @@ class TreeBuilder(CodeBuilder):
     def _zone(self, at: Span, name: t.Name, sizes: Any, shape: t.Name, sight: t.Name, doc: t.Doc) -> t.Zone:
         return t.Zone(at, name, doc, sizes or (), shape, sight)
 
-    def _var(self, at: Span, variable: Any, doc: t.Doc) -> t.Var:
-        name, dimensions, type_name, initial, sight = variable
+    def _var(self, at: Span, variable: Any, sight: t.Name | None, doc: t.Doc) -> t.Var:
+        name, dimensions, type_name, initial = variable
         return t.Var(at, name, doc, dimensions or (), type_name, initial, sight)
 
     def _tally(self, at: Span, variable: Any, doc: t.Doc, *hooks: t.Hook) -> t.Tally:
-        name, dimensions, type_name, initial, sight = variable
-        return t.Tally(at, name, doc, dimensions or (), type_name, initial, sight, hooks)
+        name, dimensions, type_name, initial = variable
+        return t.Tally(at, name, doc, dimensions or (), type_name, initial, None, hooks)
 
     def _type(self, at: Span, name: t.Name, optional: Token | None) -> t.TypeName:
         return t.TypeName(at, name, optional is not None)

@@ -35,6 +35,10 @@ def descendants(root: Node) -> Iterator[Node]:
         pending += reversed(children(item))
 
 
+def uses_inherited(root: Node) -> bool:
+    return any(isinstance(node, Name) and node.text == "inherited" for node in descendants(root))
+
+
 # ---- Expressions
 
 
