@@ -83,12 +83,27 @@ def test_rare_games(game, players, claim, goal):
         *(slow("rote-neun", players, {}, "round") for players in range(3, 9)),
         ("war", 2, {"pickup": "as_laid"}, None),
         slow("war", 3, {"pack": 52}, None),
+        ("four-nines", 3, {}, "round"),
+        slow("side-pile", 2, {}, None),
     ],
 )
 def test_games_that_repeat(game, players, options, step):
     program = bundled_program(game, players, **options)
     heads = cycle(program, find_loop(program, step, EFFORT))
     assert all(step in (None, *head.steps) for head in heads)
+
+
+@pytest.mark.parametrize("players", [2, slow(3), slow(4)])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "at end: count(p for p in seats where score[p] >= target) == 1",
+        "at end: all(score[w] >= score[p] for w in winners for p in seats)",
+    ],
+)
+def test_a_way_out_that_is_impossible_does_not_hide_the_others(players, claim):
+    program = watching("thousand", players, claim)
+    assert reading(program, climb(program, 0, False, 0, 4), 0, False) == 0
 
 
 def test_no_loop_where_there_is_none():

@@ -1,5 +1,6 @@
 """Native code and the interpreter make the same of a plan, or the game found would not be the one kept."""
 
+import itertools
 import random
 
 import numpy as np
@@ -11,7 +12,7 @@ from cardproof.ir.configure import applies, configure
 from cardproof.ir.lower import lower
 from cardproof.prove.guided import witnesses
 from cardproof.prove.guided.guide import Guide
-from cardproof.prove.guided.native_trials import NativeTrials, SteeredGames
+from cardproof.prove.guided.native_trials import Meters, NativeTrials, SteeredGames
 from cardproof.prove.guided.plans import Genes
 from cardproof.prove.guided.trials import REPEAT, WORK, InterpretedTrials, Steered, Task
 from cardproof.syntax.diagnostics import CardproofError
@@ -24,16 +25,26 @@ from support.shipped import GAMES, shipped
 def compare(setup, size):
     claims = [claim for claim in setup.ruleset.claims.values() if claim.assertion and applies(claim, setup)]
     program = lower(setup, claims)
-    guided, genes, chance = Guide(program).program, Genes(program), np.random.default_rng(1)
-    native, interpreted = NativeTrials(SteeredGames(guided, genes)), InterpretedTrials(guided, genes, size)
-    genes.randomize(native.plans, chance, is_memoryless=False)
-    limits = [{}, {"shuffles": 1}, {"readings": 2}]
-    tasks = [Task(aim, 60, **limits[aim % 3]) for aim in range(len(guided.gauges))]
-    for task in [*tasks, Task(REPEAT, 200), Task(REPEAT, 200, inside="round")]:
-        change = genes.change(native.plans, chance, 2, 10)
-        np.put_along_axis(native.plans, change.columns, change.values, axis=1)
-        interpreted.plans[:] = native.plans[:size]
-        assert native.play(task)[:WORK, :size].tolist() == interpreted.play(task)[:WORK].tolist(), task
+    genes, chance = Genes(program), np.random.default_rng(1)
+    games, limits = SteeredGames(program, genes), itertools.cycle([{}, {"shuffles": 1}, {"readings": 2}])
+
+    def check(native, interpreted, tasks):
+        genes.randomize(native.plans, chance, is_memoryless=False)
+        for task in tasks:
+            change = genes.change(native.plans, chance, 2, 10)
+            np.put_along_axis(native.plans, change.columns, change.values, axis=1)
+            interpreted.plans[:] = native.plans[:size]
+            assert native.play(task)[:WORK, :size].tolist() == interpreted.play(task)[:WORK].tolist(), task
+
+    repeats = [Task(REPEAT, 200), Task(REPEAT, 200, inside="round")]
+    check(NativeTrials(games, None), InterpretedTrials(program, genes, size), repeats)
+    for gauge, upward in itertools.product(range(len(program.gauges)), (True, False)):
+        guide = Guide(program, gauge, upward)
+        check(
+            NativeTrials(games, Meters(games, guide)),
+            InterpretedTrials(guide.as_program(), genes, size),
+            [Task(aim, 60, **next(limits)) for aim in range(guide.aims)],
+        )
 
 
 @pytest.mark.parametrize("name", GAMES if LONG else ["rote-neun"])

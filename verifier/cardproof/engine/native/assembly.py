@@ -194,6 +194,11 @@ class Function:
         given = (self.resize(a, p.bits) for a, p in zip(arguments, callee.parameters, strict=True))
         return self.emit(WORD, f"call i64 @{callee.name}({', '.join(['ptr %memory', *map(str, given)])})")
 
+    def call_address(self, address: Value) -> Value:
+        """Calls a function without parameters, from another module that works in the same block of memory."""
+        callee = self.emit(0, f"inttoptr {address} to ptr")
+        return self.emit(WORD, f"call i64 {callee.text}(ptr %memory)")
+
     # ---- Memory
 
     def variable(self, initial: Operand, bits: int = WORD) -> Place:

@@ -23,7 +23,7 @@ class GameWriter(ABC):
         self.program, self._advised = program, advised
         self.state = State(program)
         self.module = self.state.module
-        self._entered = Counter(to for node in program.nodes for to in graph.successors(node))
+        self.ways_in = Counter(to for node in program.nodes for to in graph.successors(node))
 
     @abstractmethod
     def shuffle(self, f: Function, pile: Value) -> Operand | None:
@@ -39,7 +39,8 @@ class GameWriter(ABC):
     def pass_head(self, f: Function, at: int) -> None: ...
 
     @abstractmethod
-    def probe(self, f: Function, node: ir.Probe) -> None: ...
+    def arrive(self, f: Function, at: int) -> None:
+        """Before each node. It must leave the position as it is."""
 
     @abstractmethod
     def conclude(self, writer: ExpressionWriter, at: int, node: ir.End | ir.Fail) -> None: ...
@@ -59,10 +60,11 @@ class GameWriter(ABC):
         for at, node in enumerate(self.program.nodes):
             f.place(_label(at))
             writer = inherited.pop(at, None) or ExpressionWriter(self.state, f)
+            self.arrive(f, at)
             self._node(writer, at, node)
             if isinstance(node, ir.Branch | ir.Mark | ir.Show | ir.Probe):
                 inherited |= {
-                    to: writer.copy() for to in graph.successors(node) if self._entered[to] == 1 and to > at
+                    to: writer.copy() for to in graph.successors(node) if self.ways_in[to] == 1 and to > at
                 }
             if at % 64 == 0:
                 jit.check_size(self.module)
@@ -132,9 +134,7 @@ class GameWriter(ABC):
                 f.give_if(stop, stop)
             case ir.Head():
                 self.pass_head(f, at)
-            case ir.Probe():
-                self.probe(f, node)
-            case ir.Mark() | ir.Show():
+            case ir.Mark() | ir.Show() | ir.Probe():
                 pass
             case _:
                 raise NotImplementedError(node)

@@ -45,7 +45,7 @@ def check_size(module: Module) -> None:
 
 
 class Code:
-    """The module's function `run`, which takes one number. It lets other threads run meanwhile."""
+    """A compiled module. The addresses of its functions are good for as long as it is kept."""
 
     def __init__(self, module: Module) -> None:
         check_size(module)
@@ -64,9 +64,10 @@ class Code:
         passes.run(parsed, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(1)))
         self._engine = llvm.create_mcjit_compiler(parsed, machine)
         self._engine.finalize_object()
-        signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
-        self.run = signature(self._engine.get_function_address("run"))
         self.size = module.size
+
+    def address(self, name: str) -> int:
+        return int(self._engine.get_function_address(name))
 
 
 class Memory:
@@ -74,6 +75,7 @@ class Memory:
 
     def __init__(self, code: Code) -> None:
         self._code = code
+        self._run = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)(code.address("run"))
         self._bytes = np.zeros(code.size // 8 + 1, np.int64).view(np.uint8)
         self._address = self._bytes.ctypes.data
 
@@ -83,4 +85,5 @@ class Memory:
         )
 
     def run(self, argument: int) -> int:
-        return int(self._code.run(self._address, argument))
+        """Calls the function `run`. Other threads go on meanwhile."""
+        return int(self._run(self._address, argument))

@@ -76,7 +76,7 @@ class RandomGames(GameWriter):
             f.give_if(self._watch.has_returned(f, self._watch.heads.index(at)), Exit.LOOPS)
         f.give_if(steps > f.get(self.state.step_limit, is_shared=True), Exit.STOPPED)
 
-    def probe(self, f: Function, node: ir.Probe) -> None:
+    def arrive(self, f: Function, at: int) -> None:
         """Claims are no part of a simulation."""
 
     def conclude(self, writer: ExpressionWriter, at: int, node: ir.End | ir.Fail) -> None:

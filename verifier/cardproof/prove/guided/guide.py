@@ -1,7 +1,7 @@
-"""A copy of a program whose probes say how promising a game is, even one that never reaches the claim."""
+"""Says how promising a game is for one claim, even a game that never reaches the claim's place."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from cardproof.ir import build as b
@@ -18,34 +18,37 @@ _PER_FORK = 1 << 32
 _MOST_FORKS = 4
 
 
+@dataclass(frozen=True)
+class Measure:
+    """If `when` holds, the aim reads `fitness`. Higher is better."""
+
+    aim: int
+    fitness: Expr
+    when: Expr
+
+
 class Guide:
-    """`program` plays the same games. Each of its gauges is an aim, and reads a fitness: higher is better.
+    """`measures` are taken before the nodes of those numbers, for one of so many `aims`.
 
     The fitness of a number is that number, negated on the way down. So is that of a truth
     that has come out as wanted; otherwise it is less, by its distance.
     """
 
-    def __init__(self, original: ir.Program) -> None:
-        self._nodes, self._cards = original.nodes, original.cards
-        self._distances = Distances()
-        self._before: dict[int, list[tuple[int, Expr, Expr]]] = defaultdict(list)
+    def __init__(self, program: ir.Program, gauge: int, upward: bool) -> None:
+        self._program, self._nodes, self._cards = program, program.nodes, program.cards
+        self._gauge, self._distances = program.gauges[gauge], Distances()
+        self.measures: dict[int, list[Measure]] = defaultdict(list)
         self._sources: dict[int, set[int]] = defaultdict(set)
-        probes: dict[int, dict[int, ir.Probe]] = defaultdict(dict)
+        probes: dict[int, ir.Probe] = {}
         for at, node in enumerate(self._nodes):
-            if isinstance(node, ir.Probe):
-                probes[node.gauge][at] = node
+            if isinstance(node, ir.Probe) and node.gauge == gauge:
+                probes[at] = node
             for successor in graph.successors(node):
                 self._sources[successor].add(at)
-        gauges: list[ir.Gauge] = []
-        # For each gauge of the original, and whether it is to go up.
-        self.aims: dict[tuple[int, bool], list[int]] = defaultdict(list)
-        for gauge, own in probes.items():
-            for upward in (True, False):
-                for group in _groups(own, upward):
-                    self.aims[gauge, upward].append(len(gauges))
-                    self._aim(len(gauges), group, upward, all(p.value.is_truth for p in own.values()))
-                    gauges.append(original.gauges[gauge])
-        self.program = replace(original, nodes=self._woven(), gauges=tuple(gauges))
+        groups = _groups(probes, upward) if probes else []
+        self.aims = len(groups)
+        for aim, group in enumerate(groups):
+            self._aim(aim, group, upward, all(probe.value.is_truth for probe in probes.values()))
 
     def _aim(self, aim: int, probes: dict[int, ir.Probe], upward: bool, is_truth: bool) -> None:
         for at, probe in probes.items():
@@ -53,12 +56,12 @@ class Guide:
                 fitness = b.subtract(b.const(upward), self._distances.to(probe.value, upward))
             else:
                 fitness = probe.value if upward else b.negate(probe.value)
-            self._before[at].append((aim, fitness, probe.when))
+            self.measures[at].append(Measure(aim, fitness, probe.when))
         forks = self._forks_to(set(probes))
         for at, count in forks.items():
             if count and (distance := self._distance_at(self._nodes[at], forks)):
                 fitness = b.subtract(b.const(UNREACHED - count * _PER_FORK), distance)
-                self._before[at].append((aim, fitness, b.TRUE))
+                self.measures[at].append(Measure(aim, fitness, b.TRUE))
 
     def _forks_to(self, targets: set[int]) -> dict[int, int]:
         """For the nodes near the targets, how many forks lie on the shortest way there."""
@@ -88,17 +91,17 @@ class Guide:
         musts = (duty.condition for duty in offer.duties if not duty.if_able)
         return sum_over(offer.binders, b.and_(offer.condition, *musts), self._cards)
 
-    def _woven(self) -> tuple[ir.Node, ...]:
-        """The new probes in front of their nodes, and in place of the old probes."""
-        sizes = (len(self._before[at]) + 1 for at in range(len(self._nodes)))
-        starts = list(accumulate(sizes, initial=0))
+    def as_program(self) -> ir.Program:
+        """For the interpreter: the same games, with aims as gauges and measures as the only probes."""
+        before = [self.measures.get(at, []) for at in range(len(self._nodes))]
+        starts = list(accumulate((len(measures) + 1 for measures in before), initial=0))
         woven: list[ir.Node] = []
-        for at, node in enumerate(self._nodes):
-            for aim, fitness, when in self._before[at]:
-                woven.append(ir.Probe(node.span, len(woven) + 1, aim, fitness, when))
+        for node, measures in zip(self._nodes, before, strict=True):
+            for measure in measures:
+                woven.append(ir.Probe(node.span, len(woven) + 1, measure.aim, measure.fitness, measure.when))
             kept = ir.Mark(node.span, node.next, "", False) if isinstance(node, ir.Probe) else node
             woven.append(graph.retarget(kept, starts.__getitem__))
-        return tuple(woven)
+        return replace(self._program, nodes=tuple(woven), gauges=(self._gauge,) * self.aims)
 
 
 def _groups(probes: dict[int, ir.Probe], upward: bool) -> list[dict[int, ir.Probe]]:

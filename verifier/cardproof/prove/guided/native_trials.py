@@ -1,17 +1,21 @@
 """Plays plans in native code, exactly as `Steered` does."""
 
+from collections import defaultdict
+from copy import copy
 from functools import reduce
 
-from cardproof.engine.native.assembly import WORD, Function, Operand, Value
+import numpy as np
+
+from cardproof.engine.native.assembly import WORD, Function, Module, Operand, Value
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.offers import CardMoves, Moves
 from cardproof.engine.native.repeats import RepeatWatch
-from cardproof.engine.native.state import Exit
+from cardproof.engine.native.state import Exit, State
 from cardproof.ir import program as ir
 from cardproof.prove.guided import plans, trials
-from cardproof.prove.guided.guide import UNREACHED
+from cardproof.prove.guided.guide import UNREACHED, Guide, Measure
 from cardproof.prove.guided.plans import Genes
 from cardproof.prove.guided.trials import Report, Task
 
@@ -21,21 +25,22 @@ _MOST_WORK = 15_000_000
 
 
 class SteeredGames(GameWriter):
-    """For the program of a `Guide`, in which nothing jumps into the middle of a run of probes."""
+    """Compiled once for all claims. Wherever a guide may take a measure, it calls what `meters` points to."""
 
     def __init__(self, program: ir.Program, genes: Genes) -> None:
         super().__init__(program, advised=False)
         self.genes, field = genes, self.module.field
         self._watch = RepeatWatch(self.state, patience=1, is_exact=True)
         self.heads = [node for node in program.nodes if isinstance(node, ir.Head)]
-        self.aim, self.chapters, self.most_shuffles, self.most_readings = (field() for _ in range(4))
+        self.chapters, self.most_shuffles, self.most_readings = (field() for _ in range(3))
         self.is_inside = field(len(self.heads), 8)
         self._plan, self._chapter, self._shuffles, self._choices, self._readings = (field() for _ in range(5))
         self._best = field(len(trials.ROWS))
         self.report = field(len(trials.ROWS) * POPULATION)
         self.plans = field(POPULATION * genes.count, plans.GENE_BITS, is_signed=False)
-        self._runs: dict[object, int] = {}
-        self._covered: set[ir.Node] = set()
+        self.meters = field(len(program.nodes))
+        # For each node that may be measured, the node at which that is done.
+        self.stations: dict[int, int] = {}
         self._write_batch(self.write_game())
         self.code = Code(self.module)
 
@@ -115,34 +120,20 @@ class SteeredGames(GameWriter):
         streak = (f.get(self._watch.quiet) + 1) * f.get(self.is_inside, head)
         f.set(self._watch.quiet, streak)
         with f.when(streak), f.when(self._watch.has_returned(f, head)):
-            self._note(f, f.get(state.steps) * -1)
+            self.note(state, f, f.get(state.steps) * -1)
             f.finish(Exit.LOOPS)
 
-    def probe(self, f: Function, node: ir.Probe) -> None:
-        """A run of probes costs one test. Equal runs, as of an `always` claim, share their code."""
-        if node in self._covered:
-            return
-        run = [node]
-        while isinstance(following := self.program.nodes[run[-1].next], ir.Probe):
-            run.append(following)
-        self._covered.update(run)
+    def arrive(self, f: Function, at: int) -> None:
+        """A run of probes, with the fork behind it, costs one test."""
+        node = self.program.nodes[at]
+        if at not in self.stations and isinstance(node, ir.Probe | ir.Branch | ir.Choose):
+            self.stations[at] = at
+            with f.when(meter := f.get(self.meters, at), is_rare=True):
+                f.give_if(f.call_address(meter), Exit.STOPPED)
+        if isinstance(node, ir.Probe | ir.Mark) and at in self.stations and self.ways_in[node.next] == 1:
+            self.stations[node.next] = self.stations[at]
 
-        def write(f: Function) -> None:
-            for probe in run:
-                with f.when(f.get(self.aim).equals(probe.gauge)):
-                    writer = ExpressionWriter(self.state, f)
-                    f.give_if(~writer.truth(probe.when), Exit.GO_ON)
-                    f.increase(self.state.work, trials.HEAD_WORK // 2)
-                    self._note(f, writer.word(probe.value))
-
-        aims = {probe.gauge for probe in run}
-        is_read = self.module.table([aim in aims for aim in range(trials.REPEAT, len(self.program.gauges))])
-        number = self._runs.setdefault(tuple((p.gauge, p.value, p.when) for p in run), len(self._runs))
-        with f.when(f.get(is_read, f.get(self.aim) - trials.REPEAT), is_rare=True):
-            stop = f.call(self.state.helper(f"probes_{number}", [], write))
-            f.give_if(stop, Exit.STOPPED)
-
-    def _note(self, f: Function, fitness: Value) -> None:
+    def note(self, state: State, f: Function, fitness: Value) -> None:
         def write(f: Function, fitness: Value) -> Value:
             with f.when(fitness > f.get(self._best, trials.FITNESS)):
                 f.set(self._best, f.extreme("min", fitness, trials.UNLIMITED), trials.FITNESS)
@@ -151,7 +142,7 @@ class SteeredGames(GameWriter):
                 f.set(self._best, f.get(self._choices), trials.CHOICES)
             return f.increase(self._readings, fitness > UNREACHED).equals(f.get(self.most_readings))
 
-        f.give_if(f.call(self.state.helper("note", [WORD], write), fitness), Exit.STOPPED)
+        f.give_if(f.call(state.helper("note", [WORD], write), fitness), Exit.STOPPED)
 
     def conclude(self, writer: ExpressionWriter, at: int, node: ir.End | ir.Fail) -> None:
         """Only readings count."""
@@ -160,9 +151,39 @@ class SteeredGames(GameWriter):
         """Only readings count."""
 
 
+class Meters:
+    """A guide's measures, compiled apart from the games: that takes a small part of the time."""
+
+    def __init__(self, games: SteeredGames, guide: Guide) -> None:
+        self._games, self._state = games, copy(games.state)
+        self._state.module = Module()
+        taken: dict[tuple[int, int], list[Measure]] = defaultdict(list)
+        for at, measures in sorted(guide.measures.items()):
+            for measure in measures:
+                taken[measure.aim, games.stations[at]].append(measure)
+        # An `always` claim takes the same measure in many places.
+        names = {run: self._write(run) for run in dict.fromkeys(map(tuple, taken.values()))}
+        self._code = Code(self._state.module)
+        self.addresses = np.zeros((guide.aims, games.meters.count), np.int64)
+        for place, measures in taken.items():
+            self.addresses[place] = self._code.address(names[tuple(measures)])
+
+    def _write(self, measures: tuple[Measure, ...]) -> str:
+        state = self._state
+        f = Function(state.module, f"meter{len(state.module.functions)}", is_entry=True)
+        for measure in measures:
+            writer = ExpressionWriter(state, f)
+            with f.when(writer.truth(measure.when)):
+                f.increase(state.work, trials.HEAD_WORK // 2)
+                self._games.note(state, f, writer.word(measure.fitness))
+        return f.name
+
+
 class NativeTrials:
-    def __init__(self, games: SteeredGames) -> None:
-        self._games, self._memory = games, Memory(games.code)
+    """Without meters it can only look for repeats."""
+
+    def __init__(self, games: SteeredGames, meters: Meters | None) -> None:
+        self._games, self._meters, self._memory = games, meters, Memory(games.code)
         self.plans = self._memory[games.plans].reshape(POPULATION, -1)
         self._report = self._memory[games.report].reshape(-1, POPULATION)
         self._memory[games.state.work_limit][0] = _MOST_WORK
@@ -172,11 +193,13 @@ class NativeTrials:
         games, memory = self._games, self._memory
         if task is not self._task:
             self._task = task
-            memory[games.aim][0], memory[games.chapters][0] = task.aim, task.chapters
+            is_measured = task.aim != trials.REPEAT
+            memory[games.meters][:] = self._meters.addresses[task.aim] if self._meters and is_measured else 0
+            memory[games.chapters][0] = task.chapters
             memory[games.state.step_limit][0] = task.steps
             memory[games.most_shuffles][0], memory[games.most_readings][0] = task.shuffles, task.readings
             memory[games.is_inside][:] = [
-                task.aim == trials.REPEAT and task.inside in (None, *head.steps) for head in games.heads
+                not is_measured and task.inside in (None, *head.steps) for head in games.heads
             ]
         memory.run(POPULATION)
         return self._report.copy()

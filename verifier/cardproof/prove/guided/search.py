@@ -1,8 +1,9 @@
 """Decides where the effort goes. It is counted in work, not in seconds, so a search always ends alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from cardproof.ir import program as ir
 from cardproof.prove.guided import witnesses
 from cardproof.prove.guided.annealing import POLISH, ROAM, Annealer
 from cardproof.prove.guided.guide import UNREACHED, Guide
-from cardproof.prove.guided.native_trials import NativeTrials, SteeredGames
+from cardproof.prove.guided.native_trials import Meters, NativeTrials, SteeredGames
 from cardproof.prove.guided.plans import Genes, Plans
 from cardproof.prove.guided.trials import (
     FITNESS,
@@ -24,6 +25,7 @@ from cardproof.prove.guided.trials import (
     InterpretedTrials,
     Steered,
     Task,
+    Trials,
 )
 
 # The work of an effort of 1: about a second.
@@ -37,24 +39,35 @@ _GUESSED_STEP_WORK = 5_000
 _SHORTENING = _SECOND // 4
 
 
+@lru_cache(maxsize=8)
+def _compiled(program: ir.Program) -> SteeredGames | None:
+    try:
+        return SteeredGames(program, Genes(program))
+    except Unavailable:
+        return None
+
+
 class _Workshop:
-    def __init__(self, program: ir.Program) -> None:
-        self.guide, self.genes = Guide(program), Genes(program)
-        self._games: SteeredGames | None
-        try:
-            self._games = SteeredGames(self.guide.program, self.genes)
-        except Unavailable:
-            self._games = None
+    """Makes annealers for one gauge, or with no guide for repeats. They use native code if they can."""
+
+    def __init__(self, program: ir.Program, guide: Guide | None) -> None:
+        self.genes, self.aims = Genes(program), guide.aims if guide else 0
+        games = _compiled(program)
+        self._trials: Callable[[], Trials]
+        if games:
+            with suppress(Unavailable):
+                self._trials = partial(NativeTrials, games, Meters(games, guide) if guide else None)
+                return
+        measured = guide.as_program() if guide else program
+        self._trials = partial(InterpretedTrials, measured, self.genes, _SLOW_POPULATION)
 
     def annealer(self, task: Task, seed: int) -> Annealer:
-        if self._games:
-            return Annealer(NativeTrials(self._games), self.genes, task, seed)
-        return Annealer(
-            InterpretedTrials(self.guide.program, self.genes, _SLOW_POPULATION), self.genes, task, seed
-        )
+        return Annealer(self._trials(), self.genes, task, seed)
 
 
-_workshop = lru_cache(maxsize=8)(_Workshop)
+@lru_cache(maxsize=8)
+def _workshop(program: ir.Program, gauge: int, upward: bool) -> _Workshop:
+    return _Workshop(program, Guide(program, gauge, upward))
 
 
 def climb(
@@ -69,7 +82,7 @@ def climb(
 
     It stops at a reading that is at least as good as `goal`. None if no game had a reading.
     """
-    shop, sign = _workshop(program), 1 if upward else -1
+    shop, sign = _workshop(program, gauge, upward), 1 if upward else -1
     wanted = UNLIMITED if goal is None else sign * goal
     plans = np.zeros((len(starts), shop.genes.count), np.uint16)
     if starts:
@@ -77,18 +90,17 @@ def climb(
     found = [
         witnesses.adopt(program, shop.genes, *pair, gauge, sign) for pair in zip(starts, plans, strict=True)
     ]
-    aims = shop.guide.aims[gauge, upward]
-    if aims and not any(reading and sign * reading.value >= wanted for reading in found):
-        best = _compete(_contenders(shop, aims, list(plans), wanted), int(effort * _SECOND), wanted)
+    if shop.aims and not any(reading and sign * reading.value >= wanted for reading in found):
+        best = _compete(_contenders(shop, list(plans), wanted), int(effort * _SECOND), wanted)
         game = Steered(program, shop.genes, best.plan, replace(best.task, steps=best.steps))
         found.append(witnesses.best_reading(game, gauge, sign))
     readings = [reading for reading in found if reading]
     return max(readings, key=lambda reading: sign * reading.value).record if readings else None
 
 
-def _contenders(shop: _Workshop, aims: list[int], starts: list[Plans], goal: int) -> list[Annealer]:
+def _contenders(shop: _Workshop, starts: list[Plans], goal: int) -> list[Annealer]:
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
-    tasks = [Task(aim, _FIRST_STEPS) for aim in aims]
+    tasks = [Task(aim, _FIRST_STEPS) for aim in range(shop.aims)]
     if len(tasks) == 1:
         tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in (1, 4)), *tasks]
     annealers: list[Annealer] = []
@@ -98,7 +110,7 @@ def _contenders(shop: _Workshop, aims: list[int], starts: list[Plans], goal: int
         annealer.scatter(starts)
         if annealer.fitness >= goal:
             return [annealer]
-    if len(aims) > 1:
+    if shop.aims > 1:
         return annealers
     kept = [annealers.pop()]
     for annealer in sorted(annealers, key=lambda annealer: -annealer.work):
@@ -138,7 +150,7 @@ def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | 
     """
     if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
         return None
-    shop, work = _workshop(program), int(effort * _SECOND)
+    shop, work = _Workshop(program, None), int(effort * _SECOND)
     annealers = [shop.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
     while (spent := sum(annealer.work for annealer in annealers)) < work:
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
