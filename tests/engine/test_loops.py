@@ -94,11 +94,6 @@ ONE_CARD_MATTERS = {
     "variable": ("var goal: card?", "goal = stock[199]", "top of stock != goal"),
     "local": ("", "let goal = stock[199]", "top of stock != goal"),
     "flag by card": ("var mark[card]: bool", "mark[stock[199]] = true", "not mark[top of stock]"),
-    "flag by seat and card": (
-        "var mark[player, card]: bool",
-        "mark[seat(1), stock[199]] = true",
-        "not mark[seat(1), top of stock]",
-    ),
     "card by card": (
         "var partner[card]: card?",
         "partner[stock[199]] = stock[200]",

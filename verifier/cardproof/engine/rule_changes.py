@@ -37,16 +37,9 @@ def _rules(ruleset: Ruleset) -> dict[str, tuple[tree.Node, ...]]:
     """By label, the declarations that make up each rule, the latest first."""
     rules: dict[str, tuple[tree.Node, ...]] = {}
     for label, node in _labelled(ruleset):
-        parts = [node]
-        while (last := parts[-1]) in ruleset.replaced and _inherits(last):
-            assert isinstance(last, tree.Definition)
-            parts.append(ruleset.replaced[last])
+        parts = ruleset.lineage(node)[::-1] if isinstance(node, tree.Definition) else [node]
         rules[label] = (*parts, *rules.get(label, ()))
     return rules
-
-
-def _inherits(node: tree.Node) -> bool:
-    return any(isinstance(n, tree.Name) and n.text == "inherited" for n in tree.descendants(node))
 
 
 def _labelled(ruleset: Ruleset) -> Iterator[tuple[str, tree.Node]]:
@@ -60,7 +53,7 @@ def _labelled(ruleset: Ruleset) -> Iterator[tuple[str, tree.Node]]:
             yield name if name == "main" else f"{keyword} {name}", node
     yield from ((f"{hook.moment.when} {hook.moment.step.text}", hook) for hook in ruleset.hooks)
     yield from ((f"default {name}", default) for name, default in ruleset.defaults.items())
-    yield from (("require", requirement) for requirement in ruleset.requirements)
+    yield from ((f"require {' '.join(r.condition.span.text.split())}", r) for r in ruleset.requirements)
 
 
 def _shape(item: object, with_prose: bool) -> Hashable:

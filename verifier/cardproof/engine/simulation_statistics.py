@@ -38,7 +38,7 @@ class Spread:
         """Of the games in which it is not 0."""
         return self._not_zero / self.count
 
-    def histogram(self, most_bars: int = 12) -> list[tuple[int, int, int]]:
+    def histogram(self, most_bars: int = 16) -> list[tuple[int, int, int]]:
         """Bars of a round width: the first and last value of each, and its number of games."""
         first, last = self.low >> self._shift, self.high >> self._shift
         widths = (digit * 10**power for power in count() for digit in (1, 2, 5))

@@ -105,9 +105,8 @@ class Composer:
             is_variable = isinstance(place, tree.Var) and not isinstance(place, tree.Tally)
             if isinstance(place, tree.Zone) or (is_variable and place.doc.prose):
                 assert isinstance(place, tree.Zone | tree.Var)
-                per_player = [self.ruleset.types[size] for size in place.dimensions[:1]] == [types.PLAYER]
                 sight = place.sight.text if place.sight else "public"
-                yield Place(self._writer.write(place, self.setups), sight, per_player)
+                yield Place(self._writer.write(place, self.setups), sight, self.ruleset.is_per_player(place))
 
     def _left_over(self) -> list[Source]:
         """What the game's own files say that play never comes to, with any one option changed.

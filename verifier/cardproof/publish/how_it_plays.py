@@ -55,7 +55,7 @@ def _spread(title: str, spread: Spread) -> Iterator[Chart]:
     if spread.count and spread.low < spread.high:
         bars = (
             Bar(str(first) if first == last else f"{first} to {last}", games / spread.count)
-            for first, last, games in spread.histogram(16)
+            for first, last, games in spread.histogram()
         )
         caption = f"{spread.mean:,.1f} on average; the least was {spread.low:,} and the most {spread.high:,}."
         yield Chart(title, caption, tuple(bars), is_histogram=True)

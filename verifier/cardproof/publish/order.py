@@ -15,18 +15,11 @@ Code = tree.Node | tuple[tree.Node, ...]
 
 def lineage(ruleset: Ruleset, rule: Source) -> list[Source]:
     """A rule, after the rules that it builds on through `inherited`."""
-    line = [rule]
-    while isinstance(line[0], tree.Definition) and line[0] in ruleset.replaced and _inherits(line[0]):
-        line.insert(0, ruleset.replaced[line[0]])
-    return line
+    return [*ruleset.lineage(rule)] if isinstance(rule, tree.Definition) else [rule]
 
 
 def has_prose(ruleset: Ruleset, rule: Source) -> bool:
     return any(part.doc.prose for part in lineage(ruleset, rule))
-
-
-def _inherits(rule: tree.Definition) -> bool:
-    return any(isinstance(node, tree.Name) and node.text == "inherited" for node in tree.descendants(rule))
 
 
 class Outline:
