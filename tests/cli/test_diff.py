@@ -29,6 +29,12 @@ def test_an_option_that_changes_scores_and_a_verdict(duel):
     assert "small_prize  proved in A, refuted in B" in outcome.stdout
 
 
+def test_the_story_of_different_scores_ends_where_they_differ():
+    told = cardproof("diff", "thousand", "--with", "barrel", "--games", 1, "--timeout", 0).stdout
+    assert "score: 880" in told.splitlines()[-2]
+    assert "barrel.cards:" in told and "variants/" not in told
+
+
 def test_another_winner(duel, tmp_path):
     write_rules(tmp_path, DUEL.replace("win winner", "win left(winner)"), "other")
     found = cardproof("diff", duel, "other", *QUICK, "--json").json["difference"]

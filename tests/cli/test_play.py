@@ -34,6 +34,11 @@ def test_an_illegal_move_is_answered_in_the_rules_own_words(duel):
     assert "Not allowed: seat 0 can choose from: lay JH, lay AH" in lines
 
 
+def test_a_move_that_its_action_does_not_offer_is_answered_in_the_actions_words():
+    told = cardproof("play", "thousand", "--seed", 3, "--seat", 1, input="bid 200\n").stdout
+    assert "the rule `bid` says: Raise by exactly 10. Seat 1 can choose from: bid 110, pass" in told
+
+
 def test_undo_takes_back_the_move_and_the_answers_to_it(duel):
     flags = "thousand", "--seed", 1, "--seat", 1, "--save"
     cardproof("play", *flags, "undone.json", input="undo\n1\n1\nundo\nundo\n2\n")

@@ -85,6 +85,7 @@ def test_files_as_people_save_them_give_the_same_game(original, resave):
         ("shuffles", lambda _: ["AH KS"], "shuffle 1 does not have the cards", '"AH KS"'),
         ("shuffles", lambda shuffles: shuffles[:1], "shuffle 2 is missing", '"lay'),
         ("shuffles", lambda shuffles: [*shuffles, "AS"], "the game is over before shuffle 3", '"AS"'),
+        ("version", str, "`version` must be a whole number", '"version"'),
         ("version", lambda _: 2, "this cardproof reads version 1", '"version"'),
         ("options", lambda _: {"sise": 2}, "Tiny has no option `sise`", '"options"'),
         ("rules", lambda _: ["gone.cards"], "there is no file", '"gone.cards"'),

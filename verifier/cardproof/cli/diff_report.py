@@ -1,6 +1,7 @@
 """Words what `diff` found. The two sides are called A and B."""
 
 from itertools import takewhile
+from pathlib import Path
 
 from cardproof.cli.comparison import Comparison, VerdictPair
 from cardproof.cli.story import ending, table_name, written
@@ -28,7 +29,12 @@ def say_rules(comparison: Comparison) -> None:
     width = max((len(rule.rule) for rule in comparison.rules), default=0)
     for rule in comparison.rules:
         change = Styled(f"{rule.change:10}", _COLOURS[rule.change])
-        say(change, f"{rule.rule:{width}}  ", Styled(str(rule.at), "dim"), indent=2)
+        say(
+            change,
+            f"{rule.rule:{width}}  ",
+            Styled(f"{Path(rule.at.source.name).name}:{rule.at.line}", "dim"),
+            indent=2,
+        )
     for players, only in comparison.lone_tables.items():
         say(f"Only {_SIDES[only]} can be played by {players}.", indent=2)
     if not (comparison.rules or comparison.option_changes):
@@ -50,16 +56,16 @@ def say_play(found: Search) -> None:
         return
     stories = [_story(game) for game in parting.games]
     shared = _shared(stories)
+    if parting.kind == "scores":
+        _drop_common_end(stories, shared)
     what = {
         "moves": "different moves are offered",
         "scores": "the scores differ",
         "result": "the results differ",
     }
     players = parting.games[0].program.players
-    say(
-        f"With {players} players, {what[parting.kind]} after {phrases.counted(parting.moves, 'move')}:",
-        indent=2,
-    )
+    when = f"after {phrases.counted(parting.moves, 'move')}" if parting.moves else "before any choice"
+    say(f"With {players} players, {what[parting.kind]} {when}:", indent=2)
     tell(stories[0][: shared[0]], indent=4, most=_SHARED_LINES)
     for side, (game, other) in enumerate((parting.games, parting.games[::-1])):
         say(Styled(f"In {_SIDES[side]}", "bold"), f" ({table_name(game.program.setup)})", indent=2)
@@ -153,6 +159,16 @@ def _shared(stories: list[list[Line]]) -> list[int]:
     told = [[(at, line.text) for at, line in enumerate(story) if line.kind != "step"] for story in stories]
     agreed = list(takewhile(lambda pair: pair[0][1] == pair[1][1], zip(*told, strict=False)))
     return [at + 1 for at, _ in agreed[-1]] if agreed else [0, 0]
+
+
+def _drop_common_end(stories: list[list[Line]], shared: list[int]) -> None:
+    """Scores are compared at the next choice, which may come only after a new deal."""
+    while (
+        all(len(s) > n for s, n in zip(stories, shared, strict=True))
+        and len({s[-1].text for s in stories}) == 1
+    ):
+        for story in stories:
+            story.pop()
 
 
 def _standing(parting: Parting, game: Game, other: Game) -> str:

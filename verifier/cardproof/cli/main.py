@@ -1,7 +1,6 @@
 """The `cardproof` command. Each subcommand's module is imported only when it is needed."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -30,7 +29,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS or not find_spec(f"cardproof.cli.{cmd_name}_command"):
+        if cmd_name not in _COMMANDS:
             return None
         command: click.Command = import_module(f"cardproof.cli.{cmd_name}_command").command
         return command

@@ -111,6 +111,8 @@ def transfer(
 ) -> Phrase:
     origins, to = [program.zones[source] for source in dict.fromkeys(sources)], program.zones[target]
     origin = origins[0] if len(origins) == 1 else None
+    if len(moved) == program.cards > 1 and not origin:
+        return (f"the pack is gathered in {place(to)}",)
     what = cards(program.setup, moved)
     face_up = " face up" * (is_shown and to.sight != "public")
     if origin and origin.owner is not None and to.owner in (None, origin.owner):

@@ -3,6 +3,8 @@
 from cardproof.engine import phrases
 from cardproof.engine.machine import Machine, read_move
 from cardproof.ir.configure import render
+from cardproof.ir.setup import Setup
+from cardproof.syntax import tree
 
 _MOST_LISTED = 24
 
@@ -13,9 +15,18 @@ def why_not(machine: Machine, text: str) -> str:
     forbidden = {machine.write(move): duty for move, duty in machine.forbidden().items()}
     if (meant := read_move(machine.program, text, forbidden)) is not None:
         duty = setup.ruleset.duties[forbidden[meant]]
-        rule = f"the rule `{duty.name.text}`"
-        return f"{rule} says: {render(duty.doc.prose, setup)}" if duty.doc.prose else f"{rule} forbids it"
+        return _quoted(duty, setup) or f"the rule `{duty.name.text}` forbids it"
     legal = [machine.write(move) for move in machine.moves()]
     more = len(legal) - _MOST_LISTED
     rest = f" and {phrases.counted(more, 'other move')}" if more > 0 else ""
-    return f"seat {machine.mover()} can choose from: {', '.join(legal[:_MOST_LISTED])}{rest}"
+    choices = f"{machine.mover()} can choose from: {', '.join(legal[:_MOST_LISTED])}{rest}"
+    for offer in machine.choice.offers:
+        is_meant = text.lower().split()[:1] == [offer.action.lower()]
+        if is_meant and (rule := _quoted(setup.ruleset.steps[offer.action], setup)):
+            return f"{rule} Seat {choices}"
+    return f"seat {choices}"
+
+
+def _quoted(rule: tree.Definition, setup: Setup) -> str | None:
+    prose = [render(part.doc.prose, setup) for part in setup.ruleset.lineage(rule) if part.doc.prose]
+    return f"the rule `{rule.name.text}` says: {' '.join(prose)}" if prose else None

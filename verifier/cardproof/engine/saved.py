@@ -160,10 +160,6 @@ def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
 
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise wrong("format", "this is not a saved game", f'expected "format": "{FORMAT}"')
-    if content.get("version") != VERSION:
-        raise wrong(
-            "version", f"this cardproof reads version {VERSION} of saved games", "a newer one may read this"
-        )
 
     def take(key: str, kind: type, default: Any, entries: tuple[type, ...] = ()) -> Any:
         value = content.get(key, default)
@@ -174,7 +170,10 @@ def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
             raise wrong(key, f"`{key}` must be {_FORMS[kind]}")
         return value
 
-    for key in _LISTS:
+    if take("version", int, VERSION) != VERSION:
+        title = f"this cardproof reads version {VERSION} of saved games"
+        raise wrong("version", title, "a newer one may read this")
+    for key in ("version", *_LISTS):
         if key not in content:
             raise wrong("format", f"this saved game has no `{key}`")
     rules, shuffles, moves = (tuple(take(key, list, [], (str,))) for key in _LISTS)
