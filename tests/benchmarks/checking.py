@@ -12,6 +12,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from cardproof.check.loader import load
+from cardproof.ir.configure import applies, configure
+from cardproof.ir.lower import lower
 from cardproof.ir.validate import validate
 from cardproof.syntax.diagnostics import CardproofError
 from support.outsized import ENDLESS, PAST_A_LIMIT, repeated
@@ -21,6 +23,14 @@ from support.rulesets import write_rules
 def seconds_to_check(folder, rules):
     path, start = write_rules(folder, rules), time.process_time()
     validate(load(path))
+    return time.process_time() - start
+
+
+def seconds_at_one_table(folder, rules):
+    """`check` tries fewer tables of a large ruleset, so this is what compares like with like."""
+    path, start = write_rules(folder, rules), time.process_time()
+    setup = configure(load(path))
+    lower(setup, [claim for claim in setup.ruleset.claims.values() if applies(claim, setup)])
     return time.process_time() - start
 
 
@@ -36,8 +46,10 @@ def main():
         folder = Path(name)
         for copies in (1, 3, 10):
             rules = repeated("thousand", copies)
+            # The second text differs, so that it is parsed afresh.
+            whole, one = seconds_to_check(folder, rules), seconds_at_one_table(folder, rules + "\n")
             print(
-                f"Thousand x {copies:2}: {len(rules):7,} characters, {seconds_to_check(folder, rules):5.2f} s"
+                f"Thousand x {copies:2}: {len(rules):7,} characters, {whole:5.2f} s, one table {one:5.2f} s"
             )
         past = {name: rules for name, (rules, _) in PAST_A_LIMIT.items()}
         for title, rulesets in (("past a limit", past), ("made to hang", ENDLESS)):

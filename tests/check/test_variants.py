@@ -154,6 +154,7 @@ def test_a_collision_names_both_variants(files, texts, title, named):
             "a replacement keeps the types of the arguments",
         ),
         ("action pay(p, n: number) alongside play:\n    log = n", "nothing supplies this action's arguments"),
+        ("default players = 3", "Tiny with a is not for 3 players"),
         ("def other = inherited", "nothing is called `inherited`"),
         (
             "action knock(p):\n    note(1)\nreplace duty red_only on knock:\n    must: inherited",
@@ -167,3 +168,10 @@ def test_a_collision_names_both_variants(files, texts, title, named):
 )
 def test_a_change_that_does_not_fit(files, text, title):
     assert refusal(*files(text)).title == title
+
+
+def test_a_line_that_a_replacement_breaks_leads_to_the_replacement(files):
+    problem = refusal(*files("replace def worth = hearts"))
+    ((cause, label),) = problem.related
+    assert (problem.span.source.name[-10:], cause.source.name[-7:]) == ("base.cards", "a.cards")
+    assert (cause.text, label) == ("worth", "replaced here")

@@ -27,8 +27,9 @@ option mode: fast | none = fast
 option goal: 1 to 2 = 1
 default goal = 2
 require goal < 9 else "Not {goal}."
-var score[side, 1 to goal]: number = 0, hidden
+var score[side]: number = 0, hidden
 var lead: player?
+zone heap[1 to goal]: pile, public
 def worth(c: card):
     """An ace is {worth(AS)}."""
     reading """So we say."""
@@ -40,10 +41,12 @@ action play(p, q: player, cs in 1 to 2 of hand[p] where mode == fast):
     move all of cs under table
     lead = best r in seats from q by count(hand[r]) then lowest r
 action skip(p, s in side) alongside play:
-    score[s, 1] += 1
+    score[s] += 1
     stop turn
 advice low on play(p, q, cs) when p can skip:
     if able: max(worth(c) for c in cs) < 5
+replace advice low on play(p) when goal > 1:
+    must: inherited or p == 0
 step turn(p: player):
     p may play(left(p))
 after turn(p):

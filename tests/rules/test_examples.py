@@ -4,8 +4,6 @@ from textwrap import indent
 
 import pytest
 
-from cardproof.check.loader import load
-from cardproof.engine.examples import play_example, starting_position
 from support.command import cardproof
 from support.rulesets import write_rules
 
@@ -56,6 +54,7 @@ def with_example(folder, script, rules=RULES):
         "given hand[0] = JH; from draw(1); expect hand[1] == [JS] and count(stock) == 6",
         "given stock = AS JH; from draw(0), draw(1); expect JH in hand[1] and stock == []",
         "given hand[0] = (c for c in deck where c.suit == hearts); from draw(1); expect count(hand[0]) == 4",
+        "given hand[0] = JH, KH AS; from draw(1); expect hand[0] == AS, JH K♥",
         "from giving_up, draw(0); expect times(draw) == 0",
         "0 play JH; 1 play JS; expect 1 in winners and times(play in exchange) == 2",
     ],
@@ -138,12 +137,3 @@ def test_a_variant_shows_which_examples_it_breaks(tmp_path):
     for variant, message in [(free, "`play QS` is legal too"), (short, "`AH` is not in this pack")]:
         outcome = cardproof("test", game, "--with", variant, "--json")
         assert (outcome.status, outcome.json["results"][0]["message"]) == (1, message)
-
-
-def test_the_position_and_turns_can_be_drawn(tmp_path):
-    ruleset = load(with_example(tmp_path, "given stock = [], plays = 3; " + HANDS + "0 play AH; 1 play KH"))
-    position = starting_position(ruleset, ruleset.examples["It"])
-    turns = play_example(ruleset, ruleset.examples["It"]).turns
-    assert position.zones == {"stock": (), "hand[0]": ("JS", "AH"), "hand[1]": ("QS", "KH")}
-    assert position.variables == {"plays": "3"}
-    assert [(turn.player, turn.legal) for turn in turns] == [(0, ("play JS", "play AH")), (1, ("play KH",))]

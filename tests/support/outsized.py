@@ -74,7 +74,8 @@ PAST_A_LIMIT = {
     "option": ("option wide: 1 to 5000 = 1\n" + MAIN, "an option lists"),
     "moves": ("action say(p, n in 1 to 200000):\n    win p\nmain:\n    0 chooses say", "too many moves"),
     "sets of cards": (
-        "replace pack french52 in stock\naction lay(p, cs in 13 of deck):\n    win p\nmain:\n    0 chooses lay",
+        "replace pack french52 in stock\n"
+        "action lay(p, cs in 13 of deck):\n    win p\nmain:\n    0 chooses lay",
         "too many moves",
     ),
 }

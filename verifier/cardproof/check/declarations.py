@@ -156,6 +156,7 @@ class DeclarationChecker(TableChecker):
             hint = f"it takes ({', '.join(parameter.name.text for parameter in step.parameters)})"
             self.report(Code.TYPE, title, names[len(step.parameters)], hint)
         found = [self.ruleset.types.get(p.name, ANYTHING) for p in step.parameters] if step else []
+        scope = replace(scope, about=step)
         for index, name in enumerate(names):
             scope = self.bind(scope, name, found[index] if index < len(found) else ANYTHING)
         return scope

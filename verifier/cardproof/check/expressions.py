@@ -68,7 +68,7 @@ class ExpressionChecker(NameChecker):
                 return types.NONE
             case tree.Card():
                 if self.ruleset.spelling.read(node.text) is None:
-                    hint = "cards look like `10H` or `QS`; names need a small letter"
+                    hint = "cards look like `10H` or `QS`; ranks, suits and other names need a small letter"
                     if not self.ruleset.kinds["rank"].members:
                         hint = "no ranks are declared; `use packs` brings the usual ones"
                     return self.report(Code.CARD, f"`{node.text}` is not a card", node, hint)
@@ -138,7 +138,7 @@ class ExpressionChecker(NameChecker):
 
     def _needs_context(self, node: tree.Expression) -> bool:
         if isinstance(node, tree.Name):
-            return node.text in self.option_words
+            return node.text in self.ruleset.words_of_options
         return isinstance(node, tree.Number | tree.Nothing | tree.Listing)
 
     def ordered(self, node: tree.Node, type_: Type) -> None:

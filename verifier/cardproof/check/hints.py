@@ -1,7 +1,7 @@
 """What to suggest when a name is unknown or a type is wrong."""
 
 from cardproof.check import types
-from cardproof.check.types import Scalar, Type
+from cardproof.check.types import CARD_PARTS, Scalar, Type
 from cardproof.syntax import tree
 
 # Words that people bring from other languages, or expect to be built in.
@@ -33,7 +33,7 @@ FOREIGN_STEPS = {
 def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
     text = node.span.text
     match str(found).rstrip("?"), str(wanted).rstrip("?"):
-        case ("card", "suit" | "rank" as part):
+        case ("card", "suit" | "rank" as part) if not isinstance(node, tree.Card):
             return f"write `({text}).{part}`" if " " in text else f"write `{text}.{part}`"
         case ("suit" | "rank" as part, "card"):
             return f"compare it with a card's `.{part}`"
@@ -53,8 +53,10 @@ def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
             return f"compare it, as in `{text} > 0`"
         case ("zone" | "pile", "bool"):
             return f"write `count({text}) > 0`"
-        case ("number", "rank"):
-            return f"ranks go by name: {', '.join(wanted.members if isinstance(wanted, Scalar) else ())}"
+        case ("number" | "card", "rank" | "suit" as part) if isinstance(wanted, Scalar):
+            return f"{part}s go by name: {', '.join(wanted.members)}"
+        case ("card", "zone" | "pile") if isinstance(node, tree.Card):
+            return f"ask `{text} in …`, or compare a zone with the list `[{text}]`"
         case ("rank", "number"):
             return "a card's `.order` is a number; for points, write a `def`"
         case ("bool", "number"):
@@ -83,8 +85,12 @@ def collection(node: tree.Expression, found: Type) -> str:
 
 
 def attribute(node: tree.Attribute, found: Type) -> str:
-    if found == types.PILE and node.name.text in ("suit", "rank", "order"):
+    if found == types.PILE and node.name.text in CARD_PARTS:
         return f"write `(top of {node.card.span.text}).{node.name.text}`"
     if types.item_type(found):
         return f"its size is `count({node.card.span.text})`"
-    return f"write `{node.name.text}[{node.card.span.text}]`" if found == types.PLAYER else ""
+    if found != types.PLAYER:
+        return ""
+    if node.name.text in CARD_PARTS:
+        return "an action's first argument is its player, as in `play(p, card)`"
+    return f"write `{node.name.text}[{node.card.span.text}]`"

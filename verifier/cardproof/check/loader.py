@@ -32,7 +32,7 @@ def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None
     if len(games) > 1:
         stranger = next(file for file in reversed(imports.files) if games[1] in (file, *imports.uses[file]))
         title = f"this belongs to {games[1].header.title}, and cannot be added to {games[0].header.title}"
-        hint = "a variant of a copy names that copy after `of`"
+        hint = "a variant fits only the game that it names after `of`"
         raise error(Code.IMPORT, title, stranger.header.span, hint)
     ruleset = Ruleset(tuple(imports.files), tuple(roots))
     merge(ruleset, imports.uses)

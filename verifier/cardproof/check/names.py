@@ -1,7 +1,6 @@
 """What each name refers to, and the record of problems that the whole checker shares."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from cardproof.check import hints, types
 from cardproof.check.ruleset import Ruleset
@@ -30,6 +29,8 @@ class Scope:
     watching: bool = False
     has_old: bool = False
     has_winners: bool = False
+    # The step that a hook, duty or claim is about.
+    about: tree.Step | None = None
 
 
 class NameChecker:
@@ -50,18 +51,29 @@ class NameChecker:
 
     def raise_problems(self) -> None:
         if self._problems:
-            raise CardproofError(*sorted(self._problems, key=self._problems.__getitem__))
+            problems = sorted(self._problems, key=self._problems.__getitem__)
+            raise CardproofError(*map(self._with_replacements, problems))
+
+    def _with_replacements(self, problem: Diagnostic) -> Diagnostic:
+        """A line of a sound game goes wrong when a later file replaces something that it names."""
+        at, causes = problem.span, {}
+        assert at is not None
+        start = at.start - at.column + 1
+        line = range(start, start + len(at.source.lines[at.line - 1]))
+        sources = [file.source for file in self.ruleset.files]
+        later = sources[sources.index(at.source) + 1 :] if at.source in sources else []
+        for name, meaning in self.ruleset.meanings.items():
+            is_in_line = name.span.source is at.source and name.span.start in line
+            if is_in_line and meaning in self.ruleset.replaced and meaning.span.source in later:
+                assert isinstance(meaning, tree.Definition)
+                causes[meaning.name.span] = "replaced here"
+        return replace(problem, related=tuple(causes.items()))
 
     def bind(self, scope: Scope, name: tree.Name, type_: Type) -> Scope:
         if len(scope.names) >= limits.NESTING:
             self.report(Code.LIMIT, f"over {limits.NESTING:,} local names are in use here", name)
         self.ruleset.types[name] = type_
         return replace(scope, names={**scope.names, name.text: name})
-
-    @cached_property
-    def option_words(self) -> set[str]:
-        options = self.ruleset.options.values()
-        return {word for option in options for word in option.values if isinstance(word, str)}
 
     def look_up(self, name: tree.Name, scope: Scope) -> tree.Definition | None:
         definition = self.ruleset.values.get(name.text)
@@ -78,11 +90,14 @@ class NameChecker:
     def _near(self, name: tree.Name, scope: Scope) -> str:
         if any(gone.name.text == name.text for gone in self.ruleset.dropped):
             return "a variant has dropped it"
+        arguments = [parameter.name.text for parameter in scope.about.parameters] if scope.about else []
+        if scope.about and name.text in arguments:
+            return f"name the arguments in the first line: `{scope.about.name.text}({', '.join(arguments)})`"
         if name.text in self.ruleset.steps:
             return f"it is a step; a claim can count it with `times({name.text})`"
         if name.text in BUILT_IN_FUNCTIONS and name.text != "inherited":
             return f"write `{name.text}(…)`"
-        known = [*scope.names, *self.ruleset.values, *self.ruleset.members, *self.option_words]
+        known = [*scope.names, *self.ruleset.values, *self.ruleset.members, *self.ruleset.words_of_options]
         known += [*BUILT_IN_VALUES, *BUILT_IN_FUNCTIONS, "true", "false", "none"]
         return (
             hints.FOREIGN_VALUES.get(name.text)

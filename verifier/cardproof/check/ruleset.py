@@ -69,6 +69,10 @@ class Ruleset:
     def options(self) -> dict[str, tree.Option]:
         return {name: d for name, d in self.values.items() if isinstance(d, tree.Option)}
 
+    @cached_property
+    def words_of_options(self) -> set[str]:
+        return {word for option in self.options.values() for word in option.values if isinstance(word, str)}
+
     def scalar_type(self, node: tree.Node) -> Scalar:
         found = self.types[node]
         assert isinstance(found, Scalar)

@@ -45,6 +45,7 @@ ANYTHING = Scalar("anything at all")
 ZONE = ZoneType(ordered=False)
 PILE = ZoneType(ordered=True)
 CARDS = ListType(CARD)
+CARD_PARTS = ("suit", "rank", "order")
 
 
 def can_be_none(type_: Type) -> bool:

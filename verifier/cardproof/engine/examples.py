@@ -8,8 +8,7 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import Game
 from cardproof.engine.machine import Machine, read_move
 from cardproof.ir.configure import configure, example_settings
-from cardproof.ir.lower_example import OUT_OF_PLAY, Condition, Operand, lower_example, lower_position
-from cardproof.ir.setup import Setup
+from cardproof.ir.lower_example import Condition, Operand, lower_example
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
 
@@ -23,25 +22,11 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Position:
-    """What an example's `given` lines change: cards by zone, top first, and values as they are written."""
-
-    setup: Setup
-    zones: dict[str, tuple[str, ...]]
-    variables: dict[str, str]
-    # How many of a playthrough's first events only lay this out.
-    events: int
-
-
-@dataclass(frozen=True)
 class Turn:
-    """A line of an example, and the choice that stood open before it: None once play is over."""
+    """A line of an example, and who was to move before it: None once play is over."""
 
     line: tree.ScriptedMove | tree.ExpectMoves | tree.Expect
     player: int | None
-    legal: tuple[str, ...]
-    # How many events had happened by then.
-    events: int
 
 
 @dataclass(frozen=True)
@@ -66,33 +51,14 @@ def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
         )
 
 
-def starting_position(ruleset: Ruleset, example: tree.Example) -> Position:
-    setup = _setup(ruleset, example)
-    program = lower_position(setup, example)
-    machine = Game(program).machine
-    is_start_given = program.zones[-1].name == OUT_OF_PLAY
-    zones = {
-        zone.name: tuple(setup.pack.names[card] for card in machine.cards_in(number))
-        for number, zone in enumerate(program.zones)
-        if (is_start_given if number == program.start_zone else machine.masks[number])
-        and zone.name != OUT_OF_PLAY
-    }
-    variables = {
-        slot.name: setup.write(value, slot.type)
-        for slot, value in zip(program.slots, machine.values, strict=True)
-        if slot.role == "variable" and value != slot.initial
-    }
-    return Position(setup, zones, variables, len(machine.events or ()))
-
-
 def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
-    lowered = lower_example(_setup(ruleset, example), example)
+    lowered = lower_example(configure(ruleset, options=example_settings(ruleset, example)), example)
     game, turns = Game(lowered.program), []
     difference = _breakdown(game, example.name.span)
     for line in example.script:
         if difference:
             break
-        turn = Turn(line, game.player, tuple(game.legal_moves), len(game.machine.events or ()))
+        turn = Turn(line, game.player)
         match line:
             case tree.ScriptedMove():
                 difference = _make_move(game, line)
@@ -104,10 +70,6 @@ def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
         if not difference:
             turns.append(turn)
     return Playthrough(tuple(turns), game, difference)
-
-
-def _setup(ruleset: Ruleset, example: tree.Example) -> Setup:
-    return configure(ruleset, options=example_settings(ruleset, example))
 
 
 def _breakdown(game: Game, at: Span) -> Difference | None:

@@ -98,7 +98,13 @@ def _players(ruleset: Ruleset) -> tree.Players:
 
 def _usual_players(ruleset: Ruleset) -> int:
     usual, default = _players(ruleset).usual, ruleset.defaults.get("players")
-    return ExpressionLowering(ruleset, usual).constant(default.value) if default else usual
+    if default is None:
+        return usual
+    usual = ExpressionLowering(ruleset, usual).constant(default.value)
+    if usual not in table_sizes(ruleset):
+        hint = "change the range too, with `replace players …`"
+        raise error(Code.OPTION, f"{ruleset.title} is not for {usual} players", default.value.span, hint)
+    return usual
 
 
 def _settle(ruleset: Ruleset, players: int, given: dict[str, OptionValue]) -> Setup:

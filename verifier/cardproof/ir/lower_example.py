@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from cardproof.check import types
 from cardproof.ir import build as b
-from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
@@ -14,7 +13,7 @@ from cardproof.ir.lower_base import Faults
 from cardproof.ir.lower_statements import StatementLowering
 from cardproof.ir.setup import Setup
 from cardproof.ir.values import Env
-from cardproof.syntax import limits, tree
+from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 
 OUT_OF_PLAY = "out of play"
@@ -48,7 +47,7 @@ class ExampleProgram:
 
 def lower_example(setup: Setup, example: tree.Example) -> ExampleProgram:
     lowering = _ExampleLowering(setup, example)
-    with effort.limited(limits.EFFORT), lowering.reporting_limits():
+    with lowering.reporting_limits():
         lowering.prepare([example])
         lowering.lay_out()
         lowering.play()
@@ -58,14 +57,6 @@ def lower_example(setup: Setup, example: tree.Example) -> ExampleProgram:
             if isinstance(line, tree.Expect)
         }
         return ExampleProgram(lowering.program(), conditions)
-
-
-def lower_position(setup: Setup, example: tree.Example) -> ir.Program:
-    """A program that ends as soon as the example's givens are in place."""
-    lowering = _ExampleLowering(setup, example)
-    with effort.limited(limits.EFFORT), lowering.reporting_limits():
-        lowering.lay_out()
-        return lowering.program()
 
 
 class _ExampleLowering(StatementLowering):

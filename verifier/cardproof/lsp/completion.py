@@ -9,6 +9,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 
 from cardproof.check.imports import SUFFIX, bundled
 from cardproof.check.ruleset import Ruleset
+from cardproof.check.types import CARD_PARTS
 from cardproof.lsp.analysis import Analysis
 from cardproof.lsp.describe import BUILT_INS, heading
 from cardproof.syntax import grammar, tree
@@ -34,7 +35,7 @@ def completions(analysis: Analysis, ruleset: Ruleset | None, offset: int) -> lis
     line = before[before.rfind("\n") + 1 :]
     lead = line[: len(line) - len(re.split(r"\W", line)[-1])][-200:]
     if lead.endswith("."):
-        return list(_words(("suit", "rank", "order"), Kind.Property))
+        return list(_words(CARD_PARTS, Kind.Property))
     if _FILE.match(lead):
         nearby = (path.stem for path in Path(analysis.source.name).parent.glob(f"*{SUFFIX}"))
         return list(_words({*bundled(), *nearby}, Kind.File))
@@ -46,7 +47,7 @@ def completions(analysis: Analysis, ruleset: Ruleset | None, offset: int) -> lis
     ]
     if wanted is tree.Definition:
         items += _words(_local_names(before), Kind.Variable)
-        items += _words([*ruleset.members, *_option_words(ruleset)] if ruleset else (), Kind.EnumMember)
+        items += _words([*ruleset.members, *ruleset.words_of_options] if ruleset else (), Kind.EnumMember)
         items += _words(BUILT_INS, Kind.Function)
         items += _words(grammar.keywords(), Kind.Keyword)
     return list({item.label: item for item in reversed(items)}.values())
@@ -64,10 +65,6 @@ def _definitions(analysis: Analysis, ruleset: Ruleset | None) -> dict[str, tree.
     usable = tree.Def | tree.Step | tree.Zone | tree.Var | tree.Option | tree.Kind | tree.Pack
     own = {d.name.text: d for d in analysis.declarations if isinstance(d, usable)}
     return {**own, **ruleset.packs, **ruleset.values, **ruleset.steps} if ruleset else dict(own)
-
-
-def _option_words(ruleset: Ruleset) -> list[str]:
-    return [word for option in ruleset.options.values() for word in option.values if isinstance(word, str)]
 
 
 def _local_names(before: str) -> set[str]:

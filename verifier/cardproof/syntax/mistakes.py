@@ -160,6 +160,10 @@ def _equals(stop: _Stop) -> Diagnostic | None:
 
 def _bad_name(stop: _Stop) -> Diagnostic | None:
     if stop.token.type == "CARD" and "NAME" in stop.accepted:
+        if stop.opening == "expect" or stop.opening.isdigit():
+            return stop.says(
+                "a move starts with the name of its action", f"write it like `play {stop.token}`"
+            )
         hint = "a name starts with a letter, and is not all in capitals"
         return stop.says(f"{stop.found} reads as a card, not a name", hint)
     is_naming = len(stop.line) == 2 and stop.opening in phrasebook.NAMING and stop.line[1].type == "NAME"
@@ -182,6 +186,8 @@ def _unfinished(stop: _Stop) -> Diagnostic | None:
         return stop.says(f"`{stop.opening}` needs a `:` after it", f"write `{stop.opening}: …`")
     if stop.token.type != "_EOL":
         return None
+    if stop.previous == ":" and stop.wants("("):
+        return stop.says("the line ends after `:`", "go on in the same line, or in `( … )` that open here")
     if stop.wants(":") and stop.opening in phrasebook.BLOCKS:
         return stop.says("this line needs a `:` at its end", "add `:`")
     if stop.wants("else") and stop.opening != "require":
@@ -209,6 +215,8 @@ def _in_general(stop: _Stop) -> Diagnostic:
     wanted = _wanted(stop)
     if stop.opening in phrasebook.FORMS and not is_in_brackets:
         hint = f"it reads like `{phrasebook.FORMS[stop.opening]}`"
+    elif not stop.line and (word := next(filter(stop.wants, phrasebook.LINES), None)):
+        hint = phrasebook.LINES[word]
     elif 0 < len(wanted) <= _MOST_SUGGESTIONS:
         hint = f"expected {' or '.join(wanted)}"
     else:

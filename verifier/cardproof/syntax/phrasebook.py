@@ -45,6 +45,7 @@ OPENING_WORDS = {
     **dict.fromkeys(("else", "elif"), "line it up under its `if`"),
     "otherwise": "it ends the cases of a `def`; after an `if` block, write `else:`",
     "return": "a def is just its value; a step is left with `stop STEP`",
+    "never": "write `always: not …`",
     "until": "write `while not …:`",
     "set": "just write `x = …`",
     "var": "a `var` starts in the first column; inside a step, name a value with `let`",
@@ -58,6 +59,13 @@ INNER_WORDS = {
     "times": "write `repeat 3:`; to multiply, `*`",
     "cards": "give just the number, as in `deal 5 from stock to …`",
     "of": "a card is written `10H` or `AS`; its parts are `c.rank` and `c.suit`",
+}
+
+# What the lines of a block are like, by a word that could have begun this one.
+LINES = {
+    "expect": "after any `given` lines and one `from` come moves, like `0 play AS`, and `expect` lines",
+    "must": "each line of a duty starts with `must:` or `if able:`",
+    "witness": "a claim has one statement; join conditions with `and`",
 }
 
 STATEMENTS = (
@@ -104,6 +112,6 @@ FORMS = {
     "example": 'example "Title":',
     "let": "let drawn = top of stock",
     "for": "for p in seats:",
-    "move": "move card to table` or `move all of hand[p] to table",
+    "move": "move card to table`, `move all of hand[p] to table` or `move top 2 of stock to table",
     "deal": "deal 5 from stock to hand[p] for p in seats",
 }

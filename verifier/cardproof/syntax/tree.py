@@ -77,6 +77,10 @@ class Index(Expression):
     base: Expression
     indices: tuple[Expression, ...]
 
+    @property
+    def index(self) -> Expression:
+        return self.indices[0]
+
 
 class Attribute(Expression):
     card: Expression
