@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
 from cardproof.prove.search.arrays import Array, evaluate, leaves
-from cardproof.prove.search.features import Feature
+from cardproof.prove.search.features import Feature, Use
 
 # A sum of features, as pairs of column and coefficient.
 Terms = tuple[tuple[int, int], ...]
@@ -27,7 +27,8 @@ Scores = NDArray[np.float64]
 # A bound that few positions reach is probably not the true one.
 _CONVINCING = 6
 _GOOD_ENOUGH = 0.25
-_OFFERED = 10
+_OFFERED = 8
+_LOPSIDED = 0.1
 _MOST_TEMPLATES = 4_000
 _HUGE = 2**15 - 1
 
@@ -70,7 +71,7 @@ class Guesser:
         self._weights: Array = np.zeros(0, np.int64)
         self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
         self._truths = [column for column, f in enumerate(features) if f.expr.is_truth]
-        self._numbers = [column for column, f in enumerate(features) if not f.expr.is_truth]
+        self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
         self._groups: dict[int, _Templates] = {}
         self._laws: dict[Case, tuple[int, list[Guess]]] = {}
         self._own_leaves = [leaves([feature.expr]) for feature in features]
@@ -80,11 +81,12 @@ class Guesser:
         columns = [np.broadcast_to(evaluate(f.expr, known), len(leaf_values)) for f in self.features]
         return np.stack(columns, axis=1) if columns else np.zeros((len(leaf_values), 0), np.int64)
 
-    def add(self, rows: Array) -> None:
-        rows, weights = (
-            np.unique(rows, axis=0, return_counts=True) if len(rows) > 1 else (rows, np.ones(len(rows), int))
-        )
-        self.rows, self._weights = np.vstack([self.rows, rows]), np.concatenate([self._weights, weights])
+    def add(self, rows: Array, weights: Array | None = None) -> None:
+        distinct: dict[bytes, int] = {}
+        same_as = [distinct.setdefault(row.tobytes(), index) for index, row in enumerate(rows)]
+        kept = list(distinct.values())
+        self.rows = np.asfortranarray(np.vstack([self.rows, rows[kept]]))
+        self._weights = np.concatenate([self._weights, np.bincount(same_as, weights)[kept].astype(np.int64)])
 
     def expr(self, guess: Guess) -> Expr:
         def test_of(values: list[Expr]) -> Expr:
@@ -100,34 +102,32 @@ class Guesser:
     def fits(self, guess: Guess) -> bool:
         return bool(guess.holds(self.rows).all())
 
-    def translated(self, guess: Guess, origin: Guesser, seats: dict[int, int] | None = None) -> Guess | None:
-        """The same guess here, perhaps about other seats, if it can be said and fits."""
-
+    def _moved(self, guess: Guess, seats: dict[int, int]) -> Guess | None:
         def moved(pairs: Terms) -> Terms:
-            features = (origin.features[column] for column, _ in pairs)
-            keys = ((f.shape, tuple(seats[s] for s in f.seats) if seats else f.seats) for f in features)
-            return tuple(
-                sorted((self._column[key], value) for key, (_, value) in zip(keys, pairs, strict=True))
-            )
+            features = (self.features[column] for column, _ in pairs)
+            keys = ((f.shape, tuple(seats[s] for s in f.seats)) for f in features)
+            return tuple(sorted((self._column[key], v) for key, (_, v) in zip(keys, pairs, strict=True)))
 
         try:
-            twin = replace(guess, case=moved(guess.case), terms=moved(guess.terms))
+            return replace(guess, case=moved(guess.case), terms=moved(guess.terms))
         except KeyError:
             return None
-        return twin if self.fits(twin) else None
+
+    def _turned(self, guess: Guess) -> list[Guess]:
+        """The same guess about other seats, in the same order round the table."""
+        seats = {s for column, _ in guess.case + guess.terms for s in self.features[column].seats}
+        turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
+        return [twin for turn in turns if seats and (twin := self._moved(guess, turn))]
 
     def for_other_seats(self, guess: Guess) -> list[Guess]:
-        seats = list(
-            dict.fromkeys(s for column, _ in guess.case + guess.terms for s in self.features[column].seats)
-        )
-        others = permutations(range(self._players), len(seats)) if 0 < len(seats) <= 2 else ()
-        turned = (
-            [(s + turn) % self._players for s in seats] for turn in range(self._players if seats else 0)
-        )
-        twins = (
-            self.translated(guess, self, dict(zip(seats, new, strict=True))) for new in (*others, *turned)
-        )
-        return [twin for twin in twins if twin]
+        seats = [
+            *dict.fromkeys(s for column, _ in guess.case + guess.terms for s in self.features[column].seats)
+        ]
+        others = permutations(range(self._players), len(seats)) if len(seats) == 2 else ()
+        twins = [self._moved(guess, dict(zip(seats, new, strict=True))) for new in others]
+        if not all(twin and self.fits(twin) for twin in twins):
+            twins = []
+        return [twin for twin in (*twins, *self._turned(guess)) if twin and self.fits(twin)]
 
     def relevance(self, in_goal: set[Expr], on_path: set[Expr]) -> Scores:
         """For each feature, how likely it is to matter to a question that reads these leaves."""
@@ -145,24 +145,31 @@ class Guesser:
         """
         if not len(self.rows):
             return [NEVER_HERE]
-        total = int(self._weights.sum())
+        total = float(self._weights.sum())
         found: list[tuple[float, Guess]] = []
         for depth, width, plausibility in _STAGES:
             best = max((score for score, _ in found), default=0.0)
             if depth > reach or best >= min(plausibility, _GOOD_ENOUGH):
                 continue
-            cases, floor = self._cases(stray, depth), max(min(least, total), best * total / plausibility)
+            cases, floor = self._cases(stray, depth), min(least, total)
             stage = (
                 self._bounds(stray, cases, width, floor, relevance)
                 if width
                 else self._equations(stray, cases)
             )
+            scored = []
             for support, guess in stage:
                 if guess.subject not in banned:
-                    weight = min(relevance[column] for column, _ in guess.case + guess.terms)
-                    found.append((plausibility * weight * support / total, guess))
+                    weight = np.prod([relevance[column] for column, _ in guess.case + guess.terms])
+                    scored.append((plausibility * float(weight) * (support / total) ** 0.5, guess))
+            scored.sort(key=lambda pair: -pair[0])
+            # What holds for one seat and not for the next is usually an accident of the samples.
+            found += [
+                (score * (1 if all(map(self.fits, self._turned(guess))) else _LOPSIDED), guess)
+                for score, guess in scored[: 3 * _OFFERED]
+            ]
         found.sort(key=lambda pair: -pair[0])
-        return [guess for score, guess in found[:_OFFERED] if score >= found[0][0] / 2]
+        return [guess for score, guess in found[:_OFFERED] if score >= found[0][0] * 0.7]
 
     def _cases(self, stray: Array, depth: int) -> list[tuple[Case, Rows]]:
         if depth == 0:
@@ -197,7 +204,8 @@ class Guesser:
 
     def _templates(self, width: int) -> list[Terms]:
         if width == 1:
-            return [((column, sign),) for column in range(len(self.features)) for sign in (1, -1)]
+            subjects = [column for column, f in enumerate(self.features) if f.use > Use.CASE_ONLY]
+            return [((column, sign),) for column in subjects for sign in (1, -1)]
         varying = [column for column in self._numbers if np.ptp(self.rows[:, column])]
         found: list[Terms] = []
         if width == 2:
@@ -222,7 +230,7 @@ class Guesser:
             count, support = int(chosen.sum()), float(self._weights[chosen].sum())
             if support >= _CONVINCING and self._laws.get(case, (0, []))[0] != count:
                 rows = self.rows[chosen]
-                laws = [*_linear_laws(rows, self._numbers), *(() if case else _strides(rows, self._numbers))]
+                laws = [*_linear_laws(rows, self._numbers), *_strides(rows, self._numbers)]
                 self._laws[case] = count, [replace(law, case=case) for law in laws if law.holds(rows).all()]
             for law in self._laws.get(case, (0, []))[1]:
                 if not law.holds(stray[None, :])[0]:
@@ -231,7 +239,7 @@ class Guesser:
 
 # How many cases a guess combines, how many features it sums (0 for an equation), and how plausible that is.
 _STAGES = (
-    *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.6), (1, 1, 0.5), (0, 3, 0.4), (1, 0, 0.3), (1, 2, 0.2)),
+    *((0, 1, 1.0), (0, 0, 1.0), (1, 1, 0.6), (0, 2, 0.5), (1, 0, 0.3), (0, 3, 0.3), (1, 2, 0.2)),
     *((2, 1, 0.1), (1, 3, 0.1), (2, 2, 0.03)),
 )
 

@@ -36,7 +36,8 @@ class Tactic:
     support: int
     exact_steps: int
     questions: int
-    effort: int = 3_000_000
+    is_rich: bool = False
+    effort: int = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ class GaveUp(Exception):
 
 
 class Learner:
-    def __init__(self, workshop: Workshop, gauges: tuple[int, ...], tactic: Tactic) -> None:
-        self._workshop, self._model, self._gauges, self._tactic = workshop, workshop.model, gauges, tactic
+    def __init__(self, workshop: Workshop, gauge: int, tactic: Tactic) -> None:
+        self._workshop, self._model, self._gauge, self._tactic = workshop, workshop.model, gauge, tactic
         self._questions = tactic.questions
         self._guessers: dict[int, Guesser] = {}
         self._sessions: dict[int, Session] = {}
@@ -69,7 +70,7 @@ class Learner:
         self._shown: dict[tuple[int, int], dict[Guess | Goal, frozenset[Guess]]] = defaultdict(dict)
 
     def features_at(self, head: int) -> tuple[Feature, ...]:
-        return self._workshop.features.at(head, self._gauges, self._tactic.detail > Detail.COUNTS)
+        return self._workshop.features.at(head, self._gauge, self._tactic.is_rich)
 
     def guesser(self, head: int) -> Guesser:
         if head not in self._guessers:

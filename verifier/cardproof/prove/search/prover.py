@@ -27,8 +27,8 @@ from cardproof.prove.search.workshop import Workshop
 
 QUICK = Tactic(Detail.COUNTS, reach=1, support=10, exact_steps=2, questions=120)
 THOROUGH = Tactic(Detail.COUNTS, reach=2, support=1, exact_steps=8, questions=500)
-FACES = Tactic(Detail.FACES, reach=1, support=1, exact_steps=3, questions=200, effort=10_000_000)
-CARDS = Tactic(Detail.CARDS, reach=1, support=1, exact_steps=3, questions=60, effort=10_000_000)
+FACES = Tactic(Detail.FACES, reach=1, support=1, exact_steps=3, questions=200, is_rich=True)
+CARDS = Tactic(Detail.CARDS, reach=1, support=1, exact_steps=3, questions=60, is_rich=True)
 
 _PAUSES_PER_CLAIM = 2_500
 _MOST_PAUSES = 16_000
@@ -205,7 +205,7 @@ class Prover:
         # Later tactics may also speak of what the other claims say, which is how one claim helps another.
         return Learner(
             self.workshop,
-            (question.gauge,),
+            question.gauge,
             tactic if self._effort >= 1 else replace(tactic, questions=tactic.questions // 4),
         )
 

@@ -1,0 +1,105 @@
+"""Finds parts of the rules and claims that could serve in an invariant, such as the size of the leader's hand."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr, Op, subexpressions
+
+_MOST_PARTS = 24
+_LARGEST_PART = 120
+_NOT_BORROWED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
+
+# What it was made from, the seats that were put into that, and the result.
+Part = tuple[Expr, tuple[int, ...], Expr]
+
+
+class Borrowing:
+    def __init__(self, program: ir.Program) -> None:
+        self._program = program
+        self._claimed: dict[int, dict[Expr, None]] = defaultdict(dict)
+        self._statements: dict[int, dict[Expr, None]] = defaultdict(dict)
+        rules, tests, duties = [], [], []
+        for node in program.nodes:
+            if isinstance(node, ir.Probe):
+                self._claimed[node.gauge].update({node.value: None, node.when: None})
+                self._statements[node.gauge][node.value] = None
+                continue
+            rules += graph.expressions(node)
+            tests += [node.condition] if isinstance(node, ir.Branch) else []
+            if isinstance(node, ir.Choose):
+                duties += [duty.condition for offer in node.offers for duty in offer.duties]
+        self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
+        self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
+        self._reads = cache(self._slots_if_plain)
+
+    def claimed(self, gauge: int) -> list[Expr]:
+        return list(self._claimed[gauge])
+
+    def parts(self, gauge: int, slots: set[int], is_rich: bool) -> list[Part]:
+        """Those that read only these slots, the likeliest first."""
+        own = subexpressions(self._claimed[gauge])
+        candidates = [
+            *self._statements[gauge],
+            *filter(_is_head_count, (*own, *self.in_tests)),
+            *(e for e in (*own, *self.in_rules) if e.op in (Op.LOAD, Op.SIZE) and not e.args[0].is_const),
+            *filter(_is_relation, (*own, *self.in_tests)),
+        ]
+        found: list[Part] = [(e, (), e) for e in dict.fromkeys(candidates) if self._fits(e, slots)]
+        if not is_rich:
+            return found[:_MOST_PARTS]
+        others = [e for statements in self._statements.values() for e in statements if e.is_truth]
+        extra = [*self._limits_in_duties(), *((e, (), e) for e in others)]
+        return found[:_MOST_PARTS] + [part for part in extra if self._fits(part[2], slots)][:_MOST_PARTS]
+
+    def _limits_in_duties(self) -> Iterator[Part]:
+        """What duties compare a move with, for each seat that may be moving."""
+        seen: set[Expr] = set()
+        for side in (arg for e in self._in_duties if e.op in (Op.LE, Op.EQ) for arg in e.args):
+            if side.op is not Op.LINEAR or side.free:
+                continue
+            movers = [e for e in subexpressions([side]) if e.op is Op.LOAD and self._is_seat(e)]
+            for seat in range(self._program.players) if len(movers) == 1 else [None]:
+                fixed = side if seat is None else _with(side, movers[0], b.const(seat))
+                if fixed not in seen:
+                    seen.add(fixed)
+                    yield side, () if seat is None else (seat,), fixed
+
+    def _is_seat(self, load: Expr) -> bool:
+        return (load.low, load.high) == (0, self._program.players - 1) and load.args[0].is_const
+
+    def _fits(self, e: Expr, slots: set[int]) -> bool:
+        reads = self._reads(e)
+        return reads is not None and reads <= slots
+
+    def _slots_if_plain(self, e: Expr) -> set[int] | None:
+        parts = subexpressions([e])
+        if e.free or len(parts) >= _LARGEST_PART or any(part.op in _NOT_BORROWED for part in parts):
+            return None
+        reads, slots = graph.slots_read([e]), self._program.slots
+        return (
+            None if any(slots[s].type.name == "card" or slots[s].card is not None for s in reads) else reads
+        )
+
+
+def _is_head_count(e: Expr) -> bool:
+    return e.op is Op.LINEAR and len(e.args) > 1 and set(e.data[1]) == {1} and all(a.is_truth for a in e.args)
+
+
+def _is_relation(e: Expr) -> bool:
+    """Comparisons of names, which sorting makes by the dozen, are left out."""
+    return e.op in (Op.LE, Op.EQ) and not any(a.is_const or a.is_truth or a.op is Op.TABLE for a in e.args)
+
+
+def _with(root: Expr, old: Expr, new: Expr) -> Expr:
+    done = {old: new}
+    for e in subexpressions([root], {old}):
+        args = [done[arg] for arg in e.args]
+        if e.op is Op.SUM:
+            done[e] = b.total(args[0], e.data[0], args[1], e.data[1])
+        else:
+            done[e] = e if e.op is Op.BEST else b.rebuild(e, args)
+    return done[root]
