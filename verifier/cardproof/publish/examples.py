@@ -124,7 +124,7 @@ def _name(node: tree.Expression, setup: Setup) -> str | None:
         case tree.Name():
             return phrases.spaced(node.text)
         case (
-            tree.Index(base=tree.Name() as name, indices=(tree.Number() as seat,))
+            tree.Index(base=tree.Name() as name, index=tree.Number() as seat)
             | tree.Call(name=name, arguments=(tree.Number() as seat,))
         ) if setup.ruleset.types[seat] == types.PLAYER:
             return f"seat {seat.value}'s {phrases.spaced(name.text)}"
