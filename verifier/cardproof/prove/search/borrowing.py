@@ -1,7 +1,7 @@
 """Finds parts of the rules and claims that could serve in an invariant, such as the size of the leader's hand."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from cardproof.ir import build as b
@@ -10,7 +10,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 
 _MOST_PARTS = 24
-_LARGEST_PART = 120
+_LARGEST_PART = 64
 _NOT_BORROWED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
 
 # What it was made from, the seats that were put into that, and the result.
@@ -32,6 +32,7 @@ class Borrowing:
             tests += [node.condition] if isinstance(node, ir.Branch) else []
             if isinstance(node, ir.Choose):
                 duties += [duty.condition for offer in node.offers for duty in offer.duties]
+        self._tests = [test.args[0] if test.op is Op.NOT else test for test in tests]
         self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
         self._reads = cache(self._slots_if_plain)
@@ -39,21 +40,28 @@ class Borrowing:
     def claimed(self, gauge: int) -> list[Expr]:
         return list(self._claimed[gauge])
 
-    def parts(self, gauge: int, slots: set[int], is_rich: bool) -> list[Part]:
-        """Those that read only these slots, the likeliest first."""
-        own = subexpressions(self._claimed[gauge])
+    def parts(self, gauge: int, slots: set[int], fixed: Mapping[Expr, Expr], is_rich: bool) -> list[Part]:
+        """Those that, with the `fixed` values put in, read only these slots. The likeliest come first."""
+        own, done = subexpressions(self._claimed[gauge]), dict(fixed)
+
+        def fitting(parts: Iterable[Part]) -> list[Part]:
+            simpler = {_with(e, done): (origin, seats) for origin, seats, e in parts if not e.free}
+            kept = [(*about, e) for e, about in simpler.items() if self._fits(e, slots)]
+            return kept[:_MOST_PARTS]
+
         candidates = [
             *self._statements[gauge],
-            *filter(_is_head_count, (*own, *self.in_tests)),
-            *(e for e in (*own, *self.in_rules) if e.op in (Op.LOAD, Op.SIZE) and not e.args[0].is_const),
+            # After `if` has dealt with a situation, its test is often false until the next time round.
+            *(e for e in self._tests if e.op in (Op.AND, Op.OR)),
+            *(e for e in (*own, *self.in_tests) if _is_head_count(e, self._program.players)),
+            *(e for e in (*own, *self.in_rules) if _is_picked_by_variable(e)),
             *filter(_is_relation, (*own, *self.in_tests)),
         ]
-        found: list[Part] = [(e, (), e) for e in dict.fromkeys(candidates) if self._fits(e, slots)]
+        found = fitting((e, (), e) for e in dict.fromkeys(candidates))
         if not is_rich:
-            return found[:_MOST_PARTS]
+            return found
         others = [e for statements in self._statements.values() for e in statements if e.is_truth]
-        extra = [*self._limits_in_duties(), *((e, (), e) for e in others)]
-        return found[:_MOST_PARTS] + [part for part in extra if self._fits(part[2], slots)][:_MOST_PARTS]
+        return found + fitting([*self._limits_in_duties(), *((e, (), e) for e in others)])
 
     def _limits_in_duties(self) -> Iterator[Part]:
         """What duties compare a move with, for each seat that may be moving."""
@@ -63,7 +71,7 @@ class Borrowing:
                 continue
             movers = [e for e in subexpressions([side]) if e.op is Op.LOAD and self._is_seat(e)]
             for seat in range(self._program.players) if len(movers) == 1 else [None]:
-                fixed = side if seat is None else _with(side, movers[0], b.const(seat))
+                fixed = side if seat is None else _with(side, {movers[0]: b.const(seat)})
                 if fixed not in seen:
                     seen.add(fixed)
                     yield side, () if seat is None else (seat,), fixed
@@ -77,7 +85,7 @@ class Borrowing:
 
     def _slots_if_plain(self, e: Expr) -> set[int] | None:
         parts = subexpressions([e])
-        if e.free or len(parts) >= _LARGEST_PART or any(part.op in _NOT_BORROWED for part in parts):
+        if e.is_const or len(parts) >= _LARGEST_PART or any(part.op in _NOT_BORROWED for part in parts):
             return None
         reads, slots = graph.slots_read([e]), self._program.slots
         return (
@@ -85,8 +93,17 @@ class Borrowing:
         )
 
 
-def _is_head_count(e: Expr) -> bool:
-    return e.op is Op.LINEAR and len(e.args) > 1 and set(e.data[1]) == {1} and all(a.is_truth for a in e.args)
+def _is_head_count(e: Expr, players: int) -> bool:
+    is_count = e.op is Op.LINEAR and set(e.data[1]) == {1} and all(a.is_truth for a in e.args)
+    # Sorting counts those who go before a seat, which is everyone but one.
+    return is_count and len(e.args) >= players
+
+
+def _is_picked_by_variable(e: Expr) -> bool:
+    """Such as the size of the leader's hand."""
+    index = e.args[0] if e.op in (Op.LOAD, Op.SIZE) else b.ZERO
+    parts = subexpressions([index])
+    return not index.is_const and all(part.op in (Op.LOAD, Op.LINEAR, Op.CONST) for part in parts)
 
 
 def _is_relation(e: Expr) -> bool:
@@ -94,9 +111,11 @@ def _is_relation(e: Expr) -> bool:
     return e.op in (Op.LE, Op.EQ) and not any(a.is_const or a.is_truth or a.op is Op.TABLE for a in e.args)
 
 
-def _with(root: Expr, old: Expr, new: Expr) -> Expr:
-    done = {old: new}
-    for e in subexpressions([root], {old}):
+def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:
+    """`done` says what to put in for some parts, and gains each part that is worked out."""
+    for e in subexpressions([root], None, done.__contains__):
+        if e in done:
+            continue
         args = [done[arg] for arg in e.args]
         if e.op is Op.SUM:
             done[e] = b.total(args[0], e.data[0], args[1], e.data[1])

@@ -14,7 +14,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel import folds
 from cardproof.prove.search.arrays import leaves, parts_of
-from cardproof.prove.search.borrowing import Borrowing
+from cardproof.prove.search.borrowing import Borrowing, Part
 
 _MOST_VALUES = 17
 _MOST_WEIGHTS = 12
@@ -38,9 +38,15 @@ class Feature:
     use: Use = Use.IN_SUMS
     # Counts steps for a claim, and so grows for as long as play goes on.
     is_counter: bool = False
+    # A whole test or count from the rules, which the plainer features nearly spell out.
+    is_borrowed: bool = False
+
+    @property
+    def may_be_case(self) -> bool:
+        return self.expr.is_truth and not (self.is_borrowed and self.expr.op in (Op.AND, Op.OR))
 
     def where(self, test: Expr, use: Use, *label: object, seats: tuple[int, ...] = ()) -> "Feature":
-        return Feature(test, (self.shape, *label), self.seats + seats, use)
+        return Feature(test, (self.shape, *label), self.seats + seats, use, is_borrowed=self.is_borrowed)
 
     def each_value(self, use: Use) -> Iterator["Feature"]:
         return (self.where(b.equal(self.expr, b.const(value)), use, value) for value in self.expr.values)
@@ -50,6 +56,7 @@ class Features:
     def __init__(self, program: ir.Program) -> None:
         self._program = program
         self._live = graph.live_slots(program, for_claims=True)
+        self._fixed = graph.constant_slots(program)
         self._borrowing = Borrowing(program)
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
@@ -76,13 +83,15 @@ class Features:
         program, borrowing = self._program, self._borrowing
         ghosts = self.ghosts_behind(gauge)
         slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
+        slots = [slot for slot in slots if slot not in self._fixed[head]]
+        fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
         claimed = subexpressions(borrowing.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._sums([*claimed, *(borrowing.in_rules if is_rich else ())])
         totals = list(self._totals(plain))
         plain += self._thresholds(plain, [*claimed, *borrowing.in_tests])
         found: dict[Expr, Feature] = {}
-        for feature in (*plain, *self._borrowed(gauge, set(slots), is_rich), *totals):
+        for feature in (*plain, *self._borrowed(borrowing.parts(gauge, set(slots), fixed, is_rich)), *totals):
             if not feature.expr.is_const:
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
@@ -93,9 +102,12 @@ class Features:
             yield size
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
 
-    def _slot(self, number: int) -> Iterator[Feature]:
+    def _read(self, number: int) -> Expr:
         slot = self._program.slots[number]
-        value = b.load(b.const(number), slot.low, slot.high)
+        return b.load(b.const(number), slot.low, slot.high)
+
+    def _slot(self, number: int) -> Iterator[Feature]:
+        slot, value = self._program.slots[number], self._read(number)
         shape, seats = _shape(slot.name, slot.owner) if slot.owner is not None else (number, ())
         is_counter = slot.role == "ghost" and slot.high == INFINITY and not seats
         own = Feature(value, shape, seats, Use.ALONE, is_counter)
@@ -164,14 +176,20 @@ class Features:
             for f, edge in dict.fromkeys(cuts)
         ]
 
-    def _borrowed(self, gauge: int, slots: set[int], is_rich: bool) -> Iterator[Feature]:
-        for shape, seats, e in self._borrowing.parts(gauge, slots, is_rich):
+    def _borrowed(self, parts: list[Part]) -> Iterator[Feature]:
+        for shape, seats, e in parts:
             is_named = e.op is Op.LOAD and self._program.slots[int(e.args[0].low)].type.name != "number"
-            feature = Feature(e, shape, seats, Use.ALONE if e.is_truth or is_named else Use.IN_SUMS)
+            is_head_count = e.op is Op.LINEAR and all(arg.is_truth for arg in e.args)
+            is_intricate = is_head_count and any(arg.op in (Op.AND, Op.OR) for arg in e.args)
+            use = Use.ALONE if e.is_truth or is_named or is_intricate else Use.IN_SUMS
+            feature = Feature(e, shape, seats, use, is_borrowed=True)
             if e.is_truth or not is_named:
                 yield feature
-            is_head_count = e.op is Op.LINEAR and all(arg.is_truth for arg in e.args)
-            if not e.is_truth and (is_named or is_head_count) and e.high - e.low <= _MOST_VALUES:
+            if (
+                not e.is_truth
+                and e.high - e.low <= _MOST_VALUES
+                and (is_named or is_head_count > is_intricate)
+            ):
                 yield from feature.each_value(Use.ALONE)
 
 

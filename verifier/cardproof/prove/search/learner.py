@@ -16,24 +16,28 @@ from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.model import START, Visit
 from cardproof.prove.kernel.proof import Goal, Lemma, Limit, goal_obligations
+from cardproof.prove.kernel.state import State
 from cardproof.prove.search.arrays import Array
 from cardproof.prove.search.features import Feature
-from cardproof.prove.search.guesses import Case, Guess, Guesser, Terms
+from cardproof.prove.search.guesser import Guesser
+from cardproof.prove.search.guesses import Guess, Subject
 from cardproof.prove.search.session import Session
 from cardproof.prove.search.workshop import Workshop
 
 # A bound that keeps being passed first follows the solver exactly, then jumps, then is given up.
 _JUMPS = 4
-# How many of the best new guesses are also made for the other seats.
-_SPREAD = 4
+_OFFERED = 5
+# Scores of guesses. A strong one is always worth a try; one that is plain to see even if it seems irrelevant.
+_WEAK, _STRONG, _PLAIN_TO_SEE = 0.002, 0.04, 0.09
 
 
 @dataclass(frozen=True)
 class Tactic:
     detail: Detail
-    # How many cases one guess may combine, and how many positions must meet its bound.
+    # How many cases one guess may combine.
     reach: int
-    support: int
+    # How many rounds of weak guesses may be spent on one counterexample.
+    patience: int
     exact_steps: int
     questions: int
     is_rich: bool = False
@@ -64,8 +68,8 @@ class Learner:
         # At each head: every guess still standing, as a term there.
         self._standing: dict[int, dict[Guess, Expr]] = defaultdict(dict)
         self._read: dict[tuple[int, Expr], set[Expr]] = {}
-        self._passed: Counter[tuple[int, tuple[Case, Terms]]] = Counter()
-        self._banned: dict[int, set[tuple[Case, Terms]]] = defaultdict(set)
+        self._passed: Counter[tuple[int, Subject]] = Counter()
+        self._banned: dict[int, set[Subject]] = defaultdict(set)
         # For each way to a head or goal, the guesses shown to hold after it, and those that this rests on.
         self._shown: dict[tuple[int, int], dict[Guess | Goal, frozenset[Guess]]] = defaultdict(dict)
 
@@ -124,8 +128,7 @@ class Learner:
                 visit, guesser = self._model.stretch(source).arrivals[head], self.guesser(head)
                 claims: dict[Guess | Goal, Expr] = {g: visit.state.value(guesser.expr(g)) for g in unshown}
                 if not self._show(source, head, visit, claims, guesser.leaves):
-                    after = [visit.state.value(leaf) for leaf in guesser.leaves]
-                    self._admit(head, guesser.rows_for(self._values(source, after)), unshown)
+                    self._admit(head, self._row(source, head, visit.state), unshown)
                 return True
         return False
 
@@ -141,6 +144,7 @@ class Learner:
         session = self._session(source)
         session.introduce(claims.values())
         failure = [visit.condition, b.not_(b.and_(*claims.values()))]
+        weak: list[list[Guess]] = []
         while True:
             self._workshop.check_time()
             self._questions -= 1
@@ -158,27 +162,39 @@ class Learner:
                 return True
             if answer != "sat":
                 raise GaveUp
-            if source != START and self._rule_out(source, failure):
+            if source != START and self._rule_out(source, visit.condition, [*claims.values()], weak):
                 continue
             # Naming more terms can change the solver's example, which then has to be looked at again.
             if not session.introduce(map(visit.state.value, watched)):
+                for guess in (guess for offered in weak for guess in offered):
+                    del standing[guess]
                 return False
 
-    def _rule_out(self, head: int, failure: list[Expr]) -> bool:
+    def _row(self, source: int, head: int, state: State) -> Array:
+        """The features of `head` in this state, as the solver's example has it."""
+        guesser = self.guesser(head)
+        values = self._values(source, [*map(state.value, guesser.leaves)])
+        return guesser.rows_for(dict(zip(guesser.leaves, values.T, strict=True)), 1)
+
+    def _rule_out(self, head: int, path: Expr, claims: list[Expr], weak: list[list[Guess]]) -> bool:
+        """Offers guesses against the solver's example. `weak` has the rounds of those with little to show."""
         guesser, tactic = self.guesser(head), self._tactic
-        stray = guesser.rows_for(
-            self._values(head, [self._model.stretch(head).before.value(leaf) for leaf in guesser.leaves])
+        stray = self._row(head, head, self._model.stretch(head).before)
+        broken = claims[int(self._values(head, claims).argmin())]
+        relevance = guesser.relevance(
+            dict.fromkeys(guesser.leaves, 0.05)
+            | dict.fromkeys(self._leaves_in(head, path), 0.5)
+            | dict.fromkeys(self._leaves_in(head, broken), 1.0)
         )
-        on_path, in_goal = (self._leaves_in(head, term) for term in failure)
-        relevance = guesser.relevance(in_goal, on_path)
-        fresh = guesser.against(stray[0], relevance, tactic.reach, tactic.support, self._banned[head])
-        fresh = [guess for guess in fresh if guess not in self._standing[head]]
-        for guess in fresh:
-            self._offer(head, guess)
-        for guess in fresh[:_SPREAD]:
-            for twin in guesser.for_other_seats(guess):
-                self._offer(head, twin)
-        return bool(fresh)
+        banned, least = self._banned[head], _WEAK if len(weak) < tactic.patience else _STRONG
+        found = guesser.against(stray[0], relevance, tactic.reach, least, banned, _OFFERED)
+        if found and found[0][0] >= _STRONG:
+            return bool(self._offer(head, [guess for score, guess in found if score >= 0.7 * found[0][0]]))
+        # The example may be taken for a real position next, so it has to be sound in every respect.
+        if aside := guesser.against(stray[0], guesser.plainness, 1, _PLAIN_TO_SEE, banned, 3 * _OFFERED):
+            return bool(self._offer(head, [guess for _, guess in aside]))
+        weak.append(self._offer(head, [guess for score, guess in found if score >= 0.5 * found[0][0]]))
+        return bool(weak[-1])
 
     def _leaves_in(self, head: int, term: Expr) -> set[Expr]:
         if (head, term) not in self._read:
@@ -188,9 +204,15 @@ class Learner:
             }
         return self._read[head, term]
 
-    def _offer(self, head: int, guess: Guess) -> None:
-        if guess not in self._standing[head] and guess.subject not in self._banned[head]:
-            self._standing[head][guess] = self._term(head, guess)
+    def _offer(self, head: int, guesses: list[Guess]) -> list[Guess]:
+        """Returns those that are new, with their likes for the other seats."""
+        twins = (twin for guess in guesses for twin in self.guesser(head).for_other_seats(guess))
+        standing, banned = self._standing[head], self._banned[head]
+        fresh = [
+            g for g in dict.fromkeys([*guesses, *twins]) if g not in standing and g.subject not in banned
+        ]
+        standing.update((guess, self._term(head, guess)) for guess in fresh)
+        return fresh
 
     def _term(self, head: int, guess: Guess) -> Expr:
         return self._model.stretch(head).before.value(self.guesser(head).expr(guess))
@@ -198,7 +220,8 @@ class Learner:
     def _admit(self, head: int, row: Array, doubted: list[Guess]) -> None:
         """Takes a position as possible at `head`, and loosens every guess that it breaks."""
         self.guesser(head).add(row)
-        broken = [guess for guess in self._standing[head] if not guess.holds(row)[0]]
+        values = row[0].tolist()
+        broken = [guess for guess in self._standing[head] if not guess.holds_in(values)]
         # The model can disagree with the arrays about a sum that it knows little of.
         for guess in broken or doubted:
             del self._standing[head][guess]
@@ -207,7 +230,7 @@ class Learner:
             if passed > 0 or not broken:
                 self._banned[head].add(guess.subject)
             if broken and guess in doubted and guess.relation == "<=" and guess.terms and passed <= _JUMPS:
-                value = sum(factor * int(row[0, column]) for column, factor in guess.terms)
+                value = sum(factor * values[column] for column, factor in guess.terms)
                 looser = replace(guess, value=self._workshop.jump(value, passed) if passed > 0 else value)
                 self._standing[head][looser] = self._term(head, looser)
         gone = set(broken or doubted)

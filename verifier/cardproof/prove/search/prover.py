@@ -25,10 +25,10 @@ from cardproof.prove.search.unrolling import short_game
 from cardproof.prove.search.walk import walk
 from cardproof.prove.search.workshop import Workshop
 
-QUICK = Tactic(Detail.COUNTS, reach=1, support=10, exact_steps=2, questions=120)
-THOROUGH = Tactic(Detail.COUNTS, reach=2, support=1, exact_steps=8, questions=500)
-FACES = Tactic(Detail.FACES, reach=1, support=1, exact_steps=3, questions=200, is_rich=True)
-CARDS = Tactic(Detail.CARDS, reach=1, support=1, exact_steps=3, questions=60, is_rich=True)
+QUICK = Tactic(Detail.COUNTS, reach=1, patience=2, exact_steps=2, questions=200)
+THOROUGH = Tactic(Detail.COUNTS, reach=2, patience=8, exact_steps=8, questions=800)
+FACES = Tactic(Detail.FACES, reach=1, patience=4, exact_steps=3, questions=200, is_rich=True)
+CARDS = Tactic(Detail.CARDS, reach=1, patience=4, exact_steps=3, questions=60, is_rich=True)
 
 _PAUSES_PER_CLAIM = 2_500
 _MOST_PAUSES = 16_000

@@ -13,7 +13,7 @@ from cardproof.prove.kernel.model import Model
 from cardproof.prove.kernel.proof import Lemma
 from cardproof.prove.search.arrays import Array
 from cardproof.prove.search.features import Feature, Features
-from cardproof.prove.search.guesses import Guesser
+from cardproof.prove.search.guesser import Guesser
 from cardproof.prove.search.sampling import Samples
 
 
@@ -48,11 +48,11 @@ class Workshop:
         """A new one, that knows the sampled positions."""
         guesser = Guesser(features, self.program.players)
         positions = [position for _, position in self.samples.steps[head]]
-        if positions and guesser.leaves:
+        if positions:
             columns = self._columns[head, self.samples.games]
             missing = [leaf for leaf in guesser.leaves if leaf not in columns]
             columns.update(zip(missing, read(positions, missing).T, strict=True))
-            guesser.add(guesser.rows_for(np.stack([columns[leaf] for leaf in guesser.leaves], axis=1)))
+            guesser.add(guesser.rows_for(columns, len(positions)))
         return guesser
 
 

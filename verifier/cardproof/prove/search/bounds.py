@@ -1,0 +1,118 @@
+"""Finds sums of features that a stray position takes higher than any known position of the same case."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardproof.prove.search.arrays import Array
+from cardproof.prove.search.features import Feature, Use
+from cardproof.prove.search.guesses import Case, Guess, Rows, Scores, Terms
+
+_MOST_SUMS = 4_000
+_SHORTLIST = 250
+_HUGE = 2**15 - 1
+
+
+@dataclass
+class Cases:
+    """Cases that the stray position is in. `rows` and `bits` say which known positions are in each."""
+
+    named: Sequence[Case]
+    rows: Rows
+    bits: NDArray[np.uint64]
+    sizes: Scores
+    relevance: Scores
+
+
+def as_bits(rows: Rows) -> NDArray[np.uint64]:
+    packed = np.packbits(rows, axis=1)
+    words = np.zeros((len(packed), -(-packed.shape[1] // 8) * 8), np.uint8)
+    words[:, : packed.shape[1]] = packed
+    return words.view(np.uint64)
+
+
+def sums_of(features: Sequence[Feature], varying: list[int], width: int, players: int) -> list[Terms]:
+    if width == 1:
+        subjects = [column for column, f in enumerate(features) if f.use > Use.CASE_ONLY]
+        return [((column, sign),) for column in subjects for sign in (1, -1)]
+    found: list[Terms] = []
+    if width == 2:
+        counters = [column for column in varying if features[column].is_counter]
+        for (x, y), factor, sign in product(permutations(counters, 2), range(2, players + 1), (1, -1)):
+            found.append(tuple(sorted(((x, sign), (y, -sign * factor)))))
+        for (x, y), (i, j) in product(combinations(varying, 2), product((1, -1), repeat=2)):
+            found.append(((x, i), (y, j)))
+        return found[:_MOST_SUMS]
+    shared = [column for column in varying if not features[column].seats]
+    for x, y in combinations(varying, 2):
+        first, second = features[x], features[y]
+        if first.seats and second.seats and (first.shape == second.shape or first.seats == second.seats):
+            for z, (i, j, k) in product(shared, product((1, -1), repeat=3)):
+                found.append(tuple(sorted(((x, i), (y, j), (z, k)))))
+    return found[:_MOST_SUMS]
+
+
+class Sums:
+    """Sums of one width, with the value of each in every known position. Positions are only ever added."""
+
+    def __init__(self, terms: list[Terms], width: int) -> None:
+        self._terms = terms
+        pairs = np.array(terms, np.int32).reshape(len(terms), width, 2)
+        self._columns, self._factors = pairs[:, :, 0], pairs[:, :, 1]
+        self._store = np.zeros((len(terms), 0), np.int16)
+        self._count = 0
+
+    def _of(self, rows: Array) -> NDArray[np.int16]:
+        features = np.ascontiguousarray(rows.T.clip(-_HUGE, _HUGE), np.int32)
+        sums = np.zeros((len(self._terms), len(rows)), np.int32)
+        for columns, factors in zip(self._columns.T, self._factors.T, strict=True):
+            sums += features[columns] * factors[:, None]
+        return sums.clip(-_HUGE, _HUGE).astype(np.int16)
+
+    def _values(self, rows: Array) -> NDArray[np.int16]:
+        if len(rows) > self._store.shape[1]:
+            room = np.zeros((len(self._terms), len(rows) + 64 - self._count), np.int16)
+            self._store = np.hstack([self._store[:, : self._count], room])
+        if len(rows) > self._count:
+            self._store[:, self._count : len(rows)] = self._of(rows[self._count :])
+            self._count = len(rows)
+        return self._store[:, : self._count]
+
+    def passed_by(
+        self, stray: Array, rows: Array, weights: Scores, cases: Cases, relevance: Scores
+    ) -> Iterator[tuple[float, Guess]]:
+        """Bounds that `stray` breaks, the best first, each scored by its relevance and evidence.
+
+        A true bound is met exactly by many positions, and is often passed outside its case.
+        """
+        values, own = self._values(rows), self._of(stray[None, :])
+        blockers = as_bits(values >= own)
+        case, index = _disjoint(cases.bits, blockers)
+        weight = cases.relevance[case] * relevance[self._columns].prod(axis=1)[index]
+        if len(case) > _SHORTLIST:
+            blocked = np.bitwise_count(blockers).sum(axis=1)[index]
+            promise = weight * np.sqrt(cases.sizes[case] * (blocked + 1))
+            kept = np.argsort(-promise, kind="stable")[: _SHORTLIST if len(cases.named) > 1 else None]
+            case, index, weight = case[kept], index[kept], weight[kept]
+        chosen, inside = values[index], cases.rows[case]
+        bounds = np.where(inside, chosen, -_HUGE).max(axis=1, initial=-_HUGE)
+        support = ((chosen == bounds[:, None]) & inside) @ weights
+        evidence = support / weights.sum()
+        if any(cases.named):
+            expected = cases.sizes[case] * ((chosen > bounds[:, None]) @ weights) / weights.sum() ** 2
+            evidence = np.minimum(evidence, expected)
+        scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
+        for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
+            yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))
+
+
+def _disjoint(first: NDArray[np.uint64], second: NDArray[np.uint64]) -> tuple[Array, Array]:
+    """The pairs of bit sets, one from each, that share no bit. Most pairs drop out at the first word."""
+    x, y = np.nonzero((first[:, None, 0] & second[None, :, 0]) == 0)
+    for word in range(1, first.shape[1]):
+        kept = (first[x, word] & second[y, word]) == 0
+        x, y = x[kept], y[kept]
+    return x, y
