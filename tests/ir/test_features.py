@@ -86,9 +86,9 @@ def test_unequal_hands(tmp_path):
 def test_a_move_of_several_cards(tmp_path):
     rules = """
         def of_a_kind(cs: cards) = all(a.rank == b.rank for a in cs for b in cs)
+        def span(cs: cards) = max(c.order for c in cs) - min(c.order for c in cs)
         def is_run(cs: cards):
-            let span = max(c.order for c in cs) - min(c.order for c in cs)
-            all(a.suit == b.suit for a in cs for b in cs) and span == count(cs) - 1
+            all(a.suit == b.suit for a in cs for b in cs) and span(cs) == count(cs) - 1
         action meld(p, cs in 2 to 3 of hand[p]):
             move all of cs to table
         duty sets_and_runs on meld(p, cs):

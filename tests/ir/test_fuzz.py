@@ -33,9 +33,8 @@ zone heap[1 to goal]: pile, public
 def worth(c: card):
     """An ace is {worth(AS)}."""
     reading """So we say."""
-    let n = c.order
-    n * 2 if c.suit == hearts
-    otherwise n
+    c.order * 2 if c.suit == hearts
+    otherwise c.order
 replace def worth(c: card) = inherited(c) + count([])
 action play(p, q: player, cs in 1 to 2 of hand[p] where mode == fast):
     move all of cs under table

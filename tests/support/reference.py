@@ -6,7 +6,7 @@ and a list is a list.
 
 import operator
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import combinations, permutations
 
 from cardproof.check import types
 from cardproof.syntax import tree
@@ -54,10 +54,9 @@ class Evaluator:
     def indices(self, family):
         sizes = {"player": self.setup.players, "card": len(self.pack), "bool": 2}
         sizes |= {name: len(kind.members) for name, kind in self.rules.kinds.items()}
-        each = (
-            range(sizes[d.text]) if isinstance(d, tree.Name) else self.value(d, {}) for d in family.dimensions
-        )
-        return product(*each)
+        if (size := family.dimension) is None:
+            return [()]
+        return zip(range(sizes[size.text]) if isinstance(size, tree.Name) else self.value(size, {}))
 
     def is_pile(self, zone):
         return self.rules.values[zone[0]].shape.text == "pile"
@@ -108,7 +107,7 @@ class Evaluator:
         return [scope for each in outer for scope in self.scopes(bindings[1:], each)]
 
     def place(self, node, env):
-        key = (node.base.text, *(self.present(index, env) for index in node.indices))
+        key = node.base.text, self.present(node.index, env)
         need(key in self.state.zones or key in self.state.variables)
         return key
 
@@ -127,12 +126,12 @@ class Evaluator:
                 return self.name(node, env)
             case tree.Call():
                 return self.call(node, env)
-            case tree.Index() if getattr(self.rules.meanings.get(node.base), "dimensions", None):
+            case tree.Index() if getattr(self.rules.meanings.get(node.base), "dimension", None):
                 return self.state.variables.get(key := self.place(node, env), key)
             case tree.Index() | tree.Unary(operator="top"):
                 is_top = isinstance(node, tree.Unary)
                 pile = self.items(node.operand if is_top else node.base, env)
-                index = 0 if is_top else self.value(node.indices[0], env)
+                index = 0 if is_top else self.value(node.index, env)
                 need(0 <= index < len(pile))
                 return pile[index]
             case tree.Attribute():
@@ -159,8 +158,6 @@ class Evaluator:
                 found = self.selected(node.binding, env)
                 need(found or types.can_be_none(self.rules.types[node]))
                 return found[0] if found else None
-            case tree.Where():
-                return self.value(node.body, {**env, node.name: self.value(node.value, env)})
             case tree.Can():
                 action = self.rules.steps.get(node.offer.name.text)
                 return bool(

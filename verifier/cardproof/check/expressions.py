@@ -109,9 +109,6 @@ class ExpressionChecker(NameChecker):
                 self.expect(node.player, PLAYER, scope)
                 self.offer(node.offer, scope)
                 return BOOL
-            case tree.Where():
-                value = self.single(node.value, scope)
-                return self.infer(node.body, self.bind(scope, node.name, value), wanted)
         raise NotImplementedError(node)
 
     def _is_word(self, node: tree.Expression, scope: Scope) -> bool:
@@ -211,8 +208,8 @@ class ExpressionChecker(NameChecker):
                 return self.apply(tree.Call(name.span, name, ()), definition, scope)
             case tree.Kind():
                 return ListType(self.ruleset.kinds[text])
-            case tree.Zone() | tree.Var() if definition.dimensions:
-                index = "p" if definition.dimensions[0].span.text == "player" else "…"
+            case tree.Zone() | tree.Var() if definition.dimension:
+                index = "p" if definition.dimension.span.text == "player" else "…"
                 title = f"there are several `{text}`s: which one?"
                 return self.report(Code.TYPE, title, name, f"write `{text}[{index}]`")
         return self.type_of(definition) if definition else ANYTHING
@@ -226,23 +223,17 @@ class ExpressionChecker(NameChecker):
             return self.report(
                 Code.TYPE, f"`{base.span.text}` is a def, which takes round brackets", node, hint
             )
-        if family is None:
-            found = self.infer(base, scope)
-            if not types.fits(found, types.PILE):
-                hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
-                return self.report(Code.TYPE, f"this is {describe(found)}, which has no index", base, hint)
-            if found == ANYTHING:
-                return ANYTHING
-            wanted: list[Type] = [NUMBER]
-        else:
-            wanted = [self.dimension(size) for size in family.dimensions]
-        if len(wanted) != len(node.indices):
-            title = f"`{base.span.text}` takes {len(wanted)} in its brackets, not {len(node.indices)}"
-            hint = f"write `{base.span.text}[{', '.join(map(str, wanted))}]`"
-            return self.report(Code.TYPE, title, node, hint)
-        for index, type_ in zip(node.indices, wanted, strict=True):
-            self.expect(index, type_, scope)
-        return self.type_of(family) if family else CARD
+        if family and family.dimension:
+            self.expect(node.index, self.dimension(family.dimension), scope)
+            return self.type_of(family)
+        found = self.infer(base, scope)
+        if not types.fits(found, types.PILE):
+            hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
+            return self.report(Code.TYPE, f"this is {describe(found)}, which has no index", base, hint)
+        if found == ANYTHING:
+            return ANYTHING
+        self.expect(node.index, NUMBER, scope)
+        return CARD
 
     def dimension(self, size: tree.Expression) -> Type:
         if size not in self.ruleset.types:

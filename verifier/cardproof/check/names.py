@@ -109,7 +109,7 @@ class NameChecker:
         """The zones or variables with an index that `node` names, if it does."""
         if isinstance(node, tree.Name) and node.text not in scope.names:
             definition = self.ruleset.values.get(node.text)
-            if isinstance(definition, tree.Zone | tree.Var) and definition.dimensions:
+            if isinstance(definition, tree.Zone | tree.Var) and definition.dimension:
                 self.look_up(node, scope)
                 self.ruleset.types[node] = self.type_of(definition)
                 return definition

@@ -79,7 +79,7 @@ class Ruleset:
         return found
 
     def is_per_player(self, family: tree.Zone | tree.Var) -> bool:
-        return [self.types[size] for size in family.dimensions[:1]] == [PLAYER]
+        return family.dimension is not None and self.types[family.dimension] == PLAYER
 
     def lineage(self, definition: tree.Definition) -> list[tree.Definition]:
         """A definition, after those that it builds on through `inherited`."""

@@ -104,7 +104,7 @@ class TableChecker(StatementChecker):
             hint = did_you_mean(used.pack.text, self.ruleset.packs) or "`use packs` brings the usual ones"
             self.report(Code.UNKNOWN_NAME, f"no pack is called `{used.pack.text}`", used.pack, hint)
         zone = self.look_up(used.zone, Scope())
-        if zone and (not isinstance(zone, tree.Zone) or zone.dimensions):
+        if zone and (not isinstance(zone, tree.Zone) or zone.dimension):
             hint = "declare one such as `zone stock: pile, hidden`, and deal from it"
             self.report(Code.TYPE, "the pack starts in a single zone", used.zone, hint)
         if used.when:
@@ -140,10 +140,10 @@ class TableChecker(StatementChecker):
         return types.ZoneType(zone.shape.text != "set")
 
     def _family(self, family: tree.Zone | tree.Var, sight: tree.Name | None) -> None:
-        indices = [self.dimension(size) for size in family.dimensions]
+        index = family.dimension and self.dimension(family.dimension)
         if sight:
             self._word(sight, _SIGHTS)
-            if sight.text == "private" and indices[:1] != [PLAYER]:
+            if sight.text == "private" and index != PLAYER:
                 hint = f"write `{family.name.text}[player]`, or make it hidden"
                 self.report(Code.TYPE, "private to whom?", sight, hint)
 

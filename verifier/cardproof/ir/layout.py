@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
-from math import prod
 from typing import cast
 
 from cardproof.check import types
@@ -18,14 +16,14 @@ from cardproof.syntax.diagnostics import Code, error
 
 @dataclass(frozen=True)
 class Family:
-    """Consecutive zones or slots, one for each combination of indices; the last index runs fastest."""
+    """Consecutive zones or slots, one for each index. A name without an index has just one."""
 
     first: int
-    dimensions: tuple[range, ...]
+    indices: range
 
     @property
     def numbers(self) -> range:
-        return range(self.first, self.first + prod(map(len, self.dimensions)))
+        return range(self.first, self.first + len(self.indices))
 
 
 class Layout:
@@ -73,28 +71,27 @@ class Layout:
         first = Slot(
             "", variable.name.text, "ghost" if is_tally else "variable", type_, low, high, initial, sight
         )
-        by_card = [self._setup.ruleset.types[size] for size in variable.dimensions] == [types.CARD]
+        by_card = variable.dimension and self._setup.ruleset.types[variable.dimension] == types.CARD
         for index, (name, owner) in enumerate(self._members(variable, len(self.slots))):
             self.slots.append(replace(first, name=name, owner=owner, card=index if by_card else None))
 
     def _members(self, definition: tree.Zone | tree.Var, first: int) -> list[tuple[str, int | None]]:
-        dimensions = tuple(map(self._dimension, definition.dimensions))
-        if not 0 < prod(d.stop - d.start for d in dimensions if d) * all(dimensions) <= limits.FAMILY_SIZE:
-            title = f"there must be 1 to {limits.FAMILY_SIZE:,} of `{definition.name.text}`"
+        name, dimension = definition.name.text, definition.dimension
+        indices = self._indices(dimension) if dimension else range(1)
+        if not 0 < indices.stop - indices.start <= limits.FAMILY_SIZE:
+            title = f"there must be 1 to {limits.FAMILY_SIZE:,} of `{name}`"
             raise error(Code.LIMIT, title, definition.name.span)
         if len(self.zones) + len(self.slots) > limits.STATE_SIZE:
             title = f"there are over {limits.STATE_SIZE:,} zones and variables"
             raise error(Code.LIMIT, title, definition.name.span)
-        self.families[definition] = Family(first, dimensions)
-        index_types = [self._setup.ruleset.scalar_type(size) for size in definition.dimensions]
-        members = []
-        for indices in product(*dimensions):
-            written = ", ".join(map(self._setup.write, indices, index_types))
-            owner = indices[0] if index_types[:1] == [types.PLAYER] else None
-            members.append((f"{definition.name.text}[{written}]" if indices else definition.name.text, owner))
-        return members
+        self.families[definition] = Family(first, indices)
+        if dimension is None:
+            return [(name, None)]
+        type_ = self._setup.ruleset.scalar_type(dimension)
+        is_owned = type_ == types.PLAYER
+        return [(f"{name}[{self._setup.write(i, type_)}]", i if is_owned else None) for i in indices]
 
-    def _dimension(self, size: tree.Expression) -> range:
+    def _indices(self, size: tree.Expression) -> range:
         if isinstance(size, tree.Binary):
             return range(self._constant(size.left), self._constant(size.right) + 1)
         return range(int(self.bounds(self._setup.ruleset.scalar_type(size))[1]) + 1)

@@ -57,7 +57,7 @@ def _scores(lowering: StatementLowering) -> tuple[Expr, ...] | None:
     score = lowering.ruleset.values.get("score")
     if score is None or isinstance(score, tree.Tally) or known[score] != types.NUMBER:
         return None
-    if isinstance(score, tree.Var) and [known[size] for size in score.dimensions] == [types.PLAYER]:
+    if isinstance(score, tree.Var) and lowering.ruleset.is_per_player(score):
         return tuple(map(lowering.layout.read, lowering.layout.families[score].numbers))
     if isinstance(score, tree.Def) and [known[p.name] for p in score.parameters] == [types.PLAYER]:
         with lowering.apart():

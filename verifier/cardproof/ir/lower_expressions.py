@@ -108,8 +108,6 @@ class ExpressionLowering(ListLowering):
                 return self.pick(node, env)
             case tree.Can():
                 return self.can(node, env)
-            case tree.Where():
-                return self.value(node.body, {**env, node.name: self.value(node.value, env)})
         raise NotImplementedError(node)
 
     def can(self, node: tree.Can, env: Env) -> Expr:
@@ -190,22 +188,19 @@ class ExpressionLowering(ListLowering):
 
     def _index(self, node: tree.Index, env: Env) -> Expr:
         family = self.ruleset.meanings.get(node.base) if isinstance(node.base, tree.Name) else None
-        if not (isinstance(family, tree.Zone | tree.Var) and family.dimensions):
-            return self._card_at(node, node.base, self.scalar(node.indices[0], env), env)
+        if not (isinstance(family, tree.Zone | tree.Var) and family.dimension):
+            return self._card_at(node, node.base, self.scalar(node.index, env), env)
         number = self.member(family, node, env)
         return number if isinstance(family, tree.Zone) else self.layout.read(number)
 
     def member(self, family: tree.Definition, node: tree.Index, env: Env) -> Expr:
         """The number of the zone or slot that `node` names."""
-        placed = self.layout.families[family]
-        offset = b.ZERO
-        for index, values in zip(node.indices, placed.dimensions, strict=True):
-            value = self.present(index, env)
-            if self.ruleset.types[index] == types.NUMBER:
-                outside = b.not_(b.between(b.const(values[0]), value, b.const(values[-1])))
-                self.fault(outside, index, f"`{index.span.text}` is not from {values[0]} to {values[-1]}")
-            offset = b.linear([(len(values), offset), (1, b.clamp(value, values[0], values[-1]))], -values[0])
-        return b.add(offset, b.const(placed.first))
+        placed, value = self.layout.families[family], self.present(node.index, env)
+        low, high = placed.indices[0], placed.indices[-1]
+        if self.ruleset.types[node.index] == types.NUMBER:
+            outside = b.not_(b.between(b.const(low), value, b.const(high)))
+            self.fault(outside, node.index, f"`{node.index.span.text}` is not from {low} to {high}")
+        return b.add(b.clamp(value, low, high), b.const(placed.first - low))
 
     def _card_at(self, node: tree.Node, pile: tree.Expression, index: Expr, env: Env) -> Expr:
         zone = self.scalar(pile, env)

@@ -14,9 +14,17 @@ from cardproof.syntax.diagnostics import Code, Source, Span, error
 from cardproof.syntax.layout import span_of
 from cardproof.syntax.prose import parse_prose
 
-_SEQUENCES = {"names", "name_list", "members", "dimensions", "parameters", "block", "lets", "settings"}
-_SEQUENCES |= {"subscript", "arguments", "keys", "start", "variable", "case", "place"}
-_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise"}
+_SEQUENCES = {"names", "name_list", "members", "parameters", "block", "settings"}
+_SEQUENCES |= {"arguments", "keys", "start", "variable", "case", "place"}
+_WRAPPERS = {
+    "lone_assertion",
+    "lone_expression",
+    "only_case",
+    "reading",
+    "otherwise",
+    "dimension",
+    "subscript",
+}
 _WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
 _OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
 _OPERATORS |= {"number_range": "to", "rotation": "from"}

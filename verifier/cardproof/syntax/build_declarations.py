@@ -110,16 +110,16 @@ class TreeBuilder(CodeBuilder):
             raise error(Code.LIMIT, f"an option lists 1 to {limits.UNROLLED_ITEMS:,} values", at, hint)
         return tuple(range(low.value, high.value + 1))
 
-    def _zone(self, at: Span, name: t.Name, sizes: Any, shape: t.Name, sight: t.Name, doc: t.Doc) -> t.Zone:
-        return t.Zone(at, name, doc, sizes or (), shape, sight)
+    def _zone(self, at: Span, name: t.Name, size: Any, shape: t.Name, sight: t.Name, doc: t.Doc) -> t.Zone:
+        return t.Zone(at, name, doc, size, shape, sight)
 
     def _var(self, at: Span, variable: Any, sight: t.Name | None, doc: t.Doc) -> t.Var:
-        name, dimensions, type_name, initial = variable
-        return t.Var(at, name, doc, dimensions or (), type_name, initial, sight)
+        name, dimension, type_name, initial = variable
+        return t.Var(at, name, doc, dimension, type_name, initial, sight)
 
     def _tally(self, at: Span, variable: Any, doc: t.Doc, *hooks: t.Hook) -> t.Tally:
-        name, dimensions, type_name, initial = variable
-        return t.Tally(at, name, doc, dimensions or (), type_name, initial, None, hooks)
+        name, dimension, type_name, initial = variable
+        return t.Tally(at, name, doc, dimension, type_name, initial, None, hooks)
 
     def _type(self, at: Span, name: t.Name, optional: Token | None) -> t.TypeName:
         return t.TypeName(at, name, optional is not None)
@@ -129,11 +129,7 @@ class TreeBuilder(CodeBuilder):
     def _short_def(self, at: Span, name: t.Name, parameters: Any, value: t.Expression, doc: t.Doc) -> t.Def:
         return t.Def(at, name, doc, parameters or (), value)
 
-    def _long_def(
-        self, at: Span, name: t.Name, parameters: Any, doc: t.Doc, lets: Any, value: t.Expression
-    ) -> t.Def:
-        for let in reversed(lets):
-            value = t.Where(let.span, let.name, let.value, value)
+    def _long_def(self, at: Span, name: t.Name, parameters: Any, doc: t.Doc, value: t.Expression) -> t.Def:
         return t.Def(at, name, doc, parameters or (), value)
 
     def _cases(self, at: Span, *cases: Any) -> t.Expression:
@@ -205,8 +201,8 @@ class TreeBuilder(CodeBuilder):
         whole = Span(self.source, given.value.span.start, more[-1].span.end)
         return replace(given, value=self._card_run(whole, *earlier, *more))
 
-    def _given_target(self, at: Span, name: t.Name, indices: Any) -> t.Expression:
-        return t.Index(at, name, indices) if indices else name
+    def _given_target(self, at: Span, name: t.Name, index: t.Expression | None) -> t.Expression:
+        return t.Index(at, name, index) if index else name
 
     def _card_run(self, at: Span, *cards: t.Node) -> t.Listing:
         return t.Listing(at, tuple(t.Card(card.span, card.span.text) for card in cards))

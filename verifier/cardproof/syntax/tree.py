@@ -75,11 +75,7 @@ class Call(Expression):
 
 class Index(Expression):
     base: Expression
-    indices: tuple[Expression, ...]
-
-    @property
-    def index(self) -> Expression:
-        return self.indices[0]
+    index: Expression
 
 
 class Attribute(Expression):
@@ -141,14 +137,6 @@ class Pick(Expression):
 class Can(Expression):
     player: Expression
     offer: Call
-
-
-class Where(Expression):
-    """A def's `let`, and the rest of the def."""
-
-    name: Name
-    value: Expression
-    body: Expression
 
 
 # ---- Statements
@@ -356,13 +344,13 @@ class TypeName(Node):
 
 
 class Zone(Definition):
-    dimensions: tuple[Expression, ...]
+    dimension: Expression | None
     shape: Name
     sight: Name
 
 
 class Var(Definition):
-    dimensions: tuple[Expression, ...]
+    dimension: Expression | None
     type: TypeName
     initial: Expression | None
     sight: Name | None
