@@ -54,6 +54,24 @@ def test_a_counterexample_steps_both_ways_by_mouse_and_keyboard(visit):
             expect(table).to_have_count(cards)
 
 
+def test_the_rules_can_be_narrowed_to_one_number_of_players(visit):
+    with visit("duel.html") as page:
+        dealing, peeking = page.locator("#duel-rule-dealing > p").first, page.locator("#duel-rule-peeking")
+        for size, words, is_peeking in (("3", "2 cards each.", True), ("2", "3 cards each.", False)):
+            page.get_by_role("button", name=size, exact=True).click()
+            assert (dealing.inner_text(), peeking.is_visible()) == (f"Deal {words} ruling", is_peeking)
+        page.get_by_role("button", name="Any").click()
+        assert dealing.inner_text() == "Deal 3 cards each (2 for three players). ruling"
+
+
+def test_a_ruling_unfolds_under_its_rule(visit):
+    with visit("duel.html") as page:
+        rule = page.locator("#duel-rule-dealing")
+        assert "The rest stay in the stock." not in rule.inner_text()
+        rule.get_by_role("link", name="ruling").click()
+        assert "The rest stay in the stock." in rule.inner_text()
+
+
 def test_all_can_be_read_with_scripts_off(visit):
     with visit("duel.html", java_script_enabled=False) as page:
         page.locator(f"{STORY} summary").click()
@@ -96,6 +114,8 @@ def test_paper_has_the_rules_without_the_controls(visit):
         expect(page.locator(".cp-pack")).to_be_visible()
         expect(page.locator("#duel-rule-dealing summary")).to_be_hidden()
         expect(page.locator(f"{STORY} .cp-controls")).to_be_hidden()
+        expect(page.locator(".cp-chooser")).to_be_hidden()
+        expect(page.locator(".skip-to-content")).to_be_hidden()
 
 
 @pytest.mark.parametrize(("word", "found"), [("пьяница", "Duel"), ("onerror", "<img src=x")])

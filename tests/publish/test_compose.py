@@ -52,7 +52,7 @@ def test_rules_come_in_the_order_of_play_with_those_of_libraries():
         "follow_suit",
     ]
     assert [name for name in order if name in expected] == expected
-    assert rule_named(rules, "put_down").when == "With 2 players"
+    assert rule_named(rules, "put_down").only_for == (2,)
 
 
 def test_the_pack_and_the_values_are_worked_out_from_the_rules():
@@ -66,9 +66,9 @@ def test_the_pack_and_the_values_are_worked_out_from_the_rules():
 
 def test_each_pack_is_shown_where_it_depends_on_the_table():
     packs = Composer(shipped("rote-neun")).rules.packs
-    assert [(pack.rule.when, pack.size) for pack in packs] == [
-        ("With 2 to 4 players", 32),
-        ("With 5 to 8 players", 64),
+    assert [(sorted(pack.rule.only_for), pack.size) for pack in packs] == [
+        ([2, 3, 4], 32),
+        ([5, 6, 7, 8], 64),
     ]
 
 
@@ -76,13 +76,13 @@ def test_each_pack_is_shown_where_it_depends_on_the_table():
     ("prose", "expected"),
     [
         ("Deal {2 + 1} cards.", "Deal 3 cards."),
-        ("Deal {9 if players == 2 else 7} cards each. Go.", "Deal 7 cards each (9 with 2 players). Go."),
-        ("Deal {players} each", "Deal 3 each (with 3 players; 2 with 2, 4 with 4)"),
+        ("Deal {9 if players == 2 else 7} cards each. Go.", "Deal 7 cards each (9 for two players). Go."),
+        ("Deal {players} each", "Deal 3 each (2 for two players, 4 for four)"),
         (
             "{players / 4} or {players / 3} go, then {1}.",
-            "0 (1 with 4 players) or 1 (0 with 2 players) go, then 1.",
+            "0 (1 for four players) or 1 (0 for two players) go, then 1.",
         ),
-        ("One.\n\n    Two {players / 4}\n\n    Three.", "One.\n\nTwo 0 (1 with 4 players)\n\nThree."),
+        ("One.\n\n    Two {players / 4}\n\n    Three.", "One.\n\nTwo 0 (1 for four players)\n\nThree."),
     ],
 )
 def test_numbers_are_given_for_every_table(tmp_path, prose, expected):
@@ -123,7 +123,12 @@ step never_run:
     shuffle stock
 '''
     rules = composed(tmp_path, DUEL + more)
-    assert names(rule for chapter in rules.chapters for rule in chapter) == ["dealing", "laying", "lay"]
+    assert names(rule for chapter in rules.chapters for rule in chapter) == [
+        "dealing",
+        "peeking",
+        "laying",
+        "lay",
+    ]
     found = [(names(other.rules), other.needs) for option in rules.options for other in option.alternatives]
     assert found == [(["no_jacks"], ""), (["after dealing"], "strict = true")]
     assert names(rules.further) == ["never_run"]
@@ -150,7 +155,7 @@ def test_a_variant_marks_what_it_adds_replaces_and_drops(tmp_path):
 def test_a_rule_whose_numbers_a_variant_alters_is_marked(tmp_path):
     dealing = rule_named(variant_of_duel(tmp_path, "replace def hand_size = 1\n"), "dealing")
     assert (dealing.change, as_text(dealing.words)) == ("changed", "Deal 1 cards each.")
-    assert as_text(dealing.formerly) == "Deal 3 cards each (2 with 3 players)."
+    assert as_text(dealing.formerly) == "Deal 3 cards each (2 for three players)."
 
 
 def test_a_rule_that_builds_on_another_is_told_after_it(tmp_path):

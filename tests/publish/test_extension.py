@@ -52,7 +52,7 @@ def test_it_builds_in_parallel_from_rst_and_myst_with_links_between(project):
 
     for builder, written in (("text", "duel.txt"), ("latex", "*.tex")):
         assert build(project, builder, extensions=["cardproof.publish", "myst_parser"]).warnings == ""
-        assert "Deal 3 cards each" in next((project / "_build" / builder).glob(written)).read_text()
+        assert "(2 for three players)" in next((project / "_build" / builder).glob(written)).read_text()
 
 
 def test_a_page_follows_its_imports_and_its_evidence(project, tmp_path):

@@ -38,7 +38,7 @@ def test_an_example_is_drawn_and_told(site):
     hands = [[card["title"] for card in held.select(".cp-card")] for held in example.select(".cp-holding")]
     assert hands == [["jack of hearts", "ace of spades"], ["queen of hearts"]]
     assert [text_of(beat) for beat in example.select("li")] == [
-        "Seat 0 may only lay J♥ or lay A♠.",
+        "Seat 0 may only lay J♥ or A♠.",
         "Seat 0: lay J♥",
         "Seat 0's hand has 1 card and table has J♥.",
     ]

@@ -40,6 +40,10 @@ step dealing:
     shuffle stock
     deal hand_size from stock to hand[p] for p in seats
 
+step peeking:
+    """Everyone sees the stock."""
+    show stock
+
 step laying:
     """Everyone lays one card."""
     for p in seats:
@@ -48,6 +52,8 @@ step laying:
 main:
     """The most valuable hand wins."""
     dealing
+    if players == 3:
+        peeking
     laying
     win best p in seats by sum(worth(c) for c in hand[p])
 

@@ -102,8 +102,11 @@ def place(what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
     if what.owner is not None and what.name == f"{what.family}[{what.owner}]":
         whose = "their" if what.owner == subject else f"seat {what.owner}'s"
         return f"{whose} {spaced(what.family)}"
-    article = "the " if isinstance(what, ir.Zone) and what.name == what.family else ""
-    return article + spaced(what.name)
+    if isinstance(what, ir.Slot):
+        return spaced(what.name)
+    return spaced(
+        f"the {what.name}" if what.name == what.family else what.name.replace("[", " ").replace("]", "")
+    )
 
 
 def transfer(

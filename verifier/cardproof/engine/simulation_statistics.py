@@ -162,6 +162,7 @@ class Statistics:
             return None
         depths = _loop_depths(self._program)
         steps = [step for step in depths if step in self.times and self.times[step].high]
+        steps = [step for step in steps if not self._is_one_of_several_moves(step)]
         varying = [step for step in steps if depths[step] and self.times[step].low < self.times[step].high]
         # A step that only some games have measures nothing.
         usual = [step for step in varying if self.times[step].share > 0.9]
@@ -169,6 +170,10 @@ class Statistics:
         if usual or looped:
             return min(usual or looped, key=depths.__getitem__)
         return max(steps, key=lambda step: self.times[step].mean, default=None)
+
+    def _is_one_of_several_moves(self, step: str) -> bool:
+        choices = (node.offers for node in self._program.nodes if isinstance(node, ir.Choose))
+        return any({step} < {offer.action for offer in offers} for offers in choices)
 
     def add(self, outcomes: Outcomes, first_seed: int) -> None:
         """Batches must come in the order of their seeds."""

@@ -42,7 +42,7 @@ class Composer:
             base=(self.base.name, self.base.title) if self.base else None,
             novelty=tuple(p for file in self._variants for p in wording.words(file.doc.prose, setups)),
             players=write(ruleset.players, setups),
-            table_sizes=self._table_sizes(),
+            table_sizes=tuple(setup.players for setup in setups),
             packs=tuple(self._packs()),
             values=self._values(),
             outline=self._rules(frame, self.outline),
@@ -57,10 +57,6 @@ class Composer:
             changes=tuple(self._writer.changes()),
             omissions=tuple(self._writer.omissions),
         )
-
-    def _table_sizes(self) -> str:
-        sizes = wording.players(setup.players for setup in self.setups)
-        return f"{sizes}, usually {self.setups[0].players}" if len(self.setups) > 1 else sizes
 
     def _packs(self) -> Iterator[PackPicture]:
         in_play: dict[Source, Setups] = {}

@@ -117,8 +117,9 @@ class RulebookDirective(_RulesDirective):
     def _register(self, rules: Rules, prefix: str) -> addnodes.index:
         """Makes the game, its rules and its claims known to links, search, the catalogue and the index."""
         page = self.page
+        players = wording.table_sizes(rules.table_sizes)
         page.listings.append(
-            Listing(rules.name, rules.title, rules.base, rules.table_sizes, rules.novelty or rules.aim)
+            Listing(rules.name, rules.title, rules.base, players, rules.novelty or rules.aim)
         )
         page.targets.setdefault(("game", rules.name), Target(prefix, rules.title))
         entries: list[tuple[tuple[str, ...], str]] = [((rules.title,), prefix)]

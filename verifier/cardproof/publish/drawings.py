@@ -92,6 +92,8 @@ def histogram(label: str, bars: Sequence[Bar]) -> nodes.raw:
         _add(svg, "text", "scale", f"{share:.0%}", x=left - 5, y=y + 4)
     ticks = [bar.label.partition(" to ")[0] for bar in bars]
     every = int((max(map(len, ticks)) + 1) * _LETTER / pitch) + 1
+    # A bar for a range has its first value at its left edge.
+    indent = 0 if any(tick != bar.label for tick, bar in zip(ticks, bars, strict=True)) else pitch / 2
     for index, bar in enumerate(bars):
         x, height = left + pitch * index, (floor - 8) * bar.share / tallest
         column = _add(
@@ -99,9 +101,7 @@ def histogram(label: str, bars: Sequence[Bar]) -> nodes.raw:
         )
         _add(column, "title", "", f"{bar.label}: {bar.share:.1%}")
         if index % every == 0:
-            _add(
-                svg, "text", "tick", ticks[index], x=x + pitch / 2 * (ticks[index] == bar.label), y=floor + 15
-            )
+            _add(svg, "text", "tick", ticks[index], x=x + indent, y=floor + 15)
     return _finished(svg, width, floor + 20)
 
 

@@ -1,17 +1,18 @@
 """Document nodes for rulebooks. Text enters a page only as a text node, and is never read as markup."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.writers.html5 import HTML5Translator
 
-from cardproof.publish.rulebook import Aside, Beat, Face, Formal, Holding, Paragraph, Words
+from cardproof.publish.rulebook import Aside, Beat, Face, Formal, Holding, Paragraph, Run, Varying, Words
 from cardproof.syntax.diagnostics import printable
 
 DOMAIN = "cards"
 
-Content = nodes.Node | str | Face | Aside | Formal | None
+Content = nodes.Node | Run | Face | Formal | None
 
 
 # Each names its own HTML tag. Other builders treat it as the node it derives from.
@@ -40,6 +41,8 @@ def _nodes(content: Iterable[Content]) -> list[nodes.Node]:
     for item in content:
         if isinstance(item, Face):
             found.append(card(item, "inline"))
+        elif isinstance(item, Varying):
+            found.append(word("varying", item.text, **data(cases=dict(item.cases))))
         elif isinstance(item, Aside):
             found.append(word("aside", f" ({item.text})"))
         elif isinstance(item, Formal):
@@ -53,6 +56,15 @@ def _nodes(content: Iterable[Content]) -> list[nodes.Node]:
 
 def _classes(styles: str) -> list[str]:
     return [f"cp-{style}" for style in styles.split()]
+
+
+def data(**values: object) -> dict[str, str]:
+    """Attributes for the script to read, as JSON. Empty values are left out."""
+    return {
+        f"data-{name}": json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        for name, value in values.items()
+        if value
+    }
 
 
 def box(styles: str, *content: nodes.Node | None, tag: str = "div", **html: str) -> Box:

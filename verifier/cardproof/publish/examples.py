@@ -41,7 +41,7 @@ def example(rule: Rule, written: tree.Example, played: Playthrough) -> Example:
 
 
 def _beats(played: Playthrough, given: int) -> Iterator[Beat]:
-    """Each check goes just before the first move that follows it."""
+    """Each check goes just before the first move that follows it, and before that move's headings."""
     program, happened = played.game.program, played.game.machine.events or []
     moves = iter([*(i for i, event in enumerate(happened) if isinstance(event, events.Chose)), len(happened)])
     due, checks = next(moves), []
@@ -53,8 +53,10 @@ def _beats(played: Playthrough, given: int) -> Iterator[Beat]:
     lines = [line for line in narrate(program, happened) if line.event >= given]
     while lines and lines[-1].kind == "step":
         lines.pop()
-    for line in abridge(lines, _MOST_LINES):
-        while checks and checks[0][0] <= line.event:
+    lines = abridge(lines, _MOST_LINES)
+    for index, line in enumerate(lines):
+        headed = next(later for later in lines[index:] if later.kind != "step")
+        while checks and checks[0][0] <= headed.event:
             yield checks.pop(0)[1]
         yield Beat(line.kind, packs.drawn(program.setup, line.pieces))
     yield from (check for _, check in checks)
@@ -62,7 +64,7 @@ def _beats(played: Playthrough, given: int) -> Iterator[Beat]:
 
 def _check(turn: Turn, setup: Setup) -> Parts:
     if isinstance(turn.line, tree.ExpectMoves):
-        moves = _listed([_move(move.text, setup) for move in turn.line.moves], "or")
+        moves = _listed(list(_moves([move.text for move in turn.line.moves], setup)), "or")
         return (f"Seat {turn.player} may {'only' if turn.line.legal else 'not'} ", *moves, ".")
     assert isinstance(turn.line, tree.Expect)
     first, *rest = _listed(list(_conditions(turn.line.condition, setup)), "and")
@@ -76,9 +78,14 @@ def _listed(items: list[Parts], last: str) -> Parts:
     )
 
 
-def _move(text: str, setup: Setup) -> Parts:
-    action, *arguments = text.split()
-    return (phrases.spaced(action), *(part for word in arguments for part in (" ", _card(word, setup))))
+def _moves(texts: list[str], setup: Setup) -> Iterator[Parts]:
+    """An action is named once for a run of its moves."""
+    before = None
+    for action, *arguments in map(str.split, texts):
+        words = [_card(word, setup) for word in arguments]
+        named = words if action == before and words else [phrases.spaced(action), *words]
+        yield tuple(part for word in named for part in (" ", word))[1:]
+        before = action
 
 
 def _card(word: str, setup: Setup) -> Face | str:
@@ -111,6 +118,13 @@ def _in_words(node: tree.Expression, setup: Setup) -> Parts | None:
             right=tree.Number(),
         ) if isinstance(setup.ruleset.types[zone_node], types.ZoneType) and (zone := _name(zone_node, setup)):
             return (f"{zone} has {phrases.counted(int(node.right.span.text), 'card')}",)
+        case tree.Binary(
+            operator="==",
+            left=tree.Call(name=tree.Name(text="times"), arguments=(tree.Name() as step,)),
+            right=tree.Number(value=count),
+        ):
+            how_often = {0: "not happened", 1: "happened once"}.get(count, f"happened {count} times")
+            return (f"“{wording.heading(step.text)}” has {how_often}",)
         case tree.Binary(operator="==") if (name := _name(node.left, setup)) and (
             value := _value(node.right, setup)
         ):

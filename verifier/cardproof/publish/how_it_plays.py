@@ -6,6 +6,7 @@ from cardproof.engine import phrases
 from cardproof.engine.simulation import simulate
 from cardproof.engine.simulation_statistics import Spread
 from cardproof.engine.simulation_statistics import Statistics as Simulation
+from cardproof.ir import program as ir
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.publish import wording
@@ -17,12 +18,16 @@ _MOST_STEPS = 20_000
 
 
 def statistics(setup: Setup) -> Statistics:
-    found = simulate(lower(setup), GAMES, max_steps=_MOST_STEPS, jobs=1)
+    program = lower(setup)
+    found = simulate(program, GAMES, max_steps=_MOST_STEPS, jobs=1)
+    has_choices = any(isinstance(node, ir.Choose) for node in program.nodes)
     has_tips = any(duty.is_advice for duty in setup.ruleset.duties.values())
     bot = "the advised bot, which follows the tips and otherwise" if has_tips else "the uniform bot, which"
     sentences = [
         f"From {GAMES:,} games with {wording.players([setup.players])} and the default options.",
-        f"Every seat was played by {bot} picks among its legal moves at random.",
+        f"Every seat was played by {bot} picks among its legal moves at random."
+        if has_choices
+        else "Nobody has a choice to make, so the shuffle decides everything.",
         *(
             f"{phrases.counted(count, 'game')} {what}."
             for count, what in (
@@ -45,7 +50,7 @@ def _charts(found: Simulation) -> Iterator[Chart]:
     yield Chart("Who wins", caption, tuple(wins), is_histogram=False)
     if found.length:
         yield from _spread(
-            f"Length of a game: “{wording.heading(found.length)}” steps", found.times[found.length]
+            f"Length of a game, counting each “{wording.heading(found.length)}”", found.times[found.length]
         )
     if found.scores:
         yield from _spread("A player's final score", Spread.together(found.scores))

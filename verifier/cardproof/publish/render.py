@@ -38,6 +38,7 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
 def _glance(book: Rulebook, page: RuleSections) -> e.Box:
     sizes = wording.counts(pack.size for pack in book.rules.packs)
     claims = e.link(page.anchor("what-is-guaranteed"), f"Claims: {render_evidence.tally(book.guarantees)}")
+    facts = wording.table_sizes(book.rules.table_sizes), f"{sizes} cards", claims
     return e.box(
-        "glance", e.line("", book.rules.table_sizes), e.line("", f"{sizes} cards"), e.line("", claims)
+        "glance", *(e.line("", fact) for fact in facts), **e.data(sizes=sorted(book.rules.table_sizes))
     )

@@ -1,6 +1,5 @@
 """The sections of a rulebook that rest on games played and on proofs."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 
 from docutils import nodes
@@ -15,13 +14,15 @@ from cardproof.publish.rulebook import Finding, Frame, Guarantee, Rule, Rulebook
 Download = Callable[[str, str, str], nodes.Node]
 
 _GROUPS = {
-    "proved": ("Always true", "Proved for every deal and every way of playing, not just tried."),
-    "refuted": ("Not true", "Each of these sounds right, and is wrong."),
+    "proved": ("True", "Proved, not just tried: no deal and no way of playing is an exception."),
+    "refuted": ("Not true", "Each of these may sound right, and is wrong."),
     "unknown": ("Not settled", "These were tried, and neither proved nor refuted."),
-    NOT_CHECKED: (
-        "Not checked",
-        "The verifier has no evidence for these yet. Running cardproof verify finds it.",
-    ),
+    NOT_CHECKED: ("Not checked", "The verifier has not been run on these, so none of them is guaranteed."),
+}
+_EXPECTATIONS = {
+    "true": "The author of the rules expects this to hold.",
+    "false": "The author of the rules expects this to be wrong.",
+    "open": "The author of the rules lists this as an open question.",
 }
 _STANDINGS = {
     "holds": "Still hold",
@@ -58,8 +59,8 @@ def guarantees(page: RuleSections, book: Rulebook, download: Download) -> nodes.
         if members := [_guarantee(page, g, download) for g in found if g.verdict == verdict]:
             groups.append(page.section(title, e.line("", intro), *members))
     intro = (
-        "These statements were checked against the very rules printed above, with the default options unless "
-        "others are named. A certificate is a proof that any SMT-LIB solver can check again."
+        "These statements are about the very rules printed above, with the default options unless others are "
+        "named. A certificate is a proof that any SMT-LIB solver can check again."
     )
     return page.section(
         "What is guaranteed", e.line("", intro), _standings(page, found, book.withdrawn), *groups
@@ -88,8 +89,9 @@ def _guarantee(page: RuleSections, guarantee: Guarantee, download: Download) -> 
     stem = f"{page.rules.name}-{guarantee.rule.name}"
     verdicts = [e.line("finding", *_findings(group, stem, download)) for group in groups.values()]
     notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
-    if guarantee.verdict == "refuted" and guarantee.expected == "true":
-        notes.append(e.line("note", "The author of the rules expected this to hold."))
+    # Under this heading a statement reads as true unless it is marked otherwise.
+    if (guarantee.verdict == "refuted") == (guarantee.expected == "true"):
+        notes.append(e.line("note", _EXPECTATIONS[guarantee.expected]))
     story = _story(guarantee.story, guarantee.verdict) if guarantee.story else None
     return e.box(f"claim {_style(guarantee.verdict)}", page.box(guarantee.rule), *verdicts, *notes, story)
 
@@ -109,10 +111,9 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     for finding in filter(lambda finding: finding.value, group):
         values.setdefault(finding.value, []).append(finding.players)
     if len(values) == 1 and all(finding.value for finding in group):
-        yield f" The exact figure is {first.value}."
+        yield f" The figure is {first.value}."
     elif values:
-        cases = ", ".join(f"{value} with {wording.counts(sizes)}" for value, sizes in values.items())
-        yield f" The exact figure is {cases} players."
+        yield f" The figure is {wording.by_table(values)}."
     yield f" {first.reason}" if first.reason else None
     for title, suffix, texts in (
         ("Certificate", "smt2", {finding.players: finding.certificate for finding in group}),
@@ -126,7 +127,7 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
             for players, text in files.items()
         ]
         if links:
-            around = ("", "") if len(group) == 1 else (f"{title}s: ", " players")
+            around = ("", "") if len(group) == 1 else (f"{title}s for ", " players.")
             yield from (" ", e.word("downloads", around[0], *e.listed(links), around[1]))
 
 
@@ -140,7 +141,7 @@ def _story(story: Story, verdict: str) -> e.Box:
         "game",
         e.box("beats", *map(_frame, story.frames), tag="ol"),
         board,
-        **{"data-faces": _json(faces), "data-zones": _json(zones)},
+        **e.data(faces=faces, zones=zones),
     )
     game["classes"].append("no-search")
     handle = e.line("", f"Step through {kind} ({story.when})", tag="summary")
@@ -148,10 +149,4 @@ def _story(story: Story, verdict: str) -> e.Box:
 
 
 def _frame(frame: Frame) -> e.Line:
-    changes = {"data-zones": frame.zones, "data-values": frame.values}
-    data = {name: _json(change) for name, change in changes.items() if change}
-    return e.beat(frame.beat, **data)
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return e.beat(frame.beat, **e.data(zones=frame.zones, values=frame.values))

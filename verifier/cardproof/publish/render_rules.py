@@ -12,6 +12,8 @@ from cardproof.syntax.diagnostics import printable
 
 _CLEAR_WITHOUT_PROSE = ("players", "pack", "zone", "example")
 _OPEN_EXAMPLES = 4
+# An example with more lines than this is set in columns, below its cards.
+_SHORT_EXAMPLE = 12
 _SIGHTS = {
     "public": "Open to everyone",
     "private": "Seen only by its owner",
@@ -21,7 +23,7 @@ _SIGHTS = {
 
 def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content = None) -> e.Box:
     """`lead` stands in for its title, and `end` follows its prose."""
-    tags = [e.word("tag", text) for text in ("Move" * (rule.kind == "action"), rule.when) if text]
+    tags = [e.word("tag", text) for text in ("Move" * (rule.kind == "action"), _when(rule)) if text]
     tags += [_change_tag(rule)] if rule.change else []
     title = [e.word("title", rule.title, tag="strong"), " "] if lead is None else lead
     text = e.paragraphs(rule.words, lead=[*title, *(part for tag in tags for part in (tag, " "))])
@@ -30,7 +32,12 @@ def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content
     formerly = e.paragraphs(rule.formerly, "formerly", ["Instead of: "]) if rule.formerly else []
     formal = e.formal_text(rule.formal, is_open=not rule.words and rule.kind not in _CLEAR_WITHOUT_PROSE)
     tables = map(_value_table, rule.tables)
-    return e.box(f"rule kind-{rule.kind} {rule.change}", *text, *tables, *formerly, formal)
+    styles = f"rule kind-{rule.kind} {rule.change}"
+    return e.box(styles, *text, *tables, *formerly, formal, **e.data(only=rule.only_for))
+
+
+def _when(rule: Rule) -> str:
+    return f"With {wording.players(rule.only_for)}" if rule.only_for else ""
 
 
 def _change_tag(rule: Rule) -> e.Word:
@@ -92,7 +99,9 @@ class RuleSections:
 
     def table(self) -> nodes.section:
         rules = self.rules
-        players = self.box(rules.players, lead=[f"The game is for {rules.table_sizes}. "])
+        players = self.box(
+            rules.players, lead=[f"The game is for {wording.table_sizes(rules.table_sizes)}. "]
+        )
         pictures = map(self._pack, rules.packs)
         return self.section("Players and cards", players, *pictures, *map(self.box, rules.values))
 
@@ -104,9 +113,10 @@ class RuleSections:
             times = [e.word("aside", f" ×{count}") if count > 1 and not each else None for _, count in row]
             drawn = (e.word("", e.card(face), mark) for (face, _), mark in zip(row, times, strict=True))
             rows.append(e.line("cards", *e.listed(drawn, " ")))
-        use = f"{pack.rule.when}, use" if pack.rule.when else "Use"
+        use = f"{_when(pack.rule)}, use" if pack.rule.only_for else "Use"
         lead = f"{use} these {pack.size} cards{each}. From high to low: {', '.join(pack.ranks)}. "
-        return e.box("", self.box(replace(pack.rule, when=""), [lead]), e.box("pack", *rows))
+        told = self.box(replace(pack.rule, only_for=()), [lead])
+        return e.box("", told, e.box("pack", *rows), **e.data(only=pack.rule.only_for))
 
     def play(self) -> nodes.section:
         main, *frame = self.rules.outline
@@ -154,7 +164,9 @@ class RuleSections:
         facts = e.line("facts", *e.listed((e.word("", fact) for fact in example.facts), " "))
         beats = e.box("beats", *map(e.beat, example.beats), tag="ol")
         board = e.box("board", *map(e.holding, example.holdings), facts if example.facts else None)
-        return e.box("example", self.box(example.rule), e.box("scene", board if len(board) else None, beats))
+        is_long = len(example.beats) > _SHORT_EXAMPLE
+        scene = e.box("scene" + " long" * is_long, board if len(board) else None, beats)
+        return e.box("example", self.box(example.rule), scene)
 
     def tips(self) -> nodes.section | None:
         intro = e.line("", "None of this is a rule. It is how the built-in bot plays.")
@@ -196,7 +208,8 @@ class RuleSections:
     def readings(self) -> nodes.section | None:
         items, anchored = [], {""}
         for rule, words in self.rules.readings:
-            items.append(e.box("reading", *e.paragraphs(words, lead=(self.link(rule), ". ") if rule else ())))
+            told = e.paragraphs(words, lead=(self.link(rule), ". ") if rule else ())
+            items.append(e.box("reading", *told, **e.data(only=rule and rule.only_for)))
             if rule and rule.anchor not in anchored:
                 anchored.add(rule.anchor)
                 items[-1]["ids"] = [self.anchor(f"reading-{rule.anchor}")]

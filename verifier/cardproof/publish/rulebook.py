@@ -18,6 +18,14 @@ class Face:
 
 
 @dataclass(frozen=True)
+class Varying:
+    """A number in a sentence, as it is at the usual table and then with each number of players."""
+
+    text: str
+    cases: tuple[tuple[int, str], ...]
+
+
+@dataclass(frozen=True)
 class Aside:
     """What a number in a sentence is with other numbers of players."""
 
@@ -31,7 +39,8 @@ class Formal:
     text: str
 
 
-Paragraph = tuple[str | Aside, ...]
+Run = str | Varying | Aside
+Paragraph = tuple[Run, ...]
 Words = tuple[Paragraph, ...]
 
 
@@ -45,7 +54,10 @@ class ValueTable:
 
 @dataclass(frozen=True)
 class Rule:
-    """`kind` is the keyword that declares it; `formerly` is the prose of the rule that a variant replaced."""
+    """`kind` is the keyword that declares it; `formerly` is the prose of the rule that a variant replaced.
+
+    `only_for` has the numbers of players that it applies to, unless that is all of them.
+    """
 
     name: str
     kind: str
@@ -54,7 +66,7 @@ class Rule:
     words: Words
     formal: str
     readings: tuple[Words, ...] = ()
-    when: str = ""
+    only_for: tuple[int, ...] = ()
     change: Change = ""
     formerly: Words = ()
     tables: tuple[ValueTable, ...] = ()
@@ -233,7 +245,8 @@ class Rules:
     novelty: Words
     changes: tuple[Rule, ...]
     players: Rule
-    table_sizes: str
+    # The usual one first.
+    table_sizes: tuple[int, ...]
     packs: tuple[PackPicture, ...]
     values: tuple[Rule, ...]
     outline: tuple[Rule, ...]

@@ -49,7 +49,7 @@ class Table:
 
     def holding(self, zone: int) -> Holding:
         about = self.program.zones[zone]
-        label = wording.heading(phrases.place(about).removeprefix("the ").replace("[", " ").replace("]", ""))
+        label = wording.heading(phrases.place(about).removeprefix("the "))
         return Holding(label, tuple(self._faces[card] for card in self.cards(zone)), about.ordered)
 
     def value(self, slot: int) -> str:

@@ -6,12 +6,13 @@ from typing import TypeVar
 
 from cardproof.ir.configure import render
 from cardproof.ir.setup import OptionValue, Setup
-from cardproof.publish.rulebook import Aside, Words
+from cardproof.publish.rulebook import Aside, Run, Varying, Words
 from cardproof.syntax import tree
 
 T = TypeVar("T", bound=Hashable)
 
 _CLAUSE_END = re.compile(r"[.,;:!?](?=\s|$)|\n\n")
+_SPELT = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1))
 
 
 def heading(name: str) -> str:
@@ -44,6 +45,21 @@ def players(sizes: Iterable[int]) -> str:
     return f"{written} player" if written == "1" else f"{written} players"
 
 
+def spelt_counts(sizes: Iterable[int]) -> str:
+    """In words, for numbers of players that stand beside other numbers."""
+    return re.sub(r"\d+", lambda digits: _SPELT.get(int(digits[0]), digits[0]), counts(sizes))
+
+
+def table_sizes(sizes: Sequence[int]) -> str:
+    return f"{players(sizes)}, usually {sizes[0]}" if len(sizes) > 1 else players(sizes)
+
+
+def by_table(found: dict[str, list[int]]) -> str:
+    """`5 for three players, 7 for four or five`."""
+    first, *rest = (f"{value} for {spelt_counts(sizes)}" for value, sizes in found.items())
+    return ", ".join([f"{first} player{'s' * (next(iter(found.values())) != [1])}", *rest])
+
+
 def option_value(value: OptionValue) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -56,20 +72,18 @@ def cases(setups: Sequence[Setup], value: Callable[[Setup], T]) -> dict[T, list[
     return found
 
 
-def plain(text: str) -> Words:
-    return ((text,),) if text else ()
-
-
 def words(prose: tree.Prose | None, setups: Sequence[Setup]) -> Words:
     """As it reads for the first setup. The other cases of a number follow at the end of its clause."""
-    runs: list[str | Aside] = []
+    runs: list[Run] = []
     # An aside that waits for the end of the clause, and the place just after its number.
     waiting: tuple[int, Aside] | None = None
     is_crowded = False
     for part in prose.parts if prose else ():
         if isinstance(part, tree.Expression):
-            usual, aside = varying(_values(part, setups))
-            runs.append(usual)
+            found = _values(part, setups)
+            usual, aside = varying(found)
+            each = tuple((size, value) for value, sizes in found.items() for size in sizes)
+            runs.append(Varying(usual, each) if aside else usual)
             if waiting:
                 # With a second number in the clause, each aside stays beside its own.
                 runs.insert(*waiting)
@@ -88,13 +102,8 @@ def words(prose: tree.Prose | None, setups: Sequence[Setup]) -> Words:
 
 def varying(found: dict[str, list[int]]) -> tuple[str, Aside | None]:
     """The first value, and an aside with the rest if there are any."""
-    (usual, usual_sizes), *others = found.items()
-    if not others:
-        return usual, None
-    if len(others) == 1:
-        return usual, Aside(f"{others[0][0]} with {players(others[0][1])}")
-    rest = ", ".join(f"{value} with {counts(sizes)}" for value, sizes in others)
-    return usual, Aside(f"with {players(usual_sizes)}; {rest}")
+    usual, *others = found
+    return usual, Aside(by_table({value: found[value] for value in others})) if others else None
 
 
 def _values(expression: tree.Expression, setups: Sequence[Setup]) -> dict[str, list[int]]:
@@ -102,10 +111,10 @@ def _values(expression: tree.Expression, setups: Sequence[Setup]) -> dict[str, l
     return cases(setups, lambda setup: render(alone, setup))
 
 
-def _paragraphs(runs: Iterable[str | Aside]) -> Words:
-    paragraphs: list[list[str | Aside]] = [[]]
+def _paragraphs(runs: Iterable[Run]) -> Words:
+    paragraphs: list[list[Run]] = [[]]
     for run in runs:
-        if isinstance(run, Aside):
+        if not isinstance(run, str):
             paragraphs[-1].append(run)
             continue
         first, *rest = run.split("\n\n")
@@ -115,7 +124,8 @@ def _paragraphs(runs: Iterable[str | Aside]) -> Words:
 
 
 def as_text(said: Words) -> str:
-    return "\n\n".join(
-        "".join(f" ({run.text})" if isinstance(run, Aside) else run for run in paragraph)
-        for paragraph in said
-    )
+    return "\n\n".join("".join(map(_text, paragraph)) for paragraph in said)
+
+
+def _text(run: Run) -> str:
+    return run if isinstance(run, str) else f" ({run.text})" if isinstance(run, Aside) else run.text

@@ -45,7 +45,7 @@ class RuleWriter:
             words=tuple(paragraph for part in line for paragraph in wording.words(part.doc.prose, setups)),
             formal=self.formal.of(source),
             readings=tuple(wording.words(reading, setups) for part in line for reading in part.doc.readings),
-            when=f"With {wording.players(s.players for s in setups)}" if len(setups) < tables else "",
+            only_for=tuple(setup.players for setup in setups) if len(setups) < tables else (),
             tables=packs.value_tables(source, setups) if isinstance(source, tree.Def) else (),
         )
         self.written[source] = self._compared(source, rule)
