@@ -12,6 +12,7 @@ BASE = """
 option size: 1 to 3 = 1
 var log: number = 0
 def worth = 1
+def twice(n: number) = 2 * n
 step note(digit: number):
     log = 10 * log + digit
 action play(p, card in stock where card.rank == ace):
@@ -62,6 +63,7 @@ NOTE = "replace step note(d: number):\n    "
         ([NOTE + "inherited\n    inherited(d + 1)"], 12),
         ([NOTE + "inherited\n    inherited", NOTE + "inherited(d + 4)"], 55),
         (["after note:\n    log += 1", "after note:\n    log = log * 3"], 6),
+        (["replace def twice(m: number) = inherited + inherited(1)\nreplace def worth = twice(3)"], 8),
         (["drop step note"], 0),
         (["replace def size = 3\nreplace def worth = size"], 3),
     ],
@@ -154,6 +156,7 @@ def test_a_collision_names_both_variants(files, texts, title, named):
             "a replacement keeps the types of the arguments",
         ),
         ("action pay(p, n: number) alongside play:\n    log = n", "nothing supplies this action's arguments"),
+        ("replace def twice(p: player) = 1", "a replacement keeps the types of the arguments"),
         ("default players = 3", "Tiny with a is not for 3 players"),
         ("def other = inherited", "nothing is called `inherited`"),
         (

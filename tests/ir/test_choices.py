@@ -43,6 +43,13 @@ def test_may_adds_decline_and_can_heeds_the_musts(tmp_path):
     assert table(tmp_path, rules + duty("a", "must: c == QH")).game.status == "finished"
 
 
+@pytest.mark.parametrize("duties", ["", duty("a", "must: c != KH", "if able: c.suit == hearts")])
+def test_can_with_a_card_asks_about_that_move(tmp_path, duties):
+    asking = "move all of (c for c in deck where 0 can play(c)) to hand[1]\n    1 chooses play"
+    asked = table(tmp_path, PLAY.replace("0 chooses play", asking) + duties)["hand[1]"]
+    assert sorted(f"play {card}" for card in asked.split()) == table(tmp_path, PLAY + duties).legal
+
+
 def test_an_action_run_by_name_ignores_its_duties(tmp_path):
     rules = PLAY.replace("0 chooses play", "play(0, AS)") + duty("never", "must: false")
     assert table(tmp_path, rules)["table"] == "AS"
@@ -70,6 +77,16 @@ def test_chosen_arguments(tmp_path, parameters, legal):
 def test_several_cards_are_chosen_as_a_set(tmp_path, count, moves):
     rules = f"action lay(p, cs in {count} of stock):\n    move all of cs to table\nmain:\n    0 chooses lay"
     assert len(set(table(tmp_path, rules).legal)) == moves
+
+
+@pytest.mark.parametrize(("wanted", "sizes"), [(2, {2}), (9, {1, 2, 3})])
+def test_an_if_able_weighs_moves_of_every_number_of_cards(tmp_path, wanted, sizes):
+    rules = "action lay(p, cs in 1 to 3 of stock):\n    move all of cs to table\nmain:\n    0 chooses lay\n"
+    line = f" so_many on lay(p, cs):\n    if able: count(cs) == {wanted}"
+    assert {move.count(" ") for move in table(tmp_path, f"{rules}duty{line}").legal} == sizes
+    machine = table(tmp_path, f"{rules}advice{line}").game.machine
+    advised = machine.listed(machine.advised(machine.offered()))
+    assert {machine.write(move).count(" ") for move in advised} == sizes
 
 
 def test_copies_of_a_card_are_one_move(tmp_path):

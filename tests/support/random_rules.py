@@ -149,8 +149,10 @@ RULES = """\
 action play(<x>, <y> in <x:player><cards><y:card> where <bool>):<block>
 action lay(<x>, <y> in 0 to 2 of <x:player><zone>) alongside play:<y:cards><block>
 duty first_duty on play(<x>, <y>)<x:player><y:card> when <bool>:@    if able: <bool>@    must: <bool>
+duty second_duty on lay(<x>, <y>)<x:player><y:cards>:@    if able: <bool>@    if able: count(<y>) == <number>
 step turn(<x>: player):<x:player><block>@    if <bool>:@        stop turn@    <x> may play<block>
-after play(<x>, <y>):<x:player><y:card><block>@    if <bool> and <x> can play:@        stop turn
+after play(<x>, <y>):<x:player><y:card><block>@    if <bool> and <x> can play:@        stop turn\
+@    mark[<y>] = <x> can play(<card>)
 tally sum_so_far: number = 0@    after turn(<x>):<x:player>@        sum_so_far += old(<number>) + <number>
 claim one:@    max <number> + sum_so_far
 claim two:@    after turn(<x>) where <x:player><bool>: any(old(<bool>) for <y> in [<x>, lead])

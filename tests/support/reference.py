@@ -159,13 +159,19 @@ class Evaluator:
                 need(found or types.can_be_none(self.rules.types[node]))
                 return found[0] if found else None
             case tree.Can():
-                action = self.rules.steps.get(node.offer.name.text)
-                return bool(
-                    action
-                    and self.moves(
-                        action, self.present(node.player, env), self.supplied(node.offer, env), False
-                    )
-                )
+                return self.can(node, env)
+
+    def can(self, node, env):
+        if not (action := self.rules.steps.get(node.offer.name.text)):
+            return False
+        player, parameters = self.present(node.player, env), action.parameters[1:]
+        if len(node.offer.arguments) == sum(p.source is None for p in parameters):
+            return bool(self.moves(action, player, self.supplied(node.offer, env), False))
+        given = self.arguments(node.offer, parameters, env)
+        moves = self.moves(
+            action, player, [x for x, p in zip(given, parameters, strict=True) if not p.source]
+        )
+        return any(all(map(self.same, move[1:], given)) for move in moves)
 
     def name(self, node, env):
         match meaning := self.rules.meanings.get(node):
@@ -179,7 +185,10 @@ class Evaluator:
                 value, kind = self.setup.options[meaning.name.text], self.rules.types[meaning]
                 return kind.members.index(value) if kind.members and not kind.is_option else value
             case tree.Def():
-                return self.value(meaning.value, {})
+                heir = next((new for new, old in self.rules.replaced.items() if old is meaning), meaning)
+                return self.value(
+                    meaning.value, bound(meaning.parameters, (env[p.name] for p in heir.parameters))
+                )
             case tree.Zone() | tree.Var():
                 return self.state.variables.get((node.text,), (node.text,))
         players, cards = self.setup.players, len(self.pack)

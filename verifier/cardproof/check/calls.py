@@ -87,9 +87,14 @@ class CallChecker(ExpressionChecker):
                 self.report(Code.TYPE, "`times` counts a step", name, "write `times(A)` or `times(A in B)`")
         return NUMBER
 
-    def offer(self, call: tree.Call, scope: Scope) -> None:
-        if action := self.action_named(call.name):
-            self.arguments(call, supplied_parameters(action), scope)
+    def can(self, node: tree.Can, scope: Scope) -> None:
+        self.expect(node.player, PLAYER, scope)
+        if action := self.action_named(node.offer.name):
+            parameters = asked_parameters(action, node.offer)
+            if any(parameter.count for parameter in parameters):
+                hint = "put the condition in a def, and ask that"
+                self.report(Code.TYPE, "`can` cannot name a move of several cards", node.offer, hint)
+            self.arguments(node.offer, parameters, scope)
 
 
 def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:
@@ -102,3 +107,9 @@ def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:
 def supplied_parameters(action: tree.Step) -> tuple[tree.Parameter, ...]:
     """Those that the rules fill in when they offer the action: not its player, and not the chosen ones."""
     return tuple(parameter for parameter in action.parameters[1:] if parameter.source is None)
+
+
+def asked_parameters(action: tree.Step, call: tree.Call) -> tuple[tree.Parameter, ...]:
+    """Those that `p can ACTION(…)` fills in: with the chosen ones too, it asks about a single move."""
+    supplied = supplied_parameters(action)
+    return action.parameters[1:] if len(call.arguments) > len(supplied) else supplied

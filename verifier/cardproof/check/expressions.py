@@ -14,7 +14,7 @@ class ExpressionChecker(NameChecker):
     def apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
         raise NotImplementedError
 
-    def offer(self, call: tree.Call, scope: Scope) -> None:
+    def can(self, node: tree.Can, scope: Scope) -> None:
         raise NotImplementedError
 
     def expect(self, node: tree.Expression, wanted: Type, scope: Scope) -> Type:
@@ -106,8 +106,7 @@ class ExpressionChecker(NameChecker):
                     self.report(Code.MISSING, "best by what?", node, "add `by …`, or write `first`")
                 return types.or_none(self.ruleset.types[node.binding.name])
             case tree.Can():
-                self.expect(node.player, PLAYER, scope)
-                self.offer(node.offer, scope)
+                self.can(node, scope)
                 return BOOL
         raise NotImplementedError(node)
 
@@ -204,7 +203,7 @@ class ExpressionChecker(NameChecker):
             return kind
         definition = self.look_up(name, scope)
         match definition:
-            case tree.Def():
+            case tree.Def() if text != "inherited":
                 return self.apply(tree.Call(name.span, name, ()), definition, scope)
             case tree.Kind():
                 return ListType(self.ruleset.kinds[text])

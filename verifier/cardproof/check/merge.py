@@ -118,6 +118,10 @@ class _Merger:
             self.collide(
                 f"two variants replace `{new.name.text}`", new.name.span, hint, lost, "also replaced here"
             )
+        if isinstance(new, tree.Def) and _parameter_types(new) != _parameter_types(old):
+            title, hint = "a replacement keeps the types of the arguments", "give it the same"
+            related = ((old.name.span, "as this one takes"),)
+            self.problems.append(Diagnostic(Code.TYPE, title, new.name.span, hint, related))
         if isinstance(new, tree.Claim) and isinstance(old, tree.Claim) and new.assertion is None:
             new = replace(new, assertion=old.assertion)
         self.origin[new] = file
@@ -194,6 +198,11 @@ class _Merger:
     def collide(self, title: str, at: Span, hint: str, other: tree.Node, label: str) -> None:
         other_at = other.name.span if isinstance(other, tree.Definition) else other.span
         self.problems.append(Diagnostic(Code.COLLISION, title, at, hint, ((other_at, label),)))
+
+
+def _parameter_types(definition: tree.Definition) -> list[tuple[str, bool]]:
+    parameters = definition.parameters if isinstance(definition, tree.Def) else ()
+    return [(p.type.name.text, p.type.optional) for p in parameters if p.type]
 
 
 def _is_statement_about_rules(definition: tree.Definition) -> bool:

@@ -1,7 +1,7 @@
 """Names and types in statements."""
 
 from cardproof.check import types
-from cardproof.check.calls import CallChecker
+from cardproof.check.calls import CallChecker, supplied_parameters
 from cardproof.check.names import Scope
 from cardproof.check.types import ANYTHING, BOOL, CARD, CARDS, NUMBER, PILE, PLAYER, ZONE, ListType, Type
 from cardproof.syntax import tree
@@ -28,7 +28,8 @@ class StatementChecker(CallChecker):
             case tree.Chooses():
                 self.expect(node.player, PLAYER, scope)
                 for index, offer in enumerate(node.offers):
-                    self.offer(offer, scope)
+                    if action := self.action_named(offer.name):
+                        self.arguments(offer, supplied_parameters(action), scope)
                     if any(offer.name.text == earlier.name.text for earlier in node.offers[:index]):
                         hint = "the moves would read alike; let the player choose the argument with `in`"
                         self.report(Code.COLLISION, f"`{offer.name.text}` is offered twice", offer, hint)

@@ -138,9 +138,9 @@ class ExpressionLowering(ListLowering):
             case tree.Option():
                 return b.const(self.option(meaning))
             case tree.Def():
-                return self.apply(meaning, ())
+                return self.apply(meaning, self.passed_on(meaning, env) if meaning.parameters else ())
             case tree.Duty():
-                return self.allowed_by(meaning, meaning.demands, env) or b.TRUE
+                return self.allowed_by(meaning, meaning.demands, env)
             case tree.Zone():
                 return b.const(self.layout.families[meaning].first)
             case tree.Var():
@@ -153,6 +153,12 @@ class ExpressionLowering(ListLowering):
             case "deck":
                 return self.zone_parts(b.WHOLE_DECK)
         return self.watched(name, env)
+
+    def passed_on(self, inherited: tree.Def | tree.Step, env: Env) -> tuple[Value, ...]:
+        """The arguments of the replacement, for an `inherited` that gives none of its own."""
+        heir = next(new for new, old in self.ruleset.replaced.items() if old is inherited)
+        assert isinstance(heir, tree.Def | tree.Step)
+        return tuple(env[parameter.name] for parameter in heir.parameters)
 
     def apply(self, definition: tree.Def, arguments: tuple[Value, ...]) -> Value:
         key = definition, arguments
@@ -169,11 +175,11 @@ class ExpressionLowering(ListLowering):
         self.add_faults(known[1])
         return known[0]
 
-    def allowed_by(self, duty: tree.Duty, demands: tuple[tree.Demand, ...], env: Env) -> Expr | None:
-        """Whether a move meets these lines of the duty, or is not bound by it. None if no move is bound."""
+    def allowed_by(self, duty: tree.Duty, demands: tuple[tree.Demand, ...], env: Env) -> Expr:
+        """Whether a move meets these lines of the duty, or is not bound by it."""
         when = self.scalar(duty.when, env) if duty.when else b.TRUE
         if when is b.FALSE:
-            return None
+            return b.TRUE
         meets = b.TRUE
         for demand in demands:
             with self.under(b.and_(when, meets)):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import comb, prod
 
 from cardproof.check import types
-from cardproof.check.calls import supplied_parameters
+from cardproof.check.calls import asked_parameters, supplied_parameters
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
@@ -19,6 +19,7 @@ from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 
 Line = tuple[tree.Duty, tree.Demand]
+Demands = tuple[Demand, ...]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Moves:
 class OfferLowering(ExpressionLowering):
     def __init__(self, ruleset: Ruleset, players: int) -> None:
         super().__init__(ruleset, players)
-        self._asking: list[tree.Action] = []
+        self._asking: list[tuple[tree.Action, bool]] = []
         self._lines: dict[tuple[str, bool], list[Line]] = defaultdict(list)
         for duty in ruleset.duties.values():
             self._lines[duty.action.text, duty.is_advice] += [(duty, demand) for demand in duty.demands]
@@ -42,17 +43,26 @@ class OfferLowering(ExpressionLowering):
         action = self.ruleset.steps.get(node.offer.name.text)
         if not isinstance(action, tree.Action):
             return b.FALSE
-        if action in self._asking:
+        parameters = asked_parameters(action, node.offer)
+        is_one_move = parameters != supplied_parameters(action)
+        if (action, is_one_move) in self._asking:
             raise error(Code.RECURSION, f"whether one can `{action.name.text}` depends on itself", node.span)
         player = self.present(node.player, env)
-        supplied = self.arguments(node.offer, supplied_parameters(action), env)
-        self._asking.append(action)
+        given = dict(zip(parameters, self.arguments(node.offer, parameters, env), strict=True))
+        self._asking.append((action, is_one_move))
+        found = self.moves(action, player, tuple(given[p] for p in supplied_parameters(action)))
+        # An if-able never takes the last move away, so it matters only for a particular move.
+        lines = [line for line in self._duty_lines(action) if is_one_move or not line[1].if_able]
         tests = []
-        for moves in self.moves(action, player, supplied):
-            musts = [duty.condition for duty in self._demands(self._musts(action), moves)]
-            tests.append(exists_over(moves.binders, b.and_(moves.condition, *musts), self.cards))
+        for moves, duties in zip(found, self._as_musts(lines, found), strict=True):
+            pairs = zip(action.parameters, moves.values, strict=True)
+            matches = (self.same(value, given[p]) for p, value in pairs if p.source and p in given)
+            tests.append(self._any(moves, *matches, *(duty.condition for duty in duties)))
         self._asking.pop()
         return b.or_(*tests)
+
+    def _any(self, moves: Moves, *conditions: Expr) -> Expr:
+        return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.cards)
 
     def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
         """More than one only where a varying number of cards is chosen."""
@@ -137,20 +147,40 @@ class OfferLowering(ExpressionLowering):
         value = b.select(binder.item, [self.plain(part.value) for part in parts])
         return Part(value, b.select(binder.item, [part.condition for part in parts]), (binder,))
 
-    def duties(self, action: tree.Action, moves: Moves) -> tuple[Demand, ...]:
-        """Every must, then every if-able."""
-        lines = sorted(self._lines[action.name.text, False], key=lambda line: line[1].if_able)
-        return self._demands(lines, moves)
-
-    def advice(self, action: tree.Action, moves: Moves) -> tuple[Demand, ...]:
-        # Advice must not stop a game, so its faults are left out.
+    def demands(self, action: tree.Action, found: list[Moves]) -> list[tuple[Demands, Demands]]:
+        """The duties and the advice for each of `found`, which are all the moves of the action."""
+        duties, advice = self._duty_lines(action), self._lines[action.name.text, True]
+        if len(found) == 1:
+            bound = self._demands(duties, found[0])
+            # Advice must not stop a game, so its faults are left out.
+            with self.apart():
+                return [(_binding(bound), _binding(self._demands(advice, found[0])))]
+        # An engine judges an if-able by one offer at a time, but it is about the whole action.
+        musts = self._as_musts(duties, found)
+        legal = [
+            replace(moves, condition=b.and_(moves.condition, *(duty.condition for duty in own)))
+            for moves, own in zip(found, musts, strict=True)
+        ]
         with self.apart():
-            return self._demands(self._lines[action.name.text, True], moves)
+            return list(zip(musts, self._as_musts(advice, legal), strict=True))
 
-    def _musts(self, action: tree.Action) -> list[Line]:
-        return [line for line in self._lines[action.name.text, False] if not line[1].if_able]
+    def _duty_lines(self, action: tree.Action) -> list[Line]:
+        """Every must, then every if-able."""
+        return sorted(self._lines[action.name.text, False], key=lambda line: line[1].if_able)
 
-    def _demands(self, lines: list[Line], moves: Moves) -> tuple[Demand, ...]:
+    def _as_musts(self, lines: list[Line], found: list[Moves]) -> list[Demands]:
+        """Each if-able becomes a must that holds anyway where none of the moves left could meet it."""
+        musts: list[Demands] = [()] * len(found)
+        for line in zip(*(self._demands(lines, moves) for moves in found), strict=True):
+            is_able = b.TRUE
+            if line[0].if_able:
+                rows = zip(found, musts, line, strict=True)
+                is_able = b.or_(*(self._any(m, *(d.condition for d in (*own, new))) for m, own, new in rows))
+            added = (Demand(new.rule, b.implies(is_able, new.condition), False) for new in line)
+            musts = [(*own, new) for own, new in zip(musts, added, strict=True)]
+        return list(map(_binding, musts))
+
+    def _demands(self, lines: list[Line], moves: Moves) -> Demands:
         demands = []
         allowed = moves.condition
         for duty, demand in lines:
@@ -160,9 +190,11 @@ class OfferLowering(ExpressionLowering):
                 env.update(zip(part.parameters, moves.values, strict=False))
             with self.under(allowed, moves.binders):
                 condition = self.allowed_by(duty, (demand,), env)
-            if condition is None:
-                continue
             demands.append(Demand(duty.name.text, condition, demand.if_able))
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)
         return tuple(demands)
+
+
+def _binding(demands: Demands) -> Demands:
+    return tuple(demand for demand in demands if demand.condition is not b.TRUE)

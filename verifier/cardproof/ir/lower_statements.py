@@ -11,7 +11,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower_moves import MoveLowering
-from cardproof.ir.lower_offers import Moves
+from cardproof.ir.lower_offers import Demands, Moves
 from cardproof.ir.lower_watch import Frame
 from cardproof.ir.values import Env, Part, Value
 from cardproof.syntax import tree
@@ -139,9 +139,7 @@ class StatementLowering(MoveLowering):
         step = self.ruleset.meanings[call.name]
         assert isinstance(step, tree.Step)
         if call.name.text == "inherited":
-            heir = next(new for new, old in self.ruleset.replaced.items() if old is step)
-            assert isinstance(heir, tree.Step)
-            arguments = tuple(env[parameter.name] for parameter in heir.parameters)
+            arguments = self.passed_on(step, env)
             if call.arguments:
                 arguments = self._fix_arguments(call, step, self.arguments(call, step.parameters, env))
             self.block(step.body, {p.name: a for p, a in zip(step.parameters, arguments, strict=True)})
@@ -212,8 +210,9 @@ class StatementLowering(MoveLowering):
         offers: list[ir.Offer] = []
         bodies: list[tuple[tree.Action, tuple[Value, ...]]] = []
         for action, supplied in self._offered(node, env):
-            for moves in self.moves(action, player, supplied):
-                offer, values = self._offer(action, moves)
+            found = self.moves(action, player, supplied)
+            for moves, (duties, advice) in zip(found, self.demands(action, found), strict=True):
+                offer, values = self._offer(action, moves, duties, advice)
                 offers.append(offer)
                 bodies.append((action, values))
         self.guard()
@@ -244,7 +243,9 @@ class StatementLowering(MoveLowering):
                     offered.append((other, supplied if supplied_parameters(other) else ()))
         return offered
 
-    def _offer(self, action: tree.Action, moves: Moves) -> tuple[ir.Offer, tuple[Value, ...]]:
+    def _offer(
+        self, action: tree.Action, moves: Moves, duties: Demands, advice: Demands
+    ) -> tuple[ir.Offer, tuple[Value, ...]]:
         """The offer, and the action's arguments once a move is made."""
         arguments: list[ir.Argument] = []
 
@@ -263,7 +264,6 @@ class StatementLowering(MoveLowering):
                 values.append(tuple(Part(stored(parameter, part.value)) for part in value))
             else:
                 values.append(stored(parameter, value))
-        duties, advice = self.duties(action, moves), self.advice(action, moves)
         name, label = action.name.text, self.code.label()
         offer = ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label)
         return offer, tuple(values)

@@ -27,7 +27,7 @@ BUILT_INS = {
     "number": "number(x): number\n\nA player's seat, a member's place in its kind, or 1 for true.",
     "times": "times(STEP): number\n\nHow often it has started; `times(A in B)` counts within B.",
     "old": "old(VALUE)\n\nIts value when the step started.",
-    "inherited": "inherited\n\nThe def, step or action that this one replaces.",
+    "inherited": "inherited\n\nThe def, step, action or duty that this one replaces.",
 }
 
 
