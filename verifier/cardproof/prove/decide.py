@@ -83,6 +83,8 @@ class _Decider:
         from cardproof.prove.search.prover import Prover
 
         self._prover = Prover(self._model, self._evidence, len(job.claims), job.effort)
+        for question in waiting:
+            self._prover.offer_witnesses(question, job.witnesses.get(question.gauge, []))
         attempts: dict[int, list[str]] = {question.gauge: [] for question in waiting}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
@@ -116,8 +118,6 @@ class _Decider:
             return
         is_asked, expectation = gauge < len(self._job.claims), self._claims[gauge].expectation
         needs_game = (question.form in ("possible", "max", "min")) != (expectation != "true")
-        if not is_hard:
-            prover.offer_witnesses(question, self._job.witnesses.get(gauge, []))
         for name, search in prover.plan(question, needs_game, is_hard) if is_asked or not is_hard else ():
             if not prover.is_settled(question):
                 prover.workshop.check_time()

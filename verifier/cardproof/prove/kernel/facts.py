@@ -19,10 +19,12 @@ class Detail(IntEnum):
 
     # The sizes of zones, and the sums over cards that the goal itself depends on.
     COUNTS = 0
-    # Also every other sum, the duties, and what is printed on the cards that the rules handle.
-    FACES = 1
+    # Also every other sum, and what is printed on the cards that the rules handle.
+    SUMS = 1
+    # Also the duties, and how those cards compare with each other and where they lie.
+    FACES = 2
     # Also where each card of the pack lies.
-    CARDS = 2
+    CARDS = 3
 
 
 class Facts:
@@ -39,6 +41,10 @@ class Facts:
     def _only_compares_cards(self, e: Expr) -> bool:
         """Whether it is a test of what is printed on cards. With COUNTS it may come out either way."""
         return e.op in (Op.LE, Op.EQ) and frozenset().union(*map(self._origins, e.args)) == {"printed"}
+
+    def ranks_cards(self, e: Expr) -> bool:
+        """Whether it asks which of two cards is higher. With SUMS it may come out either way."""
+        return e.op is Op.LE and not any(arg.is_const for arg in e.args) and self.only_compares_cards(e)
 
     def _origins_of(self, e: Expr) -> frozenset[str]:
         if e.op is Op.UNKNOWN:
@@ -59,9 +65,9 @@ class Facts:
             self._about[term].append((detail, False, cache(fact)))
 
     def define(self, term: Expr, fact: Callable[[], Expr]) -> None:
-        """Like `note` with FACES, but COUNTS gets it too if the goal depends on `term`."""
+        """Like `note` with SUMS, but COUNTS gets it too if the goal depends on `term`."""
         if not term.is_const:
-            self._about[term].append((Detail.FACES, True, cache(fact)))
+            self._about[term].append((Detail.SUMS, True, cache(fact)))
 
     def for_each_card(self, term: Expr, fact: Callable[[Expr], Expr]) -> None:
         """A fact that holds of any card, or none. From FACES on, it is stated for the cards of the query."""
@@ -74,7 +80,8 @@ class Gatherer:
 
     def __init__(self, facts: Facts, detail: Detail) -> None:
         self._facts, self._detail = facts, detail
-        self.is_opaque = facts.only_compares_cards if detail is Detail.COUNTS else None
+        forgotten = {Detail.COUNTS: facts.only_compares_cards, Detail.SUMS: facts.ranks_cards}
+        self.is_opaque = forgotten.get(detail)
         self._seen: dict[bool, set[Expr]] = {True: set(), False: set()}
         self._given: set[Expr] = set()
         self._cards: list[Expr] = list(facts.pack) if detail is Detail.CARDS else []
@@ -85,7 +92,7 @@ class Gatherer:
         cards: list[Expr] = []
         general: list[Callable[[Expr], Expr]] = []
         found = self._closure(list(terms), is_goal, cards, general)
-        if self._detail is Detail.COUNTS:
+        if self._detail < Detail.FACES:
             return found
         instances = [fact(card) for fact in general for card in self._cards]
         self._general += general

@@ -87,7 +87,7 @@ class Room:
         if term not in self.facts.is_printed:
             self.facts.is_printed.add(term)
             index = b.clamp(card, 0, self.cards - 1)
-            self.facts.note(term, lambda: b.equal(term, b.table(weights, index)), Detail.FACES)
+            self.facts.note(term, lambda: b.equal(term, b.table(weights, index)), Detail.SUMS)
         return term
 
     def could_weigh(self, weights: Weights, amount: Expr, count: Expr) -> Expr:

@@ -1,4 +1,4 @@
-"""Finds parts of the rules and claims that could serve in an invariant, such as the size of the leader's hand."""
+"""Finds parts of the rules and claims that could serve in an invariant, such as the leader's hand size."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -107,8 +107,10 @@ def _is_picked_by_variable(e: Expr) -> bool:
 
 
 def _is_relation(e: Expr) -> bool:
-    """Comparisons of names, which sorting makes by the dozen, are left out."""
-    return e.op in (Op.LE, Op.EQ) and not any(a.is_const or a.is_truth or a.op is Op.TABLE for a in e.args)
+    """Comparisons of names and of best-so-fars, which sorting makes by the dozen, are left out."""
+    return e.op in (Op.LE, Op.EQ) and not any(
+        a.is_const or a.is_truth or a.op in (Op.TABLE, Op.ITE) for a in e.args
+    )
 
 
 def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:

@@ -40,7 +40,7 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
         return [((column, sign),) for column in subjects for sign in (1, -1)]
     found: list[Terms] = []
     if width == 2:
-        counters = [column for column in varying if features[column].is_counter]
+        counters = [column for column in varying if features[column].keeps_growing]
         for (x, y), factor, sign in product(permutations(counters, 2), range(2, players + 1), (1, -1)):
             found.append(tuple(sorted(((x, sign), (y, -sign * factor)))))
         for (x, y), (i, j) in product(combinations(varying, 2), product((1, -1), repeat=2)):

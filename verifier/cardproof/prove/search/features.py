@@ -42,6 +42,10 @@ class Feature:
     is_borrowed: bool = False
 
     @property
+    def keeps_growing(self) -> bool:
+        return self.expr.high == INFINITY and not self.seats
+
+    @property
     def may_be_case(self) -> bool:
         return self.expr.is_truth and not (self.is_borrowed and self.expr.op in (Op.AND, Op.OR))
 

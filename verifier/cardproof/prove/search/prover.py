@@ -20,6 +20,7 @@ from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME
 from cardproof.prove.search import tailoring
 from cardproof.prove.search.learner import GaveUp, Learner, Tactic
 from cardproof.prove.search.ranking import find_ranking
+from cardproof.prove.search.sampling import RANDOM_PLAY
 from cardproof.prove.search.session import Session
 from cardproof.prove.search.unrolling import short_game
 from cardproof.prove.search.walk import walk
@@ -27,6 +28,7 @@ from cardproof.prove.search.workshop import Workshop
 
 QUICK = Tactic(Detail.COUNTS, reach=1, patience=2, exact_steps=2, questions=200)
 THOROUGH = Tactic(Detail.COUNTS, reach=2, patience=8, exact_steps=8, questions=800)
+SUMS = Tactic(Detail.SUMS, reach=1, patience=4, exact_steps=3, questions=400, is_rich=True)
 FACES = Tactic(Detail.FACES, reach=1, patience=4, exact_steps=3, questions=200, is_rich=True)
 CARDS = Tactic(Detail.CARDS, reach=1, patience=4, exact_steps=3, questions=60, is_rich=True)
 
@@ -60,6 +62,7 @@ class Prover:
                 easy.insert(question.form in ("max", "min"), ("guided search", hunt(1)))
             return [("random play", self._play), *easy]
         proofs: list[Move] = [
+            ("guessed invariants", guess(SUMS)),
             ("guessed invariants", guess(THOROUGH)),
             ("a walk of the counting model", self._walk),
             ("the card model", guess(FACES)),
@@ -119,6 +122,8 @@ class Prover:
     ) -> None:
         if record is None:
             return
+        if value is None:
+            self.workshop.samples.follow(record, method)
         if question.form == "ends":
             repeat = games.find_repeat(self._program, record, question.step)
             sighting = Sighting(repeat.record, 0, method) if repeat else None
@@ -134,8 +139,8 @@ class Prover:
     def _play(self, question: Question) -> None:
         samples = self.workshop.samples
         samples.extend_to(self._pauses)
-        if question.form != "ends" and (found := samples.extreme(question.gauge, question.upward)):
-            self._offer(question, found[1], "random play", found[0])
+        if question.form != "ends" and (found := samples.extremes.get((question.gauge, question.upward))):
+            self._offer(question, found.record(), found.method, found.value)
 
     def _play_more(self, question: Question) -> None:
         self._pauses = int(2 * _MOST_PAUSES * self._effort)
@@ -147,12 +152,13 @@ class Prover:
         if sighting is None or sighting.method == STORED_GAME or question.form == "ends":
             return
         record, samples = sighting.record, self.workshop.samples
-        if sighting.method == "random play":
+        if sighting.method == RANDOM_PLAY:
             samples.look_for_shorter(
                 question.gauge, question.upward, int(_PAUSES_PER_CLAIM * self._effort) // 2
             )
-            value, shorter = samples.extreme(question.gauge, question.upward) or (None, record)
-            record = shorter if value == sighting.value else record
+            shortest = samples.extremes.get((question.gauge, question.upward))
+            if shortest and (shortest.value, shortest.method) == (sighting.value, RANDOM_PLAY):
+                record = shortest.record()
         record = tailoring.shortened(self._program, record, question.gauge, question.upward, sighting.value)
         self._evidence.games[key] = replace(sighting, record=record)
 
@@ -275,5 +281,5 @@ class Prover:
 
     def _file(self, lemma: Lemma | None) -> None:
         if lemma:
-            is_card_model = lemma.detail > Detail.COUNTS
+            is_card_model = lemma.detail > Detail.SUMS
             self._evidence.lemmas.append(replace(lemma, method=lemma.method + ", card model" * is_card_model))

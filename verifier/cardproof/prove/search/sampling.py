@@ -3,35 +3,71 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import cycle
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle, islice
 
 from cardproof.engine.machine import Machine, Move
-from cardproof.engine.record import Record, record_of
+from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import CardproofError
 
+RANDOM_PLAY = "random play"
 _KEPT_PER_HEAD = 1_200
 _LONGEST_GAME = 400
 _STYLES = 4
 
+# A position at a head, after the one at the head before it, if there was one.
+Step = tuple[Machine | None, Machine]
+
+
+@dataclass(frozen=True)
+class Extreme:
+    value: int
+    length: int
+    record: Callable[[], Record]
+    method: str
+
 
 class Samples:
-    """`steps[head]` pairs a position at that head with the one at the head before it, if there was one."""
-
     def __init__(self, program: ir.Program) -> None:
         self.program = program
         self.pauses = self.games = 0
-        self.steps: dict[int, list[tuple[Machine | None, Machine]]] = defaultdict(list)
-        # Games that were still going when they were cut off, and so may hold a repeat.
-        self.unfinished: list[Record] = []
-        self._extremes: dict[tuple[int, bool], tuple[int, int, Callable[[], Record]]] = {}
+        self._typical: dict[int, list[Step]] = defaultdict(list)
+        self._rare: dict[int, list[Step]] = defaultdict(list)
+        self._followed: set[Record] = set()
+        # For each gauge and direction, the furthest reading, in the shortest game that gave it.
+        self.extremes: dict[tuple[int, bool], Extreme] = {}
         self._passes: dict[int, int] = defaultdict(int)
         self._random, self._styles = random.Random(0), cycle(range(_STYLES))
 
-    def extreme(self, gauge: int, upward: bool) -> tuple[int, Record] | None:
-        """The highest or lowest reading seen, with the shortest game that gave it."""
-        found = self._extremes.get((gauge, upward))
-        return (found[0] if upward else -found[0], found[2]()) if found else None
+    def steps_to(self, head: int) -> list[Step]:
+        return self._typical[head] + self._rare[head]
+
+    def follow(self, record: Record, method: str) -> None:
+        """Learns from a game found some other way. It shows corners that random games miss."""
+        if record in self._followed:
+            return
+        self._followed.add(record)
+        self.games += 1
+        replay, previous = Replay(self.program, record), None
+
+        def note(_node: int, gauge: int, value: int) -> None:
+            self._note(gauge, value, replay.steps + replay.moves_used, partial(_itself, replay.used), method)
+
+        replay.machine.on_reading = note
+        with suppress(Misfit, CardproofError):
+            for _ in islice((node for node in replay if isinstance(node, ir.Head)), _LONGEST_GAME):
+                position = replay.machine.copy()
+                self._rare[position.at].append((previous, position))
+                previous = position
+
+    def _note(self, gauge: int, value: int, length: int, record: Callable[[], Record], method: str) -> None:
+        for upward, sign in ((True, 1), (False, -1)):
+            known = self.extremes.get((gauge, upward))
+            if known is None or (sign * value, -length) > (sign * known.value, -known.length):
+                self.extremes[gauge, upward] = Extreme(value, length, record, method)
 
     def extend_to(self, pauses: int) -> None:
         while self.pauses < pauses:
@@ -39,10 +75,10 @@ class Samples:
             self.pauses += self._play()
 
     def look_for_shorter(self, gauge: int, upward: bool, pauses: int) -> None:
-        """Plays games that are cut off at the length of the best so far. They are no fair sample, and not kept."""
+        """Plays games cut off at the length of the best so far. They are no fair sample, and not kept."""
         spent = 0
-        while spent < pauses and (gauge, upward) in self._extremes:
-            spent += self._play(longest=-self._extremes[gauge, upward][1])
+        while spent < pauses and (gauge, upward) in self.extremes:
+            spent += self._play(longest=self.extremes[gauge, upward].length)
 
     def _play(self, longest: int | None = None) -> int:
         """Styles take turns: advised, uniform, and two lopsided ones that reach the corners of a game."""
@@ -57,13 +93,13 @@ class Samples:
             shuffles.append(tuple(self._lopsided(pile) if style == 3 else pile))
             return list(shuffles[-1])
 
+        def so_far(shuffled: int, moved: int) -> Record:
+            return record_of(self.program, shuffles[:shuffled], made[:moved])
+
         def note(_node: int, gauge: int, value: int) -> None:
-            lengths = len(shuffles), len(made)
-            for upward, score in ((True, value), (False, -value)):
-                entry = score, -(steps + len(made))
-                if (gauge, upward) not in self._extremes or entry > self._extremes[gauge, upward][:2]:
-                    record = lambda: record_of(self.program, shuffles[: lengths[0]], made[: lengths[1]])  # noqa: E731
-                    self._extremes[gauge, upward] = *entry, record
+            self._note(
+                gauge, value, steps + len(made), partial(so_far, len(shuffles), len(made)), RANDOM_PLAY
+            )
 
         machine = Machine(self.program, shuffle)
         machine.on_reading = note
@@ -84,12 +120,10 @@ class Samples:
                     return pauses
         except CardproofError:
             return pauses
-        if longest is None and len(self.unfinished) < 8:
-            self.unfinished.append(record_of(self.program, shuffles, made))
         return pauses
 
     def _keep(self, previous: Machine | None, position: Machine) -> Machine:
-        kept = self.steps[position.at]
+        kept = self._typical[position.at]
         self._passes[position.at] += 1
         if len(kept) < _KEPT_PER_HEAD:
             kept.append((previous, position))
@@ -105,9 +139,8 @@ class Samples:
             if moves[0][0] == moves[-1][0]:
                 return self._random.choice(moves)
             offers, player = machine.choice.offers, machine.mover()
-            return self._random.choices(moves, [likings[player, offers[offer].action] for offer, _ in moves])[
-                0
-            ]
+            weights = [likings[player, offers[offer].action] for offer, _ in moves]
+            return self._random.choices(moves, weights)[0]
 
         return choose
 
@@ -120,3 +153,7 @@ class Samples:
         by_suit = chance.random() < 0.4
         ranked = sorted(pile, key=lambda card: (faces[card].suit or 0) if by_suit else card)
         return [card for _, card in sorted(zip(places, ranked, strict=True))]
+
+
+def _itself(record: Record) -> Record:
+    return record

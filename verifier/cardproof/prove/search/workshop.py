@@ -47,7 +47,7 @@ class Workshop:
     def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
         """A new one, that knows the sampled positions."""
         guesser = Guesser(features, self.program.players)
-        positions = [position for _, position in self.samples.steps[head]]
+        positions = [position for _, position in self.samples.steps_to(head)]
         if positions:
             columns = self._columns[head, self.samples.games]
             missing = [leaf for leaf in guesser.leaves if leaf not in columns]
