@@ -9,6 +9,7 @@ from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.proof import Goal, Lemma, Limit, Ranking
+from cardproof.syntax import limits
 
 Purpose = Literal["low", "high", "loop"]
 
@@ -102,7 +103,7 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
         case Op.CONST:
             return b.const(_whole(data))
         case Op.BOUND:
-            return b.bound(_whole(data), 0, cards - 1)
+            return _item(data, cards)
         case Op.LOAD:
             _require(0 <= args[0].low <= args[0].high < len(program.slots))
             slots = [program.slots[slot] for slot in args[0].values]
@@ -112,13 +113,19 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
         case Op.TABLE:
             return b.table([*map(_whole, data)], args[0], int(args[0].low))
         case Op.SUM:
-            return b.total(args[0], b.bound(_whole(data), 0, cards - 1), args[1], cards)
+            return b.total(args[0], _item(data, cards), args[1], cards)
         case Op.BEST:
-            return b.best(args[0], b.bound(_whole(data), 0, cards - 1), args[1], args[2:], cards)
+            return b.best(args[0], _item(data, cards), args[1], args[2:], cards)
     _require(op is not Op.RANGE)
     if op in b.WITH_DATA:
         return b.WITH_DATA[op](*args, zones if op is Op.ZONE_OF else cards)
     return b.BY_ARGUMENTS[op](*args)
+
+
+def _item(number: Any, cards: int) -> Expr:
+    """Folds give their items positive numbers, so none of them can capture this one."""
+    _require(0 < _whole(number) <= limits.NESTING)
+    return b.bound(-number, 0, cards - 1)
 
 
 def _whole(value: Any) -> int:

@@ -8,7 +8,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import INFINITY, Expr, Op
+from cardproof.ir.expr import INFINITY, NONE, Expr, Op
 from cardproof.ir.values import outranks
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.tables import Weights, first_case, only_if
@@ -99,7 +99,10 @@ class Fold:
                 return b.add(*(fold.total(body) for fold in folds))
             if part.op is Op.EQ and item in part.args and not all(item in arg.free for arg in part.args):
                 # One card is singled out: count as if it were like the rest, and correct for it.
-                card = self._outside(part.args[part.args[0] is item])
+                other = part.args[part.args[0] is item]
+                if other.low < NONE or other.high >= self._room.cards:
+                    continue
+                card = self._outside(other)
                 usual = replace(body, item, {part: b.FALSE})
                 correction = b.subtract(self._at(body, card), self._at(usual, card))
                 return b.add(self.total(usual), only_if(table.holds(zone, card), correction))

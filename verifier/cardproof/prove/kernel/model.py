@@ -212,6 +212,8 @@ class Model:
         onward = [(node.stuck, visit.then(b.not_(can_move), True))]
         taken = self.room.facts.fresh("offer", 0, max(len(node.offers) - 1, 0))
         for index, offer in enumerate(node.offers):
+            for argument in offer.arguments:
+                self._check_fit(argument.slot, argument.value)
             is_legal, items = self._some_move(offer, state)
             arguments = [state.value(argument.value, items) for argument in offer.arguments]
             chosen = visit.then(b.equal(taken, b.const(index)), True)

@@ -1,0 +1,159 @@
+"""Every step of a real game satisfies the model's formula and all its facts. Proofs rest on this."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from cardproof.check.loader import load
+from cardproof.ir import build as b
+from cardproof.ir.configure import applies, configure, table_sizes
+from cardproof.ir.lower import lower
+from cardproof.prove.kernel import folds, model, tables
+from cardproof.prove.kernel.facts import Detail
+from cardproof.syntax.diagnostics import CardproofError, Code
+from support.command import LONG, long_test
+from support.random_games import random_game
+from support.random_rules import random_rules
+from support.real_steps import StepFormula, varied_steps
+from support.rulesets import tiny_program, write_rules
+from support.shipped import GAMES, VARIANTS, setups, shipped
+
+
+def with_claims(setup):
+    return lower(setup, [claim for claim in setup.ruleset.claims.values() if applies(claim, setup)], True)
+
+
+def smallest_table(name):
+    return configure(shipped(name), min(table_sizes(shipped(name))))
+
+
+def answers(program, detail, steps, with_sums=True):
+    formula = StepFormula(program, detail, with_sums)
+    return {formula.allows(step) for step in steps}
+
+
+def is_whole_trick(step):
+    """With a full pack, the card model of several choices in a row is beyond a quick test."""
+    return len(step.moves) > 1
+
+
+@pytest.mark.parametrize("name", GAMES + VARIANTS)
+def test_counting_model_of_bundled_rules(name):
+    is_game = name in GAMES
+    for setup in setups(name) if LONG else [configure(shipped(name)) if is_game else smallest_table(name)]:
+        program = with_claims(setup) if is_game or LONG else lower(setup)
+        steps = varied_steps(program, range(4), 100, 10 if LONG else 1 + is_game)
+        assert answers(program, Detail.COUNTS, steps, is_game or LONG) == {"sat"}
+
+
+@pytest.mark.parametrize("detail", [Detail.FACES, Detail.CARDS], ids=lambda detail: detail.name)
+@pytest.mark.parametrize("name", GAMES + VARIANTS * LONG)
+def test_card_model_of_bundled_rules(name, detail):
+    program = lower(smallest_table(name))
+    steps = varied_steps(program, range(4), 100, 5 if LONG else 1)
+    hard = {step.source for step in steps if is_whole_trick(step)}
+    assert answers(program, detail, [step for step in steps if step.source not in hard], False) == {"sat"}
+
+
+@long_test
+@pytest.mark.parametrize("name", GAMES)
+def test_no_fact_about_cards_contradicts_a_whole_trick(name):
+    program = lower(smallest_table(name))
+    steps = filter(is_whole_trick, varied_steps(program, range(2), 100, 1))
+    assert "unsat" not in answers(program, Detail.FACES, steps, False)
+
+
+SMALL_TRICKS = """
+game "Small tricks"
+use packs, tricks
+players 2
+pack six: queen to ace in [hearts, spades]
+pack six in stock
+zone stock: pile, hidden
+duty play_higher on play(p, card) when led != none:
+    if able: would_win(card)
+main:
+    shuffle stock
+    deal 2 from stock to hand[p] for p in seats
+    trumps = (top of stock).suit
+    while count(hand[0]) > 0:
+        trick
+    win leader
+"""
+
+
+@pytest.mark.parametrize("detail", Detail, ids=lambda detail: detail.name)
+def test_whole_tricks_with_a_small_pack(tmp_path, detail):
+    program = tiny_program(tmp_path, SMALL_TRICKS)
+    assert answers(program, detail, varied_steps(program, range(8), 10, 2), False) == {"sat"}
+
+
+@pytest.mark.parametrize("detail", Detail, ids=lambda detail: detail.name)
+@pytest.mark.parametrize("generate", [random_game, random_rules])
+def test_generated_rules(tmp_path, generate, detail):
+    wanted = 200 if LONG else 8 if generate is random_game else 3
+    checked, seed = 0, 1000 * detail
+    while checked < wanted:
+        seed += 1
+        rules = generate(random.Random(seed))
+        try:
+            program = with_claims(configure(load(write_rules(tmp_path, rules))))
+        except CardproofError as problem:
+            assert problem.diagnostics[0].code in (Code.MISPLACED, Code.RULE_FAILED), f"{problem}\n{rules}"
+            continue
+        steps = varied_steps(program, range(6), 12, 2)
+        assert answers(program, detail, steps) == {"sat"}, f"seed {seed}\n{rules}"
+        checked += 1
+
+
+# ---- The comparison can fail
+
+PILES = """
+var n: number = 0
+action lay(p, card in hand[p]):
+    move card to table
+main:
+    shuffle stock
+    deal 3 from stock to hand[p] for p in seats
+    while count(hand[0]) > 0:
+        0 chooses lay
+        move top of stock to table
+        move (best c in hand[1] by c.order) under stock
+        n += sum(c.order for c in table)
+    win 0
+"""
+
+
+def test_a_step_that_never_happened_is_refused(tmp_path):
+    program = tiny_program(tmp_path, PILES)
+    step = varied_steps(program, [0], 2, 1)[1]
+    recounted, reordered = step.after.copy(), step.after.copy()
+    recounted.values[0] += 1
+    reordered.piles[-1].reverse()
+    steps = [step, replace(step, after=recounted), replace(step, after=reordered)]
+    assert [*map(StepFormula(program, Detail.CARDS).allows, steps)] == ["sat", "unsat", "unsat"]
+
+
+def _too_tight(_room, weights, amount, count):
+    return b.at_most(amount, b.linear([(max(weights) - 1, count)], 4))
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "fault", "detail"),
+    [
+        (tables.CardMoved, "_place", lambda table, card: table._before.place(card), Detail.COUNTS),
+        (tables.Shuffled, "_place", lambda table, card: table.before.place(card), Detail.COUNTS),
+        (tables.Room, "could_weigh", _too_tight, Detail.COUNTS),
+        (tables.Table, "_are_apart", lambda table, card, other: b.at_most(card, other), Detail.FACES),
+        (folds, "outranks", lambda keys, others: b.less(keys[0], others[0]), Detail.CARDS),
+        (model.Model, "_has_move", lambda _model, offer: b.FALSE, Detail.COUNTS),
+    ],
+    ids=["a move", "a shuffle", "a bound on sums", "a fact about two cards", "best", "being stuck"],
+)
+def test_a_fault_planted_in_the_model_is_noticed(tmp_path, monkeypatch, owner, name, fault, detail):
+    program = with_claims(configure(load(write_rules(tmp_path, PILES))))
+    steps = varied_steps(program, range(3), 5, 1)
+    assert answers(program, detail, steps) == {"sat"}
+    monkeypatch.setattr(owner, name, fault)
+    assert "unsat" in answers(program, detail, steps)
