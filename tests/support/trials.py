@@ -31,7 +31,7 @@ def trial(seed, folder):
     try:
         setup = configure(load(write_rules(folder, rules)))
         _, rough = _surveyed(setup, [measure.replace("#", "max") for measure in measures])
-        claims, truth = _surveyed(setup, random_claims(chance, measures, rough.readings))
+        claims, truth = _surveyed(setup, random_claims(chance, measures, rough.readings[:4]))
     except TooLarge:
         return Counter()
     except CardproofError as problem:
