@@ -39,6 +39,18 @@ def test_a_move_that_its_action_does_not_offer_is_answered_in_the_actions_words(
     assert "the rule `bid` says: Raise by exactly 10. Seat 1 can choose from: bid 110, pass" in told
 
 
+def test_moves_are_numbered_as_the_hand_is_shown_and_a_card_not_held_is_answered():
+    deal = "AC 9S 9C AS / 2C"
+    told = cardproof("play", "linger-longer", "--deal", deal, input="2C\n\n2\n").stdout
+    assert "your hand  9C AC 9S AS" in told and "1) play 9C  2) play AC  3) play 9S  4) play AS" in told
+    assert "the rule `play` says: Lay a card from your hand" in told
+    assert re.findall(r"Seat 0: play (\w+)", told) == ["AC"]
+
+
+def test_enter_makes_a_forced_move(duel):
+    assert "Seat 0: lay AH" in cardproof("play", duel, "--deal", "AH KS JS", input="\n").stdout
+
+
 def test_undo_takes_back_the_move_and_the_answers_to_it(duel):
     flags = "thousand", "--seed", 1, "--seat", 1, "--save"
     cardproof("play", *flags, "undone.json", input="undo\n1\n1\nundo\nundo\n2\n")

@@ -54,7 +54,8 @@ def test_a_loop_is_told_once_round(tmp_path):
         *(f"N: {n}" for n in (1, 2, 3)),
         "From here on, this repeats:",
         *(f"N: {n}" for n in (4, 5, 6, 7, 3)),
-        "The game loops: the same position comes back for ever, after tick × 5.",
+        "The game loops: the same position comes back for ever. "
+        "Before the cycle: tick × 3. In each turn of it: tick × 5.",
     ]
 
 

@@ -57,10 +57,16 @@ def test_each_copy_of_a_card_can_be_named():
         stack_deal(program, "7C 7C / 7C")
 
 
+def test_a_bare_rank_is_any_card_of_it_that_is_not_named():
+    game = sittings.start(bundled_program("thousand"), 0, "A a A / AC")
+    assert {"AD", "AH", "AS"} <= set(zone(game, "hand[0]").split())
+
+
 @pytest.mark.parametrize(
     ("text", "title", "column"),
     [
         ("AS KH / a♠", "`a♠` is dealt twice", 9),
+        ("A A A A / AS", "`A` is dealt 5 times", 7),
         ("AS 2C", "`2C` is not a card of this pack", 4),
         ("9C JC QC KC 10C AC 9D JD", "there is room for 7 cards in seat 0's hand", 23),
         ("/ / / / AS", "this deal has only 4 groups", 9),

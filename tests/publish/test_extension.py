@@ -103,7 +103,7 @@ def test_mistakes_are_reported_with_their_place_until_they_are_mended(project):
     silent = DUEL.replace('    """Everyone lays one card."""\n', "").replace("== 1 and JH", "== 2 and JH")
     duel.write_text(silent, encoding="utf-8")
     warnings = build(project).warnings
-    assert "duel.cards:31: WARNING: step `laying` has no prose" in warnings
+    assert "duel.cards:35: WARNING: step `laying` has no prose" in warnings
     assert 'example "A jack is laid" is left out' in warnings
     assert page(project, "duel").select_one("#duel-rule-laying details[open]")
     assert not page(project, "duel").select(".cp-example")

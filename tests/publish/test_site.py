@@ -45,7 +45,7 @@ def test_an_example_is_drawn_and_told(site):
 
 
 def test_a_proved_claim_has_a_certificate_for_each_table(site):
-    proved = claim(soup(site / "duel.html"), "duel-claim-one-each")
+    proved = claim(soup(site / "duel.html"), "duel-claim-ten-at-most")
     assert text_of(proved.select_one(".cp-finding")).startswith("proved for 2 or 3 players")
     links = proved.select("a[href$='.smt2']")
     assert len(links) == 2

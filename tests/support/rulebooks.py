@@ -61,6 +61,10 @@ claim one_each:
     """Each player has laid one card."""
     after laying: count(table) == players
 
+claim ten_at_most:
+    """The hands are worth 10 at most."""
+    after dealing: sum(worth(c) for p in seats for c in hand[p]) <= 10
+
 claim stock_left:
     """Two cards are never dealt."""
     after dealing: count(stock) == 2

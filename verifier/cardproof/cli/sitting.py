@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.story import say_ending, say_title
-from cardproof.cli.table_view import show_moves, show_table
+from cardproof.cli.table_view import in_hand_order, show_moves, show_table
 from cardproof.cli.terminal import MOST_LINES, Styled, say, tell
 from cardproof.engine import sittings
 from cardproof.engine.game import Bot, Game
@@ -21,7 +21,7 @@ from cardproof.syntax.diagnostics import CardproofError
 _MOVES_SHOWN = 60
 _LINES_ON_RESUMING = 40
 _HELP = """\
-Type a move, its number, or just its card. Also:
+Type a move, its number, or just its card. If you have only one move, Enter makes it. Also:
   undo         take back your last move
   table        show the table again
   moves        list every legal move
@@ -64,7 +64,7 @@ class Sitting:
         game = self.game
         while game.player not in (None, self.seat):
             game.play_bot(self.bot, may_peek=False)
-        lines = narrate(game.program, game.machine.events or [], self.seat)
+        lines = narrate(game.program, game.machine.events or [], self.seat, game.player)
         fresh = [line for line in lines if (line.event, line.kind) not in self._told]
         tell(fresh, most=_LINES_ON_RESUMING if self.came_from and not self._told else MOST_LINES)
         self._told = {(line.event, line.kind) for line in lines}
@@ -72,11 +72,15 @@ class Sitting:
             self._save(self.keep_in)
         return game.status == "playing"
 
+    @property
+    def _moves(self) -> list[str]:
+        return in_hand_order(self.game.program.setup, self.game.legal_moves)
+
     def _show(self) -> None:
         say()
         show_table(self.game.machine, self.seat)
         say()
-        show_moves(self.game.machine, self.game.legal_moves, _MOVES_SHOWN)
+        show_moves(self.game.machine, self._moves, _MOVES_SHOWN)
 
     def _read(self) -> str:
         prompt = f"seat {self.seat}> "
@@ -116,7 +120,7 @@ class Sitting:
             case "table":
                 self._show()
             case "moves":
-                show_moves(self.game.machine, self.game.legal_moves)
+                show_moves(self.game.machine, self._moves)
             case "save":
                 self._save_as(rest.strip().strip("\"'"))
             case "undo" if self._earlier:
@@ -130,8 +134,9 @@ class Sitting:
         return False
 
     def _meant(self, text: str) -> str | None:
-        legal = self.game.legal_moves
+        legal = self._moves
         numbered = {str(number): move for number, move in enumerate(legal, 1)}
+        numbered |= {"": legal[0]} if len(legal) == 1 else {}
         if text in numbered:
             return numbered[text]
         moves = (read_move(self.game.program, attempt, legal) for attempt in self._attempts(text))
@@ -144,10 +149,12 @@ class Sitting:
     def _refusal(self, text: str) -> str:
         machine = self.game.machine
         forbidden = list(map(machine.write, machine.forbidden()))
-        meant = (
+        meant = [
             attempt for attempt in self._attempts(text) if read_move(machine.program, attempt, forbidden)
-        )
-        return why_not(machine, next(meant, text))
+        ]
+        if machine.program.setup.pack.copies_of(text):
+            meant += [f"{offer.action} {text}" for offer in machine.choice.offers if offer.binders]
+        return why_not(machine, next(iter(meant), text))
 
     def _save_as(self, name: str) -> None:
         try:

@@ -1,6 +1,6 @@
 """Reports a game that has been played: as a story, or as JSON."""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import TYPE_CHECKING
 
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
@@ -82,14 +82,19 @@ def ending(game: Game, loop: Loop | None = None) -> str:
     if game.failure:
         return f"The rules cannot go on: {game.failure.reason}."
     if game.status == "loops":
-        counts = ", ".join(f"{step} × {n:,}" for step, n in loop.period.items() if n) if loop else ""
-        return f"The game loops: the same position comes back for ever{f', after {counts}' * bool(counts)}."
+        return f"The game loops: the same position comes back for ever.{_cycle(loop) if loop else ''}"
     words = {
         "finished": phrases.outcome(game.winners),
         "stopped": f"The game was stopped after {phrases.counted(game.max_steps, 'step')}.",
         "playing": f"The game is not over: seat {game.player} is to move.",
     }[game.status]
     return words + (f" Scores: {', '.join(map(str, game.scores))}." if game.scores else "")
+
+
+def _cycle(loop: Loop) -> str:
+    steps = [step for step, count in loop.period.items() if count]
+    lead_in, period = (", ".join(f"{step} × {times[step]:,}" for step in steps) for times in astuple(loop))
+    return f" Before the cycle: {lead_in}. In each turn of it: {period}." if steps else ""
 
 
 def say_ending(game: Game, loop: Loop | None = None) -> None:

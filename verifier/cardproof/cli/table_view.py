@@ -11,6 +11,7 @@ from cardproof.engine.phrases import Phrase
 from cardproof.engine.sight import can_see
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
+from cardproof.ir.setup import Setup
 
 # Of a longer face-up pile, only this many cards from the top are written out.
 _PILE_SHOWN = 8
@@ -31,6 +32,19 @@ def show_table(machine: Machine, seat: int) -> None:
     width = max((len(label) for label, _ in rows), default=0)
     for label, phrase in rows:
         say(Styled(f"{phrases.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
+
+
+def in_hand_order(setup: Setup, moves: Sequence[str]) -> list[str]:
+    """Each action's moves with cards, sorted as a hand is shown."""
+    places = {
+        setup.pack.names[card]: at for at, card in enumerate(phrases.by_suit(setup, range(len(setup.pack))))
+    }
+    runs = groupby(moves, lambda move: move.split()[0])
+    return [
+        move
+        for _, run in runs
+        for move in sorted(run, key=lambda move: [places[word] for word in move.split() if word in places])
+    ]
 
 
 def show_moves(machine: Machine, moves: Sequence[str], most: int | None = None) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cardproof.cli import flags
+from cardproof.cli.statuses import OTHERWISE
 from cardproof.cli.terminal import Styled, say, say_json
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def command(games: tuple[str, ...], variants: tuple[str, ...], as_json: bool) ->
         for ruleset, differences in outcomes:
             _tell(ruleset.title, differences)
     if any(any(differences.values()) for _, differences in outcomes):
-        raise SystemExit(1)
+        raise SystemExit(OTHERWISE)
 
 
 def _as_json(game: str, example: str, difference: "Difference | None") -> dict[str, object]:

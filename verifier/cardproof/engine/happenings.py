@@ -56,9 +56,11 @@ def is_deal(node: ir.Node) -> bool:
     return isinstance(node, ir.Deal) and node.span.text.startswith("deal")
 
 
-def without_turn_taking(program: ir.Program, events: Iterable[tuple[int, Event]]) -> list[tuple[int, Event]]:
-    """Leaves out the changes of a variable that only name the seat that acts next."""
-    kept, actor, zones = [], None, program.zones
+def without_turn_taking(
+    program: ir.Program, events: Iterable[tuple[int, Event]], actor: int | None
+) -> list[tuple[int, Event]]:
+    """Leaves out the changes of a variable that only name the seat that acts next: at the end, `actor`."""
+    kept, zones = [], program.zones
     for index, event in reversed(list(events)):
         if isinstance(event, Chose | Shuffled):
             actor = event.player if isinstance(event, Chose) else None

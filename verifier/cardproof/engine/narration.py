@@ -32,11 +32,13 @@ class Line:
         return "".join(map(str, self.pieces))
 
 
-def narrate(program: ir.Program, events: Sequence[Event], viewer: int | None = None) -> list[Line]:
-    """With a `viewer`, only what that seat sees. `events` may stop anywhere."""
+def narrate(
+    program: ir.Program, events: Sequence[Event], viewer: int | None = None, to_move: int | None = None
+) -> list[Line]:
+    """With a `viewer`, only what that seat sees. `events` may stop anywhere; a seat may then be `to_move`."""
     narrator = _Narrator(program)
     seen = enumerate(events) if viewer is None else as_seen(program, events, viewer)
-    for index, event in without_turn_taking(program, seen):
+    for index, event in without_turn_taking(program, seen, to_move):
         narrator.take(index, event)
     return narrator.lines()
 

@@ -36,6 +36,11 @@ def card_name(setup: Setup, card: int) -> CardName:
     return CardName(name, name[:-1] + sign if sign else name)
 
 
+def rank_symbol(setup: Setup, rank: int) -> str:
+    name = setup.ruleset.kinds["rank"].members[rank]
+    return setup.ruleset.members[name][1].symbol or name
+
+
 def joined(separator: str, phrases: Iterable[Phrase]) -> Phrase:
     return tuple(piece for phrase in phrases for piece in (separator, *phrase))[1:]
 

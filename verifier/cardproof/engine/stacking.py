@@ -9,6 +9,7 @@ from cardproof.engine.events import Chose, Event, Moved, Shuffled
 from cardproof.engine.happenings import is_deal
 from cardproof.engine.machine import Machine
 from cardproof.ir import program as ir
+from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error
 from cardproof.syntax.files import source_of
 
@@ -33,8 +34,7 @@ def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]
     source = source_of("--deal", text)
     whole = Span(source, 0, len(source.text))
     pile, shares = _first_deal(program, seed, whole)
-    named: dict[int, Span] = {}
-    placed: dict[int, int] = {}
+    wanted: dict[int, Span] = {}
     start = 0
     for index, group in enumerate(source.text.split("/")):
         words = [Span(source, start + m.start(), start + m.end()) for m in re.finditer(r"[^\s,]+", group)]
@@ -45,11 +45,19 @@ def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]
                 Code.CARD, f"this deal has only {phrases.counted(len(shares), 'group')}", words[0], hint
             )
         for position, word in enumerate(words):
-            card, share = _card(program, word, pile, named), shares[index]
+            share = shares[index]
             if position == len(share.places):
                 title = f"there is room for {phrases.counted(position, 'card')} in {share.receiver}"
                 raise error(Code.CARD, title, word, f"this group has {len(words)}; `/` starts the next")
-            named[card], placed[share.places[position]] = word, card
+            wanted[share.places[position]] = word
+    named: dict[int, Span] = {}
+    placed: dict[int, int] = {}
+    # A bare rank takes what the cards named in full have left.
+    for place, word in sorted(
+        wanted.items(), key=lambda item: not program.setup.pack.copies_of(item[1].text)
+    ):
+        placed[place] = _card(program, word, pile, named)
+        named[placed[place]] = word
     rest = (card for card in pile if card not in named)
     order = tuple(placed[place] if place in placed else next(rest) for place in range(len(pile)))
     if _first_deal(program, seed, whole, order)[1] != shares:
@@ -59,7 +67,7 @@ def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]
 
 def _card(program: ir.Program, word: Span, pile: tuple[int, ...], named: dict[int, Span]) -> int:
     pack = program.setup.pack
-    copies = pack.copies_of(word.text)
+    copies = pack.copies_of(word.text) or _of_rank(program.setup, word.text)
     if not copies:
         hint = f"its cards go from {pack.names[0]} to {pack.names[-1]}"
         raise error(Code.CARD, f"`{word.text}` is not a card of this pack", word, hint)
@@ -71,6 +79,11 @@ def _card(program: ir.Program, word: Span, pile: tuple[int, ...], named: dict[in
         raise error(Code.CARD, f"`{word.text}` is not among the cards that are shuffled", word)
     title = f"`{word.text}` is dealt {'twice' if len(earlier) == 1 else f'{len(earlier) + 1} times'}"
     raise CardproofError(Diagnostic(Code.CARD, title, word, f"the pack has {len(copies)}", earlier))
+
+
+def _of_rank(setup: Setup, text: str) -> list[int]:
+    faces = enumerate(setup.pack.faces)
+    return [card for card, face in faces if phrases.rank_symbol(setup, face.rank).upper() == text.upper()]
 
 
 def _first_deal(

@@ -24,7 +24,7 @@ def faces(setup: Setup) -> tuple[Face, ...]:
 def face_of(setup: Setup, card: int) -> Face:
     ruleset, face = setup.ruleset, setup.pack.faces[card]
     rank = ruleset.kinds["rank"].members[face.rank]
-    symbol = ruleset.members[rank][1].symbol or rank
+    symbol = phrases.rank_symbol(setup, face.rank)
     name = rank if face.suit is None else f"{rank} of {ruleset.kinds['suit'].members[face.suit]}"
     return Face(symbol, phrases.card_name(setup, card).symbol.removeprefix(symbol), phrases.spaced(name))
 
