@@ -7,6 +7,7 @@ import random
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from support.rulesets import write_rules
 EFFORTS = (0.0005, 0.002, 0.02)
 
 
-def trial(seed, folder):
+def trial(seed, folder, timeout=60):
     """Counts each verdict, and "rulesets". A wrong verdict fails. Rules too large to survey count nothing."""
     chance = random.Random(seed)
     rules, measures = random_game(chance), random_measures(chance, 4)
@@ -39,7 +40,7 @@ def trial(seed, folder):
         assert problem.diagnostics[0].code in (Code.MISPLACED, Code.RULE_FAILED), f"{problem}\n{rules}"
         return Counter()
     job = Job(setup.ruleset, setup.options, claims, watch_rules=seed % 4 == 0, effort=chance.choice(EFFORTS))
-    outcome = decide(job)
+    outcome = decide(replace(job, timeout=timeout))
     results = outcome.results
     used = {gauge.span for gauge, seen in zip(truth.program.gauges, truth.readings, strict=True) if seen}
     for span, idle in outcome.rules.items():
@@ -73,7 +74,7 @@ def main(first_seed, claims):
     with tempfile.TemporaryDirectory() as folder:
         for seed in count(first_seed):
             try:
-                totals += trial(seed, Path(folder))
+                totals += trial(seed, Path(folder), timeout=4)
             except Exception as problem:
                 totals["failures"] += 1
                 print(f"FAILED seed {seed}: {problem!r}".replace("\\n", "\n"))

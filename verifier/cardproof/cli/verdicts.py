@@ -1,59 +1,86 @@
 """Shows the verifier's results, in a card player's words or as JSON."""
 
+import re
+import shlex
+import shutil
+import sys
+import textwrap
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.cli.story import table_name, written
 from cardproof.cli.terminal import Styled, say, tell
 from cardproof.engine.narration import narrate
 from cardproof.engine.phrases import counted, spaced
 from cardproof.engine.record import Replay
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from cardproof.ir.setup import OptionValue, Setup
-from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME, Exhibit, IdleRule, Result
+from cardproof.ir.program import Program
+from cardproof.ir.setup import Setup
+from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME, Exhibit, IdleRule, Result, Verdict
+from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Span
 
 _INDENT = 12
 # How many lines of a game to tell: of a surprise, and of one that the file expects.
-_WHOLE_STORY, _BRIEF_STORY = 60, 8
+_WHOLE_STORY, _BRIEF_STORY = 40, 6
+# How a warning starts that holds for all the proofs at a table.
+_FOR_EVERY_PROOF = "This covers "
 
 
-def changed_options(ruleset: Ruleset, options: dict[str, OptionValue]) -> list[str]:
+@dataclass(frozen=True)
+class Files:
+    """Where a result's evidence was written."""
+
+    game: Path | None
+    certificate: Path | None
+
+
+def changed_options(setup: Setup) -> list[str]:
     try:
-        usual = configure(ruleset, int(options["players"])).options
+        usual = configure(setup.ruleset, setup.players).options
     except CardproofError:
-        usual = {}
-    return [
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
-        for name, value in options.items()
-        if name != "players" and usual.get(name) != value
-    ]
+        usual = {"players": setup.players}
+    return [f"{name}={written(value)}" for name, value in setup.options.items() if usual.get(name) != value]
 
 
-def show_table(setup: Setup, results: Sequence[Result], saved: dict[str, Path], verbose: bool) -> None:
-    heading = [
-        setup.ruleset.title,
-        counted(setup.players, "player"),
-        *changed_options(setup.ruleset, setup.options),
-    ]
-    say(Styled(", ".join(heading), "bold"))
-    warned = [set(result.warnings) for result in results if result.warnings]
-    shared = set.intersection(*warned) if len(warned) > 2 else set()
-    for result in results:
+def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], verbose: bool) -> None:
+    say(Styled(table_name(setup), "bold"))
+    warnings = Counter(warning for result in results for warning in result.warnings)
+    shared = [text for text, count in warnings.items() if count > 1 and text.startswith(_FOR_EVERY_PROOF)]
+    program = cache(lambda: lower(setup))
+    for result, own in zip(results, files, strict=True):
         _show_result(result, verbose)
         for warning in result.warnings:
             if warning not in shared:
-                say(Styled(f"warning: {warning}", "yellow"), indent=_INDENT)
-        is_surprise = not result.as_expected
-        if result.exhibit and (result.verdict == "refuted" or verbose):
-            _show_game(setup, result.exhibit, _WHOLE_STORY if is_surprise or verbose else _BRIEF_STORY)
-        if result.claim in saved and (is_surprise or verbose):
-            say(Styled(f"To see it again: cardproof replay {saved[result.claim]}", "dim"), indent=_INDENT)
-    for warning in sorted(shared):
-        say(Styled(f"warning, for each proof above: {warning}", "yellow"), indent=2)
+                _say_wrapped(f"warning: {warning}", "yellow")
+        is_in_full = verbose or not result.as_expected
+        if result.exhibit and (verbose or (result.verdict == "refuted" and not result.reason)):
+            _show_game(program(), result.exhibit, _WHOLE_STORY if is_in_full else _BRIEF_STORY)
+            if own.game and is_in_full:
+                command = f"cardproof replay {shlex.quote(str(own.game))}"
+                say(Styled(f"To see it all: {command}", "dim"), indent=_INDENT)
+    for warning in shared:
+        text = f"Each proof above covers {warning.removeprefix(_FOR_EVERY_PROOF)}"
+        _say_wrapped(text, "yellow", label=Styled("warning", "yellow"))
     say()
+
+
+def _say_wrapped(text: str, style: str = "", note: str = "", label: Styled | None = None) -> None:
+    """On a screen, long lines are broken so that the column of verdicts stays clear."""
+    width = (
+        shutil.get_terminal_size().columns - _INDENT if sys.stdout and sys.stdout.isatty() else sys.maxsize
+    )
+    lines = textwrap.wrap(" ".join(text.split()), max(width, 30), break_on_hyphens=False) or [""]
+    margin = Styled(f"  {label.text}".ljust(_INDENT), label.style) if label else " " * _INDENT
+    gap = "   " if len(lines[-1]) + len(note) + 3 <= width else "\n"
+    body, ending = (part.replace("\n", "\n" + " " * _INDENT) for part in ("\n".join(lines), gap + note))
+    say(margin, Styled(body, style), Styled(ending if note else "", "dim"))
 
 
 def _show_result(result: Result, verbose: bool) -> None:
@@ -61,25 +88,23 @@ def _show_result(result: Result, verbose: bool) -> None:
     notes = []
     if result.expected != "true":
         notes.append("expected" if result.as_expected else f"the file calls it {result.expected}")
-    if result.value is not None and str(result.value) not in result.words:
+    if result.value is not None and str(result.value) not in re.findall(r"-?\d+", result.words):
         notes.append(f"it is {result.value}")
     if verbose:
         notes.append(f"{result.claim}: {result.method}, {result.seconds:.1f} s")
     else:
         notes += [method for method in (BY_CONSTRUCTION, STORED_GAME) if method in result.method]
-    note = Styled(f"   ({'; '.join(notes)})" if notes else "", "dim")
-    say(Styled(f"{result.verdict:<10}", colour), " ".join(result.words.split()), note, indent=2)
-    if result.verdict == "unknown" and (result.low is not None or result.high is not None):
-        ends = [
-            f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None
-        ]
-        say(f"It is {' and '.join(ends)}.", indent=_INDENT)
+    _say_wrapped(
+        result.words, note=f"({'; '.join(notes)})" * bool(notes), label=Styled(result.verdict, colour)
+    )
+    ends = [f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None]
+    if result.verdict == "unknown" and ends:
+        _say_wrapped(f"It is {' and '.join(ends)}.")
     if result.reason:
-        say(result.reason, indent=_INDENT)
+        _say_wrapped(result.reason)
 
 
-def _show_game(setup: Setup, exhibit: Exhibit, most: int) -> None:
-    program = lower(setup)
+def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
     replay = Replay(program, exhibit.record, record_events=True)
     events = replay.machine.events
     assert events is not None
@@ -92,48 +117,51 @@ def _show_game(setup: Setup, exhibit: Exhibit, most: int) -> None:
     else:
         tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)
         counts = [counted(n, spaced(step)) for step, n in exhibit.loop.period.items() if n]
-        say(
-            Styled(f"From here on it repeats{': ' * bool(counts)}{', '.join(counts[:3])}.", "bold"),
-            indent=_INDENT,
-        )
+        _say_wrapped(f"From here on it repeats{': ' * bool(counts)}{', '.join(counts[:3])}.", "bold")
         tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
-    say(exhibit.closing, Styled(f"   {_place(exhibit.at)}", "dim"), indent=_INDENT)
+    _say_wrapped(exhibit.closing, note=_place(exhibit.at))
 
 
-def show_idle(rules: Sequence[IdleRule]) -> None:
-    for rule in rules:
-        how = (
-            "can never apply (proved)" if rule.proved_unreachable else "was never seen to apply (not proved)"
-        )
-        say(Styled(f"warning: {rule.description} {how}", "yellow"), Styled(f"   {_place(rule.at)}", "dim"))
-    if rules:
+def show_warnings(idle: Sequence[IdleRule], scope: Sequence[str], unchecked: Sequence[tree.Claim]) -> None:
+    """`scope` lists what narrows the tables at which the rules were watched."""
+    where = f" with {' and '.join(scope)}" * bool(scope)
+    for rule in idle:
+        proved, unseen = f"can never apply{where} (proved)", f"was never seen to apply{where} (not proved)"
+        _warn(f"{rule.description} {proved if rule.proved_unreachable else unseen}", rule.at)
+    for claim in unchecked:
+        _warn(f"`{claim.name.text}` was not checked: its `when` holds at none of these tables", claim.span)
+    if idle or unchecked:
         say()
 
 
+def _warn(text: str, at: Span) -> None:
+    say(Styled(f"warning: {text}", "yellow"), Styled(f"   {_place(at)}", "dim"))
+
+
 def show_summary(results: Sequence[Result], seconds: float) -> None:
-    counts = [
-        (sum(r.verdict == verdict for r in results), verdict) for verdict in ("proved", "refuted", "unknown")
-    ]
-    surprises = sum(not result.as_expected for result in results)
-    ending = f"{surprises} not as claimed" if surprises else "all as claimed"
-    tally = ", ".join(f"{count} {verdict}" for count, verdict in counts if count)
-    say(
-        Styled(f"{tally or 'No claim applies here'}{f'; {ending}' * bool(results)}.", "bold"),
-        f" {seconds:.1f} s",
-    )
+    counts = Counter(result.verdict for result in results)
+    tally = ", ".join(f"{counts[name]} {name}" for name in get_args(Verdict) if counts[name])
+    surprises = [result.verdict for result in results if not result.as_expected]
+    if contradicted := len(surprises) - surprises.count("unknown"):
+        ending = f"{contradicted} not as claimed"
+    else:
+        ending = "nothing contradicted, but not all settled" if surprises else "all as claimed"
+    say(Styled(f"{tally}; {ending}." if results else "No claim applies here.", "bold"), f" {seconds:.1f} s")
 
 
 def _place(span: Span) -> str:
     return f"{Path(span.source.name).name}:{span.line}"
 
 
-def result_json(ruleset: Ruleset, result: Result, saved: Path | None) -> dict[str, Any]:
+def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any]:
     optional = {
         "value": result.value,
         "low": result.low if result.value is None else None,
         "high": result.high if result.value is None else None,
         "reason": result.reason or None,
-        "saved_game": str(saved) if saved else None,
+        "shows": result.exhibit.closing if result.exhibit else None,
+        "saved_game": str(files.game) if files.game else None,
+        "certificate": str(files.certificate) if files.certificate else None,
     }
     return {
         "game": ruleset.name,
@@ -155,3 +183,7 @@ def idle_json(ruleset: Ruleset, rule: IdleRule) -> dict[str, Any]:
         "at": str(rule.at),
         "proved_unreachable": rule.proved_unreachable,
     }
+
+
+def unchecked_json(ruleset: Ruleset, claim: tree.Claim) -> dict[str, Any]:
+    return {"game": ruleset.name, "claim": claim.name.text, "at": str(claim.span)}

@@ -6,8 +6,15 @@ from typing import Any
 import click
 
 from cardproof.cli import flags
+from cardproof.cli.statuses import AS_EXPECTED, INTERRUPTED
 
-INTERRUPTED = 130
+_LONGEST_TIMEOUT = 1e6
+
+
+def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) -> float:
+    if not 0 < seconds <= _LONGEST_TIMEOUT:
+        raise click.BadParameter(f"it must be above 0, and at most {_LONGEST_TIMEOUT:,.0f}")
+    return seconds
 
 
 @click.command("verify")
@@ -20,11 +27,7 @@ INTERRUPTED = 130
 @flags.variants
 @click.option("--all-options", is_flag=True, help="Try every combination of options.")
 @click.option(
-    "--timeout",
-    type=click.FloatRange(0, 1e6, min_open=True),
-    default=60.0,
-    metavar="S",
-    help="Seconds per claim.",
+    "--timeout", default=60.0, callback=_seconds, metavar="S", help="Seconds per claim; 60 by default."
 )
 @click.option(
     "--certificates", type=click.Path(path_type=Path), metavar="DIR", help="Write each proof as SMT-LIB."
@@ -40,14 +43,15 @@ INTERRUPTED = 130
 @flags.no_cache
 def command(watch: bool, jobs: int | None, **given: Any) -> None:
     """Decide a game's claims, for every number of players."""
-    from cardproof.cli.verify_run import Request, run, run_on_every_save
     from cardproof.prove.pool import Pool
 
     try:
         with Pool(jobs) as pool:
             pool.warm_up()
+            from cardproof.cli.verify_run import Request, run, run_on_every_save
+
             status = (run_on_every_save if watch else run)(Request(**given), pool)
     except KeyboardInterrupt:
         click.echo("Stopped.", err=True)
-        status = 0 if watch else INTERRUPTED
+        status = AS_EXPECTED if watch else INTERRUPTED
     raise SystemExit(status)

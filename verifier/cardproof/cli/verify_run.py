@@ -1,4 +1,4 @@
-"""One run of `cardproof verify`: plans the jobs, shows progress and results, and writes the files asked for."""
+"""One run of `cardproof verify`: plans the jobs, shows progress and results, and writes files."""
 
 import hashlib
 import re
@@ -7,23 +7,26 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from cardproof.check.imports import locate
 from cardproof.check.loader import load
+from cardproof.check.ruleset import Ruleset
 from cardproof.cli import terminal, verdicts
+from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
+from cardproof.cli.verdicts import changed_options
 from cardproof.engine.saved import write_saved
 from cardproof.ir.configure import configure
 from cardproof.ir.setup import OptionValue, Setup
-from cardproof.prove.jobs import Job, plan_jobs
+from cardproof.prove.jobs import Job, left_out, plan_jobs, witness_path
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
 from cardproof.prove.verify import report_of
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 from cardproof.syntax.files import cache_folder, write_atomically
 
-CONTRADICTED, UNDECIDED = 1, 3
 _LOOK_EVERY = 0.2
 
 
@@ -45,76 +48,86 @@ class Request:
 
 def run(request: Request, pool: Pool) -> int:
     started = time.monotonic()
-    plans = [_jobs(request, game) for game in request.games]
-    jobs = [job for plan in plans for job in plan]
+    plans = [_plan(request, game) for game in dict.fromkeys(request.games)]
+    for folder in filter(None, (request.certificates, request.save)):
+        with _writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+    jobs = [job for _, own in plans for job in own]
     results: list[Result] = []
-    content: dict[str, list[object]] = {"results": [], "idle_rules": []}
-    with _progress(jobs) as notify:
-        outcomes = pool.run(jobs, notify)
-        for plan in filter(None, plans):
-            ruleset, done = plan[0].ruleset, []
-            for job, outcome in zip(plan, islice(outcomes, len(plan)), strict=True):
+    content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
+    with _progress(jobs) as display:
+        outcomes = pool.run(jobs, display.update)
+        for ruleset, own in plans:
+            done = []
+            for job, outcome in zip(own, islice(outcomes, len(own)), strict=True):
                 setup = configure(ruleset, options=job.options)
-                saved = _write_files(request, setup, outcome.results)
+                files = [_write_files(request, setup, result) for result in outcome.results]
                 done.append(outcome)
                 results += outcome.results
-                content["results"] += [
-                    verdicts.result_json(ruleset, r, saved.get(r.claim)) for r in outcome.results
-                ]
+                content["results"] += map(partial(verdicts.result_json, ruleset), outcome.results, files)
                 if not request.as_json:
-                    with notify.paused():
-                        verdicts.show_table(setup, outcome.results, saved, request.verbose)
+                    with display.paused():
+                        verdicts.show_table(setup, outcome.results, files, request.verbose)
             idle = report_of(done).idle_rules
+            unchecked = [] if request.claims else left_out(ruleset.claims.values(), own)
             content["idle_rules"] += [verdicts.idle_json(ruleset, rule) for rule in idle]
+            content["unchecked_claims"] += [verdicts.unchecked_json(ruleset, claim) for claim in unchecked]
             if not request.as_json:
-                with notify.paused():
-                    verdicts.show_idle(idle)
+                # Whoever asks for certain tables knows that claims about others are left out.
+                is_narrowed = request.players is not None or bool(request.options)
+                with display.paused():
+                    verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)
     if request.as_json:
         terminal.say_json(content)
     else:
         verdicts.show_summary(results, time.monotonic() - started)
-    return exit_status(results)
-
-
-def exit_status(results: Sequence[Result]) -> int:
     surprises = {result.verdict for result in results if not result.as_expected}
-    return 0 if not surprises else UNDECIDED if surprises == {"unknown"} else CONTRADICTED
+    return AS_EXPECTED if not surprises else UNKNOWN if surprises == {"unknown"} else OTHERWISE
 
 
-def _jobs(request: Request, game: str) -> list[Job]:
+def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
     ruleset = load(game, request.variants)
     planned = plan_jobs(ruleset, request.players, request.options, request.claims, request.all_options)
     wants_proofs = request.certificates is not None
-    return [
+    return ruleset, [
         replace(job, timeout=request.timeout, cache=not request.no_cache, certificates=wants_proofs)
         for job in planned
     ]
 
 
-def _write_files(request: Request, setup: Setup, results: Sequence[Result]) -> dict[str, Path]:
-    """Returns where each claim's game was saved."""
-    saved = {}
-    table = [setup.ruleset.name, str(setup.players), *verdicts.changed_options(setup.ruleset, setup.options)]
-    for result in results:
-        name = _file_name([*table, result.claim])
-        if request.certificates and result.certificate:
-            path = request.certificates / f"{name}.smt2"
-            try:
-                write_atomically(path, result.certificate)
-            except OSError as problem:
-                raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None
-        if result.exhibit:
-            path = (request.save or cache_folder() / "games") / f"{name}.json"
-            # A folder that the user did not ask for need not be writable.
-            with suppress(*[CardproofError] * (request.save is None)):
-                write_saved(path, setup, result.exhibit.record, claim=result.claim)
-                saved[result.claim] = path
-    return saved
+def _scope(request: Request, ruleset: Ruleset) -> list[str]:
+    """What narrows the tables at which rules were watched."""
+    is_one_size = request.players is not None or "players" in request.options
+    options = "these options" if request.options.keys() - {"players"} else "the default options"
+    return ["this many players"] * is_one_size + [options] * bool(ruleset.options)
+
+
+def _write_files(request: Request, setup: Setup, result: Result) -> verdicts.Files:
+    name = _file_name([setup.ruleset.name, str(setup.players), *changed_options(setup), result.claim])
+    certificate = game = None
+    if request.certificates and result.certificate:
+        with _writing(certificate := request.certificates / f"{name}.smt2"):
+            write_atomically(certificate, result.certificate)
+    if result.exhibit:
+        path = (request.save or cache_folder() / "games") / f"{name}.json"
+        # A folder that the user did not ask for need not be writable.
+        with suppress(*[CardproofError] * (request.save is None)):
+            write_saved(path, setup, result.exhibit.record, claim=result.claim)
+            game = path
+    return verdicts.Files(game, certificate)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise error(Code.FILE, f"cannot write to {path}: {problem.strerror}") from None
 
 
 def _file_name(parts: list[str]) -> str:
     whole = "-".join(parts)
-    plain = re.sub(r"[^\w+=-]+", "_", whole)[:100]
+    plain = re.sub(r"[^\w+=-]+", "_", whole).encode()[:100].decode(errors="ignore")
     return (
         plain
         if plain == whole
@@ -124,14 +137,11 @@ def _file_name(parts: list[str]) -> str:
 
 @dataclass(frozen=True)
 class _Display:
-    """Call it with a job's index and how many of its claims are settled."""
+    """`update` takes a job's index and how many of its claims are settled."""
 
     update: Callable[[int, int], None] = lambda _job, _settled: None
     stop: Callable[[], None] = lambda: None
     start: Callable[[], None] = lambda: None
-
-    def __call__(self, job: int, settled: int) -> None:
-        self.update(job, settled)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -168,13 +178,13 @@ def _progress(jobs: Sequence[Job]) -> Iterator[_Display]:
 def run_on_every_save(request: Request, pool: Pool) -> int:
     watched = {locate(name) for name in (*request.games, *request.variants)}
     while True:
-        with suppress(CardproofError):
-            watched |= {
-                Path(file.source.name)
-                for game in request.games
-                for file in load(game, request.variants).files
-            }
         before = _contents(watched)
+        for game in request.games:
+            with suppress(CardproofError):
+                ruleset = load(game, request.variants)
+                watched |= {Path(file.source.name) for file in ruleset.files}
+                watched |= {witness_path(w) for claim in ruleset.claims.values() for w in claim.witnesses}
+        before = _contents(watched) | before
         try:
             run(request, pool)
         except CardproofError as problem:

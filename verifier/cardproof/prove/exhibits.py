@@ -21,9 +21,10 @@ def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repe
 
 
 def _endless(game: Repeat) -> str:
-    needs = ["the same shuffles"] * game.needs_luck + ["players who repeat their moves"] * game.needs_players
-    cause = f"It takes {' and '.join(needs)}." if needs else "It takes neither luck nor any choice."
-    return f"The position is the same as before, so this can go on for ever. {cause}"
+    needs = ["the shuffles fall the same way"] * game.needs_luck
+    needs += ["the players repeat their moves"] * game.needs_players
+    cause = f"if {' and '.join(needs)}" if needs else "with no luck or choice in it"
+    return f"The position is the same as before, so this goes on for ever, {cause}."
 
 
 def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
@@ -31,7 +32,7 @@ def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
     while assertion.value is None and isinstance(node, ir.Probe):
         node = game.machine.program.nodes[node.next]
     if isinstance(node, ir.Fail):
-        return f"Now {node.reason}."
+        return _stuck(game) if node.stuck else f"Now {node.reason}."
     if assertion.value is None:
         return "The game ends here, and the rules name no result."
     if assertion.form in ("max", "min"):
@@ -40,6 +41,13 @@ def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
     if not facts:
         return f"Now {assertion.value.span.text} is {'true' if game.value else 'false'}."
     return f"Now {', '.join(facts[:_MOST_READS])}{', …' * (len(facts) > _MOST_READS)}."
+
+
+def _stuck(game: Reading) -> str:
+    machine, nodes = game.machine.copy(), game.machine.program.nodes
+    machine.at = max(at for at, node in enumerate(nodes) if isinstance(node, ir.Choose) and at < game.node)
+    duties = ", ".join(f"`{name}`" for name in dict.fromkeys(machine.forbidden().values()))
+    return f"Now seat {machine.mover()} has no legal move{f', because of {duties}' * bool(duties)}."
 
 
 class _Reader:

@@ -1,6 +1,6 @@
 """Plans the work: which claims are decided at which tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
@@ -65,11 +65,22 @@ def plan_jobs(
     for claim, table in product(claims, tables):
         for setup in _variations(table, options, _named_values(ruleset, claim)):
             add(setup, [claim], False)
-    return [
+    jobs = [
         Job(ruleset, setup.options, tuple(chosen), _witnesses(setup, [*chosen]), watch_rules)
         for setup, chosen, watch_rules in found.values()
         if chosen
     ]
+    for claim in left_out(claims, jobs) if texts else ():
+        assert claim.when
+        title = f"`{claim.name.text}` is not claimed at any table asked for"
+        raise error(Code.OPTION, title, claim.when.span, "choose such a table with --players or --set")
+    return jobs
+
+
+def left_out(claims: Iterable[tree.Claim], jobs: Sequence[Job]) -> list[tree.Claim]:
+    """Those whose `when` holds at none of the jobs' tables."""
+    planned = {claim for job in jobs for claim in job.claims}
+    return [claim for claim in claims if claim not in planned]
 
 
 def _allowed_tables(ruleset: Ruleset, options: Mapping[str, OptionValue]) -> list[Setup]:
@@ -136,7 +147,7 @@ def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]
     found: dict[int, list[Record]] = {}
     for gauge, claim in enumerate(claims):
         for witness in claim.witnesses:
-            saved = read_saved(_witness_path(witness), witness.span)
+            saved = read_saved(witness_path(witness), witness.span)
             if saved.options.get("players") == setup.players:
                 try:
                     found.setdefault(gauge, []).append(saved.record(setup.pack))
@@ -145,9 +156,5 @@ def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]
     return found
 
 
-def _witness_path(witness: tree.Witness) -> Path:
-    path = Path(witness.path)
-    if path.is_absolute() or ".." in path.parts or path.suffix != ".json":
-        hint = "name a .json file in this file's folder, or below it"
-        raise error(Code.FILE, "a witness is a saved game kept with its rules", witness.span, hint)
-    return Path(witness.span.source.name).parent / path
+def witness_path(witness: tree.Witness) -> Path:
+    return Path(witness.span.source.name).parent / witness.path

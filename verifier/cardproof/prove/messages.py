@@ -21,5 +21,12 @@ class Progress:
 @dataclass(frozen=True)
 class Outcome:
     results: list[Result]
-    # Each rule that was watched, and None if a game used it.
-    rules: dict[Span, IdleRule | None]
+    # Each rule that was watched, and None if a game used it. None as a whole if the job was given up.
+    rules: dict[Span, IdleRule | None] | None
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The work was broken off by an exception. `reason` is for the user."""
+
+    reason: str

@@ -5,25 +5,95 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
-from types import TracebackType
 
 from cardproof.ir.configure import configure
 from cardproof.prove.jobs import Job
-from cardproof.prove.messages import Outcome, Progress
+from cardproof.prove.messages import Breakdown, Outcome, Progress
 from cardproof.prove.questions import undecided
 
 # A worker notices its own limit between two questions to the solver. It gets this long to do so.
 _GRACE = 1.0
+# Seconds for a worker to start and to write the game out, before it turns to any claim.
+_LOADING = 60.0
+# How often the work on one claim may be broken off before its whole job is given up.
+_MOST_STOPS = 3
+_DIED = "The verifier's process was ended from outside, perhaps for lack of memory."
+_TOO_SLOW = "The time limit was reached before any evidence had been checked."
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class _Stop:
+    """A worker did not finish its job. `reason` is empty if it only ran out of time."""
+
+    last: Progress | None
+    reason: str
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # One thread each for the numeric libraries: there is a worker for every core already.
+        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+        package_root = str(Path(__file__).resolve().parents[2])
+        search_path = os.pathsep.join([*filter(None, sys.path), package_root])
+        self.process = subprocess.Popen(
+            # -P keeps the working folder, which may be a stranger's, off the module path.
+            [sys.executable, "-P", "-m", "cardproof.prove.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **single, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
+            start_new_session=True,
+        )
+        self._is_late = False
+
+    def run(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
+        assert self.process.stdin and self.process.stdout
+        last: Progress | None = None
+        alarm = self._alarm(_LOADING + job.timeout)
+        try:
+            self.process.stdin.write(pickle.dumps(job))
+            self.process.stdin.flush()
+            while True:
+                message = pickle.load(self.process.stdout)
+                alarm.cancel()
+                if isinstance(message, Exception):
+                    raise message
+                if isinstance(message, Outcome):
+                    return message
+                if isinstance(message, Breakdown):
+                    return _Stop(last, message.reason)
+                last, alarm = message, self._alarm(max(message.allowed, 0) + _GRACE)
+                notify(message.settled)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            return _Stop(last, "" if self._is_late else _DIED)
+        finally:
+            alarm.cancel()
+
+    def _alarm(self, seconds: float) -> threading.Timer:
+        def stop() -> None:
+            self._is_late = True
+            self.process.kill()
+
+        alarm = threading.Timer(min(seconds, threading.TIMEOUT_MAX), stop)
+        alarm.daemon = True
+        alarm.start()
+        return alarm
+
+    def close(self) -> None:
+        self.process.kill()
+        with suppress(OSError):
+            self.process.__exit__(None, None, None)
+        self.process.wait()
 
 
 class Pool:
@@ -32,104 +102,86 @@ class Pool:
     def __init__(self, size: int | None = None) -> None:
         self._size = size or core_count()
         self._threads = ThreadPoolExecutor(self._size)
-        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        self._started: list[subprocess.Popen[bytes]] = []
+        self._workers: set[_Worker] = set()
+        self._idle: list[_Worker] = []
         self._lock, self._is_closed = threading.Lock(), False
 
     def __enter__(self) -> "Pool":
         return self
 
-    def __exit__(self, kind: object, problem: object, trace: TracebackType | None) -> None:
+    def __exit__(self, *_problem: object) -> None:
         with self._lock:
             self._is_closed = True
-        for process in self._started:
-            process.kill()
+            for worker in self._workers:
+                worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
-        for process in self._started:
-            with suppress(OSError):
-                process.__exit__(None, None, None)
+        for worker in self._workers:
+            worker.close()
 
     def warm_up(self) -> None:
-        """Starts a few workers now, so that they load while the rules are being read."""
-        for _ in range(min(self._size, 4) - len(self._started)):
-            self._idle.put(self._start())
+        """Starts a worker now, so that it loads while the rules are being read."""
+        self._idle.append(self._take())
 
     def run(self, jobs: Sequence[Job], notify: Callable[[int, int], None] | None = None) -> Iterator[Outcome]:
-        """Outcomes in the order of `jobs`. `notify` hears, for a job's index, how many of its claims are settled."""
+        """Outcomes in the order of `jobs`. `notify` hears a job's index and its number of settled claims."""
+        tell = notify or (lambda _index, _settled: None)
         largest_first = sorted(
-            range(len(jobs)), key=lambda i: -len(jobs[i].claims) * int(jobs[i].options["players"])
+            enumerate(jobs), key=lambda x: -len(x[1].claims) * int(x[1].options["players"])
         )
         futures = {
-            index: self._threads.submit(self._supervise, jobs[index], index, notify)
-            for index in largest_first
+            index: self._threads.submit(self._supervise, job, partial(tell, index))
+            for index, job in largest_first
         }
         return (futures[index].result() for index in range(len(jobs)))
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        # One thread each for the numeric libraries: there is a worker for every core already.
-        single = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        package_root = str(Path(__file__).resolve().parents[2])
-        search_path = os.pathsep.join([*filter(None, sys.path), package_root])
-        environment = {**os.environ, **single, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path}
+    def _take(self) -> _Worker:
         with self._lock:
             if self._is_closed:
                 raise InterruptedError
-            # -P keeps the working folder, which may be a stranger's, off the module path.
-            command = [sys.executable, "-P", "-m", "cardproof.prove.worker"]
-            pipe = subprocess.PIPE
-            process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True
-            )
-            self._started.append(process)
-        return process
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._workers.add(worker)
+        return worker
 
-    def _supervise(self, job: Job, index: int, notify: Callable[[int, int], None] | None) -> Outcome:
-        while True:
-            with self._lock:
-                process = None if self._idle.empty() else self._idle.get()
-            process = process or self._start()
-            last = _converse(process, job, lambda settled: notify(index, settled) if notify else None)
-            if isinstance(last, Outcome):
-                self._idle.put(process)
-                if notify:
-                    notify(index, len(job.claims))
-                return last
-            if last is None:
-                raise RuntimeError("a worker of the verifier could not start")
-            if last.gauge is None:
-                setup, reason = (
-                    configure(job.ruleset, options=job.options),
-                    "Checking the evidence took too long.",
-                )
-                return Outcome([undecided(claim, setup, "none", reason) for claim in job.claims], {})
-            job = replace(job, evidence=last.evidence, seconds={**last.seconds, last.gauge: job.timeout})
+    def _attempt(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
+        worker, answer = self._take(), None
+        try:
+            answer = worker.run(job, notify)
+            return answer
+        finally:
+            if isinstance(answer, Outcome):
+                self._idle.append(worker)
+            else:
+                with self._lock:
+                    self._workers.remove(worker)
+                worker.close()
+
+    def _supervise(self, job: Job, notify: Callable[[int], None]) -> Outcome:
+        """When a worker is stopped, a new one goes on with the job's other claims."""
+        stops: Counter[int | None] = Counter()
+        reasons: dict[int, str] = {}
+        while isinstance(answer := self._attempt(job, notify), _Stop):
+            last = answer.last
+            gauge = last.gauge if last else None
+            stops[gauge] += 1
+            if last and gauge is not None and stops[gauge] < _MOST_STOPS:
+                reasons[gauge] = reasons.get(gauge) or answer.reason
+                job = replace(job, evidence=last.evidence, seconds={**last.seconds, gauge: job.timeout})
+            elif gauge is None and answer.reason and stops[None] == 1:
+                # The fault may lie with this one worker, or with what the cache gave it.
+                job = replace(job, cache=job.cache and answer.reason == _DIED, evidence=None)
+            else:
+                answer = _given_up(job, answer.reason or _TOO_SLOW)
+                break
+        notify(len(job.claims))
+        results = [
+            replace(result, reason=reasons[gauge])
+            if reasons.get(gauge) and result.verdict == "unknown"
+            else result
+            for gauge, result in enumerate(answer.results)
+        ]
+        return replace(answer, results=results)
 
 
-def _converse(
-    process: "subprocess.Popen[bytes]", job: Job, notify: Callable[[int], None]
-) -> Outcome | Progress | None:
-    """The outcome; or, if the worker died or was stopped, its last progress."""
-    assert process.stdin and process.stdout
-    last: Progress | None = None
-    alarm = threading.Timer(0, process.kill)
-    try:
-        process.stdin.write(pickle.dumps(job))
-        process.stdin.flush()
-        while True:
-            message = pickle.load(process.stdout)
-            alarm.cancel()
-            if isinstance(message, Exception):
-                raise message
-            if isinstance(message, Outcome):
-                return message
-            last = message
-            notify(message.settled)
-            alarm = threading.Timer(
-                min(max(message.allowed, 0) + _GRACE, threading.TIMEOUT_MAX), process.kill
-            )
-            alarm.daemon = True
-            alarm.start()
-    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-        return last
-    finally:
-        alarm.cancel()
+def _given_up(job: Job, reason: str) -> Outcome:
+    setup = configure(job.ruleset, options=job.options)
+    return Outcome([undecided(claim, setup, "none", reason) for claim in job.claims], None)

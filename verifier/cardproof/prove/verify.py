@@ -41,8 +41,8 @@ def report_of(outcomes: Iterable[Outcome]) -> Report:
     """For the jobs of one ruleset. A rule is idle only if it is so at every table where it exists."""
     outcomes = list(outcomes)
     uses: dict[Span, list[IdleRule | None]] = {}
-    for outcome in outcomes:
-        for span, idle in outcome.rules.items():
+    for outcome in outcomes if all(outcome.rules is not None for outcome in outcomes) else ():
+        for span, idle in (outcome.rules or {}).items():
             uses.setdefault(span, []).append(idle)
     never_used = ([rule for rule in found if rule] for found in uses.values() if all(found))
     idle_rules = (min(found, key=lambda rule: rule.proved_unreachable) for found in never_used)

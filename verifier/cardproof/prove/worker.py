@@ -6,12 +6,13 @@ Z3's own limits are not hard, so searches run here, where they can be stopped.
 import os
 import pickle
 import signal
-import sys
 import threading
 import time
 import traceback
 
+from cardproof.ir.build import NumberTooLarge
 from cardproof.prove.decide import decide
+from cardproof.prove.messages import Breakdown
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -20,7 +21,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limits.allow_deep_recursion()
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
-    with os.fdopen(os.dup(1), "wb") as channel:
+    with open(0, "rb") as jobs, open(os.dup(1), "wb") as channel:
         # Whatever a library prints must not land among the messages.
         os.dup2(2, 1)
 
@@ -28,13 +29,18 @@ def serve() -> None:
             channel.write(pickle.dumps(message))
             channel.flush()
 
-        while sys.stdin.buffer.peek(1):
+        while jobs.peek(1):
             try:
-                send(decide(pickle.load(sys.stdin.buffer), send))
+                send(decide(pickle.load(jobs), send))
             except CardproofError as problem:
                 send(problem)
-            except Exception:
-                send(RuntimeError(f"the verifier failed:\n{traceback.format_exc()}"))
+            except (NumberTooLarge, OverflowError):
+                send(Breakdown("The numbers grow too large for the verifier."))
+            except (MemoryError, RecursionError):
+                send(Breakdown("The rules are too large for the verifier."))
+            except Exception as problem:
+                traceback.print_exc()
+                send(Breakdown(f"The verifier broke down, which is a bug in cardproof: {problem!r}"))
 
 
 def _leave_with(parent: int) -> None:

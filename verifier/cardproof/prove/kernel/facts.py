@@ -80,7 +80,10 @@ class Gatherer:
 
     def __init__(self, facts: Facts, detail: Detail) -> None:
         self._facts, self._detail = facts, detail
-        forgotten = {Detail.COUNTS: facts.only_compares_cards, Detail.SUMS: facts.ranks_cards}
+        forgotten: dict[Detail, Callable[[Expr], bool]] = {
+            Detail.COUNTS: facts.only_compares_cards,
+            Detail.SUMS: facts.ranks_cards,
+        }
         self.is_opaque = forgotten.get(detail)
         self._seen: dict[bool, set[Expr]] = {True: set(), False: set()}
         self._given: set[Expr] = set()

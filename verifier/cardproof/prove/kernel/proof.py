@@ -143,4 +143,6 @@ def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
             parts.append(f"; Lemma {index + 1}, from {origin}\n(push 1)\n{scene}")
             parts += [f"(push 1)\n(assert {failure})\n(check-sat)\n(pop 1)\n" for failure in failures]
             parts.append("(pop 1)\n")
+    if len(parts) == 2:
+        parts.append("; There is none: the claim simplifies to true wherever it is looked at.\n")
     return "".join(parts)
