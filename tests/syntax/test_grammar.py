@@ -8,6 +8,7 @@ import pytest
 from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES
 from cardproof.syntax import grammar
 from cardproof.syntax.files import cache_folder, data_folder
+from support.outcomes import table
 
 TEXTMATE = json.loads((data_folder("grammar") / "cards.tmLanguage.json").read_text(encoding="utf-8"))
 PATTERNS = {rule["name"]: rule["match"] for rule in TEXTMATE["repository"]["expression"]["patterns"]}
@@ -56,3 +57,16 @@ def test_editors_and_the_parser_agree_on_what_is_a_card(text):
 
 def test_a_keyword_ends_at_a_word_boundary():
     assert [token.type for token in grammar.tokens("to tohand inn")] == ["TO", "NAME", "NAME"]
+
+
+@pytest.mark.parametrize("word", ["deal", "show", "win", "stop", "first", "top", "end"])
+def test_a_keyword_can_be_a_name(tmp_path, word):
+    rules = f"""
+        var {word}[player]: number = 0
+        step {word}(from: player):
+            let to = left(from)
+            {word}[to] += 1 + {word}[from]
+        main:
+            {word}(0)
+        """
+    assert table(tmp_path, rules)[f"{word}[1]"] == 1

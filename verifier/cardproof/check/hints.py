@@ -16,6 +16,10 @@ FOREIGN_VALUES = {
     "empty": "write `count(…) == 0`",
     "inherited": "only a def, step, action or duty that replaces another inherits anything",
 }
+FOREIGN_TYPES = {
+    **dict.fromkeys(("zone", "pile", "set"), "pass the zone's index, or take `cards` to read what it holds"),
+    **dict.fromkeys(("cards", "list"), "a variable holds one value; keep cards in a `zone`"),
+}
 FOREIGN_STEPS = {
     **dict.fromkeys(("break", "return", "exit"), "leave a step early with `stop STEP`"),
     "continue": "begin a step again with `restart STEP`",
@@ -63,6 +67,8 @@ def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
             return f"write `number({text})` for 1 or 0"
         case (_, "bool") if types.is_optional(found):
             return f"write `{text} != none`"
+        case ("suit" | "rank" | "card", "bool"):
+            return "compare it with `==`, or with several: `x in [a, b]`"
         case ("player", "zone" | "pile"):
             return f"name one of the player's zones, as in `hand[{text}]`"
         case ("list of cards", "zone" | "pile"):

@@ -118,7 +118,11 @@ class NameChecker:
     def named_type(self, name: tree.Name, optional: bool = False) -> Type:
         known = {"number": NUMBER, "bool": BOOL, "player": PLAYER, "card": CARD, **self.ruleset.kinds}
         if name.text not in known:
-            hint = did_you_mean(name.text, known) or f"the types are {', '.join(known)}"
+            hint = (
+                hints.FOREIGN_TYPES.get(name.text)
+                or did_you_mean(name.text, known)
+                or f"the types are {', '.join(known)}"
+            )
             return self.report(Code.UNKNOWN_NAME, f"there is no type `{name.text}`", name, hint)
         if optional and not types.can_be_none(known[name.text]):
             return self.report(Code.TYPE, f"a {name.text} cannot be `none`", name, "remove the `?`")

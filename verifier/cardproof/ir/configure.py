@@ -129,7 +129,10 @@ def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
     used = [line for line in listed if line.when is None or lowering.constant(line.when)]
     if len(used) != 1:
         title = f"{len(used)} packs are in play with {lowering.players} players and these options"
-        raise error(Code.OPTION, title, (used or listed)[-1].span, "exactly one `pack … in …` must apply")
+        hint = (
+            "exactly one must apply: add `when …`, or write `replace pack …`" if used else "loosen a `when`"
+        )
+        raise error(Code.OPTION, title, (used or listed)[-1].span, hint)
     return used[0]
 
 

@@ -130,8 +130,29 @@ def _foreign_word(stop: _Stop) -> Diagnostic | None:
     first = stop.line[0] if stop.line else stop.token
     if (first.type == "NAME" or not stop.line) and (hint := phrasebook.OPENING_WORDS.get(first.value)):
         return stop.says(f"`{first}` cannot stand here", hint, first)
-    if stop.line and (hint := phrasebook.INNER_WORDS.get(stop.token.value)):
-        return stop.says(f"{stop.found} cannot stand here", hint)
+    word = stop.token.value
+    hint = phrasebook.WORDS_IN_LINE.get((stop.opening, word)) or phrasebook.INNER_WORDS.get(word)
+    return stop.says(f"{stop.found} cannot stand here", hint) if stop.line and hint else None
+
+
+def _missing_feature(stop: _Stop) -> Diagnostic | None:
+    """What a reader of other parts of the language would expect to work here too."""
+    if stop.previous == "replace" and len(stop.line) == 1:
+        return stop.says(
+            "`replace` says what sort of thing it replaces", "write `replace def …`, `replace step …`"
+        )
+    if stop.previous == "let" and stop.line[-1].type == "NAME":
+        return stop.says(
+            "`let` stands only in a step", "name the value with a `def` of its own", stop.line[-1]
+        )
+    if stop.token == "," and stop.wants("]"):
+        return stop.says(
+            "there is room for one index", "for two, number the pairs: `4 * number(p) + number(s)`"
+        )
+    if stop.previous == "if" and stop.wants("able"):
+        return stop.says("a duty has no `if` blocks", "put the condition in its first line, after `when`")
+    if stop.token == "for" and stop.line and stop.opening not in phrasebook.FORMS:
+        return stop.says("a list needs brackets round it", "write `(… for x in …)`, or `sum(… for x in …)`")
     return None
 
 
@@ -241,6 +262,7 @@ _RULES: tuple[Callable[[_Stop], Diagnostic | None], ...] = (
     _indentation,
     _misplaced_prose,
     _foreign_word,
+    _missing_feature,
     _equals,
     _bad_name,
     _fraction,

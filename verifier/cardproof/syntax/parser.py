@@ -12,11 +12,11 @@ from cardproof.syntax.build_declarations import TreeBuilder
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, error
 from cardproof.syntax.mistakes import explain
 
-# Directly before a bracket these are functions; otherwise they open a claim or a move.
-_ALSO_FUNCTIONS = ("max", "min", "all")
+_LIKELY_NAMES = {"deal", "move", "show", "shuffle", "win", "stop", "restart", "top", "first", "best"}
+# Directly before a bracket these are names: `max(a, b)`, `deal(p)`, `first[p]`.
+_NAMES_BEFORE_A_BRACKET = {*_LIKELY_NAMES, "max", "min", "all"}
 # These open a phrase, and so are plain names before anything that cannot go on with one.
-_OPENERS = {"deal", "move", "show", "shuffle", "win", "stop", "restart", "repeat", "let", "reading"}
-_OPENERS |= {"top", "first", "best", "lowest", "possible", "witness", "legal", "illegal"}
+_OPENERS = {*_LIKELY_NAMES, "repeat", "reading", "lowest", "possible", "witness", "legal", "illegal"}
 _NO_PHRASE = {"", ",", ")", "]", ".", "=", "+=", "-=", "==", "!=", "<", "<=", ">", ">=", "+", "*", "/"}
 _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "else", "for", "where", "by"}
 
@@ -93,8 +93,10 @@ def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
     """Each token, and whether it may be a keyword, to judge by the one after it."""
     for token, following in zip_longest(tokens, tokens[1:]):
         after = "" if following is None else following.value
-        is_call = token.value in _ALSO_FUNCTIONS and after == "(" and following.start_pos == token.end_pos
-        yield token, not is_call and not (token.value in _OPENERS and after in _NO_PHRASE)
+        if after in ("(", "[") and following.start_pos == token.end_pos:
+            yield token, token.value not in _NAMES_BEFORE_A_BRACKET
+        else:
+            yield token, not (token.value in _OPENERS and after in _NO_PHRASE)
 
 
 def _limit_depth(root: tree.Node) -> None:

@@ -38,6 +38,7 @@ DECLARATION_WORDS = {
     **dict.fromkeys(("phase", "turn", "round"), "a part of the game is a `step`"),
     "rule": "a rule that forbids moves is a `duty`; a part of the game is a `step`",
     "deck": "write `pack french52 in stock`",
+    "set": "give an option another value with `default`, as in `default target = 500`",
     "let": "outside a step, name a value with `def`",
 }
 OPENING_WORDS = {
@@ -53,12 +54,20 @@ OPENING_WORDS = {
 }
 INNER_WORDS = {
     "is": "compare with `==`",
-    "has": "write `card in hand[p]`",
+    **dict.fromkeys(("has", "contains"), "write `card in hand[p]`"),
     "wins": "write `win p`",
     **dict.fromkeys(("then", "do"), "end the line with `:`"),
     "times": "write `repeat 3:`; to multiply, `*`",
     "cards": "give just the number, as in `deal 5 from stock to …`",
     "of": "a card is written `10H` or `AS`; its parts are `c.rank` and `c.suit`",
+}
+# The same, but only in a line with this first word.
+WORDS_IN_LINE = {
+    (
+        "option",
+        "=",
+    ): "a new option lists its values, `option target: number = 100`; `default` changes an old one",
+    **dict.fromkeys((("before", "when"), ("after", "when")), "a hook always runs; put an `if` inside it"),
 }
 
 # What the lines of a block are like, by a word that could have begun this one.
