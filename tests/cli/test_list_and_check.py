@@ -23,6 +23,22 @@ def test_every_command_has_help_and_a_section_in_the_manual():
         assert {flag for flag in flags if f"`{flag}" not in manual} == set()
 
 
+@pytest.mark.parametrize("command", [["check"], ["test"], ["run"], ["simulate", "--games", 5], ["play"]])
+def test_shared_flags_are_accepted_where_they_have_nothing_to_do(duel, command):
+    assert cardproof(*command, duel, "--jobs", 1, "--no-cache", "--seed", 1, "--bot", "uniform").status == 0
+
+
+def test_examples_can_be_picked_by_their_table():
+    def examples(*flags):
+        return {
+            result["example"]
+            for result in cardproof("test", "linger-longer", *flags, "--json").json["results"]
+        }
+
+    assert set() < examples("--players", 7) < examples() - examples("--players", 3)
+    assert examples("--set", "empty_stock=no_draw") == examples()
+
+
 def test_check_goes_on_after_a_wrong_file(duel, tmp_path):
     write_rules(tmp_path, "main:\n    shuffle stokc\n", "wrong")
     outcome = cardproof("check", "wrong.cards", duel)
@@ -49,6 +65,8 @@ def test_check_goes_on_after_a_wrong_file(duel, tmp_path):
         (["diff", "duel.cards"], "name a second GAME"),
         (["new", "duel"], "duel.cards already exists"),
         (["new", "x", "--from", "packs"], "this is a library"),
+        (["verfy", "duel.cards"], "did you mean `verify`?"),
+        (["test", "duel.cards", "--players", "9"], "not 9"),
         (["new", ""], "cannot be the name"),
     ],
 )

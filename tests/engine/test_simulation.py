@@ -74,6 +74,11 @@ def test_war_lasts_134_battles_and_the_seeds_bring_back_its_extremes():
     assert played == [battles.low, battles.high]
 
 
+def test_a_game_without_a_repeated_step_is_measured_in_moves():
+    found = simulate(bundled_program("leduc-poker"), 2_000, bot="uniform")
+    assert (found.length, found.moves.low, found.moves.high) == (None, 2, 8)
+
+
 def test_unfinished_games_are_counted_apart():
     program = bundled_program("war", pickup="as_laid")
     found = simulate(program, 300, max_steps=1_500)

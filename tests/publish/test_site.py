@@ -115,7 +115,8 @@ def test_bad_input_writes_nothing(tmp_path, monkeypatch, games, complaint):
 
 def test_a_game_may_be_called_like_a_page_of_the_site(tmp_path):
     game = write_rules(tmp_path, DUEL.replace('    """Put a card face up."""\n', ""), "index")
-    done = cardproof("docs", game, "-o", tmp_path / "site", "--no-verify")
+    done = cardproof("docs", game, "-o", tmp_path / "site", "--no-verify", "--no-cache", "--json")
+    assert done.json["pages"] == {"index": str(tmp_path / "site" / "index-rules.html")}
     assert done.status == 0 and "action `lay` has no prose" in done.stderr
     assert (
         soup(tmp_path / "site" / "index.html")

@@ -1,10 +1,15 @@
 """`cardproof docs`: a finished site of rulebooks."""
 
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from cardproof.cli import flags
+from cardproof.cli.terminal import say, say_json
 
 
 @click.command("docs")
@@ -21,12 +26,22 @@ from cardproof.cli import flags
 @flags.variants
 @click.option("--no-verify", is_flag=True, help="Use only the evidence already stored.")
 @flags.jobs
+@flags.no_cache
+@flags.as_json
+@click.pass_context
 def command(
-    games: tuple[str, ...], folder: Path, variants: tuple[str, ...], no_verify: bool, jobs: int | None
+    context: click.Context,
+    games: tuple[str, ...],
+    folder: Path,
+    variants: tuple[str, ...],
+    no_verify: bool,
+    jobs: int | None,
+    no_cache: bool,
+    as_json: bool,
 ) -> None:
     """Verify games and publish their rulebooks as a web site."""
     from cardproof.check.loader import load
-    from cardproof.cli.terminal import say
+    from cardproof.engine.phrases import counted
     from cardproof.ir.configure import configure
     from cardproof.prove.pool import core_count
     from cardproof.prove.verify import verify
@@ -35,10 +50,27 @@ def command(
     rulesets = page_names([load(game, variants) for game in games])
     for ruleset in rulesets.values():
         configure(ruleset)
+    if no_cache:
+        context.with_resource(_passing_cache())
     for ruleset in () if no_verify else rulesets.values():
         say(f"Verifying {ruleset.title}…", stderr=True)
         verify(ruleset, jobs=jobs)
-    for warning in build_site(rulesets, folder, jobs or core_count()):
+    warnings = build_site(rulesets, folder, jobs or core_count())
+    for warning in warnings:
         say(warning, stderr=True)
-    count = "1 rulebook" if len(rulesets) == 1 else f"{len(rulesets)} rulebooks"
-    say(f"Wrote {count}. Open {folder / 'index.html'}")
+    if as_json:
+        pages = {ruleset.name: str(folder / f"{page}.html") for page, ruleset in rulesets.items()}
+        say_json({"pages": pages, "warnings": warnings})
+    else:
+        say(f"Wrote {counted(len(rulesets), 'rulebook')}. Open {folder / 'index.html'}")
+
+
+@contextmanager
+def _passing_cache() -> Iterator[None]:
+    """Evidence gets from the verifier to the pages through a cache, so one is needed for the while."""
+    before = os.environ.get("CARDPROOF_CACHE", "")
+    with tempfile.TemporaryDirectory(prefix="cardproof-cache-") as os.environ["CARDPROOF_CACHE"]:
+        try:
+            yield
+        finally:
+            os.environ["CARDPROOF_CACHE"] = before

@@ -6,6 +6,8 @@ import click
 
 from cardproof.ir.setup import OptionValue
 
+_BOTS = click.Choice(["advised", "uniform"])
+
 
 def _settings(
     _context: click.Context, _flag: click.Parameter, pairs: tuple[str, ...]
@@ -27,7 +29,7 @@ jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Workers
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write stored evidence.")
 bot = click.option(
     "--bot",
-    type=click.Choice(["advised", "uniform"]),
+    type=_BOTS,
     default="advised",
     help="Whether bots follow the advice.",
 )
@@ -38,3 +40,17 @@ save = click.option(
 max_steps = click.option(
     "--max-steps", type=click.IntRange(1), metavar="N", help="Stop a game after N turns of its loops."
 )
+
+
+def accept_idle(command: click.Command) -> None:
+    """Lets a script give every command the shared flags that say how to work, needed or not."""
+    taken = {name for parameter in command.params for name in parameter.opts}
+    for name, type_ in (
+        ("--seed", int),
+        ("--jobs", click.IntRange(1)),
+        ("--bot", _BOTS),
+        ("--no-cache", None),
+    ):
+        if name not in taken:
+            idle = click.Option([name], type=type_, is_flag=type_ is None, hidden=True, expose_value=False)
+            command.params.append(idle)

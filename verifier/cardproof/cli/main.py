@@ -4,9 +4,9 @@ from importlib import import_module
 
 import click
 
-from cardproof.cli import terminal
+from cardproof.cli import flags, terminal
 from cardproof.cli.statuses import BAD_INPUT, INTERRUPTED
-from cardproof.syntax.diagnostics import CardproofError
+from cardproof.syntax.diagnostics import CardproofError, did_you_mean, printable
 
 _COMMANDS = (
     "list",
@@ -32,7 +32,19 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         command: click.Command = import_module(f"cardproof.cli.{cmd_name}_command").command
+        flags.accept_idle(command)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (
+            args[0] not in _COMMANDS
+            and not ctx.resilient_parsing
+            and (hint := did_you_mean(args[0], _COMMANDS))
+        ):
+            ctx.fail(f"there is no command `{printable(args[0])}`; {hint}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         terminal.prepare()

@@ -34,12 +34,10 @@ def command(name: str, base: str | None) -> None:
     _create(path, Template(template.read_text(encoding="utf-8")).substitute(fields))
     written = shlex.quote(str(path))
     say(f"Wrote {path}. Try:")
-    for line in (
-        f"run {written}",
-        f"verify {written}",
-        *([f"diff {shlex.quote(base)} {written}"] if base else []),
-    ):
-        say(f"cardproof {line}", indent=2)
+    say(f"cardproof run {written}\ncardproof verify {written}", indent=2)
+    # A variant that is named like its game hides it.
+    if base and base + SUFFIX != str(path):
+        say(f"cardproof diff {shlex.quote(base)} {written}", indent=2)
 
 
 def _about_base(base: str, path: Path) -> dict[str, str]:

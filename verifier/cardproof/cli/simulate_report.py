@@ -42,6 +42,7 @@ def summary(run: Run) -> dict[str, object]:
         "options": run.program.setup.options,
         "unfinished_seeds": {status: games.seed for status, games in sorted(s.unfinished.items())},
         "length": s.length,
+        "moves": _figures(s.moves),
         "times": {step: _figures(spread) for step, spread in s.times.items()},
         "duties": {duty: _figures(spread) for duty, spread in s.duties.items()},
         "scores": [_figures(spread) for spread in s.scores] or None,
@@ -63,7 +64,9 @@ def tell(run: Run) -> None:
     if s.finished:
         _tell_wins(s)
         if s.length:
-            _tell_length(s.length, s.times[s.length])
+            _tell_length(f"`{s.length}`", s.times[s.length])
+        elif s.moves.high:
+            _tell_length("moves", s.moves)
         if any(spread.low or spread.high for spread in s.scores):
             _tell_scores(s)
         _tell_rules("Steps and actions", s.times)
@@ -108,9 +111,9 @@ def _tell_wins(s: Statistics) -> None:
     _table(["Wins", "games", "share", "95% interval"], rows)
 
 
-def _tell_length(step: str, spread: Spread) -> None:
+def _tell_length(unit: str, spread: Spread) -> None:
     say()
-    say(Styled("Length", "bold"), f", counting `{step}`: {spread.mean:,.1f} on average")
+    say(Styled("Length", "bold"), f", counting {unit}: {spread.mean:,.1f} on average")
     say(
         f"shortest {spread.low:,} (seed {spread.low_seed}),",
         f" longest {spread.high:,} (seed {spread.high_seed})",

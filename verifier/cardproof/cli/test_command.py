@@ -7,23 +7,42 @@ import click
 from cardproof.cli import flags
 from cardproof.cli.statuses import OTHERWISE
 from cardproof.cli.terminal import Styled, say, say_json
+from cardproof.ir.setup import OptionValue
 
 if TYPE_CHECKING:
+    from cardproof.check.ruleset import Ruleset
     from cardproof.engine.examples import Difference
 
 
 @click.command("test")
 @click.argument("games", nargs=-1, required=True, metavar="GAME...")
+@flags.players
+@flags.options
 @flags.variants
 @flags.as_json
-def command(games: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> None:
-    """Run the examples, and say what differed."""
+def command(
+    games: tuple[str, ...],
+    players: int | None,
+    options: dict[str, OptionValue],
+    variants: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Run the examples, and say what differed.
+
+    Each example sets its own table. --players and --set pick those that are played at such a table.
+    """
     from cardproof.check.loader import load
     from cardproof.engine.examples import check_example
 
     rulesets = [load(game, variants) for game in games]
     outcomes = [
-        (ruleset, {name: check_example(ruleset, example) for name, example in ruleset.examples.items()})
+        (
+            ruleset,
+            {
+                name: check_example(ruleset, ruleset.examples[name])
+                for name in _picked(ruleset, players, options)
+            },
+        )
         for ruleset in rulesets
     ]
     if as_json:
@@ -38,6 +57,22 @@ def command(games: tuple[str, ...], variants: tuple[str, ...], as_json: bool) ->
             _tell(ruleset.title, differences)
     if any(any(differences.values()) for _, differences in outcomes):
         raise SystemExit(OTHERWISE)
+
+
+def _picked(ruleset: "Ruleset", players: int | None, options: dict[str, OptionValue]) -> list[str]:
+    from cardproof.ir.configure import configure, example_settings
+
+    asked = [*options, *(["players"] if players is not None else [])]
+    if not asked:
+        return list(ruleset.examples)
+    wanted = configure(ruleset, players, options).options
+    tables = {
+        name: configure(ruleset, options=example_settings(ruleset, example)).options
+        for name, example in ruleset.examples.items()
+    }
+    return [
+        name for name, table in tables.items() if all(table[option] == wanted[option] for option in asked)
+    ]
 
 
 def _as_json(game: str, example: str, difference: "Difference | None") -> dict[str, object]:

@@ -76,12 +76,8 @@ class Spread:
 
     def include(self, later: "Spread") -> None:
         if not self.count:
-            self.low, self.low_seed, self.high, self.high_seed = (
-                later.low,
-                later.low_seed,
-                later.low,
-                later.low_seed,
-            )
+            self.low = self.high = later.low
+            self.low_seed = self.high_seed = later.low_seed
         if later.low < self.low or later.high > self.high:
             low, high = min(self.low, later.low), max(self.high, later.high)
             shift = _shift_for(low, high)
@@ -130,6 +126,10 @@ class Statistics:
         self.wins = [0] * program.players
         self.unfinished: dict[str, Unfinished] = {}
         self.times = {step: Spread() for step in self._columns.times}
+        offers = (offer for node in program.nodes if isinstance(node, ir.Choose) for offer in node.offers)
+        self._actions = {offer.action for offer in offers} & self.times.keys()
+        # All actions together.
+        self.moves = Spread()
         self.duties = {duty: Spread() for duty in self._columns.duties}
         self.scores = [Spread() for _ in self._columns.scores]
 
@@ -157,23 +157,16 @@ class Statistics:
 
     @property
     def length(self) -> str | None:
-        """The step that best measures a game: the first in the outermost loop whose count varies."""
+        """The step that best measures a game, if any: the first in the outermost loop whose count varies."""
         if not self.finished:
             return None
         depths = _loop_depths(self._program)
-        steps = [step for step in depths if step in self.times and self.times[step].high]
-        steps = [step for step in steps if not self._is_one_of_several_moves(step)]
-        varying = [step for step in steps if depths[step] and self.times[step].low < self.times[step].high]
+        steps = [step for step in depths if depths[step] and step in self.times.keys() - self._actions]
+        varying = [step for step in steps if self.times[step].low < self.times[step].high]
         # A step that only some games have measures nothing.
         usual = [step for step in varying if self.times[step].share > 0.9]
-        looped = [step for step in steps if depths[step] and self.times[step].low > 1]
-        if usual or looped:
-            return min(usual or looped, key=depths.__getitem__)
-        return max(steps, key=lambda step: self.times[step].mean, default=None)
-
-    def _is_one_of_several_moves(self, step: str) -> bool:
-        choices = (node.offers for node in self._program.nodes if isinstance(node, ir.Choose))
-        return any({step} < {offer.action for offer in offers} for offers in choices)
+        looped = [step for step in steps if self.times[step].low > 1]
+        return min(usual or looped, key=depths.__getitem__, default=None)
 
     def add(self, outcomes: Outcomes, first_seed: int) -> None:
         """Batches must come in the order of their seeds."""
@@ -200,6 +193,9 @@ class Statistics:
 
         for spread, column in zip(spreads, numbers, strict=True):
             spread.include(Spread.of(outcomes[column], seed_of))
+        self.moves.include(
+            Spread.of(outcomes[[columns.times[action] for action in self._actions]].sum(0), seed_of)
+        )
 
 
 def _loop_depths(program: ir.Program) -> dict[str, int]:

@@ -52,6 +52,8 @@ def _charts(found: Simulation) -> Iterator[Chart]:
         yield from _spread(
             f"Length of a game, counting each “{wording.heading(found.length)}”", found.times[found.length]
         )
+    else:
+        yield from _spread("Length of a game, in moves", found.moves)
     if found.scores:
         yield from _spread("A player's final score", Spread.together(found.scores))
 
