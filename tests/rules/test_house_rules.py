@@ -72,16 +72,21 @@ CASES = {
         expect legal: bid 130, pass
         """,
     ),
-    "a skipped player draws the debt": (
+    "sevens add up, and an eight skips": (
         "sevens-and-eights",
         """
-        given discards = 10C, hand[0] = 7C 8C AS, hand[1] = 7H AD, hand[2] = KC KS
+        given discards = 10C, hand[0] = 7C AS, hand[1] = 7H AD, hand[2] = KH KS, hand[3] = 8H QS
         from playing_out
         0 play 7C
-        0 play 8C
         0 finish
-        expect count(hand[1]) == 4
-        expect legal: play KC, finish
+        1 play 7H
+        1 finish
+        expect legal: finish
+        2 finish
+        expect count(hand[2]) == 6
+        3 play 8H
+        3 finish
+        1 finish
         """,
     ),
     "the side pile feeds a dispute": (
