@@ -1,5 +1,6 @@
-"""Corners of the bundled variants, and of their combinations, that their own examples leave out."""
+"""Corners of the bundled variants and their combinations, and house rules that are not bundled."""
 
+from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
@@ -9,6 +10,7 @@ from cardproof.engine.examples import check_example
 from support.command import cardproof
 from support.rulesets import write_rules
 
+UNLISTED = Path(__file__).parent / "unlisted"
 DEAL_UP_TO_THE_TALON = "from round\n0 decline\n1 decline\n2 decline\n1 pass\n2 pass\n"
 CASES = {
     "the third miss drops the holder": (
@@ -122,3 +124,11 @@ def test_a_redeal_keeps_the_dealer_and_costs_no_try():
     game = next(game for game in games if game["decisions"][0]["chosen"] == "redeal")
     assert [decision["player"] for decision in game["decisions"][:4]] == [0, 0, 1, 2]
     assert (game["times"]["dealing"], game["times"]["minding_the_barrel"]) == (2, 0)
+
+
+@pytest.mark.parametrize("path", sorted(UNLISTED.glob("*.cards")), ids=lambda path: path.stem)
+def test_a_house_rule_from_a_user_s_own_folder(path):
+    ruleset = load(path)
+    (own,) = (example for example in ruleset.examples.values() if example.span.source.name == str(path))
+    assert check_example(ruleset, own) is None
+    assert cardproof("run", path, "--seed=1", "--max-steps=200").status == 0
