@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from cardproof.prove.kernel.state import Items, State
 
 _MOST_CASES = 64
+_MOST_WEIGHINGS = 17
+_MOST_TESTS = 4
 _FOLDS = (Op.SUM, Op.BEST)
 
 
@@ -53,6 +56,20 @@ def weights_of(body: Expr, item: Expr, cards: int) -> Weights | None:
     if body.is_const:
         return (body.data,) * cards
     return body.data if body.op is Op.TABLE and body.args[0] is item and len(body.data) == cards else None
+
+
+@lru_cache(maxsize=256)
+def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
+    """For each way that a few tests in the body can come out: the least and the most that each card counts."""
+    tests = [e for e in spine(item, [body])[1] if e.is_truth][:_MOST_TESTS]
+    found = []
+    for case in product((b.FALSE, b.TRUE), repeat=len(tests)):
+        fixed = replace(body, item, dict(zip(tests, case, strict=True)))
+        each = [b.substitute(fixed, {item: b.const(card)}) for card in range(cards)]
+        if all(e.low > -INFINITY and e.high < INFINITY for e in each):
+            lows, highs = tuple(int(e.low) for e in each), tuple(int(e.high) for e in each)
+            found.append((list(zip(tests, case, strict=True)), lows, highs))
+    return found
 
 
 class Fold:
@@ -153,16 +170,34 @@ class Fold:
         facts.note(result, card_by_card, Detail.CARDS)
         if cases := self._cases(body):
             facts.define(result, lambda: self._is_weighed(result, zone, body, cases))
-        elif body.is_truth:
-            facts.note(result, has_examples, Detail.FACES)
+        else:
+            facts.define(result, lambda: self._is_between_extremes(result, zone, body))
+            if body.is_truth:
+                facts.note(result, has_examples, Detail.FACES)
         return result
+
+    def _is_between_extremes(self, result: Expr, zone: Expr, body: Expr) -> Expr:
+        """Some cards count, or do not, whatever the position: a wild card always fits."""
+        tests = []
+        for case, lows, highs in _extremes(body, self._item, self._room.cards):
+            applies = b.and_(*(b.equal(self._outside(e), value) for e, value in case))
+            for sign, weights in ((1, lows), (-1, highs)) if applies is not b.FALSE else ():
+                if len(set(weights)) == 1:
+                    extreme = b.linear([(weights[0], self._table.size(zone))])
+                else:
+                    extreme = self._table.amount_in(weights, zone)
+                    tests.append(self._table.is_whole(weights))
+                tests.append(
+                    b.implies(applies, b.at_most(b.ZERO, b.linear([(sign, result), (-sign, extreme)])))
+                )
+        return b.and_(*tests)
 
     def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
         """The ways to fix all but the card, if they are few and each leaves a table of weights."""
         inside, outside = spine(self._item, [body])
         if any(e.op in (*b.STATE_READS, *_FOLDS) for e in inside):
             return []
-        if prod(e.high - e.low + 1 for e in outside) > _MOST_CASES:
+        if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS:
             return []
         return [
             dict(zip(outside, map(b.const, case), strict=True))

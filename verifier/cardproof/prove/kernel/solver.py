@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Literal
 
 Answer = Literal["sat", "unsat", "unknown"]
 PRELUDE = "(set-logic ALL)\n"
 # Z3's own measure of work. Unlike seconds, it gives the same answer on every run.
 EFFORT = 30_000_000
+# Z3's older engine for arithmetic is the quicker here, but can lose its way among unbounded numbers.
+_ARITHMETIC = (2, 6)
 
 
 class Solver:
@@ -16,18 +19,38 @@ class Solver:
     def __init__(self, with_cores: bool = False) -> None:
         import z3
 
-        self._z3, self._context = z3, z3.Context()
+        self._z3, self._told = z3, [PRELUDE]
         # Ctrl-C belongs to whoever started this process; Z3 would turn it into "unknown".
-        options = "(set-option :ctrl_c false)\n" + "(set-option :produce-unsat-cores true)\n" * with_cores
-        self.tell(options + "(set-option :smt.arith.solver 2)\n" + PRELUDE)
+        self._options = (
+            "(set-option :ctrl_c false)\n" + "(set-option :produce-unsat-cores true)\n" * with_cores
+        )
+        self._engines = cycle(_ARITHMETIC)
+        self._restart()
 
-    def tell(self, commands: str) -> str:
+    def _restart(self) -> None:
+        self._context = self._z3.Context()
+        self._ask(
+            f"{self._options}(set-option :smt.arith.solver {next(self._engines)})\n{''.join(self._told)}"
+        )
+
+    def _ask(self, commands: str) -> str:
         return str(self._z3.Z3_eval_smtlib2_string(self._context.ref(), commands))
+
+    def tell(self, commands: str) -> None:
+        self._told.append(commands)
+        self._ask(commands)
 
     def check(self, assumptions: Sequence[str] = (), effort: int = EFFORT) -> Answer:
         question = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else "(check-sat)"
+        answer = self._answer(question, effort)
+        if answer == "unknown":
+            self._restart()
+            answer = self._answer(question, effort)
+        return answer
+
+    def _answer(self, question: str, effort: int) -> Answer:
         try:
-            answer = self.tell(f"(set-option :rlimit {effort}) {question} (set-option :rlimit 0)").strip()
+            answer = self._ask(f"(set-option :rlimit {effort}) {question} (set-option :rlimit 0)").strip()
         except self._z3.Z3Exception as problem:
             if "resource limit" not in str(problem) and "canceled" not in str(problem):
                 raise
@@ -35,10 +58,10 @@ class Solver:
         return "unsat" if answer == "unsat" else "sat" if answer == "sat" else "unknown"
 
     def core(self) -> list[str]:
-        return self.tell("(get-unsat-core)").strip("()\n ").split()
+        return self._ask("(get-unsat-core)").strip("()\n ").split()
 
     def values(self, terms: Sequence[str]) -> list[int]:
         if not terms:
             return []
-        text = self.tell("".join(f"(eval {term} :completion true)" for term in terms))
+        text = self._ask("".join(f"(eval {term} :completion true)" for term in terms))
         return [int(sign + digits) for sign, digits in re.findall(r"(-?) ?(\d+)", text)]

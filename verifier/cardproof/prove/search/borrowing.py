@@ -35,6 +35,8 @@ class Borrowing:
         self._tests = [test.args[0] if test.op is Op.NOT else test for test in tests]
         self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
+        picked = (e.args[0] for e in self.in_rules if _is_picked_by_variable(e) or e.op is Op.TABLE)
+        self.indices = set(subexpressions(picked))
         self._reads = cache(self._slots_if_plain)
 
     def claimed(self, gauge: int) -> list[Expr]:

@@ -13,7 +13,33 @@ from cardproof.prove.search.guesses import Case, Guess, Rows, Scores, Terms
 
 _MOST_SUMS = 4_000
 _SHORTLIST = 250
+# What evidence counts for if it is all from one game, or for a number that the rules do not mention.
+_ONE_GAME, _ODD_NUMBER = 0.1, 0.2
 _HUGE = 2**15 - 1
+
+
+class Positions:
+    """Distinct rows of features, each with how often it was seen, and in which game first and last."""
+
+    def __init__(self, features: int) -> None:
+        self.rows: Array = np.zeros((0, features), np.int64)
+        self.weights: Scores = np.zeros(0)
+        self._games: Array = np.zeros((0, 2), np.int64)
+
+    def add(self, rows: Array, games: Sequence[int]) -> None:
+        alike: dict[bytes, list[int]] = {}
+        for index, row in enumerate(rows):
+            alike.setdefault(row.tobytes(), []).append(index)
+        self.rows = np.asfortranarray(np.vstack([self.rows, rows[[same[0] for same in alike.values()]]]))
+        self.weights = np.concatenate([self.weights, [*map(len, alike.values())]])
+        self._games = np.vstack([self._games, [(games[same[0]], games[same[-1]]) for same in alike.values()]])
+
+    def in_one_game(self, chosen: Rows) -> Rows:
+        """For each set of rows, whether all are from the same game."""
+        game = self._games[chosen.argmax(axis=1), :1]
+        is_elsewhere = (self._games[:, 0] != game) | (self._games[:, 1] != game)
+        result: Rows = ~(chosen & is_elsewhere).any(axis=1)
+        return result
 
 
 @dataclass
@@ -40,9 +66,12 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
         return [((column, sign),) for column in subjects for sign in (1, -1)]
     found: list[Terms] = []
     if width == 2:
-        counters = [column for column in varying if features[column].keeps_growing]
-        for (x, y), factor, sign in product(permutations(counters, 2), range(2, players + 1), (1, -1)):
-            found.append(tuple(sorted(((x, sign), (y, -sign * factor)))))
+        for x, y in permutations(varying, 2):
+            # A step that is counted may well move several cards.
+            if features[x].is_counter or (features[x].keeps_growing and features[y].keeps_growing):
+                factors = range(2, 4 if features[y].seats else max(2 * players, 5))
+                for factor, i, j in product(factors, (1, -1), (1, -1)):
+                    found.append(tuple(sorted(((x, i * factor), (y, j)))))
         for (x, y), (i, j) in product(combinations(varying, 2), product((1, -1), repeat=2)):
             found.append(((x, i), (y, j)))
         return found[:_MOST_SUMS]
@@ -58,8 +87,10 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
 class Sums:
     """Sums of one width, with the value of each in every known position. Positions are only ever added."""
 
-    def __init__(self, terms: list[Terms], width: int) -> None:
+    def __init__(self, terms: list[Terms], width: int, familiar: Sequence[int]) -> None:
         self._terms = terms
+        self._is_familiar = np.zeros(2 * _HUGE + 2, bool)
+        self._is_familiar[[number for number in familiar if abs(number) < _HUGE]] = True
         pairs = np.array(terms, np.int32).reshape(len(terms), width, 2)
         self._columns, self._factors = pairs[:, :, 0], pairs[:, :, 1]
         self._store = np.zeros((len(terms), 0), np.int16)
@@ -82,13 +113,13 @@ class Sums:
         return self._store[:, : self._count]
 
     def passed_by(
-        self, stray: Array, rows: Array, weights: Scores, cases: Cases, relevance: Scores
+        self, stray: Array, known: Positions, cases: Cases, relevance: Scores
     ) -> Iterator[tuple[float, Guess]]:
         """Bounds that `stray` breaks, the best first, each scored by its relevance and evidence.
 
-        A true bound is met exactly by many positions, and is often passed outside its case.
+        A true bound is met exactly by many positions of several games, and is often passed outside its case.
         """
-        values, own = self._values(rows), self._of(stray[None, :])
+        values, own, weights = self._values(known.rows), self._of(stray[None, :]), known.weights
         blockers = as_bits(values >= own)
         case, index = _disjoint(cases.bits, blockers)
         weight = cases.relevance[case] * relevance[self._columns].prod(axis=1)[index]
@@ -99,11 +130,13 @@ class Sums:
             case, index, weight = case[kept], index[kept], weight[kept]
         chosen, inside = values[index], cases.rows[case]
         bounds = np.where(inside, chosen, -_HUGE).max(axis=1, initial=-_HUGE)
-        support = ((chosen == bounds[:, None]) & inside) @ weights
-        evidence = support / weights.sum()
+        met = (chosen == bounds[:, None]) & inside
+        evidence = met @ weights / weights.sum()
         if any(cases.named):
             expected = cases.sizes[case] * ((chosen > bounds[:, None]) @ weights) / weights.sum() ** 2
             evidence = np.minimum(evidence, expected)
+        evidence[known.in_one_game(met)] *= _ONE_GAME
+        evidence = np.where(self._is_familiar[bounds], evidence, evidence * np.maximum(evidence, _ODD_NUMBER))
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
             yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))

@@ -105,6 +105,9 @@ class Features:
             size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
             yield size
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
+            if zone.owner is not None:
+                last_card = size.where(b.equal(size.expr, b.ONE), Use.ALONE, 1)
+                yield replace(last_card, is_borrowed=True)
 
     def _read(self, number: int) -> Expr:
         slot = self._program.slots[number]
@@ -112,7 +115,7 @@ class Features:
 
     def _slot(self, number: int) -> Iterator[Feature]:
         slot, value = self._program.slots[number], self._read(number)
-        shape, seats = _shape(slot.name, slot.owner) if slot.owner is not None else (number, ())
+        shape, seats = _shape(slot.name, slot.owner) if slot.owner is not None else self._kin(number)
         is_counter = slot.role == "ghost" and slot.high == INFINITY and not seats
         own = Feature(value, shape, seats, Use.ALONE, is_counter)
         if slot.card is not None or slot.name.endswith("by card"):
@@ -129,13 +132,24 @@ class Features:
             for case in value.values:
                 label, seats = (case, ()) if case == NONE else ("seat", (case,))
                 yield own.where(b.equal(value, b.const(case)), Use.ALONE, label, seats=seats)
-            if slot.type.name == "number":
+            if slot.type.name == "number" and value not in self._borrowing.indices:
                 yield replace(own, use=Use.IN_SUMS)
         else:
             if slot.type.name == "number":
                 yield replace(own, use=Use.IN_SUMS)
             if value.high - value.low <= _MOST_VALUES:
                 yield from own.each_value(Use.ALONE)
+
+    def _kin(self, number: int) -> tuple[object, tuple[int, ...]]:
+        """A claim about every seat has a slot for each `old` value, all of one name."""
+        slots = self._program.slots
+        alike = [
+            n for n, slot in enumerate(slots) if slot.role == "ghost" and slot.name == slots[number].name
+        ]
+        if number not in alike or len(alike) % self._program.players:
+            return number, ()
+        group, seat = divmod(alike.index(number), self._program.players)
+        return (slots[number].name, group), (seat,)
 
     def _sums(self, found: list[Expr]) -> Iterator[Feature]:
         """Each weighing of cards, in each zone where it is used."""
@@ -155,7 +169,7 @@ class Features:
     def _totals(self, plain: list[Feature]) -> Iterator[Feature]:
         families: dict[object, list[Feature]] = defaultdict(list)
         for feature in plain:
-            if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY:
+            if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY and not feature.is_borrowed:
                 families[feature.shape].append(feature)
         for shape, members in families.items():
             # Members that read the same only say which seat one variable holds.

@@ -9,7 +9,7 @@ import numpy as np
 
 from cardproof.ir.expr import Expr
 from cardproof.prove.search.arrays import Array, evaluate, leaves
-from cardproof.prove.search.bounds import Cases, Sums, as_bits, sums_of
+from cardproof.prove.search.bounds import Cases, Positions, Sums, as_bits, sums_of
 from cardproof.prove.search.features import Feature, Use
 from cardproof.prove.search.guesses import NEVER_HERE, Case, Guess, Scores, Subject, Terms
 from cardproof.prove.search.laws import laws_of
@@ -31,12 +31,12 @@ _MOST_CASES_WITH_LAWS = 24
 class Guesser:
     """Holds the positions known at one head as rows, with a column for each feature."""
 
-    def __init__(self, features: Sequence[Feature], players: int) -> None:
+    def __init__(self, features: Sequence[Feature], players: int, constants: Sequence[int]) -> None:
+        self._familiar = [*range(-2, 3), *constants, *(number - 1 for number in constants)]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
         self.expr = cache(self._expr)
-        self._rows: Array = np.zeros((0, len(features)), np.int64)
-        self._weights: Scores = np.zeros(0)
+        self._known = Positions(len(features))
         self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
         self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
@@ -57,12 +57,9 @@ class Guesser:
             rows[:, column] = evaluate(feature.expr, known)
         return rows
 
-    def add(self, rows: Array) -> None:
-        distinct: dict[bytes, int] = {}
-        same_as = [distinct.setdefault(row.tobytes(), index) for index, row in enumerate(rows)]
-        kept = list(distinct.values())
-        self._rows = np.asfortranarray(np.vstack([self._rows, rows[kept]]))
-        self._weights = np.concatenate([self._weights, np.bincount(same_as)[kept]])
+    def add(self, rows: Array, games: Sequence[int]) -> None:
+        """`games` numbers the game that each row is from."""
+        self._known.add(rows, games)
         for row in rows.tolist() if self._laws or self._fits else ():
             self._laws = {
                 case: laws for case, laws in self._laws.items() if all(law.holds_in(row) for law in laws)
@@ -71,7 +68,7 @@ class Guesser:
 
     def fits(self, guess: Guess) -> bool:
         if guess not in self._fits:
-            self._fits[guess] = bool(guess.holds(self._rows).all())
+            self._fits[guess] = bool(guess.holds(self._known.rows).all())
         return self._fits[guess]
 
     # ---- Seats
@@ -118,7 +115,7 @@ class Guesser:
 
         `reach` is how many cases a guess may combine.
         """
-        if not len(self._rows):
+        if not len(self._known.rows):
             return [(1.0, NEVER_HERE)]
         cases = cache(lambda depth: self._cases(stray, relevance, depth))
         found: dict[object, tuple[float, Guess]] = {}
@@ -127,9 +124,7 @@ class Guesser:
             if depth > reach or max(best, least) >= min(plausibility / 2, _GOOD_ENOUGH):
                 continue
             if width:
-                stage = self._sums_of(width).passed_by(
-                    stray, self._rows, self._weights, cases(depth), relevance
-                )
+                stage = self._sums_of(width).passed_by(stray, self._known, cases(depth), relevance)
             else:
                 stage = self._broken_laws(stray, cases(depth), relevance)
             for score, guess in islice((x for x in stage if x[1].subject not in banned), 3 * most):
@@ -149,22 +144,24 @@ class Guesser:
 
     def _sums_of(self, width: int) -> Sums:
         if width not in self._sums:
-            varying = [column for column in self._numbers if np.ptp(self._rows[:, column])]
-            self._sums[width] = Sums(sums_of(self.features, varying, width, self._players), width)
+            varying = [column for column in self._numbers if np.ptp(self._known.rows[:, column])]
+            self._sums[width] = Sums(
+                sums_of(self.features, varying, width, self._players), width, self._familiar
+            )
         return self._sums[width]
 
     def _cases(self, stray: Array, relevance: Scores, depth: int) -> Cases:
         named: list[Case] = [()]
-        rows, weight = np.ones((1, len(self._rows)), bool), np.ones(1)
+        rows, weight = np.ones((1, len(self._known.rows)), bool), np.ones(1)
         if depth:
-            rows = self._rows.T[self._truths] == stray[self._truths, None]
+            rows = self._known.rows.T[self._truths] == stray[self._truths, None]
             distinct: dict[bytes, int] = {}
             for index in np.flatnonzero(rows.any(axis=1) & ~rows.all(axis=1)).tolist():
                 distinct.setdefault(rows[index].tobytes(), index)
             columns, rows = self._truths[[*distinct.values()]], rows[[*distinct.values()]]
             named, weight = [((c, int(stray[c])),) for c in columns.tolist()], relevance[columns]
         if depth == 2:
-            both = (rows * self._weights) @ rows.T
+            both = (rows * self._known.weights) @ rows.T
             # A pair is of use only if it is much narrower than each of its halves.
             narrower = 1 - both / np.minimum.outer(both.diagonal(), both.diagonal())
             promise = np.triu(np.outer(weight, weight) * np.sqrt(both * narrower), 1).ravel()
@@ -172,18 +169,18 @@ class Guesser:
             x, y = np.divmod(best, len(rows))
             named = [named[i] + named[j] for i, j in zip(x.tolist(), y.tolist(), strict=True)]
             rows, weight = rows[x] & rows[y], weight[x] * weight[y]
-        return Cases(named, rows, as_bits(rows), rows @ self._weights, weight)
+        return Cases(named, rows, as_bits(rows), rows @ self._known.weights, weight)
 
     def _broken_laws(self, stray: Array, cases: Cases, relevance: Scores) -> Iterator[tuple[float, Guess]]:
         found, row = [], stray.tolist()
         for index in np.argsort(-cases.relevance, kind="stable")[:_MOST_CASES_WITH_LAWS].tolist():
             case, size = cases.named[index], cases.sizes[index]
             if size >= _CONVINCING and case not in self._laws:
-                laws = laws_of(self._rows[cases.rows[index]], self._numbers, 20 if case else 1_000)
+                laws = laws_of(self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000)
                 self._laws[case] = [replace(law, case=case) for law in laws]
             for law in self._laws.get(case, ()):
                 if not law.holds_in(row):
                     weight = relevance[law.columns].mean() * relevance[law.columns].min() ** 0.5
-                    evidence = size / self._weights.sum() / max(1, len(law.terms) - 1)
+                    evidence = size / self._known.weights.sum() / max(1, len(law.terms) - 1)
                     found.append((float(weight * evidence**0.5), law))
         return iter(sorted(found, key=lambda pair: -pair[0]))

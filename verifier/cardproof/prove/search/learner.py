@@ -6,7 +6,8 @@ and a new guess rules it out, or looks like the real ones, and then the position
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 
@@ -55,6 +56,16 @@ class Obstacle:
     after: list[int]
 
 
+@dataclass
+class _Doubt:
+    """Whether the `claims` hold after `path`. Guesses `on_trial` stand afterwards only if they settle it."""
+
+    path: Expr
+    claims: list[Expr]
+    on_trial: dict[Guess, Expr] = field(default_factory=dict)
+    weak_rounds: int = 0
+
+
 class GaveUp(Exception):
     pass
 
@@ -63,10 +74,13 @@ class Learner:
     def __init__(self, workshop: Workshop, gauge: int, tactic: Tactic) -> None:
         self._workshop, self._model, self._gauge, self._tactic = workshop, workshop.model, gauge, tactic
         self._questions = tactic.questions
+        self._admitted = count(1)
         self._guessers: dict[int, Guesser] = {}
         self._sessions: dict[int, Session] = {}
         # At each head: every guess still standing, as a term there.
         self._standing: dict[int, dict[Guess, Expr]] = defaultdict(dict)
+        # Guesses that no question has needed. They only keep the solver's examples lifelike.
+        self._plain: dict[int, dict[Guess, Expr]] = defaultdict(dict)
         self._read: dict[tuple[int, Expr], set[Expr]] = {}
         self._passed: Counter[tuple[int, Subject]] = Counter()
         self._banned: dict[int, set[Subject]] = defaultdict(set)
@@ -144,30 +158,27 @@ class Learner:
         session = self._session(source)
         session.introduce(claims.values())
         failure = [visit.condition, b.not_(b.and_(*claims.values()))]
-        weak: list[list[Guess]] = []
+        standing, doubt = self._standing[source], _Doubt(visit.condition, [*claims.values()])
         while True:
             self._workshop.check_time()
             self._questions -= 1
-            standing = self._standing[source]
-            session.introduce(standing.values())
-            answer = (
-                session.check([*failure, *standing.values()], self._tactic.effort)
-                if self._questions >= 0
-                else None
-            )
+            if self._questions < 0:
+                raise GaveUp
+            assumed = standing | doubt.on_trial
+            session.introduce(assumed.values())
+            answer = session.check([*failure, *assumed.values()], self._tactic.effort)
             if answer == "unsat":
                 core = session.core()
-                support = frozenset(guess for guess, term in standing.items() if term in core)
-                self._shown[source, target].update(dict.fromkeys(claims, support))
+                support = {guess: term for guess, term in assumed.items() if term in core}
+                standing.update(support)
+                self._shown[source, target].update(dict.fromkeys(claims, frozenset(support)))
                 return True
             if answer != "sat":
                 raise GaveUp
-            if source != START and self._rule_out(source, visit.condition, [*claims.values()], weak):
+            if source != START and self._rule_out(source, doubt):
                 continue
             # Naming more terms can change the solver's example, which then has to be looked at again.
             if not session.introduce(map(visit.state.value, watched)):
-                for guess in (guess for offered in weak for guess in offered):
-                    del standing[guess]
                 return False
 
     def _row(self, source: int, head: int, state: State) -> Array:
@@ -176,25 +187,31 @@ class Learner:
         values = self._values(source, [*map(state.value, guesser.leaves)])
         return guesser.rows_for(dict(zip(guesser.leaves, values.T, strict=True)), 1)
 
-    def _rule_out(self, head: int, path: Expr, claims: list[Expr], weak: list[list[Guess]]) -> bool:
-        """Offers guesses against the solver's example. `weak` has the rounds of those with little to show."""
-        guesser, tactic = self.guesser(head), self._tactic
-        stray = self._row(head, head, self._model.stretch(head).before)
-        broken = claims[int(self._values(head, claims).argmin())]
+    def _rule_out(self, head: int, doubt: _Doubt) -> bool:
+        """Makes guesses against the solver's example. False if there are none worth making."""
+        guesser, tactic, banned = self.guesser(head), self._tactic, self._banned[head]
+        stray = self._row(head, head, self._model.stretch(head).before)[0]
+        broken = doubt.claims[int(self._values(head, doubt.claims).argmin())]
         relevance = guesser.relevance(
             dict.fromkeys(guesser.leaves, 0.05)
-            | dict.fromkeys(self._leaves_in(head, path), 0.5)
+            | dict.fromkeys(self._leaves_in(head, doubt.path), 0.5)
             | dict.fromkeys(self._leaves_in(head, broken), 1.0)
         )
-        banned, least = self._banned[head], _WEAK if len(weak) < tactic.patience else _STRONG
-        found = guesser.against(stray[0], relevance, tactic.reach, least, banned, _OFFERED)
+        least = _WEAK if doubt.weak_rounds < tactic.patience else _STRONG
+        found = guesser.against(stray, relevance, tactic.reach, least, banned, _OFFERED)
         if found and found[0][0] >= _STRONG:
-            return bool(self._offer(head, [guess for score, guess in found if score >= 0.7 * found[0][0]]))
+            best = [guess for score, guess in found if score >= 0.7 * found[0][0]]
+            return self._offer(head, best, self._standing[head])
         # The example may be taken for a real position next, so it has to be sound in every respect.
-        if aside := guesser.against(stray[0], guesser.plainness, 1, _PLAIN_TO_SEE, banned, 3 * _OFFERED):
-            return bool(self._offer(head, [guess for _, guess in aside]))
-        weak.append(self._offer(head, [guess for score, guess in found if score >= 0.5 * found[0][0]]))
-        return bool(weak[-1])
+        plain, values = self._plain[head], stray.tolist()
+        if all(guess.holds_in(values) for guess in plain):
+            aside = guesser.against(stray, guesser.plainness, 1, _PLAIN_TO_SEE, banned, 3 * _OFFERED)
+            self._offer(head, [guess for _, guess in aside], plain)
+        if not all(guess.holds_in(values) for guess in plain) and not plain.keys() <= doubt.on_trial.keys():
+            doubt.on_trial |= plain
+            return True
+        doubt.weak_rounds += 1
+        return self._offer(head, [g for score, g in found if score >= 0.5 * found[0][0]], doubt.on_trial)
 
     def _leaves_in(self, head: int, term: Expr) -> set[Expr]:
         if (head, term) not in self._read:
@@ -204,23 +221,23 @@ class Learner:
             }
         return self._read[head, term]
 
-    def _offer(self, head: int, guesses: list[Guess]) -> list[Guess]:
-        """Returns those that are new, with their likes for the other seats."""
-        twins = (twin for guess in guesses for twin in self.guesser(head).for_other_seats(guess))
-        standing, banned = self._standing[head], self._banned[head]
-        fresh = [
-            g for g in dict.fromkeys([*guesses, *twins]) if g not in standing and g.subject not in banned
-        ]
-        standing.update((guess, self._term(head, guess)) for guess in fresh)
-        return fresh
+    def _offer(self, head: int, guesses: list[Guess], held: dict[Guess, Expr]) -> bool:
+        """Adds them to those `held`, with their likes for the other seats. Returns whether any was new."""
+        twins = [twin for guess in guesses for twin in self.guesser(head).for_other_seats(guess)]
+        fresh = [g for g in (*guesses, *twins) if g not in held and g.subject not in self._banned[head]]
+        held.update((guess, self._term(head, guess)) for guess in fresh)
+        return bool(fresh)
 
     def _term(self, head: int, guess: Guess) -> Expr:
         return self._model.stretch(head).before.value(self.guesser(head).expr(guess))
 
     def _admit(self, head: int, row: Array, doubted: list[Guess]) -> None:
         """Takes a position as possible at `head`, and loosens every guess that it breaks."""
-        self.guesser(head).add(row)
+        self.guesser(head).add(row, [-next(self._admitted)])
         values = row[0].tolist()
+        self._plain[head] = {
+            guess: term for guess, term in self._plain[head].items() if guess.holds_in(values)
+        }
         broken = [guess for guess in self._standing[head] if not guess.holds_in(values)]
         # The model can disagree with the arrays about a sum that it knows little of.
         for guess in broken or doubted:

@@ -8,6 +8,7 @@ from functools import partial
 from cardproof.engine.record import Record
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
+from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.evidence import Evidence, Sighting
@@ -46,8 +47,9 @@ class Prover:
     def __init__(self, model: Model, evidence: Evidence, claims: int, effort: float = 1.0) -> None:
         self.workshop = Workshop(model, evidence.lemmas)
         self._program, self._evidence, self._effort = model.program, evidence, effort
-        self._pauses = int(min(_PAUSES_PER_CLAIM * claims, _MOST_PAUSES) * effort)
-        self._claims = tuple(number for number, gauge in enumerate(model.program.gauges) if gauge.is_claim)
+        self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + 2), _MOST_PAUSES) * effort)
+        # Questions on which guessing ran out of work, rather than met a step that it could not rule out.
+        self._cut_short: set[Question] = set()
 
     def plan(self, question: Question, needs_game: bool, is_hard: bool) -> list[Move]:
         """The easy searches or the hard ones. `needs_game` if a game is the likelier way to settle it."""
@@ -61,17 +63,20 @@ class Prover:
             if needs_game:
                 easy.insert(question.form in ("max", "min"), ("guided search", hunt(1)))
             return [("random play", self._play), *easy]
+        sums: Move = ("guessed invariants", guess(SUMS))
         proofs: list[Move] = [
-            ("guessed invariants", guess(SUMS)),
             ("guessed invariants", guess(THOROUGH)),
             ("a walk of the counting model", self._walk),
+            sums,
             ("the card model", guess(FACES)),
             *([("the card model", guess(CARDS))] if self._program.cards <= _CARD_MODEL_PACK else []),
         ]
         hunts: list[Move] = [("guided search", hunt(4)), ("a solver search from the deal", self._unroll)]
         first = hunts if needs_game else [("guided search", hunt(0.5))]
         last = [("guided search", hunt(16)), *([] if needs_game else hunts[1:])]
-        return [("random play", self._play_more), *first, *proofs, *last]
+        # What counts alone cannot rule out often depends on what is printed on the cards.
+        opening = [] if needs_game or question in self._cut_short else [proofs.pop(proofs.index(sums))]
+        return [*opening, ("random play", self._play_more), *first, *proofs, *last]
 
     def look_for_use(self, rule: Question) -> None:
         """A rule's question is whether it ever applies. That is only for a warning, so little is spent on it."""
@@ -143,7 +148,7 @@ class Prover:
             self._offer(question, found.record(), found.method, found.value)
 
     def _play_more(self, question: Question) -> None:
-        self._pauses = int(2 * _MOST_PAUSES * self._effort)
+        self._pauses = int(3 * _MOST_PAUSES * self._effort)
         self._play(question)
 
     def _shorten(self, question: Question) -> None:
@@ -193,9 +198,9 @@ class Prover:
     def _unroll(self, question: Question) -> None:
         wanted = self._wanted(question)
         if question.form != "ends" and wanted is not None:
-            self._offer(
-                question, short_game(self.workshop, question.limit(wanted - question.sign)), "solver search"
-            )
+            with suppress(Exhausted):
+                record = short_game(self.workshop, question.limit(wanted - question.sign))
+                self._offer(question, record, "solver search")
 
     # ---- Proofs
 
@@ -208,16 +213,16 @@ class Prover:
         return question.limit(sign * int(end)) if -INFINITY < end < self.reach(question) else None
 
     def _learner(self, question: Question, tactic: Tactic) -> Learner:
-        # Later tactics may also speak of what the other claims say, which is how one claim helps another.
+        heads = max(len(self.workshop.model.sources) / 4, 1)
         return Learner(
             self.workshop,
             question.gauge,
-            tactic if self._effort >= 1 else replace(tactic, questions=tactic.questions // 4),
+            replace(tactic, questions=int(tactic.questions * heads * min(self._effort, 1))),
         )
 
     def _guess(self, tactic: Tactic, question: Question) -> None:
         learner = self._learner(question, tactic)
-        with suppress(GaveUp):
+        try:
             if question.form == "ends":
                 self._file(find_ranking(self.workshop, learner, question.step))
             elif goal := self._goal(question):
@@ -227,6 +232,8 @@ class Prover:
                     if is_free
                     else self._bound(question, learner, goal)
                 )
+        except (GaveUp, Exhausted):
+            self._cut_short.add(question)
 
     def _bound(self, question: Question, learner: Learner, goal: Limit) -> Lemma | None:
         """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""
@@ -273,7 +280,7 @@ class Prover:
 
     def _show_unreached(self, question: Question) -> None:
         """For a claim whose place no game has got to: find one that does, or prove that none can."""
-        with suppress(GaveUp):
+        with suppress(GaveUp, Exhausted):
             outcome = self._learner(question, QUICK).prove(Limit(question.gauge, 1, 0))
             self._file(outcome if isinstance(outcome, Lemma) else None)
         if self.reach(question) > -INFINITY:

@@ -54,7 +54,7 @@ class _Steps:
         pairs = [
             (before, after)
             for head in heads
-            for before, after in workshop.samples.steps_to(head)[:_STEPS_PER_HEAD]
+            for before, after, _ in workshop.samples.steps_to(head)[:_STEPS_PER_HEAD]
             if before and before.at in heads
         ]
         if pairs:

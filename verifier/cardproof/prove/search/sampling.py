@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
+from typing import NamedTuple
 
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.record import Misfit, Record, Replay, record_of
@@ -18,8 +19,13 @@ _KEPT_PER_HEAD = 1_200
 _LONGEST_GAME = 400
 _STYLES = 4
 
-# A position at a head, after the one at the head before it, if there was one.
-Step = tuple[Machine | None, Machine]
+
+class Step(NamedTuple):
+    """A position at a head, after the one at the head before it, if there was one."""
+
+    before: Machine | None
+    after: Machine
+    game: int
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Samples:
         with suppress(Misfit, CardproofError):
             for _ in islice((node for node in replay if isinstance(node, ir.Head)), _LONGEST_GAME):
                 position = replay.machine.copy()
-                self._rare[position.at].append((previous, position))
+                self._rare[position.at].append(Step(previous, position, self.games))
                 previous = position
 
     def _note(self, gauge: int, value: int, length: int, record: Callable[[], Record], method: str) -> None:
@@ -126,9 +132,9 @@ class Samples:
         kept = self._typical[position.at]
         self._passes[position.at] += 1
         if len(kept) < _KEPT_PER_HEAD:
-            kept.append((previous, position))
+            kept.append(Step(previous, position, self.games))
         elif (index := self._random.randrange(self._passes[position.at])) < len(kept):
-            kept[index] = previous, position
+            kept[index] = Step(previous, position, self.games)
         return position
 
     def _biased_chooser(self) -> Callable[[Machine, list[Move]], Move]:

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
+from cardproof.ir import effort
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.facts import Detail, Facts
 from cardproof.prove.kernel.smtlib import Script
 from cardproof.prove.kernel.solver import Answer, Solver
 
+# A few seconds of building terms. The facts about each card of a long stretch can take minutes.
+_MOST_WRITING = 2_500_000
+
 
 class Session:
+    """Raises `effort.Exhausted` at a question too large to write out."""
+
     def __init__(self, facts: Facts, detail: Detail, known: Sequence[Expr]) -> None:
         self._script, self._solver = Script(facts, detail), Solver(with_cores=True)
         self._switches: dict[Expr, str] = {}
@@ -19,10 +25,12 @@ class Session:
 
     def introduce(self, terms: Iterable[Expr]) -> bool:
         """Names terms that the answer is about, not just on the way. Returns whether any was new."""
-        return self._script.introduce(terms, is_goal=True)
+        with effort.limited(_MOST_WRITING):
+            return self._script.introduce(terms, is_goal=True)
 
-    def check(self, assumed: Sequence[Expr], effort: int) -> Answer:
-        self._script.introduce(assumed, is_goal=False)
+    def check(self, assumed: Sequence[Expr], allowance: int) -> Answer:
+        with effort.limited(_MOST_WRITING):
+            self._script.introduce(assumed, is_goal=False)
         for term in assumed:
             if term not in self._switches:
                 switch = self._switches[term] = f"assumed{len(self._switches)}"
@@ -30,8 +38,8 @@ class Session:
                     f"(declare-const {switch} Bool) (assert (=> {switch} {self._script.truth(term)}))"
                 )
         self._solver.tell(self._script.take())
-        self._asked, self._effort = [self._switches[term] for term in assumed], effort
-        return self._solver.check(self._asked, effort)
+        self._asked, self._allowance = [self._switches[term] for term in assumed], allowance
+        return self._solver.check(self._asked, allowance)
 
     def core(self) -> set[Expr]:
         """After "unsat": assumptions that suffice for it."""
@@ -44,6 +52,6 @@ class Session:
         commands = self._script.take()
         if commands.strip():
             self._solver.tell(commands)
-            if self._solver.check(self._asked, self._effort) != "sat":
+            if self._solver.check(self._asked, self._allowance) != "sat":
                 return None
         return self._solver.values([self._script.number(term) for term in terms])

@@ -46,13 +46,14 @@ class Workshop:
 
     def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
         """A new one, that knows the sampled positions."""
-        guesser = Guesser(features, self.program.players)
-        positions = [position for _, position in self.samples.steps_to(head)]
+        guesser = Guesser(features, self.program.players, self._constants)
+        steps = self.samples.steps_to(head)
+        positions = [step.after for step in steps]
         if positions:
             columns = self._columns[head, self.samples.games]
             missing = [leaf for leaf in guesser.leaves if leaf not in columns]
             columns.update(zip(missing, read(positions, missing).T, strict=True))
-            guesser.add(guesser.rows_for(columns, len(positions)))
+            guesser.add(guesser.rows_for(columns, len(positions)), [step.game for step in steps])
         return guesser
 
 
