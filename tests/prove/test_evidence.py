@@ -14,21 +14,8 @@ from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.judge import Question
 from cardproof.prove.kernel.model import Model
 from cardproof.prove.kernel.proof import Lemma, Limit, Ranking, is_valid
-from support.deciding import program_with
+from support.deciding import DRAWING, program_with
 
-DRAWING = """
-var n: number = 0
-action draw(p):
-    move top of stock to hand[p]
-    n += 1
-action wait(p):
-    n += 0
-main:
-    shuffle stock
-    while count(stock) > 0:
-        0 chooses draw{wait}
-    win 0
-"""
 HOLDS = Limit(0, 1, None)
 
 
@@ -36,7 +23,8 @@ class Drawing:
     """A model with one loop, and the terms that its proofs are made of."""
 
     def __init__(self, folder, claim, may_wait=False):
-        self.program = program_with(folder, DRAWING.format(wait=" or wait" * may_wait), claim)
+        rules = DRAWING.replace("chooses draw", "chooses draw or wait") if may_wait else DRAWING
+        self.program = program_with(folder, rules, claim)
         self.model = Model(self.program)
         (self.head,) = graph.heads(self.program)
         self.n = read(self.program, "n")

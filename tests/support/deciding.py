@@ -30,3 +30,39 @@ def tiny_results(folder, rules, *claims, effort=TINY_EFFORT, **settings):
 
 def tiny_verdicts(folder, rules, *claims, **settings):
     return [result.verdict for result in tiny_results(folder, rules, *claims, **settings)]
+
+
+DRAWING = """
+var n: number = 0
+action draw(p):
+    move top of stock to hand[p]
+    n += 1
+action wait(p):
+    n += 0
+main:
+    shuffle stock
+    while count(stock) > 0:
+        0 chooses draw
+    win 0
+"""
+
+_PLANTED = """
+import os, signal, time
+from cardproof.prove import decide as module
+
+def decide(job, report, sound=module.decide):
+    def watch(progress):
+        report(progress)
+        if progress.gauge == {gauge} and progress.allowed > 0:
+            {fault}
+    return sound(job, watch)
+
+module.decide = decide
+"""
+
+
+def plant_in_workers(folder, fault, gauge):
+    """A folder that, on the module path, makes a worker run `fault` as it turns to that gauge."""
+    (planted := folder / "planted").mkdir()
+    (planted / "sitecustomize.py").write_text(_PLANTED.format(fault=fault, gauge=gauge))
+    return planted
