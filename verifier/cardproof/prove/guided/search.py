@@ -31,6 +31,8 @@ from cardproof.prove.guided.trials import (
 # The work of an effort of 1: about a second.
 _SECOND = 10**9
 _FIRST_ROUND = _SECOND // 20
+# Many short rounds beat a few long ones, since a population that has settled seldom gets further.
+_GROWTH = 1.4
 _FIRST_STEPS = 2_000
 _LEADERS_SHARE = 6
 _SLOW_POPULATION = 8
@@ -91,14 +93,16 @@ def climb(
         witnesses.adopt(program, shop.genes, *pair, gauge, sign) for pair in zip(starts, plans, strict=True)
     ]
     if shop.aims and not any(reading and sign * reading.value >= wanted for reading in found):
-        best = _compete(_contenders(shop, list(plans), wanted), int(effort * _SECOND), wanted)
+        # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
+        work = int(effort * _SECOND)
+        best = _compete(_contenders(shop, list(plans), wanted, seed=work), work, wanted)
         game = Steered(program, shop.genes, best.plan, replace(best.task, steps=best.steps))
         found.append(witnesses.best_reading(game, gauge, sign))
     readings = [reading for reading in found if reading]
     return max(readings, key=lambda reading: sign * reading.value).record if readings else None
 
 
-def _contenders(shop: _Workshop, starts: list[Plans], goal: int) -> list[Annealer]:
+def _contenders(shop: _Workshop, starts: list[Plans], goal: int, seed: int) -> list[Annealer]:
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
     tasks = [Task(aim, _FIRST_STEPS) for aim in range(shop.aims)]
     if len(tasks) == 1:
@@ -106,7 +110,7 @@ def _contenders(shop: _Workshop, starts: list[Plans], goal: int) -> list[Anneale
     annealers: list[Annealer] = []
     for task in tasks:
         # With one seed all start from the same plans, so a limit that cuts nothing short shows in the work.
-        annealers.append(annealer := shop.annealer(task, seed=0))
+        annealers.append(annealer := shop.annealer(task, seed))
         annealer.scatter(starts)
         if annealer.fitness >= goal:
             return [annealer]
@@ -139,7 +143,7 @@ def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
             annealer.cool(POLISH, allowance // 3, goal)
             if annealer.fitness >= goal:
                 return annealer
-        length *= 2
+        length = int(length * _GROWTH)
     return leader()
 
 
