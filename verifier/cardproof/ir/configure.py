@@ -30,7 +30,10 @@ def configure(
     """Values in `options` may be text, as typed on a command line."""
     given = dict(options or {})
     if "players" in given:
-        players = _number("players", given.pop("players"))
+        also = _number("players", given.pop("players"))
+        if players not in (None, also):
+            raise error(Code.OPTION, f"the number of players is given as both {players} and {also}")
+        players = also
     for name in given:
         if name not in ruleset.options:
             known = f"its options are {', '.join(ruleset.options)}" if ruleset.options else "it has none"

@@ -49,7 +49,7 @@ class WatchLowering(OfferLowering):
             effort.spend(20 * (len(self.layout.slots) + len(self.layout.zones) + len(self.ruleset.steps)))
         self.code = Emitter()
         self.frames: list[Frame] = []
-        self.gauges = [ir.Gauge(claim.name.text, claim.span, True) for claim in claims]
+        self.gauges = [ir.Gauge(claim.name.text, claim.span) for claim in claims]
         self.assertions = [claim.assertion for claim in claims if claim.assertion]
         self._rule_gauges: dict[tree.Node, int] | None = {} if watch_rules else None
         self.counters = {name: self._counter(name) for name in self.ruleset.steps if name != "main"}
@@ -129,7 +129,7 @@ class WatchLowering(OfferLowering):
         if self._rule_gauges is not None:
             if rule not in self._rule_gauges:
                 self._rule_gauges[rule] = len(self.gauges)
-                self.gauges.append(ir.Gauge(description, rule.span, False))
+                self.gauges.append(ir.Gauge(description, rule.span))
             self.code.emit(ir.Probe(rule.span, NEXT, self._rule_gauges[rule], b.TRUE, b.TRUE))
 
     def count_start(self, step: tree.Step) -> None:

@@ -221,7 +221,6 @@ class Gauge:
 
     name: str
     span: Span
-    is_claim: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from lark import Token
 
@@ -151,6 +152,11 @@ def _missing_feature(stop: _Stop) -> Diagnostic | None:
         )
     if stop.previous == "if" and stop.wants("able"):
         return stop.says("a duty has no `if` blocks", "put the condition in its first line, after `when`")
+    if stop.previous in ("best", "first") and stop.line[-1].type == "NAME" and stop.rest[:1] == ["in"]:
+        hint = f"write `({stop.previous} {stop.token} in …)`"
+        return stop.says(f"`{stop.previous} …` needs brackets round it here", hint, stop.line[-1])
+    if stop.token == "if" and stop.line and "else" in takewhile(lambda t: t.type != "_EOL", stop.rest):
+        return stop.says("`… if … else …` needs brackets round it here", "write `(a if CONDITION else b)`")
     if stop.token == "for" and stop.line and stop.opening not in phrasebook.FORMS:
         return stop.says("a list needs brackets round it", "write `(… for x in …)`, or `sum(… for x in …)`")
     return None
