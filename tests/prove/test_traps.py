@@ -230,15 +230,18 @@ def test_a_step_that_ends_each_time_is_not_blamed_for_the_loop_around_it(tmp_pat
         while top of stock != AS:
             move top of stock under stock
         move top of stock under stock
+    action wait(p):
+        show top of stock
     step dithering:
         restart dithering
     main:
         while true:
+            0 chooses wait
             cutting
     """
-    program = program_with(tmp_path, rules, "ends")
-    assert games.find_repeat(program, Record(), "main").loop.period["cutting"] == 1
-    assert games.find_repeat(program, Record(), "cutting") is None
+    program, record = program_with(tmp_path, rules, "ends"), Record((), ("wait",) * 4)
+    assert games.find_repeat(program, record, "main").loop.period["cutting"] == 1
+    assert games.find_repeat(program, record, "cutting") is None
     restarting = program_with(tmp_path, rules.replace("    cutting\n", "    dithering\n"), "ends")
-    assert games.find_repeat(restarting, Record(), "dithering")
+    assert games.find_repeat(restarting, record, "dithering")
     assert not is_valid(Model(restarting), [], Lemma(Detail.COUNTS, {}, (Ranking("dithering", {}),)))

@@ -1,0 +1,73 @@
+"""cvc5 confirms the certificates, and would not confirm a wrong one."""
+
+import pytest
+
+from cardproof.check.loader import load
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.model import Model
+from cardproof.prove.kernel.proof import Lemma, Limit, as_smtlib
+from cardproof.prove.verify import verify
+from support.command import long_test
+from support.deciding import DRAWING, program_with, results_for, tiny_results
+from support.other_solver import answers_of_cvc5
+from support.shipped import GAMES
+
+
+def assert_confirmed(results):
+    for result in results:
+        assert result.verdict != "unknown", result.reason
+        assert set(answers_of_cvc5(result.certificate)) == {"unsat"}, result.claim
+
+
+@pytest.mark.parametrize(
+    ("game", "players", "claims"),
+    [
+        ("thousand", 3, ["equal_hands", "auction_ends"]),
+        ("linger-longer", 3, ["longest_game"]),
+        ("war", 2, ["battle_ends"]),
+    ],
+)
+def test_proofs_about_bundled_games(game, players, claims):
+    assert_confirmed(results_for(load(game), *claims, players=players, certificates=True, effort=0.2))
+
+
+HIGHEST_FIRST = """
+var n: number = 0
+action lay(p, card in hand[p]):
+    move card to table
+duty hearts_first on lay(p, card):
+    if able: card.suit == hearts
+main:
+    shuffle stock
+    deal 3 from stock to hand[0]
+    0 chooses lay
+    while count(stock) > 0:
+        move (best c in stock by c.order) to hand[1]
+        n -= 3
+    win 0
+"""
+
+
+def test_proofs_about_cards_and_negative_numbers(tmp_path):
+    claims = [
+        "after lay(p, card): card.suit == hearts or all(c.suit != hearts for c in hand[0])",
+        "at end: n / (0 - 2) == 7 and n mod (0 - 4) == 0 - 3",
+        "possible count(table) > 1",
+    ]
+    assert_confirmed(tiny_results(tmp_path, HIGHEST_FIRST, *claims, certificates=True))
+
+
+def test_a_wrong_proof_is_not_confirmed(tmp_path):
+    program = program_with(tmp_path, DRAWING, "at end: n == 9")
+    for invariant in (b.TRUE, b.FALSE):
+        lemma = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (invariant,)), (Limit(0, 1, None),))
+        assert "sat" in answers_of_cvc5(as_smtlib(Model(program), [lemma]))
+
+
+@long_test
+@pytest.mark.parametrize("game", GAMES)
+def test_every_proof_about_a_bundled_game(game):
+    certificates = {result.certificate for result in verify(load(game), certificates=True).results}
+    assert {answer for text in filter(None, certificates) for answer in answers_of_cvc5(text)} == {"unsat"}
