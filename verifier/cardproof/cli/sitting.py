@@ -15,7 +15,7 @@ from cardproof.engine import sittings
 from cardproof.engine.game import Bot, Game
 from cardproof.engine.machine import read_move
 from cardproof.engine.narration import narrate
-from cardproof.engine.refusals import why_not
+from cardproof.engine.refusals import duty_against, why_not
 from cardproof.syntax.diagnostics import CardproofError
 
 _MOVES_SHOWN = 60
@@ -148,10 +148,7 @@ class Sitting:
 
     def _refusal(self, text: str) -> str:
         machine = self.game.machine
-        forbidden = list(map(machine.write, machine.forbidden()))
-        meant = [
-            attempt for attempt in self._attempts(text) if read_move(machine.program, attempt, forbidden)
-        ]
+        meant = [attempt for attempt in self._attempts(text) if duty_against(machine, attempt)]
         if machine.program.setup.pack.copies_of(text):
             meant += [f"{offer.action} {text}" for offer in machine.choice.offers if offer.binders]
         return why_not(machine, next(iter(meant), text))

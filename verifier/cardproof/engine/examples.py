@@ -7,6 +7,7 @@ from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import Game
 from cardproof.engine.machine import Machine, read_move
+from cardproof.engine.refusals import duty_against
 from cardproof.ir.configure import configure, example_settings
 from cardproof.ir.lower_example import Condition, Operand, lower_example
 from cardproof.syntax import tree
@@ -120,9 +121,8 @@ def _check_action(ruleset: Ruleset, move: tree.MoveText) -> None:
 
 
 def _refusal(game: Game, text: str) -> str:
-    duties = {game.machine.write(move): duty for move, duty in game.machine.forbidden().items()}
-    move = read_move(game.program, text, duties)
-    return f"`{text}` is forbidden by `{duties[move]}`" if move else f"`{text}` is not on offer"
+    duty = duty_against(game.machine, text)
+    return f"`{text}` is forbidden by `{duty}`" if duty else f"`{text}` is not on offer"
 
 
 def _on_offer(game: Game) -> str:

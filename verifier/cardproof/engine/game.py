@@ -189,7 +189,7 @@ class Game:
         self._mix(pile)
         if index < len(self._stacked):
             if sorted(self._stacked[index]) != sorted(pile):
-                raise Misfit(True, index, self.machine, tuple(pile))
+                raise Misfit(index, self.machine, tuple(pile))
             pile = list(self._stacked[index])
         self._shuffles.append(tuple(pile))
         self._watch.quiet = 0

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from cardproof.engine import events
-from cardproof.engine.python_offers import CompiledOffer
-from cardproof.engine.python_program import compiled
-from cardproof.engine.runtime import BITS, TooMany
+from cardproof.engine.python.offers import CompiledOffer
+from cardproof.engine.python.program import compiled
+from cardproof.engine.python.runtime import BITS, TooMany
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, Bound, Expr
 from cardproof.syntax import limits

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cardproof.engine.machine import Machine, Move, read_move
-from cardproof.engine.python_program import compiled
+from cardproof.engine.python.program import compiled
 from cardproof.ir import program as ir
 
 
@@ -20,7 +20,6 @@ class Record:
 class Misfit(Exception):
     """Entry `index` of the record's shuffles or moves is not possible under these rules."""
 
-    is_shuffle: bool
     index: int
     machine: Machine
     # For a shuffle, the cards that were there to shuffle.
@@ -65,7 +64,7 @@ class Replay:
         written = {self.machine.write(move): move for move in reversed(moves)}
         text = read_move(self.machine.program, self.record.moves[self.moves_used], written)
         if text is None:
-            raise Misfit(False, self.moves_used, self.machine)
+            raise Misfit(self.moves_used, self.machine)
         self.moves_used += 1
         self.free_choices += len(moves) > 1
         return written[text]
@@ -75,7 +74,7 @@ class Replay:
             raise _RunOut
         order = self.record.shuffles[self.shuffles_used]
         if sorted(order) != sorted(pile):
-            raise Misfit(True, self.shuffles_used, self.machine, tuple(pile))
+            raise Misfit(self.shuffles_used, self.machine, tuple(pile))
         self.shuffles_used += 1
         return list(order)
 

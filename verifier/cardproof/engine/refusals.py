@@ -9,13 +9,18 @@ from cardproof.syntax import tree
 _MOST_LISTED = 24
 
 
+def duty_against(machine: Machine, text: str) -> str | None:
+    """The name of the duty that rules out this move, if nothing else does."""
+    forbidden = {machine.write(move): duty for move, duty in machine.forbidden().items()}
+    meant = read_move(machine.program, text, forbidden)
+    return meant and forbidden[meant]
+
+
 def why_not(machine: Machine, text: str) -> str:
     """For a move that is not legal at this choice: the duty against it, or else what can be done."""
     setup = machine.program.setup
-    forbidden = {machine.write(move): duty for move, duty in machine.forbidden().items()}
-    if (meant := read_move(machine.program, text, forbidden)) is not None:
-        duty = setup.ruleset.duties[forbidden[meant]]
-        return _quoted(duty, setup) or f"the rule `{duty.name.text}` forbids it"
+    if duty := duty_against(machine, text):
+        return _quoted(setup.ruleset.duties[duty], setup) or f"the rule `{duty}` forbids it"
     legal = [machine.write(move) for move in machine.moves()]
     more = len(legal) - _MOST_LISTED
     rest = f" and {phrases.counted(more, 'other move')}" if more > 0 else ""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from cardproof.engine.python_expressions import ExpressionWriter
-from cardproof.engine.python_functions import STATE, Function, define
+from cardproof.engine.python.expressions import ExpressionWriter
+from cardproof.engine.python.functions import STATE, Function, define
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardproof.engine import events, runtime
+from cardproof.engine import events
+from cardproof.engine.python import runtime
 
 STATE = "v, m, q, w"
 Function = Callable[..., Any]

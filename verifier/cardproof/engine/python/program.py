@@ -10,9 +10,9 @@ from typing import Any
 
 from cardproof.engine import events
 from cardproof.engine.per_program import per_program
-from cardproof.engine.python_expressions import ExpressionWriter
-from cardproof.engine.python_functions import STATE, Function, define
-from cardproof.engine.python_offers import CompiledOffer
+from cardproof.engine.python.expressions import ExpressionWriter
+from cardproof.engine.python.functions import STATE, Function, define
+from cardproof.engine.python.offers import CompiledOffer
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
