@@ -52,7 +52,7 @@ class Evaluator:
                 self.state.variables |= {(name, *index): start for index in self.indices(definition)}
 
     def indices(self, family):
-        sizes = {"player": self.setup.players, "card": len(self.pack), "bool": 2}
+        sizes = {"player": self.setup.players, "card": len(self.pack)}
         sizes |= {name: len(kind.members) for name, kind in self.rules.kinds.items()}
         if (size := family.dimension) is None:
             return [()]

@@ -242,7 +242,7 @@ class ExpressionChecker(NameChecker):
                 self.ruleset.types[size] = NUMBER
                 for end in ends:
                     self.expect(end, NUMBER, Scope())
-            if size not in self.ruleset.types or size.span.text == "number":
+            if size not in self.ruleset.types or size.span.text in ("number", "bool"):
                 hint = "write `player`, `card`, a kind, or a range such as `1 to 3`"
                 self.ruleset.types[size] = self.report(Code.TYPE, "this cannot be an index", size, hint)
         return self.ruleset.types[size]
