@@ -22,6 +22,7 @@ from cardproof.prove.questions import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.results import IdleRule, Result
 
 OUT_OF_TIME = "The time limit was reached."
+_NOT_NEEDED = "not needed"
 _NEVER_SEEN = "never seen"
 _CUT_SHORT = {
     "never_stuck": "games in which somebody is stuck",
@@ -117,6 +118,10 @@ class _Decider:
                 self._evidence.games.pop((gauge, "high"), None)
             return
         is_asked, expectation = gauge < len(self._job.claims), self._claims[gauge].expectation
+        if not is_asked and not self._evidence.lemmas:
+            # Games that break off cast doubt only on proofs.
+            tried[gauge] = _NOT_NEEDED
+            return
         needs_game = (question.form in ("possible", "max", "min")) != (expectation != "true")
         for name, search in prover.plan(question, needs_game, is_hard) if is_asked or not is_hard else ():
             if not prover.is_settled(question):

@@ -40,7 +40,8 @@ class Facts:
 
     def _only_compares_cards(self, e: Expr) -> bool:
         """Whether it is a test of what is printed on cards. With COUNTS it may come out either way."""
-        return e.op in (Op.LE, Op.EQ) and frozenset().union(*map(self._origins, e.args)) == {"printed"}
+        is_comparison = e.op in (Op.LE, Op.EQ) and b.NOTHING not in e.args
+        return is_comparison and frozenset().union(*map(self._origins, e.args)) == {"printed"}
 
     def ranks_cards(self, e: Expr) -> bool:
         """Whether it asks which of two cards is higher. With SUMS it may come out either way."""

@@ -171,22 +171,25 @@ class Fold:
         if cases := self._cases(body):
             facts.define(result, lambda: self._is_weighed(result, zone, body, cases))
         else:
-            facts.define(result, lambda: self._is_between_extremes(result, zone, body))
+            facts.note(result, lambda: self._is_between_extremes(result, zone, body, by_card=False))
+            facts.define(result, lambda: self._is_between_extremes(result, zone, body, by_card=True))
             if body.is_truth:
                 facts.note(result, has_examples, Detail.FACES)
         return result
 
-    def _is_between_extremes(self, result: Expr, zone: Expr, body: Expr) -> Expr:
+    def _is_between_extremes(self, result: Expr, zone: Expr, body: Expr, by_card: bool) -> Expr:
         """Some cards count, or do not, whatever the position: a wild card always fits."""
         tests = []
         for case, lows, highs in _extremes(body, self._item, self._room.cards):
             applies = b.and_(*(b.equal(self._outside(e), value) for e, value in case))
             for sign, weights in ((1, lows), (-1, highs)) if applies is not b.FALSE else ():
-                if len(set(weights)) == 1:
-                    extreme = b.linear([(weights[0], self._table.size(zone))])
-                else:
+                if by_card != (len(set(weights)) > 1):
+                    continue
+                if by_card:
                     extreme = self._table.amount_in(weights, zone)
                     tests.append(self._table.is_whole(weights))
+                else:
+                    extreme = b.linear([(weights[0], self._table.size(zone))])
                 tests.append(
                     b.implies(applies, b.at_most(b.ZERO, b.linear([(sign, result), (-sign, extreme)])))
                 )

@@ -18,6 +18,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.ir.values import exists_over
 from cardproof.prove.kernel import tables
+from cardproof.prove.kernel.emptiness import empty_zones
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.folds import Fold
 from cardproof.prove.kernel.state import State
@@ -69,6 +70,7 @@ class Model:
         self.room = room = tables.Room(program)
         self.sources = [START, *graph.heads(program)]
         self._constants = graph.constant_slots(program)
+        self.empty_zones = empty_zones(program)
         self._ways_in = Counter(target for node in program.nodes for target in graph.successors(node))
         self.stretch, self.after = cache(self._stretch), cache(self._after)
         unknowns = [
@@ -85,7 +87,10 @@ class Model:
         if source == START:
             return self.explore(source, Visit((), self._opening))
         fixed = {slot: _just(b.const(value)) for slot, value in self._constants[source].items()}
-        return self.explore(source, Visit((), self.anywhere.with_slots(fixed)))
+        table, empty = self.anywhere.table, self.empty_zones[source]
+        are_empty = b.and_(*(b.at_most(table.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
+        state = self.anywhere.with_slots(fixed).with_table(tables.WithEmptyZones(table, empty))
+        return self.explore(source, Visit((), state).then(are_empty, False))
 
     def explore(self, source: int, start: Visit) -> Stretch:
         nodes, stretch = self.program.nodes, Stretch(start.state)

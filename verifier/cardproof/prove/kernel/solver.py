@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, product
 from typing import Literal
 
 Answer = Literal["sat", "unsat", "unknown"]
@@ -11,6 +11,8 @@ PRELUDE = "(set-logic ALL)\n"
 EFFORT = 30_000_000
 # Z3's older engine for arithmetic is the quicker here, but can lose its way among unbounded numbers.
 _ARITHMETIC = (2, 6)
+_SIMPLIFY_AND_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs simplify smt))"
+_GLANCE, _FIRST_TRY = 1_000_000, 15_000_000
 
 
 class Solver:
@@ -40,12 +42,18 @@ class Solver:
         self._told.append(commands)
         self._ask(commands)
 
-    def check(self, assumptions: Sequence[str] = (), effort: int = EFFORT) -> Answer:
-        question = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else "(check-sat)"
-        answer = self._answer(question, effort)
-        if answer == "unknown":
-            self._restart()
-            answer = self._answer(question, effort)
+    def check(self, assumptions: Sequence[str] = (), effort: int = EFFORT, insists: bool = True) -> Answer:
+        """If it `insists`, each engine has a try before the answer is unknown."""
+        question = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else _SIMPLIFY_AND_CHECK
+        answer: Answer = "unknown" if assumptions else self._answer("(check-sat)", min(effort, _GLANCE))
+        allowances = [*dict.fromkeys([min(effort, _FIRST_TRY), effort])]
+        for number, (allowance, _) in enumerate(
+            product(allowances, _ARITHMETIC) if insists else [(effort, 0)]
+        ):
+            if answer == "unknown":
+                if number:
+                    self._restart()
+                answer = self._answer(question, allowance)
         return answer
 
     def _answer(self, question: str, effort: int) -> Answer:

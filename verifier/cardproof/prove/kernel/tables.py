@@ -42,6 +42,10 @@ def by_number(index: Expr, numbers: range, entry: Callable[[int], Expr]) -> Expr
 
 
 def only_if(condition: Expr, amount: Expr) -> Expr:
+    if amount.op is Op.LINEAR and all(arg.is_truth for arg in amount.args):
+        # A sum of noughts and ones leaves a solver nothing to split on but the tests themselves.
+        tests = (b.and_(condition, arg) for arg in amount.args)
+        return b.linear([(amount.data[0], condition), *zip(amount.data[1], tests, strict=True)])
     return b.ite(condition, amount, b.ZERO)
 
 
@@ -252,6 +256,23 @@ class AnyTable(Table):
         return self.any_place("place", card)
 
 
+class WithEmptyZones(Table):
+    """The same table, where some zones are known to be empty. Saying so outright keeps later terms small."""
+
+    def __init__(self, before: Table, empty: frozenset[int]) -> None:
+        super().__init__(before.room)
+        self._before, self._empty = before, empty
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        return b.ZERO if zone in self._empty else self._before.amount(weights, zone)
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return self._before.zone_of(card)
+
+    def _place(self, card: Expr) -> Expr:
+        return self._before.place(card)
+
+
 class Merged(Table):
     """The table of whichever path was taken. The last condition goes without saying."""
 
@@ -275,7 +296,10 @@ def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
         # `x + (1 if c else 0)` costs a solver less than `x + 1 if c else x`.
         difference = b.subtract(value, result) if Op.LINEAR in (value.op, result.op) else None
         if difference is not None and _terms(difference) < max(_terms(value), _terms(result)):
-            result = b.add(result, only_if(condition, difference))
+            if _terms(result) <= _terms(value):
+                result = b.add(result, only_if(condition, difference))
+            else:
+                result = b.add(value, only_if(b.not_(condition), b.negate(difference)))
         else:
             result = b.ite(condition, value, result)
     return result

@@ -136,7 +136,8 @@ class Sums:
             expected = cases.sizes[case] * ((chosen > bounds[:, None]) @ weights) / weights.sum() ** 2
             evidence = np.minimum(evidence, expected)
         evidence[known.in_one_game(met)] *= _ONE_GAME
-        evidence = np.where(self._is_familiar[bounds], evidence, evidence * np.maximum(evidence, _ODD_NUMBER))
+        odd_number = np.clip(evidence * (1 if any(cases.named) else 6), _ODD_NUMBER, 1)
+        evidence *= np.where(self._is_familiar[bounds], 1, odd_number)
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
             yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))

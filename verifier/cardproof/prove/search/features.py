@@ -13,6 +13,7 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel import folds
+from cardproof.prove.kernel.emptiness import empty_zones
 from cardproof.prove.search.arrays import leaves, parts_of
 from cardproof.prove.search.borrowing import Borrowing, Part
 
@@ -61,6 +62,7 @@ class Features:
         self._program = program
         self._live = graph.live_slots(program, for_claims=True)
         self._fixed = graph.constant_slots(program)
+        self._empty = empty_zones(program)
         self._borrowing = Borrowing(program)
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
@@ -92,13 +94,18 @@ class Features:
         claimed = subexpressions(borrowing.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._sums([*claimed, *(borrowing.in_rules if is_rich else ())])
+        plain = [f for f in plain if not self._is_about_nothing(f.expr, head)]
         totals = list(self._totals(plain))
         plain += self._thresholds(plain, [*claimed, *borrowing.in_tests])
         found: dict[Expr, Feature] = {}
         for feature in (*plain, *self._borrowed(borrowing.parts(gauge, set(slots), fixed, is_rich)), *totals):
-            if not feature.expr.is_const:
+            if not self._is_about_nothing(feature.expr, head):
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
+
+    def _is_about_nothing(self, e: Expr, head: int) -> bool:
+        zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))
+        return all(zone and zone.is_const and zone.data in self._empty[head] for zone in zones)
 
     def _zones(self) -> Iterator[Feature]:
         for number, zone in enumerate(self._program.zones):

@@ -16,11 +16,11 @@ from cardproof.prove.search.laws import laws_of
 
 # How many cases a guess combines, how many features it sums (0 for an equation), and how plausible that is.
 _STAGES = (
-    *((0, 1, 1.0), (0, 0, 1.0), (1, 1, 0.8), (0, 2, 0.5), (1, 2, 0.3), (0, 3, 0.3), (1, 0, 0.15)),
+    *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.7), (1, 1, 0.7), (1, 2, 0.3), (0, 3, 0.3), (1, 0, 0.15)),
     *((2, 1, 0.2), (1, 3, 0.1), (2, 2, 0.05)),
 )
 _GOOD_ENOUGH = 0.2
-_LOPSIDED = 0.1
+_LOPSIDED = 0.03
 _BORROWED = 0.9
 # Fewer positions than this satisfy too many equations by accident.
 _CONVINCING = 6
@@ -43,7 +43,7 @@ class Guesser:
         self._sums: dict[int, Sums] = {}
         self._laws: dict[Case, list[Guess]] = {}
         self._fits: dict[Guess, bool] = {}
-        self._turned = cache(self._turned_round)
+        self.turned = cache(self._turned_round)
         self.plainness: Scores = np.array([_BORROWED if f.is_borrowed else 1.0 for f in features])
         self._own_leaves = [leaves([feature.expr]) for feature in features]
 
@@ -99,7 +99,7 @@ class Guesser:
         twins = [self._moved(guess, dict(zip(seats, new, strict=True))) for new in others]
         if not all(twin and self.fits(twin) for twin in twins):
             twins = []
-        return [twin for twin in (*twins, *self._turned(guess)) if twin and self.fits(twin)]
+        return [twin for twin in (*twins, *self.turned(guess)) if twin and self.fits(twin)]
 
     # ---- Ruling out a stray position
 
@@ -131,7 +131,7 @@ class Guesser:
                 if plausibility * score < least:
                     break
                 # What holds for one seat and not for the next is usually an accident of the samples.
-                is_even = all(map(self.fits, self._turned(guess)))
+                is_even = all(map(self.fits, self.turned(guess)))
                 found.setdefault(self._gist(guess), (plausibility * score * (is_even or _LOPSIDED), guess))
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
         return [(score, guess) for score, guess in ranked[:most] if score >= least]

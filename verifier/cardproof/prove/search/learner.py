@@ -28,8 +28,9 @@ from cardproof.prove.search.workshop import Workshop
 # A bound that keeps being passed first follows the solver exactly, then jumps, then is given up.
 _JUMPS = 4
 _OFFERED = 5
-# Scores of guesses. A strong one is always worth a try; one that is plain to see even if it seems irrelevant.
-_WEAK, _STRONG, _PLAIN_TO_SEE = 0.002, 0.04, 0.09
+_TRIMMINGS, _TRIMMING_EFFORT = 5, 3_000_000
+# Scores of guesses: the least worth making, and the least worth making even if it seems irrelevant.
+_WEAK, _PLAIN_TO_SEE = 0.002, 0.09
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Tactic:
     exact_steps: int
     questions: int
     is_rich: bool = False
-    effort: int = 10_000_000
+    effort: int = 15_000_000
+    # The least score of a guess that is always worth a try.
+    strong: float = 0.04
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,10 @@ class Learner:
     def __init__(self, workshop: Workshop, gauge: int, tactic: Tactic) -> None:
         self._workshop, self._model, self._gauge, self._tactic = workshop, workshop.model, gauge, tactic
         self._questions = tactic.questions
-        self._admitted = count(1)
+        self._numbers = count(1)
+        self._needed: dict[int, dict[Guess, None]] = {}
+        # At each head, when each guess was made.
+        self._rounds: dict[int, dict[Guess, int]] = defaultdict(dict)
         self._guessers: dict[int, Guesser] = {}
         self._sessions: dict[int, Session] = {}
         # At each head: every guess still standing, as a term there.
@@ -107,7 +113,7 @@ class Learner:
                     source, ~o.at, o.visit, {goal: o.holds}, watched
                 ):
                     return self._obstacle(source, o.at, o.visit, goal, watched)
-            needed = self._collect_needed([(source, ~o.at) for source, o in obligations], goal)
+            needed = self._needed = self._collect_needed([(source, ~o.at) for source, o in obligations], goal)
             if not self._advance(needed):
                 invariant = {
                     head: tuple(map(self.guesser(head).expr, found)) for head, found in needed.items()
@@ -168,8 +174,7 @@ class Learner:
             session.introduce(assumed.values())
             answer = session.check([*failure, *assumed.values()], self._tactic.effort)
             if answer == "unsat":
-                core = session.core()
-                support = {guess: term for guess, term in assumed.items() if term in core}
+                support = self._fewest(source, failure, assumed)
                 standing.update(support)
                 self._shown[source, target].update(dict.fromkeys(claims, frozenset(support)))
                 return True
@@ -180,6 +185,20 @@ class Learner:
             # Naming more terms can change the solver's example, which then has to be looked at again.
             if not session.introduce(map(visit.state.value, watched)):
                 return False
+
+    def _fewest(self, head: int, failure: list[Expr], assumed: dict[Guess, Expr]) -> dict[Guess, Expr]:
+        """After "unsat": the guesses it takes. Each new one has to be proved too, so idle ones are costly."""
+        session, rounds = self._session(head), self._rounds[head]
+        core = session.core()
+        support = {guess: term for guess, term in assumed.items() if term in core}
+        new = {rounds.get(guess, 0) for guess in support if guess not in self._needed.get(head, ())}
+        for number in sorted(new - {max(rounds.values(), default=0)})[:_TRIMMINGS]:
+            rest = {guess: term for guess, term in support.items() if rounds.get(guess, 0) != number}
+            is_fewer = len(rest) < len(support)
+            if is_fewer and session.check([*failure, *rest.values()], _TRIMMING_EFFORT, False) == "unsat":
+                core = session.core()
+                support = {guess: term for guess, term in rest.items() if term in core}
+        return support
 
     def _row(self, source: int, head: int, state: State) -> Array:
         """The features of `head` in this state, as the solver's example has it."""
@@ -197,14 +216,14 @@ class Learner:
             | dict.fromkeys(self._leaves_in(head, doubt.path), 0.5)
             | dict.fromkeys(self._leaves_in(head, broken), 1.0)
         )
-        least = _WEAK if doubt.weak_rounds < tactic.patience else _STRONG
+        least = _WEAK if doubt.weak_rounds < tactic.patience else tactic.strong
         found = guesser.against(stray, relevance, tactic.reach, least, banned, _OFFERED)
-        if found and found[0][0] >= _STRONG:
+        if found and found[0][0] >= tactic.strong:
             best = [guess for score, guess in found if score >= 0.7 * found[0][0]]
             return self._offer(head, best, self._standing[head])
         # The example may be taken for a real position next, so it has to be sound in every respect.
         plain, values = self._plain[head], stray.tolist()
-        if all(guess.holds_in(values) for guess in plain):
+        if tactic.patience and all(guess.holds_in(values) for guess in plain):
             aside = guesser.against(stray, guesser.plainness, 1, _PLAIN_TO_SEE, banned, 3 * _OFFERED)
             self._offer(head, [guess for _, guess in aside], plain)
         if not all(guess.holds_in(values) for guess in plain) and not plain.keys() <= doubt.on_trial.keys():
@@ -226,6 +245,7 @@ class Learner:
         twins = [twin for guess in guesses for twin in self.guesser(head).for_other_seats(guess)]
         fresh = [g for g in (*guesses, *twins) if g not in held and g.subject not in self._banned[head]]
         held.update((guess, self._term(head, guess)) for guess in fresh)
+        self._rounds[head].update(dict.fromkeys(fresh, next(self._numbers)))
         return bool(fresh)
 
     def _term(self, head: int, guess: Guess) -> Expr:
@@ -233,26 +253,36 @@ class Learner:
 
     def _admit(self, head: int, row: Array, doubted: list[Guess]) -> None:
         """Takes a position as possible at `head`, and loosens every guess that it breaks."""
-        self.guesser(head).add(row, [-next(self._admitted)])
+        self.guesser(head).add(row, [-next(self._numbers)])
         values = row[0].tolist()
         self._plain[head] = {
             guess: term for guess, term in self._plain[head].items() if guess.holds_in(values)
         }
-        broken = [guess for guess in self._standing[head] if not guess.holds_in(values)]
+        standing = self._standing[head]
+        broken = [guess for guess in standing if not guess.holds_in(values)]
         # The model can disagree with the arrays about a sum that it knows little of.
-        for guess in broken or doubted:
-            del self._standing[head][guess]
-            self._passed[head, guess.subject] += 1
+        gone = dict.fromkeys(broken or doubted)
+        looser: list[Guess] = []
+        for guess in list(gone):
+            # What is wrong for one seat is seldom right for the next.
+            alike = [guess, *(twin for twin in self.guesser(head).turned(guess) if twin in standing)]
+            gone.update(dict.fromkeys(alike))
+            self._passed[head, guess.subject] = 1 + max(self._passed[head, g.subject] for g in alike)
             passed = self._passed[head, guess.subject] - self._tactic.exact_steps
             if passed > 0 or not broken:
-                self._banned[head].add(guess.subject)
+                self._banned[head].update(g.subject for g in alike)
             if broken and guess in doubted and guess.relation == "<=" and guess.terms and passed <= _JUMPS:
                 value = sum(factor * values[column] for column, factor in guess.terms)
-                looser = replace(guess, value=self._workshop.jump(value, passed) if passed > 0 else value)
-                self._standing[head][looser] = self._term(head, looser)
-        gone = set(broken or doubted)
+                value = self._workshop.jump(value, passed) if passed > 0 else value
+                looser += [replace(g, value=value) for g in alike]
+        for guess in gone:
+            del standing[guess]
+        terms = {guess: self._term(head, guess) for guess in looser if guess.holds_in(values)}
+        standing.update((guess, term) for guess, term in terms.items() if term is not b.TRUE)
         for (source, _), shown in self._shown.items():
-            for claim in [claim for claim, support in shown.items() if source == head and support & gone]:
+            for claim in [
+                c for c, support in shown.items() if source == head and not support.isdisjoint(gone)
+            ]:
                 del shown[claim]
 
     def _obstacle(self, source: int, at: int, visit: Visit, goal: Goal, watched: Sequence[Expr]) -> Obstacle:

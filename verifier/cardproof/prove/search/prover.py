@@ -28,6 +28,7 @@ from cardproof.prove.search.walk import walk
 from cardproof.prove.search.workshop import Workshop
 
 QUICK = Tactic(Detail.COUNTS, reach=1, patience=2, exact_steps=2, questions=200)
+HASTY = Tactic(Detail.COUNTS, reach=1, patience=0, exact_steps=0, questions=40, strong=0.3)
 THOROUGH = Tactic(Detail.COUNTS, reach=2, patience=8, exact_steps=8, questions=800)
 SUMS = Tactic(Detail.SUMS, reach=1, patience=4, exact_steps=3, questions=400, is_rich=True)
 FACES = Tactic(Detail.FACES, reach=1, patience=4, exact_steps=3, questions=200, is_rich=True)
@@ -60,6 +61,9 @@ class Prover:
         if not is_hard:
             easy: list[Move] = [("guessed invariants", guess(QUICK))]
             # A bound that is proved first tells the search for a game when to stop.
+            if question.form == "ends":
+                # Of all that falls in the games seen, what falls for an obvious reason is the easiest to prove.
+                easy.insert(0, ("guessed invariants", guess(HASTY)))
             if needs_game:
                 easy.insert(question.form in ("max", "min"), ("guided search", hunt(1)))
             return [("random play", self._play), *easy]
@@ -224,7 +228,7 @@ class Prover:
         learner = self._learner(question, tactic)
         try:
             if question.form == "ends":
-                self._file(find_ranking(self.workshop, learner, question.step))
+                self._file(find_ranking(self.workshop, learner, question.step, 3 if tactic is HASTY else 30))
             elif goal := self._goal(question):
                 is_free = tactic is QUICK and self._holds_anywhere(goal)
                 self._file(
@@ -233,7 +237,7 @@ class Prover:
                     else self._bound(question, learner, goal)
                 )
         except (GaveUp, Exhausted):
-            self._cut_short.add(question)
+            self._cut_short.update([question] * (tactic is QUICK))
 
     def _bound(self, question: Question, learner: Learner, goal: Limit) -> Lemma | None:
         """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""

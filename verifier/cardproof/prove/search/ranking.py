@@ -15,15 +15,14 @@ from cardproof.prove.search.guesses import Rows
 from cardproof.prove.search.learner import Learner
 from cardproof.prove.search.workshop import Workshop, read
 
-_ROUNDS = 30
 _STEPS_PER_HEAD = 300
 
 
-def find_ranking(workshop: Workshop, learner: Learner, step: str) -> Lemma | None:
+def find_ranking(workshop: Workshop, learner: Learner, step: str, rounds: int) -> Lemma | None:
     """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
     heads = heads_inside(workshop.program, step)
     steps = _Steps(workshop, learner, heads)
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
         if ranks is None:
             return None
@@ -93,7 +92,7 @@ class _Steps:
         return ranks
 
     def _falling(self, cycle: list[int], inside: Rows) -> tuple[dict[int, Expr], Rows] | None:
-        """A quantity, plus a constant for each head, that never rises inside the cycle; and where it falls."""
+        """A quantity, plus a constant for each head, that never rises in the cycle; and where it falls."""
         before, after, ways = self._before[inside], self._after[inside], self.ways[inside]
         for factors, may_shift in self._candidates(before, after):
             start, change = before @ factors, (after - before) @ factors

@@ -28,7 +28,7 @@ class Session:
         with effort.limited(_MOST_WRITING):
             return self._script.introduce(terms, is_goal=True)
 
-    def check(self, assumed: Sequence[Expr], allowance: int) -> Answer:
+    def check(self, assumed: Sequence[Expr], allowance: int, insists: bool = True) -> Answer:
         with effort.limited(_MOST_WRITING):
             self._script.introduce(assumed, is_goal=False)
         for term in assumed:
@@ -39,7 +39,7 @@ class Session:
                 )
         self._solver.tell(self._script.take())
         self._asked, self._allowance = [self._switches[term] for term in assumed], allowance
-        return self._solver.check(self._asked, allowance)
+        return self._solver.check(self._asked, allowance, insists)
 
     def core(self) -> set[Expr]:
         """After "unsat": assumptions that suffice for it."""
