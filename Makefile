@@ -13,7 +13,6 @@ test: $(READY)
 	$(BIN)/pytest -n 2
 
 docs: $(READY)
-	$(BIN)/python docs/verify_games.py
 	$(BIN)/sphinx-build -W --keep-going -j 2 -b html -d docs/_build/doctrees docs docs/_build/html
 
 lint: $(READY)

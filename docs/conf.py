@@ -10,6 +10,7 @@ release = installed_version("cardproof")
 extensions = ["myst_parser", "cardproof.publish"]
 exclude_patterns = ["_build"]
 myst_heading_anchors = 3
+cardproof_verify = True
 html_theme = "furo"
 html_copy_source = html_show_copyright = html_show_sphinx = False
 

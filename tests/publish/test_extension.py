@@ -81,6 +81,13 @@ def test_a_page_follows_its_imports_and_its_evidence(project, tmp_path):
     assert build(project).read == ["encore"]
 
 
+def test_the_build_can_find_the_evidence_itself(project):
+    write_pages(project, duel_rst=".. cards:rulebook:: rules/duel.cards\n")
+    assert build(project, cardproof_verify=True).warnings == ""
+    assert {text_of(v) for v in page(project, "duel").select(".cp-verdict")} == {"proved", "refuted"}
+    assert build(project, cardproof_verify=True).read == []
+
+
 def test_mistakes_are_reported_with_their_place_until_they_are_mended(project):
     duel = project / "rules" / "duel.cards"
     duel.write_text(DUEL.replace("shuffle stock", "shuffle stok"), encoding="utf-8")

@@ -41,10 +41,9 @@ def command(
 ) -> None:
     """Verify games and publish their rulebooks as a web site."""
     from cardproof.check.loader import load
+    from cardproof.engine.cores import core_count
     from cardproof.engine.phrases import counted
     from cardproof.ir.configure import configure
-    from cardproof.prove.pool import core_count
-    from cardproof.prove.verify import verify
     from cardproof.publish.site import build_site, page_names
 
     rulesets = page_names([load(game, variants) for game in games])
@@ -52,10 +51,14 @@ def command(
         configure(ruleset)
     if no_cache:
         context.with_resource(_passing_cache())
-    for ruleset in () if no_verify else rulesets.values():
-        say(f"Verifying {ruleset.title}…", stderr=True)
-        verify(ruleset, jobs=jobs)
-    warnings = build_site(rulesets, folder, jobs or core_count())
+    doing = "Writing" if no_verify else "Verifying"
+    warnings = build_site(
+        rulesets,
+        folder,
+        jobs or core_count(),
+        search=not no_verify,
+        announce=lambda ruleset: say(f"{doing} {ruleset.title}…", stderr=True),
+    )
     for warning in warnings:
         say(warning, stderr=True)
     if as_json:
@@ -67,7 +70,7 @@ def command(
 
 @contextmanager
 def _passing_cache() -> Iterator[None]:
-    """Evidence gets from the verifier to the pages through a cache, so one is needed for the while."""
+    """An empty one, for the verifier and the pages alike."""
     before = os.environ.get("CARDPROOF_CACHE", "")
     with tempfile.TemporaryDirectory(prefix="cardproof-cache-") as os.environ["CARDPROOF_CACHE"]:
         try:

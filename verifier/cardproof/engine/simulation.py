@@ -1,6 +1,5 @@
 """Plays many games with bots, on every core."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator
@@ -11,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from cardproof.engine.cores import core_count
 from cardproof.engine.game import MAX_STEPS, Bot
 from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
@@ -42,9 +42,8 @@ def simulate(
     batches = _unplayed(columns, games)
     if engine == "native":
         try:
-            batches = _native(
-                RandomGames(program, bot), games, seed, max_steps, min(jobs or _cores(), _cores())
-            )
+            threads = min(jobs or core_count(), core_count())
+            batches = _native(RandomGames(program, bot), games, seed, max_steps, threads)
             statistics.engine = engine
         except Unavailable as problem:
             statistics.notice = f"{problem}, so the far slower interpreter plays instead"
@@ -63,10 +62,6 @@ def simulate(
             if progress:
                 progress(statistics.games)
     return statistics
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _naming_the_game(problem: CardproofError, seed: int) -> CardproofError:

@@ -11,11 +11,11 @@ from cardproof.publish.rulebook import Example, Flow, Omission, Rule, Rulebook, 
 from cardproof.syntax.diagnostics import CardproofError
 
 
-def assemble(ruleset: Ruleset, jobs: int) -> Rulebook:
-    """Searches for no proof: stored evidence is checked again, and a claim without any is "not checked"."""
+def assemble(ruleset: Ruleset, jobs: int, search: bool) -> Rulebook:
+    """Stored evidence is checked again. Without `search`, a claim that has none is "not checked"."""
     composer = Composer(ruleset)
     rules = composer.rules
-    results = verify(ruleset, search=False, certificates=True, jobs=jobs).results
+    results = verify(ruleset, search=search, certificates=True, jobs=jobs).results
     movements, drawn, statistics = remembered(ruleset, lambda: _play(composer))
     return Rulebook(
         rules=rules,

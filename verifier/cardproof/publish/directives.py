@@ -53,11 +53,14 @@ class _RulesDirective(_Directive):
         references, made_from = self._references(), None
         try:
             ruleset = load_named(references)
-            # Taken first: evidence that arrives meanwhile then outdates the page.
+            # Taken first, so that evidence that arrives meanwhile outdates the page; but not its own.
             state = fingerprint_of(ruleset, self.shows_evidence)
             for file in ruleset.files:
                 self.env.note_dependency(file.source.name)
-            shown, made_from = self.show(ruleset), state
+            shown = self.show(ruleset)
+            made_from = (
+                fingerprint_of(ruleset, self.shows_evidence) if self.config.cardproof_verify else state
+            )
         except CardproofError as problem:
             _logger.error("%s", problem, location=self.get_location())
             shown = []
@@ -106,7 +109,7 @@ class RulebookDirective(_RulesDirective):
         return self.arguments[0]
 
     def show(self, ruleset: Ruleset) -> list[nodes.Node]:
-        book = assemble(ruleset, self.config._cardproof_jobs)
+        book = assemble(ruleset, self.config._cardproof_jobs, self.config.cardproof_verify)
         _warn(book.omissions)
         prefix = wording.slug(ruleset.name) or "game"
         prefix += f"--{len(self.page.listings) + 1}" if ("game", ruleset.name) in self.page.targets else ""

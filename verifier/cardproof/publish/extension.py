@@ -7,6 +7,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.typing import ExtensionMetadata
 
+from cardproof.engine.cores import core_count
 from cardproof.publish import domain, elements
 from cardproof.publish.directives import GamesDirective, RulebookDirective, RuleDirective
 from cardproof.publish.lexer import CardsLexer
@@ -23,8 +24,9 @@ def register(app: Sphinx) -> ExtensionMetadata:
         app.add_node(node, html=(elements.open_tag, elements.close_tag))
     # For generated pages, which must not carry a user's paths in their markup.
     app.add_config_value("_cardproof_files", {}, "env", types=dict)
-    # Workers for each page. One, since Sphinx reads pages side by side.
-    app.add_config_value("_cardproof_jobs", 1, "", types=int)
+    app.add_config_value("cardproof_verify", False, "env", types=bool)
+    # The verifier's workers for each page. Sphinx may be reading several pages at once.
+    app.add_config_value("_cardproof_jobs", max(1, core_count() // max(1, app.parallel)), "", types=int)
     app.add_css_file("cardproof.css")
     app.add_js_file("cardproof.js", loading_method="defer")
     app.connect("config-inited", _add_static_files)

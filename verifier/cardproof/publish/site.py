@@ -3,7 +3,7 @@
 import io
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -61,17 +61,26 @@ def _paths(ruleset: Ruleset) -> list[Path]:
     return [Path(root.source.name).resolve() for root in ruleset.roots]
 
 
-def build_site(rulesets: dict[str, Ruleset], folder: Path, jobs: int) -> list[str]:
+def build_site(
+    rulesets: dict[str, Ruleset], folder: Path, jobs: int, search: bool, announce: Callable[[Ruleset], None]
+) -> list[str]:
     """Returns the warnings. `folder` is left as it was unless every page could be made."""
+
+    def begin_page(_app: Sphinx, name: str, _text: list[str]) -> None:
+        if name in rulesets:
+            announce(rulesets[name])
+
+    parallel = min(jobs, len(rulesets))
     with tempfile.TemporaryDirectory(prefix="cardproof-site-") as work:
         source, built, doctrees = (Path(work, name) for name in ("source", "html", "doctrees"))
         settings = {**_CONFIGURATION, "_cardproof_files": write_pages(source, rulesets)}
-        settings["_cardproof_jobs"] = max(1, jobs // len(rulesets))
+        settings |= {"cardproof_verify": search, "_cardproof_jobs": jobs // parallel}
         entries = "".join(f"   {name}\n" for name in (*rulesets, "genindex"))
         (source / "index.rst").write_text(_INDEX + entries, encoding="utf-8")
         warnings = io.StringIO()
         with patch_docutils(None), docutils_namespace():
-            app = Sphinx(source, None, built, doctrees, "html", settings, None, warnings, parallel=jobs)
+            app = Sphinx(source, None, built, doctrees, "html", settings, None, warnings, parallel=parallel)
+            app.connect("source-read", begin_page)
             app.build()
         told = _COLOURS.sub("", warnings.getvalue()).replace(f"{source}/", "")
         if any(old is None for page in pages(app.env).values() for _, _, old in page.sources):
