@@ -155,7 +155,8 @@ def _missing_feature(stop: _Stop) -> Diagnostic | None:
     if stop.previous in ("best", "first") and stop.line[-1].type == "NAME" and stop.rest[:1] == ["in"]:
         hint = f"write `({stop.previous} {stop.token} in …)`"
         return stop.says(f"`{stop.previous} …` needs brackets round it here", hint, stop.line[-1])
-    if stop.token == "if" and stop.line and "else" in takewhile(lambda t: t.type != "_EOL", stop.rest):
+    rest_of_line = takewhile(lambda token: token.type != "_EOL", stop.rest)
+    if stop.token == "if" and stop.line and any(token == "else" for token in rest_of_line):
         return stop.says("`… if … else …` needs brackets round it here", "write `(a if CONDITION else b)`")
     if stop.token == "for" and stop.line and stop.opening not in phrasebook.FORMS:
         return stop.says("a list needs brackets round it", "write `(… for x in …)`, or `sum(… for x in …)`")
