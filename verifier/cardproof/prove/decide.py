@@ -10,6 +10,7 @@ from cardproof.check.merge import standard_claim
 from cardproof.ir.configure import configure
 from cardproof.ir.expr import INFINITY
 from cardproof.ir.lower import lower
+from cardproof.ir.program import Probe
 from cardproof.prove import store
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel import judge
@@ -44,7 +45,9 @@ class _Decider:
         self._program = program = lower(setup, self._claims, job.watch_rules)
         self._model = Model(program)
         self._questions = [question_for(gauge, claim, setup) for gauge, claim in enumerate(self._claims)]
-        self._rules = [Question(gauge, "possible") for gauge in range(len(self._claims), len(program.gauges))]
+        # A rule that the options cut off altogether has no probe, and is no part of this game.
+        probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
+        self._rules = [Question(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
         self._path = (
             store.evidence_path(program, self._questions, [*job.witnesses.items()]) if job.cache else None
         )
@@ -123,7 +126,8 @@ class _Decider:
             tried[gauge] = _NOT_NEEDED
             return
         needs_game = (question.form in ("possible", "max", "min")) != (expectation != "true")
-        for name, search in prover.plan(question, needs_game, is_hard) if is_asked or not is_hard else ():
+        plan = prover.plan(question, needs_game, is_hard, expectation == "open")
+        for name, search in plan if is_asked or not is_hard else ():
             if not prover.is_settled(question):
                 prover.workshop.check_time()
                 search(question)

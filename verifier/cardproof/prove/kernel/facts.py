@@ -17,14 +17,16 @@ from cardproof.ir.expr import Bound, Expr, Op, subexpressions
 class Detail(IntEnum):
     """How much a query is told."""
 
-    # The sizes of zones, and the sums over cards that the goal itself depends on.
-    COUNTS = 0
+    # The sizes of zones, and how large that lets a sum over their cards be.
+    SIZES = 0
+    # Also how the sums that the goal itself depends on change as cards move.
+    COUNTS = 1
     # Also every other sum, and what is printed on the cards that the rules handle.
-    SUMS = 1
+    SUMS = 2
     # Also the duties, and how those cards compare with each other and where they lie.
-    FACES = 2
+    FACES = 3
     # Also where each card of the pack lies.
-    CARDS = 3
+    CARDS = 4
 
 
 class Facts:
@@ -60,7 +62,7 @@ class Facts:
     def fresh(self, stem: str, low: Bound, high: Bound) -> Expr:
         return b.unknown(self.name(stem), low, high)
 
-    def note(self, term: Expr, fact: Callable[[], Expr], detail: Detail = Detail.COUNTS) -> None:
+    def note(self, term: Expr, fact: Callable[[], Expr], detail: Detail = Detail.SIZES) -> None:
         """A query that has `term`, and that much detail, gets the fact."""
         if not term.is_const:
             self._about[term].append((detail, False, cache(fact)))
@@ -82,6 +84,7 @@ class Gatherer:
     def __init__(self, facts: Facts, detail: Detail) -> None:
         self._facts, self._detail = facts, detail
         forgotten: dict[Detail, Callable[[Expr], bool]] = {
+            Detail.SIZES: facts.only_compares_cards,
             Detail.COUNTS: facts.only_compares_cards,
             Detail.SUMS: facts.ranks_cards,
         }
@@ -92,7 +95,7 @@ class Gatherer:
         self._general: list[Callable[[Expr], Expr]] = []
 
     def gather(self, terms: Iterable[Expr], is_goal: bool) -> list[Expr]:
-        is_goal = is_goal or self._detail > Detail.COUNTS
+        is_goal = is_goal if self._detail is Detail.COUNTS else self._detail > Detail.COUNTS
         cards: list[Expr] = []
         general: list[Callable[[Expr], Expr]] = []
         found = self._closure(list(terms), is_goal, cards, general)

@@ -15,6 +15,8 @@ from cardproof.prove.kernel.solver import EFFORT, PRELUDE, Solver
 FLOOR = -(10**9)
 
 Invariant = Mapping[int, tuple[Expr, ...]]
+# In SMT-LIB: when play takes a path, and what must hold at its end.
+_Path = tuple[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,10 @@ def _falls(ranking: Ranking, source: int, stretch: Stretch, head: int) -> Expr:
     return result
 
 
-def _questions(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[tuple[int, str, list[str]]]:
-    """For each source: the commands that set the scene, and the ways the lemma could fail from there."""
+def _questions(
+    model: Model, earlier: Sequence[Lemma], lemma: Lemma
+) -> Iterator[tuple[int, str, list[_Path]]]:
+    """For each source: the commands that set the scene, and the paths from there that the lemma speaks of."""
     for source in model.sources:
         stretch = model.stretch(source)
         obligations = [o for goal in lemma.goals for o in goal_obligations(model, source, goal)]
@@ -108,25 +112,39 @@ def _questions(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator
         by_path: dict[Expr, list[Expr]] = {}
         for obligation in obligations:
             by_path.setdefault(obligation.visit.condition, []).append(obligation.holds)
-        failures = [b.and_(path, b.not_(b.and_(*holds))) for path, holds in by_path.items()]
         script = Script(model.room.facts, lemma.detail)
         script.introduce([*assumed, *(o.holds for o in obligations)], is_goal=True)
-        script.introduce(failures, is_goal=False)
+        script.introduce(by_path, is_goal=False)
         for term in assumed:
             script.command(f"(assert {script.truth(term)})")
-        yield source, script.take(), [script.truth(failure) for failure in failures]
+        paths = [
+            (script.truth(path), [*map(script.truth, dict.fromkeys(holds))])
+            for path, holds in by_path.items()
+        ]
+        yield source, script.take(), paths
+
+
+def _failure(path: str, holds: Sequence[str]) -> str:
+    return f"(and {path} (not (and true {' '.join(holds)})))"
+
+
+def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
+    solver.tell(f"(push 1) (assert {failure})")
+    answer = solver.check(effort=10 * EFFORT if insists else EFFORT // 3, insists=insists)
+    solver.tell("(pop 1)")
+    return answer == "unsat"
 
 
 def is_valid(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
     """`earlier` must have passed this check already."""
-    for _, scene, failures in _questions(model, earlier, lemma):
+    for _, scene, paths in _questions(model, earlier, lemma):
         solver = Solver()
         solver.tell(scene)
-        for failure in failures:
-            solver.tell(f"(push 1) (assert {failure})")
-            if solver.check(effort=10 * EFFORT) != "unsat":
+        for path, holds in paths:
+            # All at once is usually quicker, but now and then far slower.
+            at_once = len(holds) > 1 and _is_impossible(solver, _failure(path, holds), False)
+            if not at_once and not all(_is_impossible(solver, _failure(path, [one]), True) for one in holds):
                 return False
-            solver.tell("(pop 1)")
     return True
 
 
@@ -134,14 +152,14 @@ def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
     """The questions that `is_valid` asks, for any solver to confirm."""
     parts = ["; A cardproof certificate. The proof stands if every check below answers unsat.\n", PRELUDE]
     for index, lemma in enumerate(lemmas):
-        for source, scene, failures in _questions(model, lemmas[:index], lemma):
+        for source, scene, paths in _questions(model, lemmas[:index], lemma):
             origin = (
                 "the start"
                 if source == START
                 else f"the loop at line {model.program.nodes[source].span.line}"
             )
             parts.append(f"; Lemma {index + 1}, from {origin}\n(push 1)\n{scene}")
-            parts += [f"(push 1)\n(assert {failure})\n(check-sat)\n(pop 1)\n" for failure in failures]
+            parts += [f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths]
             parts.append("(pop 1)\n")
     if len(parts) == 2:
         parts.append("; There is none: the claim simplifies to true wherever it is looked at.\n")

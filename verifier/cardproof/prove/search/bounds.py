@@ -15,6 +15,7 @@ _MOST_SUMS = 4_000
 _SHORTLIST = 250
 # What evidence counts for if it is all from one game, or for a number that the rules do not mention.
 _ONE_GAME, _ODD_NUMBER = 0.1, 0.2
+_CORNER = 0.2
 _HUGE = 2**15 - 1
 
 
@@ -138,6 +139,13 @@ class Sums:
         evidence[known.in_one_game(met)] *= _ONE_GAME
         odd_number = np.clip(evidence * (1 if any(cases.named) else 6), _ODD_NUMBER, 1)
         evidence *= np.where(self._is_familiar[bounds], 1, odd_number)
+        for columns in self._columns[index].T if self._columns.shape[1] > 1 else ():
+            # Any line can be drawn through a corner.
+            along = known.rows.T[columns]
+            is_level = ~(met & (along != np.take_along_axis(along, met.argmax(axis=1)[:, None], 1))).any(
+                axis=1
+            )
+            evidence[is_level] *= _CORNER
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
             yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))

@@ -73,6 +73,13 @@ class Features:
         compared = {a.data for e in found if e.op in (Op.LE, Op.EQ, Op.ITE) for a in e.args if a.is_const}
         return sorted({sign * n for n in (0, self._program.cards, *compared) for sign in (1, -1)})
 
+    def moduli(self) -> set[int]:
+        found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
+        return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const}
+
+    def is_about_sums(self, gauge: int) -> bool:
+        return any(e.op is Op.SUM for e in subexpressions(self._borrowing.claimed(gauge)))
+
     def _ghosts_behind(self, gauge: int) -> frozenset[int]:
         """The ghost slots that this gauge depends on."""
         slots = self._program.slots

@@ -22,6 +22,7 @@ _STAGES = (
 _GOOD_ENOUGH = 0.2
 _LOPSIDED = 0.03
 _BORROWED = 0.9
+_ODD_MODULUS = 0.03
 # Fewer positions than this satisfy too many equations by accident.
 _CONVINCING = 6
 _MOST_PAIRS = 1_500
@@ -31,7 +32,10 @@ _MOST_CASES_WITH_LAWS = 24
 class Guesser:
     """Holds the positions known at one head as rows, with a column for each feature."""
 
-    def __init__(self, features: Sequence[Feature], players: int, constants: Sequence[int]) -> None:
+    def __init__(
+        self, features: Sequence[Feature], players: int, constants: Sequence[int], moduli: set[int]
+    ) -> None:
+        self._moduli = moduli
         self._familiar = [*range(-2, 3), *constants, *(number - 1 for number in constants)]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
@@ -177,10 +181,12 @@ class Guesser:
             case, size = cases.named[index], cases.sizes[index]
             if size >= _CONVINCING and case not in self._laws:
                 laws = laws_of(self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000)
-                self._laws[case] = [replace(law, case=case) for law in laws]
+                self._laws[case] = [replace(law, case=case) for law in laws if not (case and law.modulus)]
             for law in self._laws.get(case, ()):
                 if not law.holds_in(row):
                     weight = relevance[law.columns].mean() * relevance[law.columns].min() ** 0.5
+                    # Remainders are hard on the solver, and seldom matter unless the rules take them too.
+                    weight *= _ODD_MODULUS if law.modulus not in (0, *self._moduli) else 1
                     evidence = size / self._known.weights.sum() / max(1, len(law.terms) - 1)
                     found.append((float(weight * evidence**0.5), law))
         return iter(sorted(found, key=lambda pair: -pair[0]))

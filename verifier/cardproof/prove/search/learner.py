@@ -76,7 +76,7 @@ class GaveUp(Exception):
 class Learner:
     def __init__(self, workshop: Workshop, gauge: int, tactic: Tactic) -> None:
         self._workshop, self._model, self._gauge, self._tactic = workshop, workshop.model, gauge, tactic
-        self._questions = tactic.questions
+        self.detail, self._questions = tactic.detail, tactic.questions
         self._numbers = count(1)
         self._needed: dict[int, dict[Guess, None]] = {}
         # At each head, when each guess was made.

@@ -52,7 +52,7 @@ class Prover:
         # Questions on which guessing ran out of work, rather than met a step that it could not rule out.
         self._cut_short: set[Question] = set()
 
-    def plan(self, question: Question, needs_game: bool, is_hard: bool) -> list[Move]:
+    def plan(self, question: Question, needs_game: bool, is_hard: bool, is_open: bool) -> list[Move]:
         """The easy searches or the hard ones. `needs_game` if a game is the likelier way to settle it."""
         guess, hunt = partial(partial, self._guess), partial(partial, self._hunt)
         if question.form in ("max", "min"):
@@ -76,8 +76,12 @@ class Prover:
             *([("the card model", guess(CARDS))] if self._program.cards <= _CARD_MODEL_PACK else []),
         ]
         hunts: list[Move] = [("guided search", hunt(4)), ("a solver search from the deal", self._unroll)]
-        first = hunts if needs_game else [("guided search", hunt(0.5))]
-        last = [("guided search", hunt(16)), *([] if needs_game else hunts[1:])]
+        longest: Move = ("guided search", hunt(16))
+        if is_open:
+            # Others have tried harder than this.
+            return [hunts[0], proofs[0]]
+        first = [*hunts, longest] if needs_game else [("guided search", hunt(0.5))]
+        last = [] if needs_game else [longest, hunts[1]]
         # What counts alone cannot rule out often depends on what is printed on the cards.
         opening = [] if needs_game or question in self._cut_short else [proofs.pop(proofs.index(sums))]
         return [*opening, ("random play", self._play_more), *first, *proofs, *last]
@@ -218,6 +222,8 @@ class Prover:
 
     def _learner(self, question: Question, tactic: Tactic) -> Learner:
         heads = max(len(self.workshop.model.sources) / 4, 1)
+        if tactic.detail is Detail.COUNTS and not self.workshop.features.is_about_sums(question.gauge):
+            tactic = replace(tactic, detail=Detail.SIZES)
         return Learner(
             self.workshop,
             question.gauge,
@@ -230,9 +236,9 @@ class Prover:
             if question.form == "ends":
                 self._file(find_ranking(self.workshop, learner, question.step, 3 if tactic is HASTY else 30))
             elif goal := self._goal(question):
-                is_free = tactic is QUICK and self._holds_anywhere(goal)
+                is_free = tactic is QUICK and self._holds_anywhere(goal, learner.detail)
                 self._file(
-                    Lemma(Detail.COUNTS, {}, (goal,), BY_CONSTRUCTION)
+                    Lemma(learner.detail, {}, (goal,), BY_CONSTRUCTION)
                     if is_free
                     else self._bound(question, learner, goal)
                 )
@@ -252,7 +258,7 @@ class Prover:
             goal = question.limit(question.sign * end)
         return None
 
-    def _holds_anywhere(self, goal: Limit) -> bool:
+    def _holds_anywhere(self, goal: Limit, detail: Detail) -> bool:
         """Whether it is true of any arrangement of the pack, such as that the zones hold all the cards."""
         model = self.workshop.model
         probes = [
@@ -263,7 +269,7 @@ class Prover:
         failure = b.or_(*(b.not_(model.anywhere.value(within(goal, probe))) for probe in probes))
         if failure.is_const:
             return failure is b.FALSE
-        return Session(model.room.facts, Detail.COUNTS, [failure]).check([], QUICK.effort) == "unsat"
+        return Session(model.room.facts, detail, [failure]).check([], QUICK.effort) == "unsat"
 
     def _walk(self, question: Question) -> None:
         invariant = (
@@ -271,7 +277,7 @@ class Prover:
         )
         if invariant is None:
             return
-        self._evidence.lemmas.append(Lemma(Detail.COUNTS, invariant, (), "walk"))
+        self._evidence.lemmas.append(Lemma(Detail.SIZES, invariant, (), "walk"))
         before = self.reach(question)
         try:
             self._guess(replace(QUICK, effort=10 * QUICK.effort), question)

@@ -26,7 +26,7 @@ class Workshop:
         self.model, self.program, self.lemmas = model, model.program, lemmas
         self.samples = Samples(model.program)
         self.features = Features(model.program)
-        self._constants = self.features.constants()
+        self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
         self._columns: dict[tuple[int, int], dict[Expr, Array]] = defaultdict(dict)
 
@@ -46,7 +46,7 @@ class Workshop:
 
     def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
         """A new one, that knows the sampled positions."""
-        guesser = Guesser(features, self.program.players, self._constants)
+        guesser = Guesser(features, self.program.players, self._constants, self._moduli)
         steps = self.samples.steps_to(head)
         positions = [step.after for step in steps]
         if positions:
