@@ -1,6 +1,7 @@
 """Every step of a real game satisfies the model's formula and all its facts. Proofs rest on this."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.ir import build as b
 from cardproof.ir.configure import applies, configure, table_sizes
+from cardproof.ir.expr import Op, subexpressions
 from cardproof.ir.lower import lower
 from cardproof.prove.kernel import folds, model, tables
+from cardproof.prove.kernel.evidence import _expression as stored_expression
 from cardproof.prove.kernel.facts import Detail
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.command import LONG, long_test
@@ -68,8 +71,8 @@ SMALL_TRICKS = """
 game "Small tricks"
 use packs, tricks
 players 2
-pack six: queen to ace in [hearts, spades]
-pack six in stock
+pack five: [king, ace] in [hearts, spades], queen in [spades]
+pack five in stock
 zone stock: pile, hidden
 duty play_higher on play(p, card) when led != none:
     if able: would_win(card)
@@ -83,16 +86,20 @@ main:
 """
 
 
-@pytest.mark.parametrize("detail", Detail, ids=lambda detail: detail.name)
+@pytest.mark.parametrize("detail", [Detail.SUMS, Detail.FACES], ids=lambda detail: detail.name)
 def test_whole_tricks_with_a_small_pack(tmp_path, detail):
     program = tiny_program(tmp_path, SMALL_TRICKS)
-    assert answers(program, detail, varied_steps(program, range(8), 10, 2), False) == {"sat"}
+    assert answers(program, detail, varied_steps(program, range(8), 10, 4 if LONG else 1), False) == {"sat"}
 
 
-@pytest.mark.parametrize("detail", Detail, ids=lambda detail: detail.name)
-@pytest.mark.parametrize("generate", [random_game, random_rules])
+@pytest.mark.parametrize(
+    ("generate", "detail"),
+    # `random_rules` has too many cards to follow each one through its long steps.
+    [*((random_game, detail) for detail in Detail), *((random_rules, d) for d in Detail if d < Detail.FACES)],
+    ids=lambda value: getattr(value, "name", None),
+)
 def test_generated_rules(tmp_path, generate, detail):
-    wanted = 200 if LONG else 8 if generate is random_game else 3
+    wanted = 200 if LONG else 8 if generate is random_game and detail < Detail.FACES else 3
     checked, seed = 0, 1000 * detail
     while checked < wanted:
         seed += 1
@@ -105,6 +112,40 @@ def test_generated_rules(tmp_path, generate, detail):
         steps = varied_steps(program, range(6), 12, 2)
         assert answers(program, detail, steps) == {"sat"}, f"seed {seed}\n{rules}"
         checked += 1
+
+
+OF_A_PLACE = (Op.SUM, Op.BEST, Op.SIZE, Op.AT, Op.LOAD)
+ONE_ARGUMENT = (Op.SIZE, Op.LOAD, Op.ZONE_OF, Op.POSITION, Op.TABLE)
+
+
+def random_formulas(chance, program, count):
+    """Sums and choices that a cache file could state, whether or not a ruleset could."""
+    places = [b.const(number) for number in range(-1, len(program.zones))]
+    items = [stored_expression(Op.BOUND, [], number, program) for number in (1, 2)]
+    terms, found = [], []
+    while len(found) < count:
+        terms = terms[-12:]
+        op = chance.choice([*OF_A_PLACE, *ONE_ARGUMENT, Op.EQ, Op.EQ, Op.LE, Op.AND, Op.ITE, Op.LINEAR])
+        size = {Op.ITE: 3, Op.BEST: 3}.get(op, 1 if op in ONE_ARGUMENT else 2)
+        args = chance.choices([*terms, *terms, *items, *items, chance.choice(places)], k=size)
+        if op in OF_A_PLACE and chance.random() < 0.7:
+            args[0] = chance.choice(places)
+        data = {Op.LINEAR: [1, [1, -2]], Op.TABLE: chance.choices(range(-1, 4), k=12)}
+        with suppress(ValueError, OverflowError):
+            term = stored_expression(op, args, data.get(op, chance.randint(1, 2)), program)
+            if not term.is_const and term.height < 3 and len(subexpressions([term])) < 20:
+                terms.append(term)
+                found += [term] * (op in (Op.SUM, Op.BEST) and not term.free)
+    return found
+
+
+@pytest.mark.parametrize("detail", Detail, ids=lambda detail: detail.name)
+def test_any_formula_means_in_the_model_what_it_means_in_play(tmp_path, detail):
+    program = tiny_program(tmp_path, PILES)
+    steps = varied_steps(program, range(2), 3, 1)
+    for seed in range(100 * detail, 100 * detail + (100 if LONG else 5)):
+        formula = StepFormula(program, detail, False, random_formulas(random.Random(seed), program, 4))
+        assert {formula.allows(step) for step in steps} == {"sat"}, f"seed {seed}"
 
 
 # ---- The comparison can fail

@@ -93,9 +93,9 @@ def observables(program, with_sums):
 class StepFormula:
     """The model at one detail, with every fact that a proof about the observables could be given."""
 
-    def __init__(self, program, detail, with_sums=True):
+    def __init__(self, program, detail, with_sums=True, formulas=()):
         self._model, self._detail = Model(program), detail
-        self._observables = observables(program, with_sums)
+        self._observables = [*observables(program, with_sums), *formulas]
         self._scene = cache(lambda _source: (Script(self._model.room.facts, detail), Solver()))
 
     def allows(self, step):
@@ -106,7 +106,7 @@ class StepFormula:
         solver.tell(script.take())
         pins = "".join(f"(assert (= {script.number(term)} {numeral(value)}))" for term, value in demands)
         solver.tell(f"(push 1) {pins}")
-        answer = solver.tell(f"(set-option :rlimit {EFFORT}) {_CHECK} (set-option :rlimit 0)").strip()
+        answer = solver._ask(f"(set-option :rlimit {EFFORT}) {_CHECK} (set-option :rlimit 0)").strip()
         solver.tell("(pop 1)")
         return answer
 
