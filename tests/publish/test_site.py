@@ -68,6 +68,7 @@ def test_a_variant_says_which_guarantees_still_hold(site):
     rows = dict(text_of(row).split(": ") for row in soup(site / "encore.html").select(".cp-standings p")[1:])
     assert "Stock left" in rows["Still hold"]
     assert rows["No longer hold"] == "One each."
+    assert rows["Restated for this variant"] == "Ten at most.", "its formula is the same, but not its numbers"
     assert "Withdrawn" not in rows, "what was never true is no guarantee"
 
 

@@ -62,7 +62,7 @@ claim one_each:
     after laying: count(table) == players
 
 claim ten_at_most:
-    """The hands are worth 10 at most."""
+    """The hands are worth 10 at most, and an ace {worth(AS)}."""
     after dealing: sum(worth(c) for p in seats for c in hand[p]) <= 10
 
 claim stock_left:

@@ -133,5 +133,5 @@ def beat(told: Beat, **html: str) -> Line:
 
 
 def holding(held: Holding) -> Box:
-    order = word("aside", " (top first)") if held.ordered else None
+    order = word("aside", " (top first)") if held.ordered and len(held.cards) > 1 else None
     return box("holding", line("label", held.label, order), cards(held.cards))

@@ -22,7 +22,7 @@ Movement = tuple[str, Span, list[Pair]]
 
 
 def flows(outline: Outline) -> tuple[Flow, ...]:
-    """In the order of play. Gathering up the whole pack is left out."""
+    """In the order of play. Gathering up the whole pack is left out, and so is rearranging one zone."""
     order: list[Pair] = []
     steps: dict[Pair, dict[str, None]] = {}
     for game in _games(outline):
@@ -66,5 +66,7 @@ def _movements(program: ir.Program, seed: int) -> Iterator[Movement]:
         elif isinstance(event, events.Moved):
             node, target = program.nodes[event.node], program.zones[event.target].family
             gathers = isinstance(node, ir.MoveAll) and node.cards.binder.source.high == DECK
-            sources = dict.fromkeys(program.zones[zone].family for zone in event.sources)
+            sources = dict.fromkeys(
+                program.zones[zone].family for zone in event.sources if zone != event.target
+            )
             yield running[-1], node.span, [] if gathers else [(source, target) for source in sources]

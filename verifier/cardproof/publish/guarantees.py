@@ -28,7 +28,7 @@ def guarantee(rule: Rule, results: Sequence[Result], ruleset: Ruleset, base: Rul
         findings=findings,
         notes=tuple(dict.fromkeys(warning for result in own for warning in result.warnings)),
         story=_story([result for result in own if result.verdict == verdict], ruleset),
-        standing=_standing(claim, base.claims.get(rule.name) if base else None, verdict),
+        standing=_standing(claim, base.claims.get(rule.name) if base else None, verdict, bool(rule.formerly)),
     )
 
 
@@ -65,15 +65,8 @@ def _setting(result: Result, ruleset: Ruleset) -> str:
 def _value(result: Result) -> str:
     if result.value is not None:
         return str(result.value)
-    if result.low is not None and result.high is not None:
-        return f"from {result.low} to {result.high}"
-    return (
-        ""
-        if result.low is result.high
-        else f"at most {result.high}"
-        if result.low is None
-        else f"at least {result.low}"
-    )
+    bounds = {"at least": result.low, "at most": result.high}
+    return " and ".join(f"{words} {bound}" for words, bound in bounds.items() if bound is not None)
 
 
 def _story(results: Sequence[Result], ruleset: Ruleset) -> Story | None:
@@ -88,7 +81,7 @@ def _story(results: Sequence[Result], ruleset: Ruleset) -> Story | None:
 
 
 def _standing(
-    claim: tree.Claim, original: tree.Claim | None, verdict: str
+    claim: tree.Claim, original: tree.Claim | None, verdict: str, reads_otherwise: bool
 ) -> Literal["", "holds", "broken", "restated", "undecided"]:
     if original is None or original.expectation != "true":
         return ""
@@ -97,7 +90,10 @@ def _standing(
     has_same_scope = _text(claim.when) == _text(original.when)
     if verdict == "refuted" and (has_same_scope or original.when is None):
         return "broken"
-    return "restated" if not has_same_scope else "holds" if verdict == "proved" else "undecided"
+    # The same formula says something else once a number that it quotes has changed.
+    if reads_otherwise or not has_same_scope:
+        return "restated"
+    return "holds" if verdict == "proved" else "undecided"
 
 
 def _text(node: tree.Node | None) -> str:

@@ -135,7 +135,7 @@ def _story(story: Story, verdict: str) -> e.Box:
     """Complete as a list and a last position. The script adds the controls, and redraws the position."""
     kind = "the counterexample" if verdict == "refuted" else "a game that shows it"
     faces = [[face.rank, face.suit, face.name] for face in story.faces]
-    zones = [[zone.label, zone.ordered] for zone in story.zones]
+    zones = [[zone.label, zone.ordered, zone.owner] for zone in story.zones]
     board = e.box("board", *(e.holding(zone) for zone in story.zones if zone.cards))
     game = e.box(
         "game",

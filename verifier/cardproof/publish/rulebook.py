@@ -126,7 +126,8 @@ class Holding:
 
     label: str
     cards: tuple[Face, ...]
-    ordered: bool = False
+    ordered: bool
+    owner: int | None
 
 
 @dataclass(frozen=True)

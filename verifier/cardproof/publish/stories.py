@@ -50,7 +50,9 @@ class Table:
     def holding(self, zone: int) -> Holding:
         about = self.program.zones[zone]
         label = wording.heading(phrases.place(about).removeprefix("the "))
-        return Holding(label, tuple(self._faces[card] for card in self.cards(zone)), about.ordered)
+        return Holding(
+            label, tuple(self._faces[card] for card in self.cards(zone)), about.ordered, about.owner
+        )
 
     def value(self, slot: int) -> str:
         (word,) = phrases.value(self.program.setup, self.values[slot], self.program.slots[slot].type)

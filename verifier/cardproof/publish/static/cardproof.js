@@ -35,22 +35,25 @@
       const index = stops.push({ line, ...position }) - 1;
       line.addEventListener("click", () => go(index));
     }
-    // A zone keeps its place on the board for the whole game, so that nothing jumps about.
+    // A zone keeps its place on the board for the whole game, in its owner's row, so that nothing jumps about.
     const used = zones.map((_, zone) => zone).filter((zone) => stops.some((stop) => stop.zones[zone].length));
     const last = stops.length - 1;
     let current = 0;
 
     function draw(now, before) {
-      const holdings = used.map((zone) => {
-        const [label, isPile] = zones[zone];
+      const rows = new Map();
+      for (const zone of used) {
+        const [name, isPile, owner] = zones[zone];
+        const label = rows.has(owner) ? name.replace(`Seat ${owner}'s `, "") : name;
+        if (!rows.has(owner)) rows.set(owner, make("div", "row"));
         const cards = now.zones[zone].map((card) => drawCard(faces[card], !before.zones[zone].includes(card)));
         const count = make("span", "aside", ` (${cards.length}${isPile && cards.length > 1 ? ", top first" : ""})`);
-        return make("div", "holding", make("p", "label", label, count), make("p", "cards", ...cards));
-      });
+        rows.get(owner).append(make("div", "holding", make("p", "label", label, count), make("p", "cards", ...cards)));
+      }
       const facts = Object.entries(now.values).map(([name, value]) =>
         make("span", value === before.values[name] ? "" : "fresh", `${name}: ${value}`),
       );
-      board.replaceChildren(...holdings, make("p", "facts", ...facts));
+      board.replaceChildren(...rows.values(), make("p", "facts", ...facts));
     }
 
     function go(index) {
