@@ -53,7 +53,10 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
             [goal.gauge, goal.low, goal.high] if isinstance(goal, Limit) else [goal.step, by_head(goal.ranks)]
         )
 
-    lemmas = [[int(x.detail), by_head(x.invariant), [*map(goal, x.goals)], x.method] for x in evidence.lemmas]
+    lemmas = [
+        [int(x.detail), by_head(x.invariant), [*map(goal, x.goals)], x.method, sorted(x.coarse)]
+        for x in evidence.lemmas
+    ]
     games = [
         [*key, s.record.shuffles, s.record.moves, s.value, s.method] for key, s in evidence.games.items()
     ]
@@ -77,8 +80,14 @@ def from_json(content: Any, program: Program) -> Evidence:
         return Limit(_whole(first), *(None if end is None else _whole(end) for end in rest))
 
     evidence = Evidence(tried={_whole(gauge): str(text) for gauge, text in content["tried"]})
-    for detail, invariant, goals, method in content["lemmas"]:
-        lemma = Lemma(Detail(detail), by_head(invariant), tuple(goal(*g) for g in goals), str(method))
+    for detail, invariant, goals, method, coarse in content["lemmas"]:
+        lemma = Lemma(
+            Detail(detail),
+            by_head(invariant),
+            tuple(goal(*g) for g in goals),
+            str(method),
+            frozenset(map(_whole, coarse)),
+        )
         _require(all(e.is_truth for row in lemma.invariant.values() for e in row))
         evidence.lemmas.append(lemma)
     for gauge, purpose, shuffles, moves, value, method in content["games"]:

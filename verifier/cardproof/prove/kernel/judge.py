@@ -99,7 +99,9 @@ def valid_lemmas(model: Model, lemmas: Sequence[Lemma]) -> list[Lemma]:
 def as_one(lemmas: Sequence[Lemma]) -> Lemma:
     heads = dict.fromkeys(head for lemma in lemmas for head in lemma.invariant)
     invariant = {head: tuple(e for lemma in lemmas for e in lemma.invariant.get(head, ())) for head in heads}
-    return replace(lemmas[-1], invariant=invariant, goals=tuple(g for lemma in lemmas for g in lemma.goals))
+    goals = tuple(goal for lemma in lemmas for goal in lemma.goals)
+    coarse = frozenset.intersection(*(lemma.coarse for lemma in lemmas))
+    return replace(lemmas[-1], invariant=invariant, goals=goals, coarse=coarse)
 
 
 def examine(program: Program, question: Question, valid: Sequence[Lemma], evidence: Evidence) -> Finding:

@@ -47,6 +47,8 @@ class Lemma:
     invariant: Invariant = field(default_factory=dict)
     goals: tuple[Goal, ...] = ()
     method: str = ""
+    # The sources from which COUNTS is detail enough.
+    coarse: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def _questions(
         by_path: dict[Expr, list[Expr]] = {}
         for obligation in obligations:
             by_path.setdefault(obligation.visit.condition, []).append(obligation.holds)
-        script = Script(model.room.facts, lemma.detail)
+        script = Script(model.room.facts, Detail.COUNTS if source in lemma.coarse else lemma.detail)
         script.introduce([*assumed, *(o.holds for o in obligations)], is_goal=True)
         script.introduce(by_path, is_goal=False)
         for term in assumed:

@@ -19,20 +19,14 @@ from cardproof.prove.kernel.proof import Lemma, Limit, within
 from cardproof.prove.questions import ABOUT_FAULTS
 from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME
 from cardproof.prove.search import tailoring
-from cardproof.prove.search.learner import GaveUp, Learner, Tactic
+from cardproof.prove.search.learner import GaveUp, Learner
 from cardproof.prove.search.ranking import find_ranking
 from cardproof.prove.search.sampling import RANDOM_PLAY
 from cardproof.prove.search.session import Session
+from cardproof.prove.search.tactics import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Tactic
 from cardproof.prove.search.unrolling import short_game
 from cardproof.prove.search.walk import walk
 from cardproof.prove.search.workshop import Workshop
-
-QUICK = Tactic(Detail.COUNTS, reach=1, patience=2, exact_steps=2, questions=200)
-HASTY = Tactic(Detail.COUNTS, reach=1, patience=0, exact_steps=0, questions=40, strong=0.3)
-THOROUGH = Tactic(Detail.COUNTS, reach=2, patience=8, exact_steps=8, questions=800)
-SUMS = Tactic(Detail.SUMS, reach=1, patience=4, exact_steps=3, questions=400, is_rich=True)
-FACES = Tactic(Detail.FACES, reach=1, patience=4, exact_steps=3, questions=200, is_rich=True)
-CARDS = Tactic(Detail.CARDS, reach=1, patience=4, exact_steps=3, questions=60, is_rich=True)
 
 _PAUSES_PER_CLAIM = 2_500
 _MOST_PAUSES = 16_000
