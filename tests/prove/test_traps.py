@@ -188,6 +188,31 @@ def test_a_card_is_taken_from_where_it_is(tmp_path, statements, true, false, det
     assert not holds_unaided(tmp_path, rules, f"at end: {false}", detail)
 
 
+EMPTY_AT_FIRST = """
+var kept: card?
+var n: number = 0
+step counting:
+    n += 1
+main:
+    shuffle stock
+    kept = top of stock
+    while n < 2:
+        move kept under stock
+        n += 1
+    move kept to table
+    while n < 4:
+        counting
+    win 0
+"""
+
+
+@every_detail
+def test_what_is_known_at_one_loop_is_not_assumed_at_another(tmp_path, detail):
+    assert not holds_unaided(
+        tmp_path, EMPTY_AT_FIRST, "before counting: kept == none or kept not in table", detail
+    )
+
+
 # ---- A "loop" ignores a local, the program point or a pile's order
 
 FINITE = {

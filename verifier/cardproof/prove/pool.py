@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from cardproof.engine.cores import core_count
 from cardproof.ir.configure import configure
 from cardproof.prove.jobs import Job
 from cardproof.prove.messages import Breakdown, Outcome, Progress
@@ -26,10 +27,6 @@ _LOADING = 60.0
 _MOST_STOPS = 3
 _DIED = "The verifier's process was ended from outside, perhaps for lack of memory."
 _TOO_SLOW = "The time limit was reached before any evidence had been checked."
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

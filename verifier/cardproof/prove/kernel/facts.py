@@ -37,6 +37,7 @@ class Facts:
         self.only_compares_cards = cache(self._only_compares_cards)
         self._origins = cache(self._origins_of)
         self._numbers = count()
+        self._fresh: set[Expr] = set()
         self._about: dict[Expr, list[tuple[Detail, bool, Callable[[], Expr]]]] = defaultdict(list)
         self._for_each_card: dict[Expr, list[Callable[[Expr], Expr]]] = defaultdict(list)
 
@@ -60,7 +61,16 @@ class Facts:
         return f"{stem}!{next(self._numbers)}"
 
     def fresh(self, stem: str, low: Bound, high: Bound) -> Expr:
-        return b.unknown(self.name(stem), low, high)
+        self._fresh.add(unknown := b.unknown(self.name(stem), low, high))
+        return unknown
+
+    def own(self, term: Expr) -> Expr:
+        """An equal term that no other stretch has, for a fact that rests on what is known at its head."""
+        if term.is_const or any(e.op is Op.UNKNOWN and e in self._fresh for e in subexpressions([term])):
+            return term
+        alias = self.fresh("same", term.low, term.high)
+        self.note(alias, lambda: b.equal(alias, term))
+        return alias
 
     def note(self, term: Expr, fact: Callable[[], Expr], detail: Detail = Detail.SIZES) -> None:
         """A query that has `term`, and that much detail, gets the fact."""

@@ -60,7 +60,7 @@ def weights_of(body: Expr, item: Expr, cards: int) -> Weights | None:
 
 @lru_cache(maxsize=256)
 def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
-    """For each way that a few tests in the body can come out: the least and the most that each card counts."""
+    """For each way that a few tests in the body can come out: the least and most that each card counts."""
     tests = [e for e in spine(item, [body])[1] if e.is_truth][:_MOST_TESTS]
     found = []
     for case in product((b.FALSE, b.TRUE), repeat=len(tests)):

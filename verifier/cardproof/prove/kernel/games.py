@@ -51,7 +51,7 @@ def extreme_reading(
     enough: int | None,
     with_events: bool = False,
 ) -> Reading | None:
-    """The highest (or lowest) reading in the game, or the first that is `enough`. None if the record is no game."""
+    """The highest (or lowest) reading, or the first that is `enough`. None if the record is no game."""
     replay = Replay(program, record, with_events)
     sign = 1 if upward else -1
     found: list[Reading] = []

@@ -118,6 +118,7 @@ class Script:
             if len(part) == 1:
                 return part[0][1]
             middle = len(part) // 2
-            return f"(ite (<= {index} {numeral(part[middle - 1][0])}) {halve(part[:middle])} {halve(part[middle:])})"
+            is_early = f"(<= {index} {numeral(part[middle - 1][0])})"
+            return f"(ite {is_early} {halve(part[:middle])} {halve(part[middle:])})"
 
         return halve(runs)

@@ -335,6 +335,7 @@ class CardMoved(Table):
         else:
             self._happens, self._source = b.at_most(b.ZERO, card), before.zone_of(card)
             is_held = b.implies(self._happens, b.less(b.ZERO, before.size_around(card)))
+            self._source = self.room.facts.own(self._source)
             self.room.facts.note(self._source, lambda: is_held)
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
