@@ -130,6 +130,9 @@ def random_formulas(chance, program, count):
         args = chance.choices([*terms, *terms, *items, *items, chance.choice(places)], k=size)
         if op in OF_A_PLACE and chance.random() < 0.7:
             args[0] = chance.choice(places)
+        if op is Op.EQ and Op.ZONE_OF in (arg.op for arg in args):
+            # The interpreter compares a card's zone only with zones.
+            args = [arg if arg.op is Op.ZONE_OF else b.modulo(arg, b.const(len(places) - 1)) for arg in args]
         data = {Op.LINEAR: [1, [1, -2]], Op.TABLE: chance.choices(range(-1, 4), k=12)}
         with suppress(ValueError, OverflowError):
             term = stored_expression(op, args, data.get(op, chance.randint(1, 2)), program)
@@ -177,7 +180,7 @@ def test_a_step_that_never_happened_is_refused(tmp_path):
 
 
 def _too_tight(_room, weights, amount, count):
-    return b.at_most(amount, b.linear([(max(weights) - 1, count)], 4))
+    return b.at_most(amount, b.linear([((max(weights) + 1) // 2, count)]))
 
 
 @pytest.mark.parametrize(

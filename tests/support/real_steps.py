@@ -95,6 +95,9 @@ class StepFormula:
 
     def __init__(self, program, detail, with_sums=True, formulas=()):
         self._model, self._detail = Model(program), detail
+        # A fact that one stretch leaves on a shared term must be true in all the others.
+        for source in self._model.sources:
+            self._model.stretch(source)
         self._observables = [*observables(program, with_sums), *formulas]
         self._scene = cache(lambda _source: (Script(self._model.room.facts, detail), Solver()))
 
