@@ -23,7 +23,6 @@ from cardproof.prove.questions import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.results import IdleRule, Result
 
 OUT_OF_TIME = "The time limit was reached."
-_NOT_NEEDED = "not needed"
 _NEVER_SEEN = "never seen"
 _CUT_SHORT = {
     "never_stuck": "games in which somebody is stuck",
@@ -114,32 +113,31 @@ class _Decider:
     def _attempt(self, question: Question, is_hard: bool, attempts: list[str]) -> None:
         prover, gauge, tried = self._prover, question.gauge, self._evidence.tried
         prover.workshop.check_time()
-        if gauge >= len(self._claims):
-            if is_hard:
-                prover.look_for_use(question)
-                tried[gauge] = "" if prover.seen(question) > 0 else _NEVER_SEEN
-                self._evidence.games.pop((gauge, "high"), None)
-            return
-        is_asked, expectation = gauge < len(self._job.claims), self._claims[gauge].expectation
-        if not is_asked and not self._evidence.lemmas:
+        if gauge < len(self._job.claims):
+            self._follow_plan(question, is_hard, attempts)
+            if prover.is_settled(question):
+                tried[gauge] = ""
+                prover.finish(question)
+            elif is_hard:
+                tried[gauge] = _in_vain(attempts)
+        elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
-            tried[gauge] = _NOT_NEEDED
-            return
+            if self._evidence.lemmas:
+                self._follow_plan(question, False, attempts)
+            tried[gauge] = "" if prover.is_settled(question) else _in_vain(attempts)
+        elif is_hard:
+            prover.look_for_use(question)
+            tried[gauge] = "" if prover.seen(question) > 0 else _NEVER_SEEN
+            self._evidence.games.pop((gauge, "high"), None)
+
+    def _follow_plan(self, question: Question, is_hard: bool, attempts: list[str]) -> None:
+        prover, expectation = self._prover, self._claims[question.gauge].expectation
         needs_game = (question.form in ("possible", "max", "min")) != (expectation != "true")
-        plan = prover.plan(question, needs_game, is_hard, expectation == "open")
-        for name, search in plan if is_asked or not is_hard else ():
+        for name, search in prover.plan(question, needs_game, is_hard, expectation == "open"):
             if not prover.is_settled(question):
                 prover.workshop.check_time()
                 search(question)
                 attempts.append(name)
-        if prover.is_settled(question):
-            tried[gauge] = ""
-            if is_asked:
-                prover.finish(question)
-        elif is_hard:
-            tried[gauge] = (
-                f"Neither a proof nor a game was found. Tried: {', '.join(dict.fromkeys(attempts))}."
-            )
 
     # ---- Judging
 
@@ -185,6 +183,10 @@ class _Decider:
         gauge = self._program.gauges[question.gauge]
         is_proved = min((question.reach_of(g) for lemma in valid for g in lemma.goals), default=INFINITY) < 1
         return IdleRule(gauge.name, gauge.span, is_proved) if self._evidence.tried[question.gauge] else None
+
+
+def _in_vain(attempts: list[str]) -> str:
+    return f"Neither a proof nor a game was found. Tried: {', '.join(dict.fromkeys(attempts))}."
 
 
 def _doubts(questions: list[Question], results: list[Result]) -> tuple[str, ...]:
