@@ -3,6 +3,7 @@
 import pytest
 
 from cardproof.check.loader import load
+from cardproof.prove import pool
 from cardproof.prove.messages import Outcome
 from cardproof.prove.results import IdleRule
 from cardproof.prove.verify import report_of, verify
@@ -38,6 +39,18 @@ def test_nothing_is_decided_if_the_evidence_cannot_be_checked(tmp_path, monkeypa
     assert {(r.verdict, r.reason) for r in results} == {
         ("unknown", "The rules are too large for the verifier.")
     }
+
+
+def test_a_worker_is_replaced_after_some_jobs(tmp_path, monkeypatch):
+    pids = tmp_path / "pids"
+    note = f"print(os.getpid(), file=open({str(pids)!r}, 'a'), flush=True)"
+    monkeypatch.syspath_prepend(plant_in_workers(tmp_path, note, None))
+    monkeypatch.setattr(pool, "_MOST_JOBS", 2)
+    ruleset = load(write_rules(tmp_path, "option unused: 1 to 3 = 1\n" + DRAWING))
+    results = verify(ruleset, claims=["n < 1"], all_options=True, jobs=1, cache=False).results
+    assert [result.verdict for result in results] == ["refuted"] * 3
+    first, second, third = pids.read_text().split()
+    assert first == second != third
 
 
 def test_numbers_too_large_for_the_model_are_no_crash(tmp_path, capfd):

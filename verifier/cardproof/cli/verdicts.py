@@ -28,7 +28,7 @@ from cardproof.syntax.diagnostics import CardproofError, Span
 
 _INDENT = 12
 # How many lines of a game to tell: of a surprise, and of one that the file expects.
-_WHOLE_STORY, _BRIEF_STORY = 40, 6
+_WHOLE_STORY, _BRIEF_STORY = 40, 4
 # How a warning starts that holds for all the proofs at a table.
 _FOR_EVERY_PROOF = "This covers "
 
@@ -91,7 +91,8 @@ def _show_result(result: Result, verbose: bool) -> None:
     if result.value is not None and str(result.value) not in re.findall(r"-?\d+", result.words):
         notes.append(f"it is {result.value}")
     if verbose:
-        notes.append(f"{result.claim}: {result.method}, {result.seconds:.1f} s")
+        name = f"{result.claim}: " * (result.claim.strip() != result.words)
+        notes.append(f"{name}{result.method}, {result.seconds:.1f} s")
     else:
         notes += [method for method in (BY_CONSTRUCTION, STORED_GAME) if method in result.method]
     _say_wrapped(
@@ -112,7 +113,12 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
         if len(events) >= exhibit.events:
             break
     lines = narrate(program, events[: exhibit.events])
-    if exhibit.loop is None:
+    if exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
+        # The end is what shows it.
+        margin = min(line.depth for line in lines[-most:])
+        say(Styled("…", "dim"), indent=_INDENT)
+        tell(lines[-most:], _INDENT - 2 * margin)
+    elif exhibit.loop is None:
         tell(lines, _INDENT, most)
     else:
         tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)

@@ -25,6 +25,8 @@ _GRACE = 1.0
 _LOADING = 60.0
 # How often the work on one claim may be broken off before its whole job is given up.
 _MOST_STOPS = 3
+# Z3 and LLVM keep some memory after each job, so a worker is replaced after this many.
+_MOST_JOBS = 10
 _DIED = "The verifier's process was ended from outside, perhaps for lack of memory."
 _TOO_SLOW = "The time limit was reached before any evidence had been checked."
 
@@ -51,7 +53,7 @@ class _Worker:
             env={**os.environ, **single, "PYTHONHASHSEED": "0", "PYTHONPATH": search_path},
             start_new_session=True,
         )
-        self._is_late = False
+        self.jobs_done, self._is_late = 0, False
 
     def run(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
         assert self.process.stdin and self.process.stdout
@@ -66,6 +68,7 @@ class _Worker:
                 if isinstance(message, Exception):
                     raise message
                 if isinstance(message, Outcome):
+                    self.jobs_done += 1
                     return message
                 if isinstance(message, Breakdown):
                     return _Stop(last, message.reason)
@@ -145,7 +148,7 @@ class Pool:
             answer = worker.run(job, notify)
             return answer
         finally:
-            if isinstance(answer, Outcome):
+            if isinstance(answer, Outcome) and worker.jobs_done < _MOST_JOBS:
                 self._idle.append(worker)
             else:
                 with self._lock:
