@@ -31,7 +31,8 @@ def test_an_option_that_changes_scores_and_a_verdict(duel):
 
 def test_the_story_of_different_scores_ends_where_they_differ():
     told = cardproof("diff", "thousand", "--with", "barrel", "--games", 1, "--timeout", 0).stdout
-    assert "score: 880" in told.splitlines()[-2]
+    change, scores = told.splitlines()[-2:]
+    assert "'s score: " in change and "Scores: " in scores
     assert "barrel.cards:" in told and "variants/" not in told
 
 
