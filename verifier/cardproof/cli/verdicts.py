@@ -113,7 +113,9 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
         if len(events) >= exhibit.events:
             break
     lines = narrate(program, events[: exhibit.events])
-    if exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
+    if not lines and exhibit.loop is None:
+        say("Nothing has happened yet.", indent=_INDENT)
+    elif exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
         # The end is what shows it.
         margin = min(line.depth for line in lines[-most:])
         say(Styled("…", "dim"), indent=_INDENT)
