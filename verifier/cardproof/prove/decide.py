@@ -119,14 +119,15 @@ class _Decider:
                 tried[gauge] = ""
                 prover.finish(question)
             elif is_hard:
-                tried[gauge] = _in_vain(attempts)
+                searches = ", ".join(dict.fromkeys(attempts))
+                tried[gauge] = f"Neither a proof nor a game was found. Tried: {searches}."
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
             if self._evidence.lemmas:
-                self._follow_plan(question, False, attempts)
-            tried[gauge] = "" if prover.is_settled(question) else _in_vain(attempts)
+                prover.look_briefly(question)
+            tried[gauge] = "" if prover.is_settled(question) else _NEVER_SEEN
         elif is_hard:
-            prover.look_for_use(question)
+            prover.look_briefly(question)
             tried[gauge] = "" if prover.seen(question) > 0 else _NEVER_SEEN
             self._evidence.games.pop((gauge, "high"), None)
 
@@ -183,10 +184,6 @@ class _Decider:
         gauge = self._program.gauges[question.gauge]
         is_proved = min((question.reach_of(g) for lemma in valid for g in lemma.goals), default=INFINITY) < 1
         return IdleRule(gauge.name, gauge.span, is_proved) if self._evidence.tried[question.gauge] else None
-
-
-def _in_vain(attempts: list[str]) -> str:
-    return f"Neither a proof nor a game was found. Tried: {', '.join(dict.fromkeys(attempts))}."
 
 
 def _doubts(questions: list[Question], results: list[Result]) -> tuple[str, ...]:

@@ -52,6 +52,12 @@ class Beliefs:
         features = self._workshop.features.at(self._head, self._gauge, self._tactic.is_rich)
         return self._workshop.guesser(self._head, features)
 
+    def carry_back(self, stray: Array, guess: Guess, later: "Beliefs") -> bool:
+        """What is to hold at a later head most often holds here already. False if that is no help."""
+        own = self.guesser.adopt(guess, later.guesser.features)
+        is_of_use = own and not own.holds_in(stray.tolist()) and own.subject not in self._banned
+        return bool(own and is_of_use and self._offer([own], self.standing))
+
     def rule_out(self, stray: Array, broken: Expr, doubt: Doubt, may_be_weak: bool) -> bool:
         """Makes guesses against a position from which a claim is `broken`. False if none is worth making."""
         guesser, tactic, plain, values = self.guesser, self._tactic, self._plain, stray.tolist()

@@ -53,6 +53,7 @@ class Borrowing:
 
         candidates = [
             *self._statements[gauge],
+            *(e for e in own if e.op is Op.MOD),
             # After `if` has dealt with a situation, its test is often false until the next time round.
             *(e for e in self._tests if e.op in (Op.AND, Op.OR)),
             *(e for e in (*own, *self.in_tests) if _is_head_count(e, self._program.players)),

@@ -71,11 +71,12 @@ class Features:
         """The numbers that the rules and claims mention: a true bound is often one of them."""
         found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
         compared = {a.data for e in found if e.op in (Op.LE, Op.EQ, Op.ITE) for a in e.args if a.is_const}
-        return sorted({sign * n for n in (0, self._program.cards, *compared) for sign in (1, -1)})
+        dealt = {n.count.data for n in self._program.nodes if isinstance(n, ir.Deal) and n.count.is_const}
+        return sorted({sign * n for n in (0, self._program.cards, *compared, *dealt) for sign in (1, -1)})
 
     def moduli(self) -> set[int]:
         found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
-        return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const}
+        return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const} - {0}
 
     def is_about_sums(self, gauge: int) -> bool:
         return any(e.op is Op.SUM for e in subexpressions(self._borrowing.claimed(gauge)))
@@ -102,7 +103,7 @@ class Features:
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._sums([*claimed, *(borrowing.in_rules if is_rich else ())])
         plain = [f for f in plain if not self._is_about_nothing(f.expr, head)]
-        totals = list(self._totals(plain))
+        totals = [*self._totals(plain), *self._entries_set(slots)]
         plain += self._thresholds(plain, [*claimed, *borrowing.in_tests])
         found: dict[Expr, Feature] = {}
         for feature in (*plain, *self._borrowed(borrowing.parts(gauge, set(slots), fixed, is_rich)), *totals):
@@ -189,6 +190,16 @@ class Features:
             # Members that read the same only say which seat one variable holds.
             if len({tuple(leaves([member.expr])) for member in members}) > 1:
                 yield Feature(b.add(*(member.expr for member in members)), ("all", shape), (), members[0].use)
+
+    def _entries_set(self, slots: list[int]) -> Iterator[Feature]:
+        """For a variable with an entry for each suit, say: how many entries are set."""
+        families: dict[str, list[Expr]] = defaultdict(list)
+        for number in slots:
+            slot, value = self._program.slots[number], self._read(number)
+            if slot.role == "variable" and slot.owner is None and slot.card is None:
+                is_set = b.not_(b.equal(value, b.NOTHING)) if slot.low == NONE else value
+                families[slot.family].append(is_set)
+        return (Feature(b.add(*found), ("all", name)) for name, found in families.items() if len(found) > 1)
 
     def _thresholds(self, plain: list[Feature], found: list[Expr]) -> list[Feature]:
         """Whether a quantity has passed a number that the rules or the claim compare it with."""

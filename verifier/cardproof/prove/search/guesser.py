@@ -42,6 +42,7 @@ class Guesser:
         self.expr = cache(self._expr)
         self._known = Positions(len(features))
         self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
+        self._columns_of = {f.expr: column for column, f in enumerate(features)}
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
         self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
         self._sums: dict[int, Sums] = {}
@@ -74,6 +75,17 @@ class Guesser:
         if guess not in self._fits:
             self._fits[guess] = bool(guess.holds(self._known.rows).all())
         return self._fits[guess]
+
+    def adopt(self, guess: Guess, theirs: Sequence[Feature]) -> Guess | None:
+        """A guess made at another head, if it can be said here and fits."""
+        if not all(theirs[column].expr in self._columns_of for column in guess.columns):
+            return None
+        case, terms = (
+            tuple(sorted((self._columns_of[theirs[column].expr], value) for column, value in pairs))
+            for pairs in (guess.case, guess.terms)
+        )
+        own = replace(guess, case=case, terms=terms)
+        return own if own.terms and self.fits(own) else None
 
     # ---- Seats
 
@@ -186,7 +198,11 @@ class Guesser:
                 if not law.holds_in(row):
                     weight = relevance[law.columns].mean() * relevance[law.columns].min() ** 0.5
                     # Remainders are hard on the solver, and seldom matter unless the rules take them too.
-                    weight *= _ODD_MODULUS if law.modulus not in (0, *self._moduli) else 1
+                    weight *= (
+                        1
+                        if not law.modulus or any(law.modulus % m == 0 for m in self._moduli)
+                        else _ODD_MODULUS
+                    )
                     evidence = size / self._known.weights.sum() / max(1, len(law.terms) - 1)
                     found.append((float(weight * evidence**0.5), law))
         return iter(sorted(found, key=lambda pair: -pair[0]))

@@ -144,7 +144,9 @@ class Learner:
             could_look_closer = self.detail > Detail.COUNTS and source not in self._detailed
             if source != START:
                 stray = self._row(source, source, self._model.stretch(source).before)
-                broken = terms[int(self._values(source, terms).argmin())]
+                claim, broken = [*claims.items()][int(self._values(source, terms).argmin())]
+                if isinstance(claim, Guess) and beliefs.carry_back(stray, claim, self._beliefs(target)):
+                    continue
                 # A goal that got this far probably hangs on detail. A guess may simply be wrong.
                 if beliefs.rule_out(stray, broken, doubt, target >= 0 or not could_look_closer):
                     continue

@@ -74,26 +74,26 @@ class Prover:
         if is_open:
             # Others have tried harder than this.
             return [hunts[0], proofs[0]]
-        first = [*hunts, longest] if needs_game else [("guided search", hunt(0.5))]
-        last = [] if needs_game else [longest, hunts[1]]
+        if not needs_game:
+            first, last = [("guided search", hunt(0.5))], [longest, hunts[1]]
+        elif question.form in ("max", "min"):
+            # A game already found may be the furthest there is.
+            first, last = [("guided search", hunt(2))], [longest, hunts[1]]
+        else:
+            first, last = [*hunts, longest], []
         # What counts alone cannot rule out often depends on what is printed on the cards.
         opening = [] if needs_game or question in self._cut_short else [proofs.pop(proofs.index(sums))]
         return [*opening, ("random play", self._play_more), *first, *proofs, *last]
 
-    def look_for_use(self, rule: Question) -> None:
-        """A rule's question is whether it ever applies. That is only for a warning, so little is spent on it."""
-        brief = replace(FACES, questions=30)
-        for search in (
-            self._play,
-            partial(self._guess, QUICK),
-            partial(self._hunt, 0.3),
-            partial(self._guess, brief),
-        ):
-            if not self.is_settled(rule):
-                search(rule)
+    def look_briefly(self, question: Question) -> None:
+        """For a question that is asked only for the sake of a warning."""
+        closely = partial(self._guess, replace(FACES, questions=60))
+        for search in (self._play, partial(self._guess, QUICK), partial(self._hunt, 0.3), closely):
+            if not self.is_settled(question):
+                search(question)
 
     def finish(self, question: Question) -> None:
-        """For a settled claim: shortens the game that will be told, or makes sure that a proof is about something."""
+        """Shortens the game that will be told of a settled claim, or sees that its proof is about something."""
         if question.form in ("ends", *ABOUT_FAULTS) and self.seen(question) == -INFINITY:
             return
         if self.seen(question) == -INFINITY:

@@ -1,4 +1,4 @@
-"""Reworks games: fits a stored one to rules that have changed, and cuts needless moves from a counterexample."""
+"""Reworks games: fits a stored one to changed rules, and cuts needless moves from a counterexample."""
 
 from collections.abc import Iterator
 
