@@ -7,6 +7,7 @@ from functools import partial
 
 from cardproof.engine.record import Record
 from cardproof.ir import build as b
+from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY, Bound
@@ -221,7 +222,7 @@ class Prover:
         return Learner(
             self.workshop,
             question.gauge,
-            replace(tactic, questions=int(tactic.questions * heads * min(self._effort, 1))),
+            replace(tactic, questions=int(tactic.questions * heads * min(max(self._effort, 0.25), 1))),
         )
 
     def _guess(self, tactic: Tactic, question: Question) -> None:
@@ -230,12 +231,8 @@ class Prover:
             if question.form == "ends":
                 self._file(find_ranking(self.workshop, learner, question.step, 3 if tactic is HASTY else 30))
             elif goal := self._goal(question):
-                is_free = tactic is QUICK and self._holds_anywhere(goal, learner.detail)
-                self._file(
-                    Lemma(learner.detail, {}, (goal,), BY_CONSTRUCTION)
-                    if is_free
-                    else self._bound(question, learner, goal)
-                )
+                free = self._for_any_position(goal, learner.detail) if tactic is QUICK else None
+                self._file(free or self._bound(question, learner, goal))
         except (GaveUp, Exhausted):
             self._cut_short.update([question] * (tactic is QUICK))
 
@@ -252,18 +249,19 @@ class Prover:
             goal = question.limit(question.sign * end)
         return None
 
-    def _holds_anywhere(self, goal: Limit, detail: Detail) -> bool:
-        """Whether it is true of any arrangement of the pack, such as that the zones hold all the cards."""
-        model = self.workshop.model
-        probes = [
-            node for node in self._program.nodes if isinstance(node, ir.Probe) and node.gauge == goal.gauge
-        ]
-        if len({(probe.value, probe.when) for probe in probes}) > 4:
-            return False
-        failure = b.or_(*(b.not_(model.anywhere.value(within(goal, probe))) for probe in probes))
-        if failure.is_const:
-            return failure is b.FALSE
-        return Session(model.room.facts, detail, [failure]).check([], QUICK.effort) == "unsat"
+    def _for_any_position(self, goal: Limit, detail: Detail) -> Lemma | None:
+        """A proof that needs no rule at all, such as that the zones hold the whole pack."""
+        model, nodes = self.workshop.model, self._program.nodes
+        tests = {within(goal, n): None for n in nodes if isinstance(n, ir.Probe) and n.gauge == goal.gauge}
+        if len(tests) > 4:
+            return None
+        failure = b.not_(b.and_(*map(model.anywhere.value, tests)))
+        if (
+            failure is not b.FALSE
+            and Session(model.room.facts, detail, [failure]).check([], QUICK.effort) != "unsat"
+        ):
+            return None
+        return Lemma(detail, {}, (goal,), "arithmetic" if graph.slots_read(tests) else BY_CONSTRUCTION)
 
     def _walk(self, question: Question) -> None:
         invariant = (

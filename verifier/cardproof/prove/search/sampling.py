@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.ir import program as ir
+from cardproof.prove.results import STORED_GAME
 from cardproof.syntax.diagnostics import CardproofError
 
 RANDOM_PLAY = "random play"
@@ -34,6 +35,10 @@ class Extreme:
     length: int
     record: Callable[[], Record]
     method: str
+
+    def merit(self, sign: int) -> tuple[int, bool, int]:
+        """A claim leans on another's stored game only if nothing else gets as far."""
+        return sign * self.value, self.method != STORED_GAME, -self.length
 
 
 class Samples:
@@ -72,8 +77,9 @@ class Samples:
     def _note(self, gauge: int, value: int, length: int, record: Callable[[], Record], method: str) -> None:
         for upward, sign in ((True, 1), (False, -1)):
             known = self.extremes.get((gauge, upward))
-            if known is None or (sign * value, -length) > (sign * known.value, -known.length):
-                self.extremes[gauge, upward] = Extreme(value, length, record, method)
+            new = Extreme(value, length, record, method)
+            if known is None or new.merit(sign) > known.merit(sign):
+                self.extremes[gauge, upward] = new
 
     def extend_to(self, pauses: int) -> None:
         while self.pauses < pauses:
