@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from cardproof.check.merge import standard_claim
 from cardproof.ir.configure import configure
@@ -21,6 +22,9 @@ from cardproof.prove.kernel.proof import Lemma, as_smtlib
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.questions import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.results import IdleRule, Result
+
+if TYPE_CHECKING:
+    from cardproof.prove.search.prover import Search
 
 OUT_OF_TIME = "The time limit was reached."
 _NEVER_SEEN = "never seen"
@@ -87,7 +91,7 @@ class _Decider:
 
         self._prover = Prover(self._model, self._evidence, len(job.claims), job.effort)
         for question in waiting:
-            self._prover.offer_witnesses(question, job.witnesses.get(question.gauge, []))
+            self._prover.games.try_witnesses(question, job.witnesses.get(question.gauge, []))
         attempts: dict[int, list[str]] = {question.gauge: [] for question in waiting}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
@@ -114,8 +118,8 @@ class _Decider:
         prover, gauge, tried = self._prover, question.gauge, self._evidence.tried
         prover.workshop.check_time()
         if gauge < len(self._job.claims):
-            self._follow_plan(question, is_hard, attempts)
-            if prover.is_settled(question):
+            plan = prover.hard_searches if is_hard else prover.easy_searches
+            if self._settles(question, plan(question, self._claims[gauge].expectation), attempts):
                 tried[gauge] = ""
                 prover.finish(question)
             elif is_hard:
@@ -123,22 +127,20 @@ class _Decider:
                 tried[gauge] = f"Neither a proof nor a game was found. Tried: {searches}."
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
-            if self._evidence.lemmas:
-                prover.look_briefly(question)
-            tried[gauge] = "" if prover.is_settled(question) else _NEVER_SEEN
+            is_settled = self._evidence.lemmas and self._settles(question, prover.brief_searches(), attempts)
+            tried[gauge] = "" if is_settled else _NEVER_SEEN
         elif is_hard:
-            prover.look_briefly(question)
-            tried[gauge] = "" if prover.seen(question) > 0 else _NEVER_SEEN
+            self._settles(question, prover.brief_searches(), attempts)
+            tried[gauge] = "" if prover.ledger.seen(question) > 0 else _NEVER_SEEN
             self._evidence.games.pop((gauge, "high"), None)
 
-    def _follow_plan(self, question: Question, is_hard: bool, attempts: list[str]) -> None:
-        prover, expectation = self._prover, self._claims[question.gauge].expectation
-        needs_game = (question.form in ("possible", "max", "min")) != (expectation != "true")
-        for name, search in prover.plan(question, needs_game, is_hard, expectation == "open"):
-            if not prover.is_settled(question):
-                prover.workshop.check_time()
+    def _settles(self, question: Question, searches: "list[Search]", attempts: list[str]) -> bool:
+        for name, search in searches:
+            if not self._prover.ledger.is_settled(question):
+                self._prover.workshop.check_time()
                 search(question)
                 attempts.append(name)
+        return self._prover.ledger.is_settled(question)
 
     # ---- Judging
 

@@ -35,14 +35,13 @@ def result_for(
 ) -> Result:
     assert claim.assertion is not None
     verdict = question.verdict(finding.seen, finding.reach)
-    is_extreme = question.form in ("max", "min")
-    shows_game = finding.game is not None and (is_extreme or finding.seen >= int(question.upward))
+    shows_game = finding.game is not None and (question.is_extreme or finding.seen >= int(question.upward))
     methods = [lemma.method for lemma in finding.lemmas[-1:]] + [finding.game_method] * shows_game
     method = " + ".join(methods) or (NOT_CHECKED if tried is None else "none")
     result = replace(undecided(claim, program.setup, method, ""), verdict=verdict)
     if finding.game and shows_game:
         result = replace(result, exhibit=exhibit(program, claim.assertion, finding.game))
-    if is_extreme:
+    if question.is_extreme:
         seen, reach = (
             question.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
         )
@@ -69,7 +68,8 @@ def _reason(question: Question, finding: Finding, result: Result, tried: str | N
         and question.expected is not None
         and finding.reach < question.sign * question.expected
     ):
-        return f"It is proved never to go {'above' if question.upward else 'below'} {question.sign * int(finding.reach)}."
+        side = "above" if question.upward else "below"
+        return f"It is proved never to go {side} {question.sign * int(finding.reach)}."
     return ""
 
 

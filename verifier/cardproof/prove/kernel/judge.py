@@ -29,6 +29,10 @@ class Question:
         return self.form in ("possible", "max")
 
     @property
+    def is_extreme(self) -> bool:
+        return self.form in ("max", "min")
+
+    @property
     def sign(self) -> int:
         return 1 if self.upward else -1
 
@@ -39,7 +43,7 @@ class Question:
     @property
     def target(self) -> int | None:
         """The reading that a game would have to reach."""
-        return self.expected if self.form in ("max", "min") else int(self.upward)
+        return self.expected if self.is_extreme else int(self.upward)
 
     def limit(self, end: int) -> Limit:
         return Limit(self.gauge, None, end) if self.upward else Limit(self.gauge, end, None)
@@ -59,7 +63,7 @@ class Question:
         """`seen` by a game and `reach` allowed by a proof, both times `sign`. A repeat counts as seeing 0."""
         if seen > reach:
             raise AssertionError("a replayed game contradicts a checked proof")
-        if self.form in ("max", "min"):
+        if self.is_extreme:
             if self.expected is not None and not seen <= self.sign * self.expected <= reach:
                 return "refuted"
             return "proved" if seen == reach != -INFINITY else "unknown"

@@ -21,10 +21,12 @@ class Tactic:
     exact_steps: int = 3
     # Whether guesses may speak of what the duties and the other claims look at.
     is_rich: bool = False
+    # How many ranking functions may be tried.
+    rankings: int = 30
     effort: int = 15_000_000
 
 
-HASTY = Tactic(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0)
+HASTY = Tactic(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0, rankings=3)
 QUICK = Tactic(Detail.COUNTS, 200, patience=2, exact_steps=2)
 THOROUGH = Tactic(Detail.COUNTS, 800, reach=2, patience=8, exact_steps=8)
 SUMS = Tactic(Detail.SUMS, 400, is_rich=True)

@@ -1,0 +1,113 @@
+"""The searches for a proof. Each that succeeds files a lemma, on which all later ones may lean."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.ir import program as ir
+from cardproof.ir.effort import Exhausted
+from cardproof.ir.expr import INFINITY
+from cardproof.prove.kernel.facts import Detail
+from cardproof.prove.kernel.judge import Question
+from cardproof.prove.kernel.proof import Lemma, Limit, within
+from cardproof.prove.results import BY_CONSTRUCTION
+from cardproof.prove.search.learner import GaveUp, Learner
+from cardproof.prove.search.ledger import Ledger
+from cardproof.prove.search.ranking import find_ranking
+from cardproof.prove.search.session import Session
+from cardproof.prove.search.tactics import QUICK, Tactic
+from cardproof.prove.search.walk import walk
+from cardproof.prove.search.workshop import Workshop
+
+# A limit that a step breaks follows the solver this often, and then jumps ahead of it as often again.
+_LOOSENINGS = 6
+_MOST_WORDINGS = 4
+
+
+class ProofSearches:
+    def __init__(self, workshop: Workshop, ledger: Ledger, effort: float) -> None:
+        self._workshop, self._ledger, self._lemmas = workshop, ledger, ledger.evidence.lemmas
+        self._scale = max(len(workshop.model.sources) / 4, 1) * min(max(effort, 0.25), 1)
+        # Questions on which quick guessing ran out of work, rather than met a step it could not rule out.
+        self.cut_short: set[Question] = set()
+
+    def guess(self, tactic: Tactic, question: Question) -> None:
+        learner = self._learner(question, tactic)
+        try:
+            if question.form == "ends":
+                self._file(find_ranking(self._workshop, learner, question.step, tactic.rankings))
+            elif goal := self._goal(question):
+                free = self._for_any_position(goal, learner.detail) if tactic is QUICK else None
+                self._file(free or self._bound(question, learner, goal))
+        except (GaveUp, Exhausted):
+            if tactic is QUICK:
+                self.cut_short.add(question)
+
+    def walk(self, question: Question) -> None:
+        is_needed = question.form != "ends" and self._goal(question)
+        invariant = walk(self._workshop, question.gauge) if is_needed else None
+        if invariant is None:
+            return
+        self._lemmas.append(Lemma(Detail.SIZES, invariant, (), "walk"))
+        before = self._ledger.reach(question)
+        try:
+            self.guess(replace(QUICK, effort=10 * QUICK.effort), question)
+        finally:
+            # Every later proof would have to carry the invariant, so it stays only if it was of use.
+            if self._ledger.reach(question) < before:
+                self._lemmas[-1] = replace(self._lemmas[-1], method="walk")
+            else:
+                self._lemmas.pop()
+
+    def show_unreached(self, question: Question) -> None:
+        with suppress(GaveUp, Exhausted):
+            outcome = self._learner(question, QUICK).prove(Limit(question.gauge, 1, 0))
+            self._file(outcome if isinstance(outcome, Lemma) else None)
+
+    def _goal(self, question: Question) -> Limit | None:
+        """The limit most worth proving, unless it is proved already."""
+        if not question.is_extreme:
+            return question.limit(int(not question.upward))
+        sign, target, reach = question.sign, question.target, self._ledger.reach(question)
+        end = self._ledger.seen(question) if target is None else sign * target - (reach <= sign * target)
+        return question.limit(sign * int(end)) if -INFINITY < end < reach else None
+
+    def _learner(self, question: Question, tactic: Tactic) -> Learner:
+        if tactic.detail is Detail.COUNTS and not self._workshop.features.is_about_sums(question.gauge):
+            tactic = replace(tactic, detail=Detail.SIZES)
+        questions = int(tactic.questions * self._scale)
+        return Learner(self._workshop, question.gauge, replace(tactic, questions=questions))
+
+    def _bound(self, question: Question, learner: Learner, goal: Limit) -> Lemma | None:
+        """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""
+        for tries in range(2 * _LOOSENINGS):
+            outcome = learner.prove(goal)
+            if isinstance(outcome, Lemma):
+                return outcome
+            end = question.sign * outcome.after[0]
+            end = end if tries < _LOOSENINGS else self._workshop.jump(end, tries + 1 - _LOOSENINGS)
+            if not question.is_extreme or end >= self._ledger.reach(question):
+                break
+            goal = question.limit(question.sign * end)
+        return None
+
+    def _for_any_position(self, goal: Limit, detail: Detail) -> Lemma | None:
+        """A proof that needs no rule at all, such as that the zones hold the whole pack."""
+        model = self._workshop.model
+        probes = (node for node in model.program.nodes if isinstance(node, ir.Probe))
+        tests = {within(goal, probe): None for probe in probes if probe.gauge == goal.gauge}
+        if len(tests) > _MOST_WORDINGS:
+            return None
+        failure = b.not_(b.and_(*map(model.anywhere.value, tests)))
+        if (
+            failure is b.FALSE
+            or Session(model.room.facts, detail, [failure]).check([], QUICK.effort) == "unsat"
+        ):
+            return Lemma(detail, {}, (goal,), "arithmetic" if graph.slots_read(tests) else BY_CONSTRUCTION)
+        return None
+
+    def _file(self, lemma: Lemma | None) -> None:
+        if lemma:
+            is_card_model = lemma.detail > Detail.SUMS
+            self._lemmas.append(replace(lemma, method=lemma.method + ", card model" * is_card_model))
