@@ -31,8 +31,9 @@ from cardproof.prove.guided.trials import (
 # The work of an effort of 1: about a second.
 _SECOND = 10**9
 _FIRST_ROUND = _SECOND // 20
-# Many short rounds beat a few long ones, since a population that has settled seldom gets further.
-_GROWTH = 1.4
+# A population settles within about so many generations, and then seldom gets further.
+# Rounds double until they are that long. From there on fresh starts are worth more than length.
+_SETTLED, _SLOW_GROWTH = 600, 1.25
 _FIRST_STEPS = 2_000
 _LEADERS_SHARE = 6
 _SLOW_POPULATION = 8
@@ -143,7 +144,8 @@ def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
             annealer.cool(POLISH, allowance // 3, goal)
             if annealer.fitness >= goal:
                 return annealer
-        length = int(length * _GROWTH)
+        generations = length // int(leader().report[WORK].sum())
+        length = int(length * (2 if generations < _SETTLED else _SLOW_GROWTH))
     return leader()
 
 
