@@ -13,7 +13,10 @@ from cardproof.prove.search.guesses import Guess
 def laws_of(rows: Array, columns: list[int], largest_factor: int) -> list[Guess]:
     offsets = rows[:, columns] - rows[0, columns]
     varies = offsets.any(axis=0)
-    varying, offsets = [c for c, kept in zip(columns, varies, strict=True) if kept], offsets[:, varies]
+    varying, offsets = (
+        [c for c, kept in zip(columns, np.atleast_1d(varies), strict=True) if kept],
+        offsets[:, varies],
+    )
     found = [*_equations(rows[0], offsets, varying, largest_factor), *_strides(rows[0], offsets, varying)]
     # The elimination is in floating point.
     return [law for law in found if law.holds(rows).all()]
