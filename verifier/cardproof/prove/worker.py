@@ -3,6 +3,7 @@
 Z3's own limits are not hard, so searches run here, where they can be stopped.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -20,6 +21,8 @@ from cardproof.syntax.diagnostics import CardproofError
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limits.allow_deep_recursion()
+    # Terms are many and live as long as their job, so frequent collections find little, at a third of the time.
+    gc.set_threshold(100_000, 5, 10)
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     with open(0, "rb") as jobs, open(os.dup(1), "wb") as channel:
         # Whatever a library prints must not land among the messages.

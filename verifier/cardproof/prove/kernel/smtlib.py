@@ -7,6 +7,7 @@ from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
 from cardproof.prove.kernel.facts import Detail, Facts, Gatherer
 
 _OPERATORS = {Op.MUL: "*", Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
+_TESTS, _CHOICES = {Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR}, {Op.ITE, Op.TABLE}
 
 
 def numeral(value: int) -> str:
@@ -14,7 +15,7 @@ def numeral(value: int) -> str:
 
 
 def _is_boolean(e: Expr) -> bool:
-    return e.op in (Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR) or (e.op in (Op.ITE, Op.TABLE) and e.is_truth)
+    return e.op in _TESTS or (e.op in _CHOICES and e.is_truth)
 
 
 class Script:

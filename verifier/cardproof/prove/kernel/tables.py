@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from typing import Any, TypeVar
 
 from cardproof.ir import build as b
@@ -96,13 +96,21 @@ class Room:
 
     def could_weigh(self, weights: Weights, amount: Expr, count: Expr) -> Expr:
         """That `count` different cards can weigh `amount`, as far as a few straight lines can say."""
-        tests = []
-        for edge in dict.fromkeys([min(weights), max(weights), *sorted(set(weights))[:6]]):
-            above, below = sum(max(w - edge, 0) for w in weights), sum(min(w - edge, 0) for w in weights)
-            tests.append(
+        return b.and_(
+            *(
                 b.between(b.linear([(edge, count)], below), amount, b.linear([(edge, count)], above))
+                for edge, below, above in _edges(weights)
             )
-        return b.and_(*tests)
+        )
+
+
+@lru_cache(maxsize=1024)
+def _edges(weights: Weights) -> list[tuple[int, int, int]]:
+    """A few weights, each with how far all the lighter cards fall below it, and all the heavier above."""
+    return [
+        (edge, sum(min(w - edge, 0) for w in weights), sum(max(w - edge, 0) for w in weights))
+        for edge in dict.fromkeys([min(weights), max(weights), *sorted(set(weights))[:6]])
+    ]
 
 
 class Table:
