@@ -21,7 +21,7 @@ from cardproof.syntax.diagnostics import CardproofError
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limits.allow_deep_recursion()
-    # Terms are many and live as long as their job, so frequent collections find little, at a third of the time.
+    # Terms are many and live as long as their job: frequent collections take long and find little.
     gc.set_threshold(100_000, 5, 10)
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     with open(0, "rb") as jobs, open(os.dup(1), "wb") as channel:
