@@ -32,6 +32,8 @@ class Borrowing:
             tests += [node.condition] if isinstance(node, ir.Branch) else []
             if isinstance(node, ir.Choose):
                 duties += [duty.condition for offer in node.offers for duty in offer.duties]
+        branches = (node for node in program.nodes if isinstance(node, ir.Branch))
+        self._loop_tests = [n.condition for n in branches if isinstance(program.nodes[n.then], ir.Head)]
         self._tests = [test.args[0] if test.op is Op.NOT else test for test in tests]
         self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
@@ -54,6 +56,7 @@ class Borrowing:
         candidates = [
             *self._statements[gauge],
             *(e for e in own if e.op is Op.MOD),
+            *self._loop_tests,
             # After `if` has dealt with a situation, its test is often false until the next time round.
             *(e for e in self._tests if e.op in (Op.AND, Op.OR)),
             *(e for e in (*own, *self.in_tests) if _is_head_count(e, self._program.players)),

@@ -72,7 +72,8 @@ class Features:
         found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
         compared = {a.data for e in found if e.op in (Op.LE, Op.EQ, Op.ITE) for a in e.args if a.is_const}
         dealt = {n.count.data for n in self._program.nodes if isinstance(n, ir.Deal) and n.count.is_const}
-        return sorted({sign * n for n in (0, self._program.cards, *compared, *dealt) for sign in (1, -1)})
+        numbers = {sign * n for n in (0, self._program.cards, *compared, *dealt) for sign in (1, -1)}
+        return sorted(numbers | {n - 1 for n in numbers})
 
     def moduli(self) -> set[int]:
         found = [*self._borrowing.in_rules, *self._borrowing.in_claims]

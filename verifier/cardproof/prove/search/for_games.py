@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cardproof.engine.record import Record
-from cardproof.ir.effort import Exhausted
+from cardproof.ir.effort import Exhausted, limited
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.evidence import Sighting
@@ -14,6 +14,7 @@ from cardproof.prove.results import STORED_GAME
 from cardproof.prove.search import tailoring
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.sampling import RANDOM_PLAY
+from cardproof.prove.search.session import MOST_WRITING
 from cardproof.prove.search.unrolling import short_game
 from cardproof.prove.search.workshop import Workshop
 
@@ -63,7 +64,7 @@ class GameSearches:
     def unroll(self, question: Question) -> None:
         wanted = self._wanted(question)
         if question.form != "ends" and wanted is not None:
-            with suppress(Exhausted):
+            with suppress(Exhausted), limited(MOST_WRITING):
                 record = short_game(self._workshop, question.limit(wanted - question.sign))
                 self._try(question, record, "solver search")
 

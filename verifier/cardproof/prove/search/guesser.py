@@ -36,7 +36,7 @@ class Guesser:
         self, features: Sequence[Feature], players: int, constants: Sequence[int], moduli: set[int]
     ) -> None:
         self._moduli = moduli
-        self._familiar = [*range(-2, 3), *constants, *(number - 1 for number in constants)]
+        self._familiar = [*range(-2, 3), *constants]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
         self.expr = cache(self._expr)

@@ -9,7 +9,7 @@ from cardproof.prove.kernel.smtlib import Script
 from cardproof.prove.kernel.solver import Answer, Solver
 
 # A few seconds of building terms. The facts about each card of a long stretch can take minutes.
-_MOST_WRITING = 2_500_000
+MOST_WRITING = 2_500_000
 
 
 class Session:
@@ -19,17 +19,24 @@ class Session:
         self._script, self._solver = Script(facts, detail), Solver(with_cores=True)
         self._switches: dict[Expr, str] = {}
         self._asked: list[str] = []
+        self.assume(known)
+
+    def assume(self, known: Sequence[Expr]) -> None:
         self.introduce(known)
         for term in known:
             self._script.command(f"(assert {self._script.truth(term)})")
 
     def introduce(self, terms: Iterable[Expr]) -> bool:
         """Names terms that the answer is about, not just on the way. Returns whether any was new."""
-        with effort.limited(_MOST_WRITING):
+        with effort.limited(MOST_WRITING):
             return self._script.introduce(terms, is_goal=True)
 
+    def allow_only_one(self, tests: Sequence[Expr]) -> None:
+        self.introduce(tests)
+        self._script.command(f"(assert ((_ at-most 1) {' '.join(map(self._script.truth, tests))}))")
+
     def check(self, assumed: Sequence[Expr], allowance: int, insists: bool = True) -> Answer:
-        with effort.limited(_MOST_WRITING):
+        with effort.limited(MOST_WRITING):
             self._script.introduce(assumed, is_goal=False)
         for term in assumed:
             if term not in self._switches:

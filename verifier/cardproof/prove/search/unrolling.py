@@ -52,7 +52,9 @@ def short_game(workshop: Workshop, limit: Limit) -> Record | None:
 def _solve(model: Model, way: list[Stretch], goal: Expr) -> Record | None:
     shuffles = [shuffle for stretch in way for shuffle in _shuffles(model, stretch)]
     moves = [move for stretch in way for move in stretch.moves]
-    session = Session(model.room.facts, Detail.CARDS, [goal, *map(_is_an_order, shuffles)])
+    session = Session(model.room.facts, Detail.CARDS, [goal])
+    for shuffle in shuffles:
+        _make_it_an_order(session, shuffle)
     asked = [[s.happens, *s.is_in_pile, *s.places] for s in shuffles]
     asked += [[visit.condition, *arguments] for _, _, visit, arguments in moves]
     terms = [term for group in asked for term in group]
@@ -87,7 +89,12 @@ def _shuffles(model: Model, stretch: Stretch) -> list[_Shuffle]:
     return found
 
 
-def _is_an_order(shuffle: _Shuffle) -> Expr:
-    cards = list(zip(shuffle.is_in_pile, shuffle.places, strict=True))
-    clashes = (b.and_(x, y, b.equal(i, j)) for index, (x, i) in enumerate(cards) for y, j in cards[:index])
-    return b.not_(b.or_(*clashes))
+def _make_it_an_order(session: Session, shuffle: _Shuffle) -> None:
+    """As a grid of tests, since a solver takes long over many numbers that must all differ."""
+    grid = [
+        [b.and_(is_there, b.equal(place, b.const(number))) for number in range(len(shuffle.places))]
+        for is_there, place in zip(shuffle.is_in_pile, shuffle.places, strict=True)
+    ]
+    session.assume([b.implies(x, b.or_(*row)) for x, row in zip(shuffle.is_in_pile, grid, strict=True)])
+    for column in zip(*grid, strict=True):
+        session.allow_only_one(column)
