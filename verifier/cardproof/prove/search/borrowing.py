@@ -33,7 +33,7 @@ class Borrowing:
             if isinstance(node, ir.Choose):
                 duties += [duty.condition for offer in node.offers for duty in offer.duties]
         branches = (node for node in program.nodes if isinstance(node, ir.Branch))
-        self._loop_tests = [n.condition for n in branches if isinstance(program.nodes[n.then], ir.Head)]
+        self.loop_tests = [n.condition for n in branches if isinstance(program.nodes[n.then], ir.Head)]
         self._tests = [test.args[0] if test.op is Op.NOT else test for test in tests]
         self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
@@ -56,12 +56,12 @@ class Borrowing:
         candidates = [
             *self._statements[gauge],
             *(e for e in own if e.op is Op.MOD),
-            *self._loop_tests,
+            *self.loop_tests,
             # After `if` has dealt with a situation, its test is often false until the next time round.
             *(e for e in self._tests if e.op in (Op.AND, Op.OR)),
             *(e for e in (*own, *self.in_tests) if _is_head_count(e, self._program.players)),
             *(e for e in (*own, *self.in_rules) if _is_picked_by_variable(e)),
-            *filter(_is_relation, (*own, *self.in_tests)),
+            *filter(self._is_relation, (*own, *self.in_tests)),
         ]
         found = fitting((e, (), e) for e in dict.fromkeys(candidates))
         if not is_rich:
@@ -81,6 +81,16 @@ class Borrowing:
                 if fixed not in seen:
                     seen.add(fixed)
                     yield side, () if seat is None else (seat,), fixed
+
+    def _is_relation(self, e: Expr) -> bool:
+        """Comparisons of names and of best-so-fars, which sorting makes by the dozen, are left out."""
+        if e.op not in (Op.LE, Op.EQ) or any(
+            a.is_truth or a.op in (Op.CONST, Op.TABLE, Op.ITE) for a in e.args
+        ):
+            return False
+        return e.op is Op.EQ or all(
+            self._program.slots[s].type.name == "number" for s in graph.slots_read([e])
+        )
 
     def _is_seat(self, load: Expr) -> bool:
         return (load.low, load.high) == (0, self._program.players - 1) and load.args[0].is_const
@@ -110,13 +120,6 @@ def _is_picked_by_variable(e: Expr) -> bool:
     index = e.args[0] if e.op in (Op.LOAD, Op.SIZE) else b.ZERO
     parts = subexpressions([index])
     return not index.is_const and all(part.op in (Op.LOAD, Op.LINEAR, Op.CONST) for part in parts)
-
-
-def _is_relation(e: Expr) -> bool:
-    """Comparisons of names and of best-so-fars, which sorting makes by the dozen, are left out."""
-    return e.op in (Op.LE, Op.EQ) and not any(
-        a.is_const or a.is_truth or a.op in (Op.TABLE, Op.ITE) for a in e.args
-    )
 
 
 def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:

@@ -13,9 +13,11 @@ from cardproof.prove.search.guesses import Case, Guess, Rows, Scores, Terms
 
 _MOST_SUMS = 4_000
 _SHORTLIST = 250
-# What evidence counts for if it is all from one game, or for a number that the rules do not mention.
-_ONE_GAME, _ODD_NUMBER = 0.1, 0.2
-_CORNER = 0.2
+# What evidence counts for if it is all from one game; is for a number that the rules do not mention;
+# or is all at one corner, through which any line can be drawn.
+_ONE_GAME, _ODD_NUMBER, _CORNER = 0.1, 0.2, 0.2
+# The least evidence for a bound on a sum that play conserves.
+_CONSERVED = 0.15
 _HUGE = 2**15 - 1
 
 
@@ -88,7 +90,7 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
 class Sums:
     """Sums of one width, with the value of each in every known position. Positions are only ever added."""
 
-    def __init__(self, terms: list[Terms], width: int, familiar: Sequence[int]) -> None:
+    def __init__(self, terms: list[Terms], width: int, familiar: Sequence[int], changes: Array) -> None:
         self._terms = terms
         self._is_familiar = np.zeros(2 * _HUGE + 2, bool)
         self._is_familiar[[number for number in familiar if abs(number) < _HUGE]] = True
@@ -96,6 +98,8 @@ class Sums:
         self._columns, self._factors = pairs[:, :, 0], pairs[:, :, 1]
         self._store = np.zeros((len(terms), 0), np.int16)
         self._count = 0
+        # A sum that stays the same while its parts change keeps whatever bound it has.
+        self._is_conserved = ~self._of(changes).any(axis=1) & changes.any(axis=0)[self._columns].all(axis=1)
 
     def _of(self, rows: Array) -> NDArray[np.int16]:
         features = np.ascontiguousarray(rows.T.clip(-_HUGE, _HUGE), np.int32)
@@ -131,24 +135,32 @@ class Sums:
             case, index, weight = case[kept], index[kept], weight[kept]
         chosen, inside = values[index], cases.rows[case]
         bounds = np.where(inside, chosen, -_HUGE).max(axis=1, initial=-_HUGE)
-        met = (chosen == bounds[:, None]) & inside
-        evidence = met @ weights / weights.sum()
+        evidence = self._evidence(
+            index, (chosen == bounds[:, None]) & inside, bounds, known, any(cases.named)
+        )
         if any(cases.named):
-            expected = cases.sizes[case] * ((chosen > bounds[:, None]) @ weights) / weights.sum() ** 2
-            evidence = np.minimum(evidence, expected)
-        evidence[known.in_one_game(met)] *= _ONE_GAME
-        odd_number = np.clip(evidence * (1 if any(cases.named) else 6), _ODD_NUMBER, 1)
-        evidence *= np.where(self._is_familiar[bounds], 1, odd_number)
-        for columns in self._columns[index].T if self._columns.shape[1] > 1 else ():
-            # Any line can be drawn through a corner.
-            along = known.rows.T[columns]
-            is_level = ~(met & (along != np.take_along_axis(along, met.argmax(axis=1)[:, None], 1))).any(
-                axis=1
-            )
-            evidence[is_level] *= _CORNER
+            beyond = (chosen > bounds[:, None]) @ weights / weights.sum()
+            evidence = np.minimum(evidence, beyond * cases.sizes[case] / weights.sum())
+            evidence = np.maximum(evidence, _CONSERVED * self._is_conserved[index] * beyond)
+        else:
+            evidence = np.maximum(evidence, _CONSERVED * self._is_conserved[index])
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
             yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))
+
+    def _evidence(
+        self, index: Array, met: Rows, bounds: NDArray[np.int16], known: Positions, has_case: bool
+    ) -> Scores:
+        """The share of the positions that have `met` each bound, less where that may be an accident."""
+        evidence: Scores = met @ known.weights / known.weights.sum()
+        odd_number = np.clip(evidence * (1 if has_case else 6), _ODD_NUMBER, 1)
+        evidence *= np.where(self._is_familiar[bounds], 1, odd_number)
+        evidence[known.in_one_game(met)] *= _ONE_GAME
+        for columns in self._columns[index].T if self._columns.shape[1] > 1 else ():
+            along = known.rows.T[columns]
+            first = np.take_along_axis(along, met.argmax(axis=1)[:, None], 1)
+            evidence[~(met & (along != first)).any(axis=1)] *= _CORNER
+        return evidence
 
 
 def _disjoint(first: NDArray[np.uint64], second: NDArray[np.uint64]) -> tuple[Array, Array]:

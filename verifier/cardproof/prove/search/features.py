@@ -19,6 +19,7 @@ from cardproof.prove.search.borrowing import Borrowing, Part
 
 _MOST_VALUES = 17
 _MOST_WEIGHTS = 12
+_FEW_LAPS = 4
 
 
 class Use(IntEnum):
@@ -64,6 +65,7 @@ class Features:
         self._fixed = graph.constant_slots(program)
         self._empty = empty_zones(program)
         self._borrowing = Borrowing(program)
+        self._read_by_loops = set(leaves(self._borrowing.loop_tests))
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
 
@@ -78,6 +80,9 @@ class Features:
     def moduli(self) -> set[int]:
         found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
         return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const} - {0}
+
+    def is_watched_by_a_loop(self, e: Expr) -> bool:
+        return not self._read_by_loops.isdisjoint(leaves([e]))
 
     def is_about_sums(self, gauge: int) -> bool:
         return any(e.op is Op.SUM for e in subexpressions(self._borrowing.claimed(gauge)))
@@ -215,6 +220,9 @@ class Features:
                 for feature in (numbers[member] for member in members if member in numbers):
                     if feature.expr.high - feature.expr.low > _MOST_VALUES or feature.expr.op is Op.SIZE:
                         cuts += [(feature, edge) for edge in edges]
+                    # A short loop may be in a different state each time round.
+                    if feature.expr.op is Op.LOAD and not feature.seats and max(edges) <= _FEW_LAPS:
+                        cuts += [(feature, edge) for edge in range(max(edges))]
         return [
             f.where(b.at_most(f.expr, b.const(edge)), Use.CASE_ONLY, "at most", edge)
             for f, edge in dict.fromkeys(cuts)

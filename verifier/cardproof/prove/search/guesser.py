@@ -41,6 +41,8 @@ class Guesser:
         self.leaves = leaves([feature.expr for feature in features])
         self.expr = cache(self._expr)
         self._known = Positions(len(features))
+        # How the features changed on some laps from this head straight back to it.
+        self.changes: Array = np.zeros((0, len(features)), np.int64)
         self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
         self._columns_of = {f.expr: column for column, f in enumerate(features)}
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
@@ -162,7 +164,7 @@ class Guesser:
         if width not in self._sums:
             varying = [column for column in self._numbers if np.ptp(self._known.rows[:, column])]
             self._sums[width] = Sums(
-                sums_of(self.features, varying, width, self._players), width, self._familiar
+                sums_of(self.features, varying, width, self._players), width, self._familiar, self.changes
             )
         return self._sums[width]
 

@@ -63,7 +63,7 @@ class Prover:
         if expectation == "open":
             return [self._hunt(4), counting[0]]
         if not self._needs_game(question, expectation):
-            is_lost_in_counts = question in self._proofs.cut_short
+            is_lost_in_counts = question in self._proofs.cut_short and question.form != "ends"
             usual = [play, self._hunt(0.5), *counting]
             # A step that counts cannot rule out often depends on what is printed on the cards.
             return [

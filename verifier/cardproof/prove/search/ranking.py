@@ -39,7 +39,11 @@ class _Steps:
     """Steps from head to head, with every feature before and after each."""
 
     def __init__(self, workshop: Workshop, learner: Learner, heads: list[int]) -> None:
-        features = {f.expr: f for head in heads for f in learner.features_at(head)}
+        found = (feature for head in heads for feature in learner.features_at(head))
+        # Of quantities that fall alike, one that a loop tests is the likeliest to have a bound.
+        features = {
+            f.expr: f for f in sorted(found, key=lambda f: not workshop.features.is_watched_by_a_loop(f.expr))
+        }
         self._quantities = list(features)
         self._numbers = [column for column, e in enumerate(features) if not e.is_truth]
         # A count of steps always rises, but needs a proved bound, so it is the last resort.

@@ -4,6 +4,7 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from cardproof.prove.search.arrays import Array
 from cardproof.prove.search.features import Feature, Features
 from cardproof.prove.search.guesser import Guesser
 from cardproof.prove.search.sampling import Samples
+
+_LAPS = 150
 
 
 class OutOfTime(Exception):
@@ -28,7 +31,7 @@ class Workshop:
         self.features = Features(model.program)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
-        self._columns: dict[tuple[int, int], dict[Expr, Array]] = defaultdict(dict)
+        self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
 
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
@@ -47,14 +50,19 @@ class Workshop:
     def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
         """A new one, that knows the sampled positions."""
         guesser = Guesser(features, self.program.players, self._constants, self._moduli)
-        steps = self.samples.steps_to(head)
-        positions = [step.after for step in steps]
-        if positions:
-            columns = self._columns[head, self.samples.games]
-            missing = [leaf for leaf in guesser.leaves if leaf not in columns]
-            columns.update(zip(missing, read(positions, missing).T, strict=True))
-            guesser.add(guesser.rows_for(columns, len(positions)), [step.game for step in steps])
+        if steps := self.samples.steps_to(head):
+            rows = self._rows(guesser, (head, "after"), [step.after for step in steps])
+            guesser.add(rows, [step.game for step in steps])
+            laps = {n: step.before for n, step in enumerate(steps) if step.before and step.before.at == head}
+            laps = dict(islice(laps.items(), _LAPS))
+            guesser.changes = rows[[*laps]] - self._rows(guesser, (head, "before"), [*laps.values()])
         return guesser
+
+    def _rows(self, guesser: Guesser, key: object, positions: list[Machine]) -> Array:
+        columns = self._columns[key, self.samples.games]
+        missing = [leaf for leaf in guesser.leaves if leaf not in columns]
+        columns.update(zip(missing, read(positions, missing).T, strict=True))
+        return guesser.rows_for(columns, len(positions))
 
 
 def read(positions: Sequence[Machine], expressions: Sequence[Expr]) -> Array:
