@@ -16,6 +16,8 @@ from cardproof.prove.search.workshop import Workshop
 
 # A bound that keeps being passed first follows the solver exactly, then jumps, then is given up.
 _JUMPS = 4
+# Only a lap of the loop can raise a bound for ever, so passing it on the way in counts for less.
+_ENTRIES_PER_LAP = 3
 _OFFERED = 5
 # Scores of guesses: the least worth making, and the least worth making even if it seems irrelevant.
 _WEAK, _PLAIN_TO_SEE = 0.002, 0.09
@@ -97,7 +99,7 @@ class Beliefs:
     def _term(self, guess: Guess) -> Expr:
         return self._before.value(self.guesser.expr(guess))
 
-    def admit(self, row: Array, doubted: list[Guess]) -> set[Guess]:
+    def admit(self, row: Array, doubted: list[Guess], is_a_lap: bool) -> set[Guess]:
         """Takes a position as possible, and loosens the guesses that it breaks. Returns those that fell."""
         self.guesser.add(row[None, :], [-next(self._numbers)])
         values, standing = row.tolist(), self.standing
@@ -105,13 +107,14 @@ class Beliefs:
         broken = [guess for guess in standing if not guess.holds_in(values)]
         fallen: set[Guess] = set()
         looser: list[Guess] = []
+        share = _ENTRIES_PER_LAP if is_a_lap else 1
         # The model can disagree with the arrays about a sum that it knows little of.
         for guess in broken or doubted:
             # What is wrong for one seat is seldom right for the next.
             alike = [guess, *(twin for twin in self.guesser.turned(guess) if twin in standing)]
             fallen.update(alike)
-            self._passed[guess.subject] = 1 + max(self._passed[g.subject] for g in alike)
-            jumps = self._passed[guess.subject] - self._tactic.exact_steps
+            self._passed[guess.subject] = share + max(self._passed[g.subject] for g in alike)
+            jumps = self._passed[guess.subject] // _ENTRIES_PER_LAP - self._tactic.exact_steps
             if jumps > 0 or not broken:
                 self._banned.update(g.subject for g in alike)
             if broken and guess in doubted and guess.relation == "<=" and guess.terms and jumps <= _JUMPS:

@@ -56,6 +56,11 @@ class Borrowing:
         candidates = [
             *self._statements[gauge],
             *(e for e in own if e.op is Op.MOD),
+            *(
+                b.subtract(*e.args)
+                for e in own
+                if self._is_relation(e) and Op.LINEAR in (a.op for a in e.args)
+            ),
             *self.loop_tests,
             # After `if` has dealt with a situation, its test is often false until the next time round.
             *(e for e in self._tests if e.op in (Op.AND, Op.OR)),

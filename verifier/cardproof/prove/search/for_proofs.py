@@ -41,8 +41,11 @@ class ProofSearches:
                 free = self._for_any_position(goal, learner.detail) if tactic is QUICK else None
                 self._file(free or self._bound(question, learner, goal))
         except (GaveUp, Exhausted):
-            if tactic is QUICK:
-                self.cut_short.add(question)
+            is_cut_short = True
+        else:
+            is_cut_short = learner.has_struggled
+        if is_cut_short and tactic is QUICK:
+            self.cut_short.add(question)
 
     def walk(self, question: Question) -> None:
         is_needed = question.form != "ends" and self._goal(question)

@@ -56,6 +56,10 @@ class Learner:
         self._shown: dict[tuple[int, int], dict[Guess | Goal, frozenset[Guess]]] = defaultdict(dict)
         self._needed: dict[int, dict[Guess, None]] = {}
 
+    @property
+    def has_struggled(self) -> bool:
+        return self._questions < self._tactic.questions * 0.7
+
     def features_at(self, head: int) -> tuple[Feature, ...]:
         return self._workshop.features.at(head, self._gauge, self._tactic.is_rich)
 
@@ -113,7 +117,8 @@ class Learner:
                     guess: visit.state.value(beliefs.guesser.expr(guess)) for guess in unshown
                 }
                 if not self._show(source, head, visit, claims, beliefs.guesser.leaves):
-                    self._forget(head, beliefs.admit(self._row(source, head, visit.state), unshown))
+                    row = self._row(source, head, visit.state)
+                    self._forget(head, beliefs.admit(row, unshown, is_a_lap=source >= head))
                 return True
         return False
 
@@ -148,7 +153,7 @@ class Learner:
                 if isinstance(claim, Guess) and beliefs.carry_back(stray, claim, self._beliefs(target)):
                     continue
                 # A goal that got this far probably hangs on detail. A guess may simply be wrong.
-                if beliefs.rule_out(stray, broken, doubt, target >= 0 or not could_look_closer):
+                if beliefs.rule_out(stray, broken, doubt, isinstance(claim, Guess) or not could_look_closer):
                     continue
             if could_look_closer:
                 self._detailed.add(source)
