@@ -54,11 +54,14 @@ class Beliefs:
         features = self._workshop.features.at(self._head, self._gauge, self._tactic.is_rich)
         return self._workshop.guesser(self._head, features)
 
-    def carry_back(self, stray: Array, guess: Guess, later: "Beliefs") -> bool:
+    def carry_back(self, stray: Array, guesses: list[Guess], later: "Beliefs") -> bool:
         """What is to hold at a later head most often holds here already. False if that is no help."""
-        own = self.guesser.adopt(guess, later.guesser.features)
-        is_of_use = own and not own.holds_in(stray.tolist()) and own.subject not in self._banned
-        return bool(own and is_of_use and self._offer([own], self.standing))
+        adopted = (self.guesser.adopt(guess, later.guesser.features) for guess in guesses)
+        own, values = (
+            [guess for guess in adopted if guess and guess.subject not in self._banned],
+            stray.tolist(),
+        )
+        return not all(guess.holds_in(values) for guess in own) and self._offer(own, self.standing)
 
     def rule_out(self, stray: Array, broken: Expr, doubt: Doubt, may_be_weak: bool) -> bool:
         """Makes guesses against a position from which a claim is `broken`. False if none is worth making."""

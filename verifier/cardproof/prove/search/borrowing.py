@@ -69,6 +69,7 @@ class Borrowing:
             *filter(self._is_relation, (*own, *self.in_tests)),
         ]
         found = fitting((e, (), e) for e in dict.fromkeys(candidates))
+        found += fitting((e, (), b.equal(e, b.ONE)) for e in self.in_tests if _is_picked_in_turn(e))
         if not is_rich:
             return found
         others = [e for statements in self._statements.values() for e in statements if e.is_truth]
@@ -125,6 +126,11 @@ def _is_picked_by_variable(e: Expr) -> bool:
     index = e.args[0] if e.op in (Op.LOAD, Op.SIZE) else b.ZERO
     parts = subexpressions([index])
     return not index.is_const and all(part.op in (Op.LOAD, Op.LINEAR, Op.CONST) for part in parts)
+
+
+def _is_picked_in_turn(e: Expr) -> bool:
+    """Such as the size of the hand two seats on from whoever started the round."""
+    return e.op is Op.SIZE and e.args[0].op is Op.TABLE and e.args[0].args[0].op is Op.LOAD
 
 
 def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:

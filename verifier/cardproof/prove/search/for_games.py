@@ -26,7 +26,8 @@ class GameSearches:
     def __init__(self, workshop: Workshop, ledger: Ledger, claims: int, effort: float) -> None:
         self._workshop, self._program, self._samples = workshop, workshop.program, workshop.samples
         self._ledger, self._games, self._effort = ledger, ledger.evidence.games, effort
-        self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + 2), _MOST_PAUSES) * effort)
+        self._scale = effort * max(len(workshop.model.sources) / 6, 1)
+        self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + 2), _MOST_PAUSES) * self._scale)
 
     def try_witnesses(self, question: Question, witnesses: Sequence[Record]) -> None:
         for record in witnesses:
@@ -39,7 +40,7 @@ class GameSearches:
             self._keep(question, Sighting(found.record(), found.value, found.method))
 
     def play_more(self, question: Question) -> None:
-        self._pauses = int(3 * _MOST_PAUSES * self._effort)
+        self._pauses = int(3 * _MOST_PAUSES * self._scale)
         self.play(question)
 
     def hunt(self, effort: float, question: Question) -> None:

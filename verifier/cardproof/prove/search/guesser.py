@@ -20,7 +20,7 @@ _STAGES = (
     *((2, 1, 0.2), (1, 3, 0.1), (2, 2, 0.05)),
 )
 _GOOD_ENOUGH = 0.2
-_LOPSIDED = 0.03
+_LOPSIDED = 0.005
 _BORROWED = 0.9
 _ODD_MODULUS = 0.03
 # Fewer positions than this satisfy too many equations by accident.

@@ -139,6 +139,7 @@ class Learner:
         """Shows the claims from guesses at `source`, or leaves the solver at a plausible counterexample."""
         beliefs, doubt, terms = self._beliefs(source), Doubt(visit.condition), [*claims.values()]
         failure = [visit.condition, b.not_(b.and_(*terms))]
+        guesses = [claim for claim in claims if isinstance(claim, Guess)]
         while True:
             assumed = beliefs.standing | doubt.on_trial
             if not self._is_possible(source, failure, terms, assumed):
@@ -149,11 +150,11 @@ class Learner:
             could_look_closer = self.detail > Detail.COUNTS and source not in self._detailed
             if source != START:
                 stray = self._row(source, source, self._model.stretch(source).before)
-                claim, broken = [*claims.items()][int(self._values(source, terms).argmin())]
-                if isinstance(claim, Guess) and beliefs.carry_back(stray, claim, self._beliefs(target)):
+                if guesses and beliefs.carry_back(stray, guesses, self._beliefs(target)):
                     continue
+                broken = terms[int(self._values(source, terms).argmin())]
                 # A goal that got this far probably hangs on detail. A guess may simply be wrong.
-                if beliefs.rule_out(stray, broken, doubt, isinstance(claim, Guess) or not could_look_closer):
+                if beliefs.rule_out(stray, broken, doubt, bool(guesses) or not could_look_closer):
                     continue
             if could_look_closer:
                 self._detailed.add(source)
