@@ -99,7 +99,8 @@ class Sums:
         self._store = np.zeros((len(terms), 0), np.int16)
         self._count = 0
         # A sum that stays the same while its parts change keeps whatever bound it has.
-        self._is_conserved = ~self._of(changes).any(axis=1) & changes.any(axis=0)[self._columns].all(axis=1)
+        parts_change = np.count_nonzero(changes, axis=0)[self._columns].min(axis=1) > 0
+        self._is_conserved: Rows = parts_change & (np.count_nonzero(self._of(changes), axis=1) == 0)
 
     def _of(self, rows: Array) -> NDArray[np.int16]:
         features = np.ascontiguousarray(rows.T.clip(-_HUGE, _HUGE), np.int32)

@@ -237,11 +237,8 @@ class Features:
             feature = Feature(e, shape, seats, use, is_borrowed=True)
             if e.is_truth or not is_named:
                 yield feature
-            if (
-                not e.is_truth
-                and e.high - e.low <= _MOST_VALUES
-                and (is_named or is_head_count > is_intricate)
-            ):
+            has_cases = is_named or (is_head_count and not is_intricate)
+            if has_cases and 1 < e.high - e.low <= _MOST_VALUES:
                 yield from feature.each_value(Use.ALONE)
 
 
