@@ -82,7 +82,9 @@ def run_cards(text, place, _names):
 RUNNERS = {"console": run_console, "python": run_python, "cards": run_cards}
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in (ROOT / "README.md", *PAGES) if blocks(page)], ids=lambda page: page.stem
+)
 def test_the_page_does_what_it_says(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
