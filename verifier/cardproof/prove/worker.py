@@ -22,7 +22,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limits.allow_deep_recursion()
     # Terms are many and live as long as their job: frequent collections take long and find little.
-    gc.set_threshold(100_000, 5, 10)
+    gc.set_threshold(500_000, 5, 10)
     threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
     with open(0, "rb") as jobs, open(os.dup(1), "wb") as channel:
         # Whatever a library prints must not land among the messages.
@@ -44,6 +44,7 @@ def serve() -> None:
             except Exception as problem:
                 traceback.print_exc()
                 send(Breakdown(f"The verifier broke down, which is a bug in cardproof: {problem!r}"))
+            gc.collect()
 
 
 def _leave_with(parent: int) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import count
 
 from cardproof.ir import build as b
@@ -47,7 +47,7 @@ class Beliefs:
         self._banned: set[Subject] = set()
         self._passed: Counter[Subject] = Counter()
         self._numbers = count(1)
-        self._leaves_in = cache(self._leaves_read_by)
+        self._read: dict[Expr, list[Expr]] = {}
 
     @cached_property
     def guesser(self) -> Guesser:
@@ -85,11 +85,11 @@ class Beliefs:
         doubt.weak_rounds += bool(found)
         return self._offer((guess for score, guess in found if score >= 0.5 * found[0][0]), doubt.on_trial)
 
-    def _leaves_read_by(self, term: Expr) -> set[Expr]:
-        found = set(subexpressions([term]))
-        return {
-            leaf for leaf in self.guesser.leaves if leaf.op is Op.SUM or self._before.value(leaf) in found
-        }
+    def _leaves_in(self, term: Expr) -> list[Expr]:
+        if term not in self._read:
+            found, value = set(subexpressions([term])), self._before.value
+            self._read[term] = [x for x in self.guesser.leaves if x.op is Op.SUM or value(x) in found]
+        return self._read[term]
 
     def _offer(self, guesses: Iterable[Guess], held: Held) -> bool:
         """Adds them to those `held`, with their likes for the other seats. Returns whether any was new."""

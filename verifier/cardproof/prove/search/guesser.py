@@ -1,6 +1,6 @@
 """Guesses facts that all known positions at a head satisfy, and that a given stray position does not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice, permutations
@@ -39,7 +39,7 @@ class Guesser:
         self._familiar = [*range(-2, 3), *constants]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
-        self.expr = cache(self._expr)
+        self.expr: Callable[[Guess], Expr] = cache(lambda guess: guess.expr(features))
         self._known = Positions(len(features))
         # How the features changed on some laps from this head straight back to it.
         self.changes: Array = np.zeros((0, len(features)), np.int64)
@@ -50,12 +50,9 @@ class Guesser:
         self._sums: dict[int, Sums] = {}
         self._laws: dict[Case, list[Guess]] = {}
         self._fits: dict[Guess, bool] = {}
-        self.turned = cache(self._turned_round)
+        self._turned: dict[Guess, list[Guess]] = {}
         self.plainness: Scores = np.array([_BORROWED if f.is_borrowed else 1.0 for f in features])
         self._own_leaves = [leaves([feature.expr]) for feature in features]
-
-    def _expr(self, guess: Guess) -> Expr:
-        return guess.expr(self.features)
 
     def rows_for(self, known: dict[Expr, Array], count: int) -> Array:
         """`known` has each leaf's value in `count` positions."""
@@ -105,11 +102,13 @@ class Guesser:
         except KeyError:
             return None
 
-    def _turned_round(self, guess: Guess) -> list[Guess]:
+    def turned(self, guess: Guess) -> list[Guess]:
         """The same guess about other seats, in the same order round the table."""
-        seats = self._seats(guess)
-        turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
-        return [twin for turn in turns if seats and (twin := self._moved(guess, turn))]
+        if guess not in self._turned:
+            seats = self._seats(guess)
+            turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
+            self._turned[guess] = [twin for turn in turns if seats and (twin := self._moved(guess, turn))]
+        return self._turned[guess]
 
     def for_other_seats(self, guess: Guess) -> list[Guess]:
         seats = self._seats(guess)
