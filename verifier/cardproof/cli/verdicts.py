@@ -124,7 +124,9 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
         tell(lines, _INDENT, most)
     else:
         tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)
-        counts = [counted(n, spaced(step)) for step, n in exhibit.loop.period.items() if n]
+        # Of steps that run equally often, the one written last is usually the one around the others.
+        steps = {n: step for step, n in exhibit.loop.period.items() if n}
+        counts = [counted(n, spaced(step)) for n, step in steps.items()]
         _say_wrapped(f"From here on it repeats{': ' * bool(counts)}{', '.join(counts[:3])}.", "bold")
         tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
     _say_wrapped(exhibit.closing, note=_place(exhibit.at))
