@@ -6,7 +6,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from support.command import COMMAND, cardproof
+from support.command import COMMAND, cardproof, exit_status
 from support.duel import DEAL
 from support.rulesets import write_rules
 
@@ -81,13 +81,6 @@ def in_a_terminal(*arguments, **env):
     )
     child.expect_exact("seat 0> ")
     return child
-
-
-def exit_status(child):
-    child.expect(pexpect.EOF)
-    child.close()
-    assert "Traceback" not in child.before
-    return child.exitstatus
 
 
 def test_a_terminal_has_colour_and_ends_cleanly_at_end_of_input(duel):

@@ -8,7 +8,7 @@ import time
 import pexpect
 import pytest
 
-from support.command import COMMAND, cardproof
+from support.command import COMMAND, cardproof, exit_status
 from support.deciding import DRAWING, plant_in_workers
 from support.rulesets import write_rules
 
@@ -33,13 +33,6 @@ def start(tmp_path, monkeypatch):
     yield spawn
     for child in children:
         child.close(force=True)
-
-
-def exit_status(child):
-    child.expect(pexpect.EOF)
-    child.close()
-    assert "Traceback" not in child.before
-    return child.exitstatus
 
 
 def eventually(condition):

@@ -69,7 +69,7 @@ class Model:
         self.program = program
         self.room = room = tables.Room(program)
         self.sources = [START, *graph.heads(program)]
-        self._constants = graph.constant_slots(program)
+        self.constant_slots = graph.constant_slots(program)
         self.empty_zones = empty_zones(program)
         self._ways_in = Counter(target for node in program.nodes for target in graph.successors(node))
         self.stretch, self.after = cache(self._stretch), cache(self._after)
@@ -86,7 +86,7 @@ class Model:
     def _stretch(self, source: int) -> Stretch:
         if source == START:
             return self.explore(source, Visit((), self._opening))
-        fixed = {slot: _just(b.const(value)) for slot, value in self._constants[source].items()}
+        fixed = {slot: _just(b.const(value)) for slot, value in self.constant_slots[source].items()}
         table, empty = self.anywhere.table, self.empty_zones[source]
         are_empty = b.and_(*(b.at_most(table.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
         state = self.anywhere.with_slots(fixed).with_table(tables.WithEmptyZones(table, empty))

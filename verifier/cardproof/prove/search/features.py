@@ -13,7 +13,7 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel import folds
-from cardproof.prove.kernel.emptiness import empty_zones
+from cardproof.prove.kernel.model import Model
 from cardproof.prove.search.arrays import leaves, parts_of
 from cardproof.prove.search.borrowing import Borrowing, Part
 
@@ -59,11 +59,10 @@ class Feature:
 
 
 class Features:
-    def __init__(self, program: ir.Program) -> None:
-        self._program = program
+    def __init__(self, model: Model) -> None:
+        self._program = program = model.program
         self._live = graph.live_slots(program, for_claims=True)
-        self._fixed = graph.constant_slots(program)
-        self._empty = empty_zones(program)
+        self._fixed, self._empty = model.constant_slots, model.empty_zones
         self._borrowing = Borrowing(program)
         self._read_by_loops = set(leaves(self._borrowing.loop_tests))
         self.at = cache(self._at)

@@ -28,7 +28,7 @@ class Workshop:
     def __init__(self, model: Model, lemmas: list[Lemma]) -> None:
         self.model, self.program, self.lemmas = model, model.program, lemmas
         self.samples = Samples(model.program)
-        self.features = Features(model.program)
+        self.features = Features(model)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
         self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
