@@ -3,12 +3,14 @@
 import codecs
 import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 from cardproof.check.loader import load
 from cardproof.ir.configure import configure, render
 from cardproof.syntax.diagnostics import Code, Diagnostic, Source, Span
+from cardproof.syntax.files import read_source, write_atomically
 from support.outcomes import Table, refusal, table
 from support.rulesets import TINY_TABLE, write_rules
 
@@ -37,6 +39,8 @@ SAVED = {
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16, big end first": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
+    "UTF-16, big end first, without a mark": CLEAN.encode("utf-16-be"),
+    "UTF-32 without a mark": CLEAN.encode("utf-32-le"),
     "UTF-32": CLEAN.encode("utf-32"),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "CR": CLEAN.replace("\n", "\r").encode(),
@@ -65,9 +69,33 @@ def test_a_file_means_the_same_however_it_is_saved(tmp_path, form):
     assert prose == "Première donne: 4 cartes.\n\nVoilà."
 
 
-def test_a_legacy_encoding_is_named_as_the_cause(tmp_path):
+@pytest.mark.parametrize("text", ["", "#", "#\n", "#\u4e00"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_very_short_files(tmp_path, text, encoding):
+    (path := tmp_path / "short").write_bytes(text.encode(encoding))
+    assert read_source(path).text == text
+
+
+def test_a_draft_is_an_ordinary_file_beside_its_target(tmp_path, monkeypatch):
+    """On Windows, a file keeps the permissions of the folder that it was made in."""
+    (path := tmp_path / "game.json").write_text("old")
+    drafts = []
+
+    def refuse(draft, _target):
+        drafts.append((draft.parent, draft.stat().st_mode))
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError):
+        write_atomically(path, "new")
+    assert drafts == [(tmp_path, path.stat().st_mode)]
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+def test_a_legacy_encoding_is_named_as_the_cause(tmp_path, mark):
     path = tmp_path / "old.cards"
-    path.write_bytes(CLEAN.encode("cp1252"))
+    path.write_bytes(mark + CLEAN.encode("cp1252"))
     problem = refusal(path)
     assert (problem.code, problem.span.line, problem.span.column) == (Code.ENCODING, 1, 13)
     assert "legacy encoding" in problem.hint

@@ -1,8 +1,7 @@
 """Reading and writing files, and finding the bundled ones."""
 
-import codecs
+import json
 import os
-import tempfile
 import unicodedata
 from pathlib import Path
 
@@ -48,29 +47,24 @@ def source_of(name: str, text: str) -> Source:
 def write_atomically(path: Path, data: str | bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardproof-") as folder:
-        draft = Path(folder) / "draft"
-        draft.write_bytes(data.encode() if isinstance(data, str) else data)
+    # Not from `tempfile`, whose files and folders only their owner may read, even after a move.
+    draft = path.parent / f".cardproof-{os.urandom(8).hex()}"
+    try:
+        # A file's name that is not UTF-8 may stand in the text.
+        draft.write_bytes(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
         draft.replace(path)
-
-
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Every file we read starts with an ASCII character, so UTF-16 shows even without its mark.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(0, 0, 2), "utf-8")
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _decode(data: bytes, path: Path) -> str:
     if data.startswith(_DOCUMENTS):
         raise error(Code.ENCODING, f"{path} is a formatted document", hint="save it as plain text, in UTF-8")
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as problem:
         source = Source(str(path), data.decode(encoding, "replace"))
-        at = len(data[: problem.start].decode(encoding, "replace"))
+        at = len(problem.object[: problem.start].decode(encoding, "replace"))
         hint = "it seems to use a legacy encoding; save it as UTF-8"
         raise error(Code.ENCODING, "this file is not UTF-8 text", Span(source, at, at + 1), hint) from None
