@@ -1,5 +1,6 @@
 """From names and paths to a checked ruleset."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from cardproof.check.imports import Imports, locate
 from cardproof.check.merge import merge
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Code, Source, error
+from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, did_you_mean, error
 from cardproof.syntax.files import source_of
 from cardproof.syntax.parser import parse_assertion
 
@@ -43,7 +44,21 @@ def claim_from_text(ruleset: Ruleset, text: str) -> tree.Claim:
     """The ruleset's claim of that name, or else a new claim that says `text`."""
     if text.strip() in ruleset.claims:
         return ruleset.claims[text.strip()]
-    assertion = parse_assertion(source_of("--claim", text))
+    source = source_of("--claim", text)
+    try:
+        return _new_claim(ruleset, source, text)
+    except CardproofError:
+        name = text.strip()
+        hint = did_you_mean(name, ruleset.claims) if re.fullmatch(r"[\w -]+", name) else ""
+        # The name of a def or a variable may be nearer still, and then the error already says so.
+        if not hint or hint != did_you_mean(name, [*ruleset.claims, *ruleset.values]):
+            raise
+        title = f"no claim is called `{name}`"
+        raise error(Code.UNKNOWN_NAME, title, Span(source, 0, len(source.text)), hint) from None
+
+
+def _new_claim(ruleset: Ruleset, source: Source, text: str) -> tree.Claim:
+    assertion = parse_assertion(source)
     at = assertion.span
     claim = tree.Claim(at, tree.Name(at, text), tree.Doc(at), "true", None, assertion)
     DeclarationChecker(ruleset).check_extra(claim)
