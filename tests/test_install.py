@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
 
@@ -57,19 +58,38 @@ def test_the_wheel_works_in_an_empty_folder(wheel, tmp_path):
     assert str(site / "cardproof" / "_data" / "rules" / "war.cards") in refused.stderr
 
 
+def install(folder, *requirements):
+    """Into a new environment. Returns the folder of its programs."""
+    venv.create(folder / "venv", with_pip=True)
+    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    run(programs / "pip", "install", "-q", *requirements, cwd=folder)
+    return programs
+
+
 @long_test
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_a_fresh_install_verifies(wheel, tmp_path, origin):
     if origin == "git" and not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("this is no git checkout")
-    venv.create(tmp_path / "venv", with_pip=True)
-    programs = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    run(
-        programs / "pip",
-        "install",
-        "-q",
-        wheel if origin == "wheel" else f"git+{ROOT.as_uri()}",
-        cwd=tmp_path,
-    )
+    programs = install(tmp_path, wheel if origin == "wheel" else f"git+{ROOT.as_uri()}")
     results = json.loads(run(programs / "cardproof", *VERIFY, cwd=tmp_path))["results"]
     assert [result["verdict"] for result in results] == ["proved"]
+
+
+@long_test
+def test_the_lowest_versions_allowed_work(wheel, tmp_path):
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
+    assert all(">=" in need for need in needs)
+    lowest = [need.replace(">=", "==") for need in needs]
+    programs = install(tmp_path, wheel, *lowest, "pytest", "pexpect", "hypothesis")
+
+    def cardproof(*arguments):
+        return run(programs / "cardproof", *arguments, cwd=tmp_path, CARDPROOF_CACHE=str(tmp_path / "cache"))
+
+    assert [result["verdict"] for result in json.loads(cardproof(*VERIFY))["results"]] == ["proved"]
+    cardproof("new", "mine")
+    cardproof("verify", "mine")
+    assert json.loads(cardproof("simulate", "mine", "--games", "100", "--json"))["engine"] == "native"
+    assert json.loads(cardproof("docs", "mine", "-o", "site", "--json"))["warnings"] == []
+    # The language server and the terminal need a partner, which their tests have.
+    run(programs / "pytest", "-q", "tests/lsp", "tests/cli/test_verify_terminal.py", cwd=ROOT)

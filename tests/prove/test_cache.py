@@ -6,7 +6,9 @@ import random
 import pytest
 
 from cardproof.prove.kernel import solver
+from cardproof.prove.store import evidence_path
 from support.deciding import DRAWING, tiny_results, tiny_verdicts
+from support.rulesets import tiny_program
 
 CLAIMS = ["at end: n == 8", "n < 8", "max n == 8", "ends"]
 VERDICTS = ["proved", "refuted", "proved", "proved"]
@@ -31,6 +33,13 @@ def test_stored_evidence_spares_the_search_but_not_the_check(tmp_path, stored, m
     assert rechecked(tmp_path, DRAWING.replace("main:", '# A comment\nmain:\n    """Prose."""')) == VERDICTS
     monkeypatch.setattr(solver.Solver, "check", lambda *_, **__: "unknown")
     assert rechecked(tmp_path) == ["unknown", "refuted", "unknown", "unknown"]
+
+
+def test_what_one_version_of_z3_failed_at_is_not_held_against_another(tmp_path, monkeypatch):
+    program = tiny_program(tmp_path, DRAWING)
+    before = evidence_path(program)
+    monkeypatch.setattr("z3.get_full_version", lambda: "Z3 99.0")
+    assert evidence_path(program) != before
 
 
 def test_without_the_cache_nothing_is_read_or_written(tmp_path, stored):

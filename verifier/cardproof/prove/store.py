@@ -10,6 +10,7 @@ from pathlib import Path
 from cardproof.ir.expr import Expr, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.evidence import Evidence, from_json, to_json
+from cardproof.prove.kernel.solver import solver_version
 from cardproof.syntax.diagnostics import Span
 from cardproof.syntax.files import cache_folder, write_atomically
 
@@ -21,10 +22,10 @@ def evidence_folder(ruleset_name: str) -> Path:
 
 
 def evidence_path(program: Program, *rest: object) -> Path:
-    """Prose and layout are no part of the key, so editing them keeps the evidence."""
+    """Prose and layout are no part of the key, so editing them keeps the evidence. Z3's version is."""
     numbers: dict[Expr, int] = {}
     seen: set[Expr] = set()
-    digest = hashlib.sha256(_verifier_version())
+    digest = hashlib.sha256(_verifier_version() + solver_version().encode())
 
     def plain(thing: object) -> object:
         if isinstance(thing, Expr):

@@ -13,6 +13,14 @@ EFFORT = 30_000_000
 _ARITHMETIC = (2, 6)
 _SIMPLIFY_AND_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs simplify smt))"
 _GLANCE, _FIRST_TRY = 1_000_000, 15_000_000
+# The first version of Z3 with that option.
+_HAS_CTRL_C = (4, 15)
+
+
+def solver_version() -> str:
+    import z3
+
+    return str(z3.get_full_version())
 
 
 class Solver:
@@ -23,9 +31,9 @@ class Solver:
 
         self._z3, self._told = z3, [PRELUDE]
         # Ctrl-C belongs to whoever started this process; Z3 would turn it into "unknown".
-        self._options = (
-            "(set-option :ctrl_c false)\n" + "(set-option :produce-unsat-cores true)\n" * with_cores
-        )
+        self._options = "(set-option :ctrl_c false)\n" if z3.get_version() >= _HAS_CTRL_C else ""
+        if with_cores:
+            self._options += "(set-option :produce-unsat-cores true)\n"
         self._engines = cycle(_ARITHMETIC)
         self._restart()
 
