@@ -3,12 +3,11 @@
 import os
 import re
 import signal
-import time
 
 import pexpect
 import pytest
 
-from support.command import COMMAND, cardproof, exit_status
+from support.command import COMMAND, cardproof, eventually, exit_status
 from support.deciding import DRAWING, plant_in_workers
 from support.rulesets import write_rules
 
@@ -33,14 +32,6 @@ def start(tmp_path, monkeypatch):
     yield spawn
     for child in children:
         child.close(force=True)
-
-
-def eventually(condition):
-    for _ in range(1200):
-        if condition():
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def has_ended(pid):

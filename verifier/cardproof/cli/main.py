@@ -1,12 +1,14 @@
 """The `cardproof` command. Each subcommand's module is imported only when it is needed."""
 
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
-from cardproof.cli import flags, terminal
+from cardproof.cli import flags, signals, terminal
 from cardproof.cli.statuses import BAD_INPUT, INTERRUPTED
-from cardproof.syntax.diagnostics import CardproofError, did_you_mean, printable
+from cardproof.syntax.diagnostics import CardproofError, Code, did_you_mean, error, printable
 
 _COMMANDS = (
     "list",
@@ -46,8 +48,25 @@ class _Commands(click.Group):
             ctx.fail(f"there is no command `{printable(args[0])}`; {hint}")
         return super().resolve_command(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> object:
+    def main(self, *args: Any, **kwargs: Any) -> Any:
         terminal.prepare()
+        try:
+            return super().main(*args, **kwargs)
+        except signals.Terminated as stop:
+            terminal.say("Stopped.", stderr=True)
+            sys.exit(stop.status)
+        except SystemExit:
+            if terminal.flush():
+                raise
+        except OSError as problem:
+            # If it was the output that failed, flushing says so.
+            if terminal.flush():
+                place = f"{problem.filename}: " if problem.filename else ""
+                title = f"the system refused: {place}{problem.strerror or problem}"
+                terminal.say(str(error(Code.FILE, title)), stderr=True)
+        sys.exit(BAD_INPUT)
+
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except CardproofError as problem:
@@ -60,5 +79,9 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands)
 @click.version_option(package_name="cardproof")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Write a card game's rules once: play it, prove things about it, publish its rulebook."""
+    # The language server has nothing to clear up, and unwinding would wait for its next line of input.
+    if context.invoked_subcommand != "lsp":
+        context.with_resource(signals.unwinding())

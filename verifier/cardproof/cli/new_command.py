@@ -1,7 +1,6 @@
 """`cardproof new`"""
 
 import os
-import shlex
 import textwrap
 from pathlib import Path
 from string import Template
@@ -9,7 +8,7 @@ from string import Template
 import click
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli.terminal import say
+from cardproof.cli.terminal import quoted, say
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error, printable
 
@@ -32,12 +31,12 @@ def command(name: str, base: str | None) -> None:
         fields |= _about_base(base, path)
     template = _TEMPLATES / ("game.txt" if base is None else "variant.txt")
     _create(path, Template(template.read_text(encoding="utf-8")).substitute(fields))
-    written = shlex.quote(str(path))
+    written = quoted(path)
     say(f"Wrote {path}. Try:")
     say(f"cardproof run {written}\ncardproof verify {written}", indent=2)
     # A variant that is named like its game hides it.
     if base and base + SUFFIX != str(path):
-        say(f"cardproof diff {shlex.quote(base)} {written}", indent=2)
+        say(f"cardproof diff {quoted(base)} {written}", indent=2)
 
 
 def _about_base(base: str, path: Path) -> dict[str, str]:
@@ -51,7 +50,7 @@ def _about_base(base: str, path: Path) -> dict[str, str]:
     if found == bundled().get(base):
         return {"base": base, "names": _names(ruleset)}
     reference = Path(os.path.relpath(found.resolve(), path.parent.resolve())).as_posix()
-    if found.suffix != SUFFIX or '"' in reference:
+    if found.suffix != SUFFIX or '"' in reference or printable(reference) != reference:
         raise error(
             Code.FILE, f"a variant cannot name {found}", hint=f"give it a plain name ending in {SUFFIX}"
         )

@@ -1,6 +1,5 @@
 """A person at the table: shows what they see, and reads what they type."""
 
-import shlex
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.story import say_ending, say_title
 from cardproof.cli.table_view import in_hand_order, show_moves, show_table
-from cardproof.cli.terminal import MOST_LINES, Styled, say, tell
+from cardproof.cli.terminal import MOST_LINES, Styled, quoted, say, tell
 from cardproof.engine import sittings
 from cardproof.engine.game import Bot, Game
 from cardproof.engine.machine import read_move
@@ -162,7 +161,7 @@ class Sitting:
             say("Say where, as in: save game.json")
         elif self._save(path):
             self.came_from = path
-            say(f"Saved. To go on: cardproof play --resume {shlex.quote(str(path))}")
+            say(f"Saved. To go on: cardproof play --resume {quoted(path)}")
 
     def _save(self, path: Path) -> bool:
         try:

@@ -1,15 +1,19 @@
 """The one way to print. Text is never read as markup, and output survives any pipe and any encoding."""
 
 import codecs
+import errno
 import json
 import os
+import re
+import shlex
+import string
 import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TextIO
 
-from cardproof.syntax.diagnostics import printable
+from cardproof.syntax.diagnostics import Code, error, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -19,6 +23,9 @@ if TYPE_CHECKING:
 
 MOST_LINES = 2_000
 _STAND_INS = dict(zip("♣♦♥♠–—‘’“”łŁ", "CDHS--''\"\"lL", strict=True))
+_PLAIN_ON_WINDOWS = re.compile(r"[\w.:/\\-]+")
+_PLAIN_BYTES = f"{string.ascii_letters}{string.digits}./_-".encode()
+_is_output_lost = False
 
 
 @dataclass(frozen=True)
@@ -38,10 +45,34 @@ def _stand_in(problem: UnicodeError) -> tuple[str, int]:
 
 def prepare() -> None:
     """Makes the standard streams write a near letter for any that their encoding lacks, and read anything."""
+    global _is_output_lost
+    _is_output_lost = False
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     codecs.register_error("cardproof", _stand_in)
     for stream, errors in ((sys.stdout, "cardproof"), (sys.stderr, "cardproof"), (sys.stdin, "replace")):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors=errors)
+
+
+def flush() -> bool:
+    """Whether all of the output has been written, or at least all that its reader wanted."""
+    for stream in (sys.stdout, sys.stderr):
+        _write(stream, "")
+    return not _is_output_lost
+
+
+def quoted(argument: object) -> str:
+    """As it must be typed in this system's shell."""
+    text = str(argument)
+    if sys.platform == "win32":
+        # No file's name holds a double quote there.
+        return text if _PLAIN_ON_WINDOWS.fullmatch(text) else f'"{text}"'
+    if printable(text) != text:
+        escaped = (chr(byte) if byte in _PLAIN_BYTES else f"\\{byte:03o}" for byte in os.fsencode(text))
+        return f"$'{''.join(escaped)}'"
+    return shlex.quote(text)
 
 
 def console(stderr: bool = False) -> "Console":
@@ -53,8 +84,6 @@ def console(stderr: bool = False) -> "Console":
 
 def say(*pieces: "str | Styled | CardName", indent: int = 0, stderr: bool = False, end: str = "\n") -> None:
     stream = sys.stderr if stderr else sys.stdout
-    if stream is None:
-        return
     is_screen = stream.isatty()
     parts = [_styled(piece, is_screen) for piece in pieces]
     margin = " " * indent
@@ -89,9 +118,19 @@ def _styled(piece: "str | Styled | CardName", is_screen: bool) -> Styled:
 
 
 def _write(stream: TextIO, text: str) -> None:
+    """If the stream fails, the work goes on, so that files are still saved and the exit status is true."""
+    global _is_output_lost
     try:
         stream.write(text)
         stream.flush()
-    except BrokenPipeError:
-        # The reader has seen enough. The work goes on, so that the exit status is still true.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except OSError as problem:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if stream is sys.stdout and not _is_closed_pipe(problem):
+            _is_output_lost = True
+            say(str(error(Code.FILE, f"cannot write the output: {problem.strerror}")), stderr=True)
+
+
+def _is_closed_pipe(problem: OSError) -> bool:
+    """The reader has seen enough, which is no fault."""
+    return isinstance(problem, BrokenPipeError) or (sys.platform == "win32" and problem.errno == errno.EINVAL)

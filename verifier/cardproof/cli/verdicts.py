@@ -1,7 +1,6 @@
 """Shows the verifier's results, in a card player's words or as JSON."""
 
 import re
-import shlex
 import shutil
 import sys
 import textwrap
@@ -14,7 +13,7 @@ from typing import Any, get_args
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli.story import table_name, written
-from cardproof.cli.terminal import Styled, say, tell
+from cardproof.cli.terminal import Styled, quoted, say, tell
 from cardproof.engine.narration import narrate
 from cardproof.engine.phrases import counted, spaced
 from cardproof.engine.record import Replay
@@ -63,7 +62,7 @@ def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], 
         if result.exhibit and (verbose or (result.verdict == "refuted" and not result.reason)):
             _show_game(program(), result.exhibit, _WHOLE_STORY if is_in_full else _BRIEF_STORY)
             if own.game and is_in_full:
-                command = f"cardproof replay {shlex.quote(str(own.game))}"
+                command = f"cardproof replay {quoted(own.game)}"
                 say(Styled(f"To see it all: {command}", "dim"), indent=_INDENT)
     for warning in shared:
         text = f"Each proof above covers {warning.removeprefix(_FOR_EVERY_PROOF)}"

@@ -7,6 +7,7 @@ import click
 
 from cardproof.cli import flags
 from cardproof.cli.statuses import AS_EXPECTED, INTERRUPTED
+from cardproof.cli.terminal import say
 
 _LONGEST_TIMEOUT = 1e6
 
@@ -52,6 +53,6 @@ def command(watch: bool, jobs: int | None, **given: Any) -> None:
 
             status = (run_on_every_save if watch else run)(Request(**given), pool)
     except KeyboardInterrupt:
-        click.echo("Stopped.", err=True)
+        say("Stopped.", stderr=True)
         status = AS_EXPECTED if watch else INTERRUPTED
     raise SystemExit(status)

@@ -60,7 +60,8 @@ class _Worker:
         last: Progress | None = None
         alarm = self._alarm(_LOADING + job.timeout)
         try:
-            self.process.stdin.write(pickle.dumps(job))
+            # Wrapped as bytes, so that the thread that waits for jobs need not unpack them.
+            pickle.dump(pickle.dumps(job), self.process.stdin)
             self.process.stdin.flush()
             while True:
                 message = pickle.load(self.process.stdout)

@@ -8,8 +8,8 @@ import os
 import pickle
 import signal
 import threading
-import time
 import traceback
+from queue import SimpleQueue
 
 from cardproof.ir.build import NumberTooLarge
 from cardproof.prove.decide import decide
@@ -23,18 +23,22 @@ def serve() -> None:
     limits.allow_deep_recursion()
     # Terms are many and live as long as their job: frequent collections take long and find little.
     gc.set_threshold(500_000, 5, 10)
-    threading.Thread(target=_leave_with, args=(os.getppid(),), daemon=True).start()
-    with open(0, "rb") as jobs, open(os.dup(1), "wb") as channel:
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
+    with open(os.dup(1), "wb") as channel:
         # Whatever a library prints must not land among the messages.
         os.dup2(2, 1)
 
         def send(message: object) -> None:
-            channel.write(pickle.dumps(message))
-            channel.flush()
-
-        while jobs.peek(1):
             try:
-                send(decide(pickle.load(jobs), send))
+                channel.write(pickle.dumps(message))
+                channel.flush()
+            except OSError:
+                os._exit(0)  # nobody is listening any more
+
+        while True:
+            try:
+                send(decide(pickle.loads(jobs.get()), send))
             except CardproofError as problem:
                 send(problem)
             except (NumberTooLarge, OverflowError):
@@ -47,12 +51,15 @@ def serve() -> None:
             gc.collect()
 
 
-def _leave_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
+def _receive(jobs: SimpleQueue[bytes]) -> None:
+    """The pipe closes when the pool's process ends, however it ends and on every system. So does the work."""
+    try:
+        with open(0, "rb") as pipe:
+            while True:
+                jobs.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
 
 
 if __name__ == "__main__":
     serve()
-    os._exit(0)

@@ -17,6 +17,7 @@ from sphinx.util.nodes import make_refnode
 from cardproof.publish import elements as e
 from cardproof.publish.freshness import Reference, fingerprint
 from cardproof.publish.rulebook import Words
+from cardproof.syntax.diagnostics import printable
 
 _KINDS = ("game", "rule", "claim")
 
@@ -67,7 +68,9 @@ class CardsDomain(Domain):
     def get_objects(self) -> Iterator[tuple[str, str, str, str, str, int]]:
         for docname, page in sorted(pages(self.env).items()):
             for (kind, name), target in page.targets.items():
-                yield name, name, kind, docname, target.anchor, 1 if target.is_searched else -1
+                # A game is named after its file, whose name need not be UTF-8.
+                shown = printable(name)
+                yield shown, shown, kind, docname, target.anchor, 1 if target.is_searched else -1
 
     def resolve_xref(
         self,
