@@ -85,16 +85,3 @@ def test_a_log_only_grows():
         game.play_bot()
     assert all(logs[-1][: len(log)] == log for log in logs)
     assert len(set(logs)) == 40
-
-
-def test_a_bot_that_may_not_peek_ignores_advice_about_hidden_cards(tmp_path):
-    rules = """\
-action act(p, n in 0 to 1):
-    shuffle stock
-advice cheat on act(p, n):
-    must: n == (1 if AS in hand[left(p)] else 0)
-"""
-    program = one_action(tmp_path, rules)
-    deals = "QH KS / JH AS", "QH KS / JH JS"
-    assert len({played(program, deal).play_bot() for deal in deals}) == 2
-    assert len({played(program, deal).play_bot(may_peek=False) for deal in deals}) == 1

@@ -48,11 +48,13 @@ def command(
     """Let bots play many games, and sum them up."""
     from cardproof.check.loader import load
     from cardproof.cli import simulate_report
+    from cardproof.cli.bots import note_guesses
     from cardproof.engine import sittings
     from cardproof.engine.game import MAX_STEPS
     from cardproof.engine.simulation import simulate
 
     program = sittings.program_for(load(game, variants), players, options)
+    note_guesses(program, bot)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
     with _progress_bar(games) as progress:

@@ -62,7 +62,7 @@ class Sitting:
     def _wait_for_turn(self) -> bool:
         game = self.game
         while game.player not in (None, self.seat):
-            game.play_bot(self.bot, may_peek=False)
+            game.play_bot(self.bot)
         lines = narrate(game.program, game.machine.events or [], self.seat, game.player)
         fresh = [line for line in lines if (line.event, line.kind) not in self._told]
         tell(fresh, most=_LINES_ON_RESUMING if self.came_from and not self._told else MOST_LINES)

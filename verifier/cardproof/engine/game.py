@@ -12,7 +12,7 @@ from cardproof.engine.machine import Machine, Move, Offered, read_move
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.engine.refusals import why_not
-from cardproof.engine.views import View, blindfolded, view_of
+from cardproof.engine.views import View, view_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Code, error
 
@@ -107,9 +107,9 @@ class Game:
             raise error(Code.ILLEGAL_MOVE, f"`{move}` is not a legal move", hint=hint)
         self._make(self._legal[legal.index(text)])
 
-    def play_bot(self, bot: Bot = "advised", may_peek: bool = True) -> str:
-        """Let a bot move, and return its move. Unless it `may_peek`, its advice reads only what it sees."""
-        move = self._bot_move(bot, may_peek)
+    def play_bot(self, bot: Bot = "advised") -> str:
+        """Let a bot move, and return its move."""
+        move = self._bot_move(bot)
         text = self.machine.write(move)
         self._make(move)
         return text
@@ -142,17 +142,13 @@ class Game:
         results = [(game.status, game.scores, game.winners, position(game.machine)) for game in (self, other)]
         return results[0] == results[1]
 
-    def _bot_move(self, bot: Bot, may_peek: bool = True) -> Move:
+    def _bot_move(self, bot: Bot) -> Move:
         if self.status != "playing":
             raise error(Code.ILLEGAL_MOVE, "the game is over")
         moves = self._legal
         if bot == "advised" and len(moves) > 1:
-            if may_peek:
-                advised = self.machine.advised(self._offered)
-                moves = moves if advised == self._offered else self.machine.listed(advised)
-            else:
-                fair = set(blindfolded(self.machine, self.machine.mover()).moves(advised=True))
-                moves = [move for move in moves if move in fair] or moves
+            advised = self.machine.advised(self._offered)
+            moves = moves if advised == self._offered else self.machine.listed(advised)
         return moves[self._bot_chance.below(len(moves))] if len(moves) > 1 else moves[0]
 
     def _make(self, move: Move) -> None:

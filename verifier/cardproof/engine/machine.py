@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from cardproof.engine import events
+from cardproof.engine.peeking import Peek, is_named_card, peeks
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
 from cardproof.engine.python.runtime import BITS, TooMany
+from cardproof.engine.sight import can_see
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK, INFINITY, Bound, Expr
+from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 
@@ -40,7 +42,7 @@ class Machine:
         self.highs: list[Bound] = [-INFINITY] * len(program.gauges)
         self.on_reading: Callable[[int, int, int], None] | None = None
         self.at = self._resume_at = 0
-        self._code = compiled(program)
+        self._code, self._peeks = compiled(program), peeks(program)
 
     def copy(self) -> Machine:
         # Several times as fast as `copy.copy`, and the verifier keeps a copy at every step.
@@ -112,11 +114,17 @@ class Machine:
         return found
 
     def advised(self, offered: Offered) -> Offered:
+        """What the advice leaves. It reads nothing that the mover cannot see."""
         kept: Offered = []
+        peek = self._peeks[self.at]
+        guess = self.guess(peek) if peek else None
         for place, (offer, moves, mask) in enumerate(offered, 1):
             if offer.advice:
                 try:
-                    tests = offer.test_advice(self.values, self.masks, self.piles, self.zone_of, mask)[2]
+                    if guess:
+                        tests = offer.test_advice_in(guess._state, self._state, mask)
+                    else:
+                        tests = offer.test_advice(self.values, self.masks, self.piles, self.zone_of, mask)[2]
                 except TooMany:
                     raise self._too_many(self.at) from None
                 has_others = kept or place < len(offered)
@@ -126,6 +134,32 @@ class Machine:
             if mask:
                 kept.append((offer, moves, mask))
         return kept
+
+    def guess(self, peek: Peek) -> Machine:
+        """The position as the mover imagines it, which follows from what they see.
+
+        The unseen cards fill the unseen zones in the order of the pack. Unseen values are as at the start.
+        """
+        program, guess, seat = self.program, self.copy(), self.mover()
+        unseen = [number for number, zone in enumerate(program.zones) if not can_see(seat, zone)]
+        pool = iter(sorted(card for zone in unseen for card in self.cards_in(zone)))
+        for zone in unseen:
+            cards = [next(pool) for _ in self.cards_in(zone)]
+            guess.masks[zone] = sum(1 << card for card in cards)
+            guess.piles[zone] = cards if program.zones[zone].ordered else None
+            for card in cards:
+                guess.zone_of[card] = zone
+        for number in peek.veiled:
+            slot, value = program.slots[number], self.values[number]
+            is_in_sight = is_named_card(slot) and value != NONE and self.zone_of[value] not in unseen
+            if not (is_in_sight or can_see(seat, slot)):
+                guess.values[number] = slot.initial
+        return guess
+
+    @property
+    def _state(self) -> tuple[object, ...]:
+        """As the generated code takes it."""
+        return self.values, self.masks, self.piles, self.zone_of
 
     def listed(self, offered: Offered) -> list[Move]:
         found: list[Move] = []

@@ -48,23 +48,6 @@ def view_of(machine: Machine, seat: int) -> View:
     return View(seat, MappingProxyType(zones), MappingProxyType(variables), tuple(filter(None, entries)))
 
 
-def blindfolded(machine: Machine, seat: int) -> Machine:
-    """A copy in which the cards and variables that `seat` cannot see are replaced by a fixed guess."""
-    program, guess = machine.program, machine.copy()
-    unseen = [number for number, zone in enumerate(program.zones) if not can_see(seat, zone)]
-    pool = iter(sorted(card for zone in unseen for card in machine.cards_in(zone)))
-    for zone in unseen:
-        cards = [next(pool) for _ in machine.cards_in(zone)]
-        guess.masks[zone] = sum(1 << card for card in cards)
-        guess.piles[zone] = cards if program.zones[zone].ordered else None
-        for card in cards:
-            guess.zone_of[card] = zone
-    for number, slot in enumerate(program.slots):
-        if slot.role == "variable" and not can_see(seat, slot):
-            guess.values[number] = slot.initial
-    return guess
-
-
 def _plain(program: ir.Program, value: int, type_: Scalar) -> Value:
     if type_.name in ("number", "bool"):
         return bool(value) if type_.name == "bool" else int(value)

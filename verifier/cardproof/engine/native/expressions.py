@@ -34,6 +34,13 @@ class ExpressionWriter:
         twin._known = dict(self._known)
         return twin
 
+    def in_state(self, state: State) -> "ExpressionWriter":
+        """For another position, inside the same loops."""
+        other = ExpressionWriter(state, self.f)
+        other._known = {item: self._known[item] for item in self._items}
+        other._items, other._rounds = self._items, self._rounds
+        return other
+
     def value(self, e: Expr) -> Value:
         if e.is_const:
             return self.f.resize(e.data, 1 if e.is_truth else 64)

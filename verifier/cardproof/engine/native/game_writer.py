@@ -9,8 +9,10 @@ from operator import or_
 from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import Function, Operand, Value
 from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.engine.native.guess import write_guess
 from cardproof.engine.native.offers import Moves, find_moves
 from cardproof.engine.native.state import Exit, State
+from cardproof.engine.peeking import peeks
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -96,7 +98,7 @@ class GameWriter(ABC):
                 is_fault = isinstance(self.program.nodes[node.then], ir.Fail)
                 f.branch(writer.truth(node.condition), _label(node.then), _label(node.otherwise), is_fault)
             case ir.Choose():
-                self._choose(writer, node)
+                self._choose(writer, at, node)
                 f.jump(_label(node.stuck))
             case ir.End() | ir.Fail():
                 self.conclude(writer, at, node)
@@ -195,9 +197,12 @@ class GameWriter(ABC):
             state.remove(f, source, f.get(dealt))
             state.add(f, zone, f.get(dealt))
 
-    def _choose(self, writer: ExpressionWriter, node: ir.Choose) -> None:
-        f = writer.f
-        offers = [find_moves(writer, offer, self._advised) for offer in node.offers]
+    def _choose(self, writer: ExpressionWriter, at: int, node: ir.Choose) -> None:
+        f, advice_reads = writer.f, self.state if self._advised else None
+        if self._advised and (peek := peeks(self.program)[at]):
+            seat = f.resize(writer.within(node.player, 0, self.program.players - 1))
+            advice_reads = write_guess(f, self.state, seat, peek)
+        offers = [find_moves(writer, offer, advice_reads) for offer in node.offers]
         if not offers:
             return
         narrowed: dict[str, Value] = {}

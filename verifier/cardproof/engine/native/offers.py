@@ -1,13 +1,14 @@
 """Native code that finds the moves of an offer, in the interpreter's order."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
 
 from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.engine.native.state import State
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, Expr, Op
@@ -19,8 +20,9 @@ class Moves(ABC):
 
     kept: Value
 
-    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
-        self.writer, self.offer, self.demands = writer, offer, demands
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
+        self.writer, self.offer, self._advice_reads = writer, offer, advice_reads
+        self.demands = offer.duties + offer.advice if advice_reads else offer.duties
         self.f, self.state = writer.f, writer.state
         pack = self.state.program.setup.pack
         self.has_copies = len(set(pack.faces)) < len(pack)
@@ -54,6 +56,11 @@ class Moves(ABC):
         for argument, value in zip(self.offer.arguments, self.arguments(move), strict=True):
             self.f.set(self.state.slots, value, argument.slot)
 
+    def _judge(self, demand: int) -> ExpressionWriter:
+        """The writer for that entry of `demands`. Advice may have to go by a guess."""
+        is_advice, state = demand >= len(self.offer.duties), self._advice_reads
+        return self.writer.in_state(state) if is_advice and state and state is not self.state else self.writer
+
     def _values(self) -> list[Operand]:
         slots = self.state.program.slots
         return [
@@ -64,12 +71,12 @@ class Moves(ABC):
 class OneMove(Moves):
     """Nothing is chosen but the action."""
 
-    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
-        super().__init__(writer, offer, demands)
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
+        super().__init__(writer, offer, advice_reads)
         self.kept, self._given = writer.truth(offer.condition), self._values()
 
     def meeting(self, demand: int) -> Value:
-        return self.kept & self.writer.truth(self.demands[demand].condition)
+        return self.kept & self._judge(demand).truth(self.demands[demand].condition)
 
     def count(self) -> Value:
         return self.f.resize(self.kept)
@@ -89,8 +96,8 @@ class OneMove(Moves):
 class CardMoves(Moves):
     """One card is chosen: `kept` is a mask, and a move is a card."""
 
-    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
-        super().__init__(writer, offer, demands)
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
+        super().__init__(writer, offer, advice_reads)
         (self._binder,) = offer.binders
         cards = writer.cards_of(self._binder.source)
         self.kept = self._counted = writer.among(cards, self._binder.item, offer.condition)
@@ -98,7 +105,7 @@ class CardMoves(Moves):
         self._set = writer.zone(self._binder.source) if is_set else None
 
     def meeting(self, demand: int) -> Value:
-        return self.writer.among(self.kept, self._binder.item, self.demands[demand].condition)
+        return self._judge(demand).among(self.kept, self._binder.item, self.demands[demand].condition)
 
     def count(self) -> Value:
         self._counted = self.kept
@@ -147,9 +154,9 @@ class ListedMoves(Moves):
     # Longer lists are left to the interpreter.
     ROOM = 20_000
 
-    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, demands: Sequence[ir.Demand]) -> None:
-        super().__init__(writer, offer, demands)
-        if len(demands) >= WORD:
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
+        super().__init__(writer, offer, advice_reads)
+        if len(self.demands) >= WORD:
             raise jit.Unavailable("an action has too many duties to compile")
         f, self._width = self.f, 1 + len(offer.arguments)
         most = prod(min(x.item.high - x.item.low + 1, limits.MOVES_ON_OFFER) for x in offer.binders)
@@ -190,7 +197,7 @@ class ListedMoves(Moves):
     def _add_row(self) -> None:
         f, met = self.f, self.f.resize(0)
         for index, demand in enumerate(self.demands):
-            met |= f.resize(self.writer.truth(demand.condition)) << index
+            met |= f.resize(self._judge(index).truth(demand.condition)) << index
         found = f.increase(self._found)
         self.writer.hand_back_if(found > self._room)
         for column, value in enumerate([met, *self._values()]):
@@ -250,12 +257,12 @@ class ListedMoves(Moves):
         return [self.f.get(self._rows, move + column) for column in range(1, self._width)]
 
 
-def find_moves(writer: ExpressionWriter, offer: ir.Offer, advised: bool) -> Moves:
-    demands = offer.duties + offer.advice * advised
+def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> Moves:
+    """`advice_reads` is the position that advice goes by, or None to leave advice out."""
     if not offer.binders:
-        return OneMove(writer, offer, demands)
+        return OneMove(writer, offer, advice_reads)
     first = offer.binders[0]
     is_one_card = len(offer.binders) == 1 and [a.value for a in offer.arguments] == [first.item]
     return (CardMoves if is_one_card and first.source.op is not Op.RANGE else ListedMoves)(
-        writer, offer, demands
+        writer, offer, advice_reads
     )

@@ -3,8 +3,12 @@
 Every zone is a bit mask. A pile is also a ring of cards, which runs from its `top` up to its `end`.
 """
 
+from __future__ import annotations
+
+import copy
 from collections.abc import Callable, Sequence
 from enum import IntEnum
+from functools import cached_property
 
 from cardproof.engine.native.assembly import WORD, Function, Module, Operand, Place, Value
 from cardproof.engine.native.jit import Memory
@@ -45,9 +49,21 @@ class State:
         self._moving = field(self.cards, 16)
         # Both limits may be lowered from another thread, to call a halt.
         self.steps, self.step_limit, self.work, self.work_limit = field(), field(), field(), field()
+        self._prefix = ""
+
+    @cached_property
+    def spare(self) -> State:
+        """Room for a second position, which expressions can be worked out in."""
+        spare, distance = copy.copy(self), self.module.field(self.position_size // 8).offset
+        spare.slots, spare.masks, spare._tops, spare._ends, spare._rings = (
+            place.shifted(distance) for place in (self.slots, self.masks, self._tops, self._ends, self._rings)
+        )
+        spare._prefix = "spare_"
+        return spare
 
     def helper(self, name: str, parameters: Sequence[int], write: Callable[..., Operand | None]) -> Function:
         """The function of that name. On first use, `write` is given it and its parameters."""
+        name = self._prefix + name
         if name not in self.module.functions:
             f = Function(self.module, name, parameters)
             if (result := write(f, *f.parameters)) is not None:

@@ -1,10 +1,12 @@
 """Writes the Python functions that find the moves of one offer."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cached_property
 
 from cardproof.engine.python.expressions import ExpressionWriter
 from cardproof.engine.python.functions import STATE, Function, define
+from cardproof.engine.python.runtime import BITS
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op
@@ -37,7 +39,7 @@ class CompiledOffer:
         if self._is_one_card:
             moves, mask, tests = *self._one_card(writer, "-1"), None
         else:
-            moves, mask, tests = self._any_moves(writer, self.duties)
+            moves, mask, tests = self._any_moves(writer, self.duties, self._values)
         for number, duty in enumerate(self.duties):
             # An if-able cannot narrow a single move, so it is not even looked at.
             with writer.only(f"if {mask} & {mask} - 1:" if duty.if_able else f"if {mask}:"):
@@ -53,6 +55,32 @@ class CompiledOffer:
     def test_advice(self) -> Function:
         return self._tester(self.advice)
 
+    def test_advice_in(self, guess: Sequence[object], state: Sequence[object], within: int) -> list[int]:
+        """A mask for each line of advice, as it judges the moves of one state in another."""
+        listed = None if self._is_one_card else self._items(*state)
+        met = {move: self._meets(*guess, listed[move][1] if listed else (move,)) for move in BITS[within]}
+        return [sum(1 << move for move in met if met[move][line]) for line in range(len(self.advice))]
+
+    @cached_property
+    def _items(self) -> Function:
+        """Returns the moves, with the items of their binders in place of their arguments."""
+        constants: dict[object, str] = {}
+        writer = self._writer((), constants)
+        moves, _, _ = self._any_moves(writer, (), [binder.item for binder in self.offer.binders])
+        return define(STATE, [*writer.lines, f"return {moves}"], constants)
+
+    @cached_property
+    def _meets(self) -> Function:
+        """Returns whether the move with these items meets each line of advice."""
+        constants: dict[object, str] = {}
+        writer = self._writer(self.advice, constants)
+        with ExitStack() as loops:
+            for number, binder in enumerate(self.offer.binders):
+                loops.enter_context(writer.each(binder.item, f"[items[{number}]]"))
+            results = [writer.text(line.condition) for line in self.advice]
+            writer.lines.append(f"return [{', '.join(results)}]")
+        return define(f"{STATE}, items", writer.lines, constants)
+
     def _tester(self, demands: Sequence[ir.Demand]) -> Function:
         """Returns the moves, their mask and a mask for each demand, exact only `within` the mask given."""
         constants: dict[object, str] = {}
@@ -61,7 +89,7 @@ class CompiledOffer:
             moves, mask = self._one_card(writer, "within")
             tests = [self._passing(writer, mask, demand) for demand in demands]
         else:
-            moves, mask, tests = self._any_moves(writer, demands)
+            moves, mask, tests = self._any_moves(writer, demands, self._values)
         result = f"return {moves}, {mask}, ({''.join(f'{test}, ' for test in tests)})"
         return define(f"{STATE}, within", [*writer.lines, result], constants)
 
@@ -80,7 +108,7 @@ class CompiledOffer:
         return writer.among(cards, self.offer.binders[0].item, demand.condition)
 
     def _any_moves(
-        self, writer: ExpressionWriter, demands: Sequence[ir.Demand]
+        self, writer: ExpressionWriter, demands: Sequence[ir.Demand], values: Sequence[Expr]
     ) -> tuple[str, str, list[str]]:
         offer = self.offer
         found, tried = writer.store("[]"), writer.store("0")
@@ -104,7 +132,7 @@ class CompiledOffer:
                 return
             allowed = "1" if offer.binders else writer.text(offer.condition)
             results = [writer.text(demand.condition) for demand in demands]
-            arguments = "".join(f"+{writer.text(value)}, " for value in self._values)
+            arguments = "".join(f"+{writer.text(value)}, " for value in values)
             writer.lines.append(f"if {allowed}:")
             for mask, result in zip(passes, results, strict=True):
                 writer.lines.append(f" if {result}: {mask} |= 1 << len({found})")
