@@ -128,6 +128,13 @@ def test_output_to_a_full_disk(arguments):
     assert Path("kept.json").exists() == ("--save" in arguments)
 
 
+def test_a_full_disk_is_no_fault_while_there_is_no_output(monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "run", "nothing"], stdout=full, stderr=subprocess.PIPE)
+    assert done.stderr.count(b"error") == 1
+
+
 @pytest.mark.parametrize("redirection", ["2>/dev/full", ">&- 2>&- <&-"])
 def test_the_status_is_true_with_nowhere_to_complain(redirection):
     def status(*arguments):

@@ -38,7 +38,7 @@ def test_a_closed_pipe_leaves_the_exit_status_true(tmp_path):
 @pytest.mark.parametrize(("platform", "is_closed_pipe"), [("win32", True), ("linux", False)])
 def test_windows_has_its_own_error_for_a_closed_pipe(tmp_path, monkeypatch, capsys, platform, is_closed_pipe):
     with open(tmp_path / "pipe", "w") as pipe, monkeypatch.context() as patch:
-        patch.setattr(pipe, "write", Mock(side_effect=[OSError(errno.EINVAL, "Invalid argument"), 0]))
+        patch.setattr(pipe, "write", Mock(side_effect=OSError(errno.EINVAL, "Invalid argument")))
         patch.setattr(sys, "stdout", pipe)
         patch.setattr(sys, "platform", platform)
         terminal.prepare()

@@ -121,7 +121,8 @@ def _write(stream: TextIO, text: str) -> None:
     """If the stream fails, the work goes on, so that files are still saved and the exit status is true."""
     global _is_output_lost
     try:
-        stream.write(text)
+        if text:  # an unbuffered stream may fail even to write nothing
+            stream.write(text)
         stream.flush()
     except OSError as problem:
         with open(os.devnull, "wb") as nowhere:
