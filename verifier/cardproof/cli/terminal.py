@@ -59,7 +59,8 @@ def prepare() -> None:
 def flush() -> bool:
     """Whether all of the output has been written, or at least all that its reader wanted."""
     for stream in (sys.stdout, sys.stderr):
-        _write(stream, "")
+        if not stream.closed:  # the language server closes its own
+            _write(stream, "")
     return not _is_output_lost
 
 
