@@ -10,7 +10,20 @@ from support.command import ROOT
 
 PACKAGE = ROOT / "verifier" / "cardproof"
 # The public API stands on the verifier, and the command line beside it.
-LAYERS = ["syntax", "check", "ir", "engine", "prove", "api", "publish", "cli", "lsp", "__init__", "__main__"]
+LAYERS = [
+    "syntax",
+    "check",
+    "ir",
+    "engine",
+    "prove",
+    "arguments",
+    "api",
+    "publish",
+    "cli",
+    "lsp",
+    "__init__",
+    "__main__",
+]
 HOMES = {"z3": "prove/", "sphinx": "publish/", "llvmlite": "engine/native/", "pygls": "lsp/"}
 # The command that starts the language server has to name it.
 EXCEPTIONS = {("cli/lsp_command.py", "lsp")}

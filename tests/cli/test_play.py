@@ -101,3 +101,17 @@ def test_a_plain_terminal_gets_letters_and_an_interrupt_loses_nothing(duel):
     child.sendintr()
     assert exit_status(child) == 130
     assert cardproof("replay", "kept.json", "--json").json["status"] == "playing"
+
+
+@pytest.mark.parametrize("typed", ["table\n1\n", "table\nquit\n", "table\n"])
+def test_the_seed_is_told_only_when_the_game_is_left(duel, typed):
+    during, _, after = play(duel, typed, "--seed", 4711).stdout.rpartition("seat 0> ")
+    assert "4711" not in during and "This game was dealt from seed 4711." in after
+
+
+def test_the_seed_is_told_after_an_interrupt(duel):
+    child = in_a_terminal("play", duel, "--seed", "4711")
+    assert "4711" not in child.before
+    child.sendintr()
+    child.expect_exact("seed 4711")
+    assert exit_status(child) == 130

@@ -127,7 +127,7 @@ JSON = st.recursive(
     max_leaves=5,
 )
 KEYS = st.sampled_from(
-    ["version", "rules", "options", "seed", "shuffles", "moves", "claim", "max_steps", "seat"]
+    ["version", "rules", "options", "seed", "shuffles", "moves", "claim", "max_steps", "seat", "rules_digest"]
 )
 
 

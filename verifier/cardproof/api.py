@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from cardproof import arguments
 from cardproof.check import loader
 from cardproof.check.ruleset import Ruleset
-from cardproof.engine import sittings
+from cardproof.engine import pickling, sittings
 from cardproof.engine.game import MAX_STEPS, Bot, Status
 from cardproof.engine.narration import narrate
 from cardproof.engine.saved import read_saved
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 
 def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
     """Reads and checks a game, by path or bundled name, with `variants` stacked on it in order."""
-    return loader.load(game, [variants] if isinstance(variants, str | Path) else variants)
+    names = [arguments.file_name("variants", variant) for variant in arguments.several("variants", variants)]
+    return loader.load(arguments.file_name("game", game), names)
 
 
 def verify(
@@ -36,12 +39,13 @@ def verify(
     """Decides the ruleset's claims, or those given by name or text, for one table size or for all."""
     from cardproof.prove.verify import verify as decide
 
+    listed = [] if claims is None else arguments.several("claims", claims)
     report = decide(
         _loaded(ruleset),
-        players=players,
-        options=dict(options or {}),
-        claims=[claims] if isinstance(claims, str) else claims,
-        timeout=timeout,
+        players=arguments.whole_or_none("players", players),
+        options=arguments.options(options),
+        claims=[arguments.text("claims", claim) for claim in listed],
+        timeout=arguments.amount("timeout", timeout),
     )
     return list(report.results)
 
@@ -59,18 +63,21 @@ class Game:
         deal: str | None = None,
         max_steps: int = MAX_STEPS,
     ) -> None:
-        program = sittings.program_for(_loaded(ruleset), players, options)
+        players, seed = arguments.whole_or_none("players", players), arguments.whole_or_none("seed", seed)
+        deal = None if deal is None else arguments.text("deal", deal)
+        max_steps = int(arguments.amount("max_steps", max_steps))
+        program = sittings.program_for(_loaded(ruleset), players, arguments.options(options))
         self._game = sittings.start(program, seed, deal, max_steps)
 
     @classmethod
     def open(cls, path: str | Path) -> Game:
-        """A saved game, at the point where it was saved."""
+        """A saved game, at the point where it was saved. Warns if its rules have changed since."""
         game = cls.__new__(cls)
-        game._game = sittings.resume(read_saved(Path(path)))
+        game._game = sittings.resume(read_saved(arguments.path(path)), warn=_warn_caller)
         return game
 
     def save(self, path: str | Path) -> None:
-        sittings.save(self._game, Path(path))
+        sittings.save(self._game, arguments.path(path))
 
     @property
     def options(self) -> dict[str, OptionValue]:
@@ -112,11 +119,11 @@ class Game:
 
     def play(self, move: str) -> None:
         """Makes one of `legal_moves`. Any other raises an error, and changes nothing."""
-        self._game.play(move)
+        self._game.play(arguments.text("move", move, "give one of `legal_moves`"))
 
     def play_bot(self, bot: Bot = "advised") -> str:
         """Lets a bot make one move, and returns it."""
-        if bot not in ("advised", "uniform"):
+        if arguments.text("bot", bot) not in ("advised", "uniform"):
             raise error(Code.OPTION, f"there is no bot called `{bot}`", hint="they are advised and uniform")
         return self._game.play_bot(bot)
 
@@ -140,6 +147,12 @@ class Game:
     def __deepcopy__(self, memo: object) -> Game:
         return self.copy()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_game": pickling.pack(self._game)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _game=state["_game"].unpack())
+
     def __eq__(self, other: object) -> bool:
         """Whether both are at the same position under the same rules, however they got there."""
         return self._game == other._game if isinstance(other, Game) else NotImplemented
@@ -149,8 +162,13 @@ class Game:
         return f"<Game of {self._game.program.setup.ruleset.title}: {state}>"
 
     def _seat(self, seat: int) -> int:
-        return sittings.checked_seat(self._game.program, seat)
+        return sittings.checked_seat(self._game.program, arguments.whole("seat", seat))
 
 
 def _loaded(ruleset: Ruleset | str | Path) -> Ruleset:
-    return ruleset if isinstance(ruleset, Ruleset) else load(ruleset)
+    return ruleset if isinstance(ruleset, Ruleset) else load(arguments.file_name("ruleset", ruleset))
+
+
+def _warn_caller(message: str) -> None:
+    # Past this function, `resume` and `Game.open`.
+    warnings.warn(message, stacklevel=4)

@@ -42,6 +42,10 @@ class Ruleset:
     members: dict[str, tuple[Scalar, tree.Member]] = field(default_factory=dict)
     spelling: Spelling = field(default_factory=lambda: Spelling((), ()))
 
+    def __post_init__(self) -> None:
+        # Noted now, since the working folder may change.
+        self.root_paths = tuple(Path(root.source.name).absolute() for root in self.roots)
+
     @property
     def name(self) -> str:
         return "+".join(Path(root.source.name).stem for root in self.roots)

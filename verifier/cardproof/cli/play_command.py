@@ -35,6 +35,7 @@ def command(
     """Play a game against bots."""
     from cardproof.check.loader import load
     from cardproof.cli.sitting import Sitting
+    from cardproof.cli.story import say_warning
     from cardproof.engine import sittings
     from cardproof.engine.saved import read_saved
 
@@ -42,7 +43,7 @@ def command(
         if game or options or variants or (players, seed, deal) != (None, None, None):
             raise click.UsageError("a saved game names its own rules, players, options and deal")
         saved = read_saved(resume)
-        started = sittings.resume(saved)
+        started = sittings.resume(saved, warn=say_warning)
         if seat is None:
             seat = started.player if saved.seat is None else saved.seat
     elif game is None:

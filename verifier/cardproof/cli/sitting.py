@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
-from cardproof.cli.story import say_ending, say_title
+from cardproof.cli.story import say_ending, table_name
 from cardproof.cli.table_view import in_hand_order, show_moves, show_table
 from cardproof.cli.terminal import MOST_LINES, Styled, quoted, say, tell
 from cardproof.engine import sittings
@@ -49,14 +49,22 @@ class Sitting:
         """Returns the exit status."""
         if self.keep_in:
             sittings.save(self.game, self.keep_in, self.seat)
-        say_title(self.game.program.setup, f"seed {self.game.seed}")
+        say(Styled(table_name(self.game.program.setup), "bold"))
         say(f"You are seat {self.seat}. Type `help` for help.")
-        with suppress(_Leaving):
+        try:
             while self._wait_for_turn():
                 self._show()
                 while not self._obey(self._read()):
                     pass
-            say_ending(self.game, self.game.loop)
+        except _Leaving:
+            return AS_EXPECTED
+        except KeyboardInterrupt:
+            say()
+            raise
+        finally:
+            # Not before, since the seed gives away every hand.
+            say(f"This game was dealt from seed {self.game.seed}.")
+        say_ending(self.game, self.game.loop)
         return OTHERWISE if self.game.failure else AS_EXPECTED
 
     def _wait_for_turn(self) -> bool:

@@ -103,6 +103,10 @@ def say_ending(game: Game, loop: Loop | None = None) -> None:
         say_failure(game)
 
 
+def say_warning(text: str) -> None:
+    say(Styled("warning: ", "bold yellow"), text, stderr=True)
+
+
 def say_failure(game: Game) -> None:
     assert game.failure
     say(str(Diagnostic(Code.RULE_FAILED, game.failure.reason, game.failure.span)), stderr=True)

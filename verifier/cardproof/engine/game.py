@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from cardproof.engine import loops
@@ -19,6 +20,17 @@ from cardproof.syntax.diagnostics import Code, error
 Status = Literal["playing", "finished", "loops", "stopped", "failed"]
 Bot = Literal["advised", "uniform"]
 MAX_STEPS = 100_000
+
+
+@dataclass(frozen=True)
+class History:
+    """All that it takes to bring a game to where it is, with the same luck to come."""
+
+    seed: int
+    stacked: tuple[tuple[int, ...], ...]
+    max_steps: int
+    moves: tuple[Move, ...]
+    bot_luck: int
 
 
 class Game:
@@ -44,6 +56,19 @@ class Game:
         self._offered: Offered = []
         self._legal: list[Move] = []
         self._advance()
+
+    @staticmethod
+    def repeat(program: ir.Program, history: History) -> Game:
+        game = Game(program, history.seed, history.stacked, history.max_steps)
+        for move in history.moves:
+            game._make(move)
+        game._bot_chance.state = history.bot_luck
+        return game
+
+    @property
+    def history(self) -> History:
+        moves = tuple(move for _, move in self._made)
+        return History(self.seed, self._stacked, self.max_steps, moves, self._bot_chance.state)
 
     @property
     def player(self) -> int | None:

@@ -1,13 +1,15 @@
 """The saved-game format, which counterexamples and witnesses use too."""
 
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cardproof.check.imports import bundled, locate
+from cardproof.check.digest import rules_digest
+from cardproof.check.imports import SUFFIX, bundled, locate
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.record import Record
@@ -20,6 +22,7 @@ FORMAT = "cardproof-game"
 VERSION = 1
 _MOST_BYTES = 100_000_000
 _BETWEEN_TEXTS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|\u00a0')
+_START = re.compile(rf'\s*{{\s*"format"\s*:\s*"{FORMAT}"')
 _LISTS = "rules", "shuffles", "moves"
 _FORMS = {list: "a list of texts", dict: "an object of names and values", int: "a whole number", str: "text"}
 
@@ -30,6 +33,7 @@ class SavedGame:
 
     `claim` is the name or text of the claim that the game was found for. `seed` drives play past its end.
     `max_steps` is the limit that it was played under, if not the usual one. `seat` is where a person sat.
+    `rules_digest` is that of the rules as they were then.
     """
 
     rules: tuple[str, ...]
@@ -41,15 +45,26 @@ class SavedGame:
     max_steps: int | None = None
     seat: int | None = None
     source: Source = field(default=Source("", ""), compare=False)
+    rules_digest: str | None = None
 
     def load_rules(self) -> Ruleset:
-        folder = Path(self.source.name).parent
-        return load_paths(
-            [
-                bundled().get(name) or locate(folder / name, wanted_at=self.place("rules", index))
-                for index, name in enumerate(self.rules)
-            ]
-        )
+        return load_paths([self._find_rules(index) for index in range(len(self.rules))])
+
+    def _find_rules(self, index: int) -> Path:
+        name, at, file = self.rules[index], self.place("rules", index), Path(self.source.name)
+        if name in bundled():
+            return bundled()[name]
+        if not name.endswith(SUFFIX):
+            return locate(file.parent / name, wanted_at=at)
+        for folder in (file.parent, _behind_link(file).parent):
+            if os.path.isfile(folder / name):
+                return locate(folder / name, wanted_at=at)
+        title = f"there is no file {os.path.normpath(file.parent / name)}, where this game's rules were"
+        hint = "put them back, or write here where they are now, starting from this file's folder"
+        for nearby in (file.parent / Path(name).name, Path(Path(name).name)):
+            if os.path.isfile(nearby):
+                hint = f'if they are now at {nearby}, write "{_reference(nearby, file.parent)}" here'
+        raise error(Code.FILE, title, at, hint)
 
     def record(self, pack: Pack) -> Record:
         return Record(tuple(self._order(index, pack) for index in range(len(self.shuffles))), self.moves)
@@ -105,7 +120,8 @@ def saved_text(
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "rules": [_reference(Path(root.source.name), folder) for root in setup.ruleset.roots],
+        "rules": [_reference(path, folder) for path in setup.ruleset.root_paths],
+        "rules_digest": rules_digest(setup.ruleset),
         "options": setup.options,
         "seed": seed,
         **{key: value for key, value in extras.items() if value is not None},
@@ -125,10 +141,31 @@ def write_saved(
     max_steps: int | None = None,
     seat: int | None = None,
 ) -> None:
+    """Replaces a saved game, but no other file."""
     try:
-        write_atomically(path, saved_text(setup, record, path.parent, seed, claim, max_steps, seat))
-    except OSError as problem:
-        raise error(Code.FILE, f"cannot write {path}: {problem.strerror}") from None
+        if path.exists() and not _may_replace(path):
+            raise error(Code.FILE, f"{path} exists, and is not a saved game", hint="choose another name")
+        target = _behind_link(path)
+        write_atomically(target, saved_text(setup, record, target.parent, seed, claim, max_steps, seat))
+    except (OSError, ValueError) as problem:
+        raise error(Code.FILE, f"cannot write {path}: {getattr(problem, 'strerror', problem)}") from None
+
+
+def _behind_link(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
+
+
+def _may_replace(path: Path) -> bool:
+    """An empty file may be, and so may a saved game that is damaged past its first field."""
+    try:
+        text = _json_source(path).text
+    except CardproofError:
+        return False
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        return not text.strip() or bool(_START.match(text))
+    return isinstance(content, dict) and content.get("format") == FORMAT
 
 
 def _reference(rules: Path, folder: Path) -> str:
@@ -141,10 +178,14 @@ def _reference(rules: Path, folder: Path) -> str:
     return rules.as_posix()
 
 
-def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
+def _json_source(path: Path, wanted_at: Span | None = None) -> Source:
     source = read_source(path, wanted_at, _MOST_BYTES)
     # Text pasted from a page is indented with no-break spaces, which JSON does not allow.
-    source = Source(source.name, _BETWEEN_TEXTS.sub(lambda found: found[1] or " ", source.text))
+    return Source(source.name, _BETWEEN_TEXTS.sub(lambda found: found[1] or " ", source.text))
+
+
+def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
+    source = _json_source(path, wanted_at)
     try:
         content = json.loads(source.text)
     except (ValueError, RecursionError) as problem:
@@ -181,4 +222,5 @@ def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
         raise wrong("rules", "this saved game names no rules")
     options = take("options", dict, {}, (str, int))
     seed, claim, max_steps = take("seed", int, 0), take("claim", str, None), take("max_steps", int, None)
-    return SavedGame(rules, options, shuffles, moves, seed, claim, max_steps, take("seat", int, None), source)
+    seat, digest = take("seat", int, None), take("rules_digest", str, None)
+    return SavedGame(rules, options, shuffles, moves, seed, claim, max_steps, seat, source, digest)

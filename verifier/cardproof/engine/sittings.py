@@ -1,16 +1,17 @@
 """Starts a game, puts it away in a file, and takes it up again."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from cardproof.check.digest import rules_digest
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine import phrases
 from cardproof.engine.game import MAX_STEPS, Game
 from cardproof.engine.record import Misfit
-from cardproof.engine.saved import FORMAT, SavedGame, write_saved
+from cardproof.engine.saved import SavedGame, write_saved
 from cardproof.engine.stacking import stack_deal
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
@@ -50,27 +51,18 @@ def checked_seat(program: ir.Program, seat: int) -> int:
 
 
 def save(game: Game, path: Path, seat: int | None = None) -> None:
-    """Replaces a saved game, but no other file."""
-    if not _may_replace(path):
-        raise error(Code.FILE, f"{path} exists, and is not a saved game", hint="choose another name")
     max_steps = None if game.max_steps == MAX_STEPS else game.max_steps
-    target = path.resolve() if path.is_symlink() else path
-    write_saved(target, game.program.setup, game.record, game.seed, max_steps=max_steps, seat=seat)
+    write_saved(path, game.program.setup, game.record, game.seed, max_steps=max_steps, seat=seat)
 
 
-def _may_replace(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return not path.exists()
-        content = path.read_bytes().replace(b"\0", b"")
-    except (OSError, ValueError) as problem:
-        raise error(Code.FILE, f"cannot write {path}: {getattr(problem, 'strerror', problem)}") from None
-    return not content.strip() or f'"{FORMAT}"'.encode() in content
+def resume(saved: SavedGame, record_events: bool = True, warn: Callable[[str], None] | None = None) -> Game:
+    """The game after the file's last move. Shuffles from there on that it does not list follow its seed.
 
-
-def resume(saved: SavedGame, record_events: bool = True) -> Game:
-    """The game after the file's last move. Shuffles from there on that it does not list follow its seed."""
+    `warn` hears of changed rules before any move is tried, since they may be why one is refused.
+    """
     ruleset = saved.load_rules()
+    if warn and saved.rules_digest not in (None, rules_digest(ruleset)):
+        warn(f"the rules have changed since {saved.source.name} was saved, so the game may now go otherwise")
     try:
         program = program_for(ruleset, options=saved.options)
     except CardproofError as problem:

@@ -26,6 +26,16 @@ class View:
     # One entry for each thing seen to happen, with `?` for what stayed hidden.
     log: tuple[str, ...]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A read-only mapping cannot be pickled, nor copied.
+        return _read_only, (self.seat, dict(self.zones), dict(self.variables), self.log)
+
+
+def _read_only(
+    seat: int, zones: dict[str, tuple[str | None, ...]], variables: dict[str, Value], log: tuple[str, ...]
+) -> View:
+    return View(seat, MappingProxyType(zones), MappingProxyType(variables), log)
+
 
 def view_of(machine: Machine, seat: int) -> View:
     """The machine must have recorded its events."""
@@ -45,7 +55,7 @@ def view_of(machine: Machine, seat: int) -> View:
                 name = f"{slot.name}#{copy}"
             variables[name] = _plain(program, value, slot.type)
     entries = (_entry(program, event) for _, event in as_seen(program, machine.events, seat))
-    return View(seat, MappingProxyType(zones), MappingProxyType(variables), tuple(filter(None, entries)))
+    return _read_only(seat, zones, variables, tuple(filter(None, entries)))
 
 
 def _plain(program: ir.Program, value: int, type_: Scalar) -> Value:
