@@ -81,7 +81,7 @@ class Layout:
         if not 0 < indices.stop - indices.start <= limits.FAMILY_SIZE:
             title = f"there must be 1 to {limits.FAMILY_SIZE:,} of `{name}`"
             raise error(Code.LIMIT, title, definition.name.span)
-        if len(self.zones) + len(self.slots) > limits.STATE_SIZE:
+        if len(self.zones) + len(self.slots) + len(indices) > limits.STATE_SIZE:
             title = f"there are over {limits.STATE_SIZE:,} zones and variables"
             raise error(Code.LIMIT, title, definition.name.span)
         self.families[definition] = Family(first, indices)

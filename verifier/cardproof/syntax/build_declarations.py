@@ -98,6 +98,8 @@ class TreeBuilder(CodeBuilder):
         return t.Option(at, name, doc, values, default)
 
     def _option_values(self, at: Span, *values: t.Name | t.Number) -> tuple[str, ...] | tuple[int, ...]:
+        if len(values) > limits.UNROLLED_ITEMS:
+            raise error(Code.LIMIT, f"an option lists 1 to {limits.UNROLLED_ITEMS:,} values", at)
         if all(isinstance(value, t.Number) for value in values):
             return tuple(int(value.span.text) for value in values)
         if any(isinstance(value, t.Number) for value in values):
