@@ -147,3 +147,30 @@ def test_the_author_is_told(tmp_path, command):
     path = write_rules(tmp_path, rules(PEEKING["another's hand"]))
     assert "the advice `tip` may ask about what its player cannot see" in cardproof(*command, path).stderr
     assert cardproof(*command, path, "--bot", "uniform").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "name", ["one card", "several cards", "a hidden card by name", "the order of a hidden pile"]
+)
+def test_both_engines_guess_alike_in_a_large_pack_with_copies(tmp_path, name):
+    program = tiny_program(tmp_path, f"replace pack 9 of tiny in stock\n{rules(PEEKING[name])}")
+    assert compare(program, 30) == {"FINISHED": 30}
+
+
+def test_a_bot_knows_what_was_said_aloud(tmp_path):
+    answering = """\
+action ask(p, wanted in 0 to 1):
+    left(p) chooses answer(wanted)
+action answer(p, wanted: number, n in 0 to 1):
+    win p
+advice agree on answer(p, wanted, n):
+    must: n == wanted
+main:
+    seat(0) chooses ask
+"""
+    program = tiny_program(tmp_path, answering)
+    for number in (0, 1):
+        game = sittings.start(program, seed=0)
+        game.play(f"ask {number}")
+        assert game.play_bot() == f"answer {number}"
+    assert peeking_advice(program) == []
