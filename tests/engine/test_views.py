@@ -45,12 +45,16 @@ SECRETS = """\
 var noted[player]: card?, private
 var bet[player]: number, private
 var kept: number, hidden
+def everything = deck
+def aces = (c for c in everything where c.rank == ace)
 """
 # An action's parameter, and its body.
 HIDDEN = {
     "a card laid face down": ("card in hand[p]", "move card to stock"),
     "a card shown to its holder": ("card in hand[p]", "show card to p"),
     "a card noted privately": ("card in hand[p]", "noted[p] = card"),
+    "a card found through the deck": ("card in (c for c in deck where c in hand[p])", "move card to stock"),
+    "a card from either hand": ("card in (c for q in [p, p] for c in hand[q])", "move card to stock"),
     "a secret number": ("n in 0 to 1", "bet[p] = n"),
     "a secret worked out": ("n in 0 to 1", "let twice = 2 * n + kept\n    kept = twice"),
     "a secret branch": ("n in 0 to 1", "if n == 1:\n        kept = 5"),
@@ -60,6 +64,8 @@ OPEN = {
     "a card given to the viewer": ("card in hand[p]", "move card to hand[left(p)]"),
     "a card shown": ("card in hand[p]", "show card"),
     "a card named": ("card in deck where card.rank == ace", "shuffle stock"),
+    "a card named through a def": ("card in aces", "shuffle stock"),
+    "a card named in brackets": ("card in (deck) where card.rank == ace", "shuffle stock"),
     "a number": ("n in 0 to 1", "shuffle stock"),
     "a number beside a secret": ("n in 0 to 1", "kept += 1"),
 }

@@ -94,3 +94,13 @@ def test_prose_quotes_the_rules(tmp_path):
     ruleset = load(write_rules(tmp_path, rules))
     text = render(ruleset.steps["main"].doc.prose, configure(ruleset, options={"size": 2}))
     assert text == "Deal 4 of 8 {cards}; AH is worth 4."
+
+
+def test_always_does_not_look_while_one_statement_moves_several_cards(tmp_path):
+    rules = """
+        main:
+            move all of (c for c in stock by c.order) under table
+        claim whole:
+            always: count(table) mod 8 == 0
+        """
+    assert table(tmp_path, rules).readings("whole") == (1, 1)

@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 
 from cardproof.engine.machine import Machine
-from cardproof.ir import graph
+from cardproof.ir import dataflow
 from cardproof.ir import program as ir
 from cardproof.ir.configure import constants
 
@@ -57,7 +57,7 @@ class Survey:
 def survey(program, most_runs=4000):
     found = Survey(program, [set() for _ in program.gauges], {})
     # Counts of steps that no claim reads would make every endless game infinite.
-    read = frozenset().union(*graph.live_slots(program, for_claims=True))
+    read = frozenset().union(*dataflow.live_slots(program, for_claims=True))
     kept = [number for number, slot in enumerate(program.slots) if slot.role != "ghost" or number in read]
 
     class Reader(Machine):

@@ -1,6 +1,7 @@
 """Which cards some rules cannot tell apart. In doubt, every card is taken to be like no other."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import assert_never
 
 from cardproof.ir import build as b
 from cardproof.ir import graph
@@ -57,21 +58,31 @@ class _Uses:
         return zone is not b.WHOLE_DECK and all(self._zones[number].ordered for number in zone.values)
 
     def _node(self, node: ir.Node) -> None:
-        if isinstance(node, ir.Assign):
-            fixed = {self._slots[slot.data].card for slot, _ in node.changes if slot.is_const}
-            is_sweep = len(fixed) == self._cards and len({value for _, value in node.changes}) == 1
-            for slot, value in node.changes:
-                if not is_sweep:
-                    self._address(slot)
-                (self._card if self._holds_card(slot) else self._other)(value)
-        elif isinstance(node, ir.MoveCard):
-            self._card(node.card)
-            self._other(node.target)
-        else:
-            # Cards of a set go onto a pile in the order of their numbers.
-            if isinstance(node, ir.MoveAll) and not self._is_pile(node.cards.binder.source):
-                _require(not any(self._zones[number].ordered for number in node.target.values))
-            self._others(graph.expressions(node))
+        match node:
+            case ir.Assign():
+                self._assignment(node)
+            case ir.MoveCard():
+                self._card(node.card)
+                self._other(node.target)
+            case ir.MoveAll():
+                # Cards of a set go onto a pile in the order of their numbers.
+                if not self._is_pile(node.cards.binder.source):
+                    _require(not any(self._zones[number].ordered for number in node.target.values))
+                self._others(graph.expressions(node))
+            case ir.Deal() | ir.Branch() | ir.End() | ir.Mark() | ir.Head() | ir.Fail():
+                self._others(graph.expressions(node))
+            case ir.Shuffle() | ir.Choose() | ir.Show() | ir.Probe():
+                raise _Unsure
+            case _:
+                assert_never(node)
+
+    def _assignment(self, node: ir.Assign) -> None:
+        fixed = {self._slots[slot.data].card for slot, _ in node.changes if slot.is_const}
+        is_sweep = len(fixed) == self._cards and len({value for _, value in node.changes}) == 1
+        for slot, value in node.changes:
+            if not is_sweep:
+                self._address(slot)
+            (self._card if self._holds_card(slot) else self._other)(value)
 
     def _address(self, address: Expr) -> None:
         """A variable that each card has for itself follows the card, and tells none from another."""
@@ -114,21 +125,31 @@ class _Uses:
             return
         self._seen.add(e)
         has_card = not self._is_card.isdisjoint(e.args)
-        if e.op is Op.LOAD:
-            self._address(e.args[0])
-        elif e.op in (Op.ZONE_OF, Op.POSITION) or (e.op is Op.EQ and has_card):
-            for arg in e.args:
-                self._card(arg)
-        elif e.op is Op.TABLE and has_card:
-            entries = dict(zip(e.args[0].values, e.data, strict=True))
-            self._columns.append([entries.get(card) for card in range(self._cards)])
-            self._card(e.args[0])
-        else:
-            # Ties go to the lowest number, so the keys must end in the card's place in a pile.
-            if e.op is Op.BEST:
+        match e.op:
+            case Op.LOAD:
+                self._address(e.args[0])
+            case Op.ZONE_OF | Op.POSITION:
+                self._card(e.args[0])
+            case Op.EQ if has_card:
+                self._card(e.args[0])
+                self._card(e.args[1])
+            case Op.TABLE if has_card:
+                entries = dict(zip(e.args[0].values, e.data, strict=True))
+                self._columns.append([entries.get(card) for card in range(self._cards)])
+                self._card(e.args[0])
+            case Op.BEST:
+                # Ties go to the lowest number, so the keys must end in the card's place in a pile.
                 place = b.position(e.data[0], self._cards)
                 _require(self._is_pile(e.args[0]) and not {place, b.negate(place)}.isdisjoint(e.args[2:]))
-            self._others(e.args)
+                self._others(e.args)
+            case Op.CONST | Op.BOUND | Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.TABLE | Op.RANGE:
+                self._others(e.args)
+            case Op.EQ | Op.LE | Op.NOT | Op.AND | Op.OR | Op.ITE | Op.SIZE | Op.AT | Op.SUM:
+                self._others(e.args)
+            case Op.UNKNOWN:
+                raise _Unsure
+            case _:
+                assert_never(e.op)
 
 
 def _require(is_harmless: bool) -> None:

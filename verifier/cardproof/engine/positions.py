@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from cardproof.engine.likeness import likeness
 from cardproof.engine.machine import Machine
 from cardproof.engine.per_program import per_program
-from cardproof.ir import graph
+from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 
@@ -14,7 +14,7 @@ class Positions:
     def __init__(self, program: ir.Program) -> None:
         self._nodes, self._slots, self._zones = program.nodes, program.slots, program.zones
         self._cards = program.cards
-        self._live = graph.live_slots(program, for_claims=False)
+        self._live = dataflow.live_slots(program, for_claims=False)
         self._likeness: dict[int, list[int] | None] = {}
 
     def live(self, at: int) -> frozenset[int]:

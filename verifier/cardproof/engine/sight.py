@@ -121,15 +121,8 @@ def _spoken_arguments(program: ir.Program) -> frozenset[int]:
         if isinstance(node, ir.Choose)
         for offer in node.offers
         for argument in offer.arguments
-        if not _is_picked_card(program, offer, argument)
-        and not _is_kept_secret(program, offer, argument.slot)
+        if not argument.is_picked and not _is_kept_secret(program, offer, argument.slot)
     )
-
-
-def _is_picked_card(program: ir.Program, offer: ir.Offer, argument: ir.Argument) -> bool:
-    name = program.slots[argument.slot].name
-    sources = (p.source for p in program.setup.ruleset.steps[offer.action].parameters if p.name.text == name)
-    return argument.type.name == "card" and not any(s and s.span.text == "deck" for s in sources)
 
 
 def _is_kept_secret(program: ir.Program, offer: ir.Offer, argument: int) -> bool:

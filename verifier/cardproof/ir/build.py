@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
+from typing import assert_never
 
 from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr, Op, intern, subexpressions
 from cardproof.syntax import limits
@@ -372,6 +373,25 @@ def reads_state(expr: Expr) -> bool:
         e.op in STATE_READS or (e.op in (Op.SUM, Op.BEST) and e.args[0] is not WHOLE_DECK)
         for e in subexpressions([expr])
     )
+
+
+def reads_cards(expr: Expr) -> bool:
+    """Whether it depends on where cards lie."""
+    return any(_reads_cards(e) for e in subexpressions([expr]))
+
+
+def _reads_cards(e: Expr) -> bool:
+    match e.op:
+        case Op.SIZE | Op.ZONE_OF | Op.POSITION | Op.AT:
+            return True
+        case Op.SUM | Op.BEST:
+            return e.args[0] is not WHOLE_DECK and e.args[0].op is not Op.RANGE
+        case Op.CONST | Op.LOAD | Op.BOUND | Op.UNKNOWN | Op.RANGE | Op.TABLE | Op.ITE:
+            return False
+        case Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.EQ | Op.LE | Op.NOT | Op.AND | Op.OR:
+            return False
+        case _:
+            assert_never(e.op)
 
 
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:

@@ -6,7 +6,7 @@ from cardproof.check import types
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.lower_expressions import ExpressionLowering
 from cardproof.ir.pack import Pack, build_pack
-from cardproof.ir.setup import OptionValue, Setup, write_value
+from cardproof.ir.setup import OptionValue, Setup, write_value, written
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, did_you_mean, error
 
@@ -171,3 +171,12 @@ def _encode(ruleset: Ruleset, name: str, value: OptionValue) -> int:
 def _decode(ruleset: Ruleset, name: str, value: int) -> OptionValue:
     type_ = types.NUMBER if name == "players" else ruleset.scalar_type(ruleset.options[name])
     return bool(value) if type_ == types.BOOL else type_.members[value] if type_.members else value
+
+
+def changed_options(setup: Setup) -> list[str]:
+    """Such as "target=500", for each option that is not the default with this many players."""
+    try:
+        usual = configure(setup.ruleset, setup.players).options
+    except CardproofError:
+        usual = {"players": setup.players}
+    return [f"{name}={written(value)}" for name, value in setup.options.items() if usual.get(name) != value]

@@ -87,13 +87,14 @@ class Expr:
         return intern, (self.op, self.args, self.data, self.low, self.high)
 
 
-_interned: WeakValueDictionary[tuple[Op, tuple[Expr, ...], Any], Expr] = WeakValueDictionary()
+_interned: WeakValueDictionary[tuple[Op, tuple[Expr, ...], Any, Bound, Bound], Expr] = WeakValueDictionary()
 _CLOSED: frozenset[Expr] = frozenset()
 
 
 def intern(op: Op, args: tuple[Expr, ...], data: Any, low: Bound, high: Bound) -> Expr:
     effort.spend(4 + len(args) + (len(data) // 4 if op is Op.TABLE else 0))
-    key = op, args, data
+    # With the bounds in the key, one made with wrong bounds is never handed to anyone else.
+    key = op, args, data, low, high
     expr = _interned.get(key)
     if expr is None:
         expr = Expr()

@@ -1,7 +1,9 @@
-"""Questions about the control-flow graph: successors, what nodes read and write, what is live."""
+"""Questions about the control-flow graph: successors, and what each node reads and writes."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import assert_never
 
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
@@ -17,7 +19,8 @@ def successors(node: ir.Node) -> list[int]:
             return [*(offer.next for offer in node.offers), node.stuck]
         case ir.End() | ir.Fail():
             return []
-    raise NotImplementedError(node)
+        case _:
+            assert_never(node)
 
 
 def retarget(node: ir.Node, moved: Callable[[int], int]) -> ir.Node:
@@ -29,7 +32,10 @@ def retarget(node: ir.Node, moved: Callable[[int], int]) -> ir.Node:
         case ir.Choose():
             offers = tuple(replace(offer, next=moved(offer.next)) for offer in node.offers)
             return replace(node, offers=offers, stuck=moved(node.stuck))
-    return node
+        case ir.End() | ir.Fail():
+            return node
+        case _:
+            assert_never(node)
 
 
 def reachable(starts: Iterable[int], following: Callable[[int], Iterable[int]]) -> set[int]:
@@ -40,6 +46,10 @@ def reachable(starts: Iterable[int], following: Callable[[int], Iterable[int]]) 
         found |= fresh
         pending += fresh
     return found
+
+
+def predecessor_counts(nodes: Sequence[ir.Node]) -> Counter[int]:
+    return Counter(target for node in nodes for target in successors(node))
 
 
 def heads(program: ir.Program) -> list[int]:
@@ -71,7 +81,8 @@ def expressions(node: ir.Node) -> list[Expr]:
             return list(node.winners)
         case ir.Mark() | ir.Head() | ir.Fail():
             return []
-    raise NotImplementedError(node)
+        case _:
+            assert_never(node)
 
 
 def _offer_expressions(offer: ir.Offer) -> list[Expr]:
@@ -87,62 +98,33 @@ def slots_read(roots: Iterable[Expr]) -> set[int]:
     return {slot for e in subexpressions(roots) if e.op is Op.LOAD for slot in e.args[0].values}
 
 
-def live_slots(program: ir.Program, for_claims: bool) -> list[frozenset[int]]:
-    """Before each node, the slots whose values can still affect play (and, `for_claims`, a probe)."""
-    nodes = program.nodes
-    read = [frozenset(slots_read(expressions(node))) for node in nodes]
-    changes = {
-        at: [(slot, slots_read([slot, value])) for slot, value in node.changes]
-        for at, node in enumerate(nodes)
-        if isinstance(node, ir.Assign)
-    }
-    ghosts = frozenset(at for at, slot in enumerate(program.slots) if slot.role == "ghost" and not for_claims)
-    live: list[frozenset[int]] = [frozenset()] * len(nodes)
-    is_growing = True
-    while is_growing:
-        is_growing = False
-        for at in reversed(range(len(nodes))):
-            node = nodes[at]
-            if isinstance(node, ir.Assign):
-                after = live[node.next]
-                needed = after - {slot.data for slot, _ in changes[at] if slot.is_const}
-                needed = needed.union(
-                    *(reads for slot, reads in changes[at] if not after.isdisjoint(slot.values))
-                )
-            elif isinstance(node, ir.Choose):
-                needed = read[at].union(*(live[o.next] - {a.slot for a in o.arguments} for o in node.offers))
-            elif isinstance(node, ir.Probe) and not for_claims:
-                needed = live[node.next]
-            else:
-                needed = read[at].union(*(live[successor] for successor in successors(node)))
-            needed -= ghosts
-            if needed != live[at]:
-                live[at], is_growing = needed, True
-    return live
+def slots_written(node: ir.Node) -> set[int]:
+    """Those that it may change."""
+    match node:
+        case ir.Assign():
+            return {number for slot, _ in node.changes for number in slot.values}
+        case ir.Choose():
+            return {argument.slot for offer in node.offers for argument in offer.arguments}
+        case ir.MoveCard() | ir.MoveAll() | ir.Deal() | ir.Shuffle():
+            return set()
+        case ir.Show() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
+            return set()
+        case _:
+            assert_never(node)
 
 
-def constant_slots(program: ir.Program) -> list[dict[int, int]]:
-    """Before each node, the slots that hold the same number however play gets there."""
-    known: dict[int, dict[int, int]] = {
-        0: {number: slot.initial for number, slot in enumerate(program.slots)}
-    }
-    pending = {0}
-    while pending:
-        pending.remove(at := min(pending))
-        node, after = program.nodes[at], known[at]
-        if isinstance(node, ir.Assign):
-            after = dict(after)
-            for slot, value in node.changes:
-                for number in slot.values:
-                    after.pop(number, None)
-                if slot.is_const and value.is_const:
-                    after[slot.data] = value.data
-        elif isinstance(node, ir.Choose):
-            chosen = {argument.slot for offer in node.offers for argument in offer.arguments}
-            after = {slot: value for slot, value in after.items() if slot not in chosen}
-        for target in successors(node):
-            common = dict(known[target].items() & after.items()) if target in known else after
-            if target not in known or len(common) < len(known[target]):
-                known[target] = common
-                pending.add(target)
-    return [known[at] for at in range(len(program.nodes))]
+def zones_written(node: ir.Node) -> set[int]:
+    """Those that may gain cards, or be put in another order. Empty only if no card changes its place."""
+    match node:
+        case ir.MoveCard() | ir.MoveAll():
+            return set(node.target.values)
+        case ir.Deal():
+            return {number for _, zone in node.targets for number in zone.values}
+        case ir.Shuffle():
+            return set(node.zone.values)
+        case ir.Assign() | ir.Choose():
+            return set()
+        case ir.Show() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
+            return set()
+        case _:
+            assert_never(node)

@@ -66,6 +66,9 @@ class Layout:
         initial = self._constant(variable.initial) if variable.initial else NONE if type_.optional else 0
         if not low <= initial <= high:
             raise error(Code.TYPE, f"`{variable.name.text}` cannot start with this", variable.span)
+        if type_ == types.CARD:
+            # As in every expression for a card: a fault stands guard, and the bounds still allow for none.
+            low = NONE
         is_tally = isinstance(variable, tree.Tally)
         sight = cast(Sight, variable.sight.text if variable.sight else "hidden" if is_tally else "public")
         first = Slot(

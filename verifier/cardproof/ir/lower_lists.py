@@ -273,14 +273,20 @@ class ListLowering(LoweringBase):
         return b.and_(is_there, self.put_card(part.condition, binder.item, item))
 
     def holds_exactly(self, zone: Expr, listed: Parts, ordered: bool) -> Expr:
+        """Whether the zone's cards can be paired off with those listed, each equal to its partner."""
         tests = [b.equal(b.size(zone, self.cards), b.const(len(listed)))]
         (held,) = self.zone_parts(zone)
-        for index, part in enumerate(listed):
+        cards = [part.value for part in listed]
+        for index, card in enumerate(cards):
             if ordered:
-                tests.append(self.same(b.card_at(zone, b.const(index), self.cards), part.value))
+                tests.append(self.same(b.card_at(zone, b.const(index), self.cards), card))
+            elif isinstance(card, Literal):
+                copies = b.add(*(self.same(other, card) for other in cards))
+                tests.append(b.equal(self.sum_of(held, self.same(held.value, card)), copies))
             else:
-                copies = b.add(*(self.same(other.value, part.value) for other in listed))
-                tests.append(b.equal(self.sum_of(held, self.same(held.value, part.value)), copies))
+                # This is one copy in particular, so a written card can pair off with any other.
+                earlier = (other for other in cards[:index] if isinstance(other, Expr))
+                tests += [self.contains((held,), card), *(b.not_(b.equal(other, card)) for other in earlier)]
         return b.and_(*tests)
 
 

@@ -44,8 +44,7 @@ class MoveLowering(FlowLowering):
         def move_one(value: Value) -> None:
             self.effect(ir.MoveCard(node.span, NEXT, self.plain(value), fixed_target, node.under))
 
-        with self.as_one_move():
-            self.for_each(node, "card", types.CARD, parts, move_one, backwards=keeps_order and not node.under)
+        self.for_each(node, "card", types.CARD, parts, move_one, backwards=keeps_order and not node.under)
 
     def _cards(self, parts: Parts) -> ir.Cards:
         if len(parts) == 1 and is_plain_selection(parts[0]):

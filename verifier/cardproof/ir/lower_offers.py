@@ -11,6 +11,7 @@ from cardproof.check.calls import asked_parameters, supplied_parameters
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
+from cardproof.ir.graph import slots_read
 from cardproof.ir.lower_expressions import ExpressionLowering
 from cardproof.ir.lower_lists import is_plain_selection
 from cardproof.ir.program import Binder, Demand
@@ -29,6 +30,8 @@ class Moves:
     binders: tuple[Binder, ...] = ()
     condition: Expr = b.TRUE
     values: tuple[Value, ...] = ()
+    # The parameters that are cards picked from where they lie.
+    picked: frozenset[tree.Parameter] = frozenset()
 
 
 class OfferLowering(ExpressionLowering):
@@ -82,6 +85,7 @@ class OfferLowering(ExpressionLowering):
             self.spend(parameter, count)
             with self.under(moves.condition, moves.binders):
                 chosen = [self._one_of(parameter, env) for _ in range(count)]
+                picked = moves.picked | {parameter} if self._picks_cards(parameter, env) else moves.picked
                 binders = tuple(binder for part in chosen for binder in part.binders)
                 # Several cards are chosen as a set, so one order stands for all.
                 ascending = (b.less(x.item, y.item) for x, y in pairwise(binders))
@@ -93,7 +97,27 @@ class OfferLowering(ExpressionLowering):
                             condition, self.scalar(parameter.where, {**env, parameter.name: value})
                         )
             self._need_few(parameter, moves.binders, binders)
-            yield Moves(moves.binders + binders, b.and_(moves.condition, condition), (*moves.values, value))
+            condition = b.and_(moves.condition, condition)
+            yield Moves(moves.binders + binders, condition, (*moves.values, value), picked)
+
+    def _picks_cards(self, parameter: tree.Parameter, env: Env) -> bool:
+        """A card is named, not picked, if it is chosen from the deck by nothing that is hidden."""
+        assert parameter.source is not None
+        source = self.ruleset.types[parameter.source]
+        if isinstance(source, types.ZoneType):
+            return True
+        item = types.item_type(source)
+        if not (isinstance(item, types.Scalar) and item.name == "card"):
+            return False
+        with self.apart():
+            parts = self.parts(parameter.source, env)
+        return not all(
+            is_plain_selection(part)
+            and part.binders[0].source is b.WHOLE_DECK
+            and not b.reads_cards(part.condition)
+            and all(self.layout.slots[slot].sight == "public" for slot in slots_read([part.condition]))
+            for part in parts
+        )
 
     def _need_few(self, at: tree.Node, earlier: tuple[Binder, ...], added: tuple[Binder, ...]) -> None:
         """Refuses what is sure to be too much. What varies is measured as the game runs."""

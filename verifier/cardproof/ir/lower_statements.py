@@ -20,6 +20,8 @@ from cardproof.syntax.diagnostics import Code, error
 
 class StatementLowering(MoveLowering):
     def block(self, block: tree.Block, env: Env) -> None:
+        # The block may be skipped, and what has changed before it is then still to be looked at.
+        stale = self.stale
         for node in block:
             self.spend(node)
             if isinstance(node, tree.Let):
@@ -27,6 +29,8 @@ class StatementLowering(MoveLowering):
                 env = {**env, node.name: self.fix(node, [local])[0]}
             else:
                 self._statement(node, env)
+            self.look_always()
+        self.stale = stale
 
     def _statement(self, node: tree.Statement, env: Env) -> None:
         match node:
@@ -83,17 +87,16 @@ class StatementLowering(MoveLowering):
     def _if(self, node: tree.If, env: Env) -> None:
         condition = self.scalar(node.condition, env)
         self.guard()
-        if condition.is_const:
-            self.block(node.then if condition.data else node.otherwise, env)
-            return
         otherwise, done = self.code.label(), self.code.label()
         self.branch(node.condition.span, condition, NEXT, otherwise)
-        if self.tally_exit is None:
-            self.note_rule(node.condition, f"the case `{node.condition.span.text}`")
-        self.block(node.then, env)
-        self.code.jump(done)
+        if condition is not b.FALSE:
+            if self.tally_exit is None:
+                self.note_rule(node.condition, f"the case `{node.condition.span.text}`")
+            self.block(node.then, env)
+            self.code.jump(done)
         self.code.place(otherwise)
-        self.block(node.otherwise, env)
+        if condition is not b.TRUE:
+            self.block(node.otherwise, env)
         self.code.place(done)
 
     def _for(self, node: tree.For, env: Env) -> None:
@@ -123,6 +126,7 @@ class StatementLowering(MoveLowering):
             is_one = isinstance(self.ruleset.types[node.winners], types.Scalar)
             parts = (Part(self.present(node.winners, env)),) if is_one else self.parts(node.winners, env)
         self.guard()
+        self.look_always()
         self.end(
             node, [self.contains(parts, b.const(seat)) for seat in range(self.players)], not node.winners
         )
@@ -201,6 +205,7 @@ class StatementLowering(MoveLowering):
             running = ", ".join(frame.step.name.text for frame in self.frames)
             title = f"`{node.step.text}` is not under way here"
             raise error(Code.MISPLACED, title, node.step.span, f"under way: {running}")
+        self.look_always()
         self.code.jump(frame.start if node.restart else frame.end)
 
     # ---- Choices
@@ -253,7 +258,7 @@ class StatementLowering(MoveLowering):
             chosen, type_ = self.plain(value), self.ruleset.types[parameter.name]
             scalar = type_ if isinstance(type_, types.Scalar) else types.CARD
             slot = self.new_local(parameter.name.text, scalar, chosen.low, chosen.high)
-            arguments.append(ir.Argument(chosen, scalar, slot))
+            arguments.append(ir.Argument(chosen, scalar, slot, parameter in moves.picked))
             return self.layout.read(slot)
 
         values: list[Value] = []

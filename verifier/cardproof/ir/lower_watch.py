@@ -1,8 +1,7 @@
 """Emits nodes, and with them what claims need: probes, counts of steps and `old` values."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, product
 
@@ -13,8 +12,8 @@ from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.configure import constants, load_settings
 from cardproof.ir.emitter import NEXT, Emitter
-from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
-from cardproof.ir.graph import slots_read
+from cardproof.ir.expr import INFINITY, Expr
+from cardproof.ir.graph import slots_read, slots_written, zones_written
 from cardproof.ir.layout import Layout
 from cardproof.ir.lower_offers import OfferLowering
 from cardproof.ir.setup import Setup
@@ -23,8 +22,6 @@ from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, Span, error
 
 Counted = tuple[str, str | None]
-
-_CARD_READS = (Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT, Op.SUM, Op.BEST)
 
 
 @dataclass
@@ -62,6 +59,8 @@ class WatchLowering(OfferLowering):
         tallies = (d for d in self.ruleset.values.values() if isinstance(d, tree.Tally))
         self.tally_hooks = [hook for tally in tallies for hook in tally.hooks]
         self._always: list[tuple[ir.Probe, set[int], bool]] = []
+        # The `always` claims that may have changed since they were last looked at.
+        self.stale: frozenset[ir.Probe] = frozenset()
 
     def _counter(self, counted: str) -> int:
         return self.layout.new_slot(f"times({counted})", types.NUMBER, 0, INFINITY, True)
@@ -81,32 +80,27 @@ class WatchLowering(OfferLowering):
             if assertion.value and assertion.place == "always":
                 probe = self._probe(gauge, {})
                 read = [probe.value, probe.when]
-                reads_cards = any(e.op in _CARD_READS for e in subexpressions(read))
-                self._always.append((probe, slots_read(read), reads_cards))
+                self._always.append((probe, slots_read(read), any(map(b.reads_cards, read))))
                 self.code.emit(probe)
 
     # ---- Emitting
 
-    def effect(self, node: ir.Effect) -> None:
-        """Emits a node, and looks again at every `always` claim that it could change."""
+    def effect(self, node: ir.AnyEffect) -> None:
+        """Emits a node, and notes the `always` claims whose value it could change."""
         self.code.emit(node)
-        written = (
-            {s for slot, _ in node.changes for s in slot.values} if isinstance(node, ir.Assign) else None
-        )
+        written, moves_cards = slots_written(node), bool(zones_written(node))
         effort.spend(len(self._always))
-        for probe, slots, reads_cards in self._always:
-            if reads_cards if written is None else not slots.isdisjoint(written):
-                self.code.emit(probe)
+        self.stale |= {
+            probe
+            for probe, slots, reads_cards in self._always
+            if (reads_cards and moves_cards) or not slots.isdisjoint(written)
+        }
 
-    @contextmanager
-    def as_one_move(self) -> Iterator[None]:
-        """One statement that moves cards one by one: `always` claims look only when it is done."""
-        always, self._always = self._always, []
-        yield
-        self._always = always
-        for probe, _, reads_cards in always:
-            if reads_cards:
-                self.code.emit(probe)
+    def look_always(self) -> None:
+        """At the end of a statement. A claim that reads what it read last time need not be looked at."""
+        for probe in sorted(self.stale, key=lambda probe: probe.gauge):
+            self.code.emit(probe)
+        self.stale = frozenset()
 
     def assign(self, span: Span, changes: Iterable[tuple[int | Expr, Expr]]) -> None:
         pairs = tuple((b.const(slot) if isinstance(slot, int) else slot, value) for slot, value in changes)

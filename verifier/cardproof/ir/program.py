@@ -73,9 +73,12 @@ class Demand:
 
 @dataclass(frozen=True)
 class Argument:
+    """A card `is_picked` from where it lies, rather than named from the whole pack."""
+
     value: Expr
     type: Scalar
     slot: int
+    is_picked: bool
 
 
 @dataclass(frozen=True)
@@ -99,12 +102,12 @@ class Offer:
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class _Located:
     span: Span
 
 
 @dataclass(frozen=True, eq=False)
-class Effect(Node):
+class Effect(_Located):
     """A node with one successor."""
 
     next: int
@@ -185,14 +188,14 @@ class Probe(Effect):
 
 
 @dataclass(frozen=True, eq=False)
-class Branch(Node):
+class Branch(_Located):
     condition: Expr
     then: int
     otherwise: int
 
 
 @dataclass(frozen=True, eq=False)
-class Choose(Node):
+class Choose(_Located):
     """`player` picks one of the offers' moves. With none, play goes on at `stuck`."""
 
     player: Expr
@@ -201,18 +204,23 @@ class Choose(Node):
 
 
 @dataclass(frozen=True, eq=False)
-class End(Node):
+class End(_Located):
     """For each seat, whether it has won."""
 
     winners: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Fail(Node):
+class Fail(_Located):
     """The rules cannot go on: a player is stuck, or a rule asks for something that is not there."""
 
     reason: str
     stuck: bool = False
+
+
+# Closed unions: a `match` over one ends in `assert_never`, so no analysis can overlook a new kind.
+AnyEffect = Assign | MoveCard | MoveAll | Deal | Shuffle | Show | Mark | Head | Probe
+Node = AnyEffect | Branch | Choose | End | Fail
 
 
 @dataclass(frozen=True)

@@ -36,3 +36,8 @@ def write_value(value: int, type_: Scalar, pack: Pack | None) -> str:
     if type_.name == "card" and pack:
         return pack.names[value]
     return type_.members[value] if type_.members else str(int(value))
+
+
+def written(value: OptionValue) -> str:
+    """As `--set` takes it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)

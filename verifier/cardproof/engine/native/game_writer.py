@@ -1,10 +1,10 @@
 """Writes a program as one native function that plays a whole game. Subclasses supply chance and choice."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
+from typing import assert_never
 
 from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import Function, Operand, Value
@@ -25,7 +25,7 @@ class GameWriter(ABC):
         self.program, self._advised = program, advised
         self.state = State(program)
         self.module = self.state.module
-        self.ways_in = Counter(to for node in program.nodes for to in graph.successors(node))
+        self.ways_in = graph.predecessor_counts(program.nodes)
 
     @abstractmethod
     def shuffle(self, f: Function, pile: Value) -> Operand | None:
@@ -107,7 +107,7 @@ class GameWriter(ABC):
                 self._effect(writer, at, node)
                 f.jump(_label(node.next))
             case _:
-                raise NotImplementedError(node)
+                assert_never(node)
 
     def _plain_assignment(self, branch: ir.Branch) -> ir.Assign | None:
         """The one node that the branch may skip, if that only sets one slot to a constant."""
@@ -120,7 +120,7 @@ class GameWriter(ABC):
     def _holds(self, slot: int, value: int) -> bool:
         return self.program.slots[slot].low <= value <= self.program.slots[slot].high
 
-    def _effect(self, writer: ExpressionWriter, at: int, node: ir.Effect) -> None:
+    def _effect(self, writer: ExpressionWriter, at: int, node: ir.AnyEffect) -> None:
         f, state = writer.f, self.state
         match node:
             case ir.Assign():
@@ -139,7 +139,7 @@ class GameWriter(ABC):
             case ir.Mark() | ir.Show() | ir.Probe():
                 pass
             case _:
-                raise NotImplementedError(node)
+                assert_never(node)
 
     def _assign(self, writer: ExpressionWriter, node: ir.Assign) -> None:
         changes: list[tuple[Operand, Operand]] = []

@@ -3,10 +3,9 @@
 A stretch returns the node to go on at, or the complement of a node where the machine must pause.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, assert_never
 
 from cardproof.engine import events
 from cardproof.engine.per_program import per_program
@@ -29,7 +28,7 @@ class Compiled:
         # The program itself is not kept, so that the cache below can let go of it.
         self._nodes, self._slots, self._cards = program.nodes, program.slots, program.cards
         self._setup = program.setup
-        self._entered = Counter(target for node in program.nodes for target in graph.successors(node))
+        self._entered = graph.predecessor_counts(program.nodes)
         self.stretches: dict[int, Function] = _OnDemand(self._stretch)
         self.offers: dict[int, list[CompiledOffer]] = _OnDemand(self._offers)
         self.write = lru_cache(maxsize=1 << 14)(self._write)
@@ -76,7 +75,7 @@ class Compiled:
                 lines += [*writer.lines, *effect]
                 at, writer = node.next, None
             else:
-                raise NotImplementedError(node)
+                assert_never(node)
             if self._entered[at] > 1:
                 return [*lines, f"return {at}"]
 
@@ -93,7 +92,7 @@ class Compiled:
         node = self._nodes[at]
         return self._fails(node.next) if isinstance(node, ir.Probe) else isinstance(node, ir.Fail)
 
-    def _effect(self, at: int, node: ir.Effect, writer: ExpressionWriter) -> list[str]:
+    def _effect(self, at: int, node: ir.AnyEffect, writer: ExpressionWriter) -> list[str]:
         text = writer.text
         match node:
             case ir.Assign():
@@ -118,7 +117,10 @@ class Compiled:
                 value, gauge = writer.named(node.value), node.gauge
                 is_new = f"not g.lows[{gauge}] <= {value} <= g.highs[{gauge}]"
                 return [f"if {is_new} and {text(node.when)}: g.read({at}, {gauge}, {value})"]
-        raise NotImplementedError(node)
+            case ir.Head():
+                return []
+            case _:
+                assert_never(node)
 
     def _assign(self, at: int, node: ir.Assign, writer: ExpressionWriter) -> list[str]:
         lines = []

@@ -6,19 +6,19 @@ of its games. A stuck player or a failed rule is a path to a `Fail` node, never 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import pairwise
+from typing import assert_never
 
 from cardproof.ir import build as b
-from cardproof.ir import graph
+from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.ir.values import exists_over
 from cardproof.prove.kernel import tables
-from cardproof.prove.kernel.emptiness import empty_zones
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.folds import Fold
 from cardproof.prove.kernel.state import State
@@ -69,9 +69,10 @@ class Model:
         self.program = program
         self.room = room = tables.Room(program)
         self.sources = [START, *graph.heads(program)]
-        self.constant_slots = graph.constant_slots(program)
-        self.empty_zones = empty_zones(program)
-        self._ways_in = Counter(target for node in program.nodes for target in graph.successors(node))
+        constants = dataflow.constant_slots(program)
+        self.constant_slots = {head: dict(sorted(constants[head])) for head in graph.heads(program)}
+        self.empty_zones = dataflow.empty_zones(program)
+        self._ways_in = graph.predecessor_counts(program.nodes)
         self.stretch, self.after = cache(self._stretch), cache(self._after)
         unknowns = [
             b.unknown(f"slot{number}", slot.low, slot.high) for number, slot in enumerate(program.slots)
@@ -156,7 +157,8 @@ class Model:
                 return self._choose(at, node, visit, stretch)
             case ir.End() | ir.Fail():
                 return []
-        raise NotImplementedError(node)
+            case _:
+                assert_never(node)
 
     def _fails(self, at: int) -> bool:
         node = self.program.nodes[at]
@@ -164,7 +166,7 @@ class Model:
             return False
         return self._fails(node.next) if isinstance(node, ir.Probe) else isinstance(node, ir.Fail)
 
-    def _after(self, node: ir.Effect, state: State) -> State:
+    def _after(self, node: ir.AnyEffect, state: State) -> State:
         value, table = state.value, state.table
         match node:
             case ir.Assign():
@@ -187,9 +189,10 @@ class Model:
                 return state.with_table(tables.Dealt(table, value(node.source), value(node.count), targets))
             case ir.Shuffle():
                 return state.with_table(tables.Shuffled(table, value(node.zone)))
-            case ir.Show() | ir.Mark() | ir.Probe():
+            case ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
                 return state
-        raise NotImplementedError(node)
+            case _:
+                assert_never(node)
 
     def _check_fit(self, slot: int, value: Expr) -> None:
         """The model takes each slot's bounds for granted."""

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 
 from cardproof.ir import build as b
-from cardproof.ir import graph
+from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel import folds
@@ -61,7 +61,7 @@ class Feature:
 class Features:
     def __init__(self, model: Model) -> None:
         self._program = program = model.program
-        self._live = graph.live_slots(program, for_claims=True)
+        self._live = dataflow.live_slots(program, for_claims=True)
         self._fixed, self._empty = model.constant_slots, model.empty_zones
         self._borrowing = Borrowing(program)
         self._read_by_loops = set(leaves(self._borrowing.loop_tests))
