@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from cardproof.check.digest import rules_digest
+from cardproof.check.loader import load
+from cardproof.engine.saved import read_saved
 from support.command import ROOT, cardproof
 from support.other_solver import answers_of_cvc5
 from support.rulesets import write_rules
@@ -175,7 +178,42 @@ def test_each_proof_has_a_certificate_that_another_solver_confirms():
     assert ["certificate" in r for r in results] == [True, True, True, False]
     for path in written:
         assert set(answers_of_cvc5(path.read_text())) == {"unsat"}
-        assert not any(word in path.read_text() for word in ("lap", "hand", "Race"))
+        commands = [line for line in path.read_text().splitlines() if not line.startswith(";")]
+        assert not any(word in line for word in ("lap", "hand", "Race") for line in commands)
+    assert written[0].read_text().splitlines()[1:6] == [
+        "; Game: Race (race)",
+        "; Table: players=2, prize=1",
+        f"; Rules: {rules_digest(load('race'))}",
+        "; Claim: equal_hands: after lap: count(hand[0]) == count(hand[1])",
+        "; Verdict: proved",
+    ]
+
+
+def certified(*arguments):
+    verify("--players", 2, "--set", "prize=1", "--certificates", "proofs", *arguments)
+    return {path.stem.removeprefix("race-2-") for path in Path("proofs").iterdir()}
+
+
+def test_a_certificate_is_there_only_while_its_claim_is_proved(race):
+    # Nothing is left to check of `never_stuck` and `has_outcome`.
+    assert certified() == {"no_errors", "game_ends", "equal_hands"}
+    Path("proofs/notes.smt2").write_text("; mine")
+    race.write_text(RACE.lstrip().replace("== count(hand[1])", "!= count(hand[1])"))
+    assert certified(*claims("equal_hands")) == {"no_errors", "game_ends", "notes"}
+    race.write_text(RACE.lstrip() + "drop claim game_ends\n")
+    assert certified() == {"no_errors", "equal_hands", "notes"}
+
+
+def test_rulesets_of_one_name_keep_their_own_files(race):
+    Path("other").mkdir()
+    Path("other/race.cards").write_text(RACE.lstrip().replace("score[0] += prize", "score[1] += prize"))
+    flags = "--players", 2, "--json", "--certificates", "proofs", *claims("stock_lasts", "equal_hands")
+    for saving in ([], ["--save", "games"]):
+        first, again = (verify("other/race.cards", *flags, *saving).json["results"] for _ in range(2))
+        paths = [result.get("saved_game") or result["certificate"] for result in first]
+        assert len(set(paths)) == 4
+        assert [result.get("saved_game") or result["certificate"] for result in again] == paths
+        assert read_saved(Path(paths[2])).load_rules().roots[0].source.name.endswith("other/race.cards")
 
 
 def test_verdicts_and_games_depend_on_neither_seed_nor_workers():

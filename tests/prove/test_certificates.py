@@ -59,6 +59,13 @@ def test_proofs_about_cards_and_negative_numbers(tmp_path):
     assert_confirmed(tiny_results(tmp_path, HIGHEST_FIRST, *claims, certificates=True))
 
 
+def test_a_users_text_cannot_leave_its_comment(tmp_path):
+    rules = f"{DRAWING}claim восемь:\n    at end: (n == # (assert false)\n        (8))\n"
+    (result,) = tiny_results(tmp_path, rules, "восемь", certificates=True)
+    assert "; Claim: восемь: at end: (n == # (assert false) (8))\n" in result.certificate
+    assert_confirmed([result])
+
+
 def test_a_wrong_proof_is_not_confirmed(tmp_path):
     program = program_with(tmp_path, DRAWING, "at end: n == 9")
     for invariant in (b.TRUE, b.FALSE):
@@ -69,5 +76,6 @@ def test_a_wrong_proof_is_not_confirmed(tmp_path):
 @long_test
 @pytest.mark.parametrize("game", GAMES)
 def test_every_proof_about_a_bundled_game(game):
-    certificates = {result.certificate for result in verify(load(game), certificates=True).results}
-    assert {answer for text in filter(None, certificates) for answer in answers_of_cvc5(text)} == {"unsat"}
+    results = [result for result in verify(load(game), certificates=True).results if result.certificate]
+    assert results
+    assert_confirmed(results)

@@ -8,13 +8,13 @@ import pytest
 from cardproof.engine.record import Record
 from cardproof.ir import build as b
 from cardproof.ir import graph
-from cardproof.prove.kernel import judge
+from cardproof.ir.expr import Op, intern
 from cardproof.prove.kernel.evidence import Evidence, Sighting, from_json, to_json
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.judge import Question
 from cardproof.prove.kernel.model import Model
 from cardproof.prove.kernel.proof import Lemma, Limit, Ranking, is_valid
-from support.deciding import DRAWING, program_with
+from support.deciding import DRAWING, judge_of, program_with
 
 HOLDS = Limit(0, 1, None)
 
@@ -35,9 +35,11 @@ class Drawing:
         return Lemma(detail, {self.head: invariant}, goals)
 
     def verdict(self, question, lemmas=(), games=None):
-        valid = judge.valid_lemmas(self.model, lemmas)
-        finding = judge.examine(self.program, question, valid, Evidence([*lemmas], games or {}))
+        finding = judge_of(self.program, Evidence([*lemmas], games or {})).examine(question)
         return question.verdict(finding.seen, finding.reach)
+
+    def accepted(self, lemmas):
+        return judge_of(self.program, Evidence(lemmas)).lemmas
 
 
 def read(program, name):
@@ -81,7 +83,7 @@ def test_an_invariant_is_not_assumed_at_the_start(tmp_path):
 def test_a_proof_of_one_claim_says_nothing_of_another(tmp_path):
     game = Drawing(tmp_path, "at end: n == 9")
     other = game.lemma(game.all_counted, goals=(Limit(1, 1, None), Ranking("draw", {})))
-    assert judge.valid_lemmas(game.model, [other]) == [other]
+    assert len(game.accepted([other])) == 1
     assert game.verdict(Question(0, "holds"), [other]) == "unknown"
     assert game.verdict(Question(0, "ends"), [other]) == "unknown"
 
@@ -92,13 +94,38 @@ def test_lemmas_cannot_lean_on_each_other_in_a_circle(tmp_path):
     one, other = game.lemma(nine), game.lemma(nine, detail=Detail.FACES)
     assert is_valid(game.model, [one], game.lemma())
     for lemmas in ([one, one], [one, other], [game.lemma(), one], [one, game.lemma(detail=Detail.FACES)]):
-        assert judge.valid_lemmas(game.model, lemmas) == []
+        assert game.accepted(lemmas) == []
 
 
 def test_a_bad_lemma_does_not_take_good_ones_with_it(tmp_path):
     game = Drawing(tmp_path, "at end: n == 8")
     lemmas = [game.lemma(b.FALSE), game.lemma(game.all_counted, goals=()), game.lemma()]
-    assert judge.valid_lemmas(game.model, lemmas) == lemmas[1:]
+    assert game.accepted(lemmas) == lemmas[1:]
+
+
+def test_bounds_that_a_search_gives_an_expression_are_not_believed(tmp_path):
+    """By this lemma's bounds `n` is 0 or 1, and the model takes the bounds of a sum's terms for a fact."""
+    game = Drawing(tmp_path, "before draw: n < 4")
+    card, narrow = b.bound(-1, 0, 7), b.load(game.n.args[0], 0, 1)
+    total = b.total(b.ZERO, card, b.add(narrow, b.table([0] * 7 + [1], card)), 8)
+    mention = b.at_most(total, b.add(game.stock, b.const(2)))
+    forged = game.lemma(
+        b.less(b.ZERO, game.stock), mention, b.at_most(game.n, b.const(3)), detail=Detail.CARDS
+    )
+    assert is_valid(game.model, [], forged)
+    assert game.verdict(Question(0, "holds"), [forged]) == "unknown"
+
+
+def test_an_expression_with_wrong_bounds_is_handed_to_nobody_else():
+    zone = b.const(70)
+    too_narrow = intern(Op.SIZE, (zone,), 8, 0, 7)
+    assert (too_narrow.high, b.size(zone, 8).high) == (7, 8)
+
+
+def test_what_holds_only_in_play_does_not_hold_anywhere(tmp_path):
+    game = Drawing(tmp_path, "at end: n == 8")
+    assert game.accepted([game.lemma(game.all_counted)])
+    assert not game.accepted([game.lemma(game.all_counted, goals=(replace(HOLDS, anywhere=True),))])
 
 
 PAST_THE_PACK = """

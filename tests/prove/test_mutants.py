@@ -19,12 +19,11 @@ from cardproof.ir.configure import applies, configure, table_sizes
 from cardproof.ir.lower import lower
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import Job
-from cardproof.prove.kernel import judge
 from cardproof.prove.kernel.evidence import Evidence, from_json
-from cardproof.prove.kernel.model import Model
 from cardproof.prove.questions import question_for
 from cardproof.syntax.diagnostics import CardproofError
 from support.command import ROOT, long_test
+from support.deciding import judge_of
 from support.rulesets import write_rules
 
 MATCHES = "card.suit == upcard.suit or card.rank == upcard.rank or red_nine(card)"
@@ -122,9 +121,9 @@ def check_mutant(folder, game, rules, texts):
     proved, evidence = proofs_of(game, texts)
     if graph.heads(program) != graph.heads(program_of(job_for(load(game), texts))):
         return len(violated), 0
-    valid = judge.valid_lemmas(Model(program), from_json(evidence, program).lemmas)
+    judge = judge_of(program, Evidence(from_json(evidence, program).lemmas))
     for question in violated:
-        finding = judge.examine(program, question, valid, Evidence())
+        finding = judge.examine(question)
         assert finding.reach > (-1 if question.expected is None else question.sign * question.expected)
     return len(violated), sum(job.claims[q.gauge].name.text in proved for q in violated)
 

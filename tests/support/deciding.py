@@ -1,5 +1,6 @@
 """Decides claims about a tiny ruleset in this process, which spares a test the start of a worker."""
 
+import json
 from dataclasses import replace
 
 from cardproof.check.loader import claim_from_text, load
@@ -7,6 +8,8 @@ from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import plan_jobs
+from cardproof.prove.kernel.evidence import to_json
+from cardproof.prove.kernel.judge import Judge
 from support.rulesets import write_rules
 
 # Tiny games need far less searching than real ones.
@@ -16,6 +19,10 @@ TINY_EFFORT = 0.02
 def program_with(folder, rules, *claims):
     setup = configure(load(write_rules(folder, rules)))
     return lower(setup, [claim_from_text(setup.ruleset, text) for text in claims])
+
+
+def judge_of(program, evidence):
+    return Judge(program, json.dumps(to_json(evidence)))
 
 
 def results_for(ruleset, *claims, players=None, options=None, **settings):

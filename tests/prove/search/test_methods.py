@@ -5,7 +5,6 @@ import pytest
 from cardproof.check.loader import claim_from_text, load
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from cardproof.prove.kernel import judge
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.model import Model
@@ -15,6 +14,7 @@ from cardproof.prove.search.for_proofs import ProofSearches
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.tactics import FACES, QUICK, SUMS, THOROUGH
 from cardproof.prove.search.workshop import Workshop
+from support.deciding import judge_of
 from support.rulesets import write_rules
 
 
@@ -25,7 +25,10 @@ class Bench:
         self.model, self.evidence = Model(lower(setup, [claim])), Evidence()
         self.question = question_for(0, claim, setup)
         workshop, ledger = Workshop(self.model, self.evidence.lemmas), Ledger(self.evidence)
-        self.games, self.proofs = GameSearches(workshop, ledger, 1, 0.2), ProofSearches(workshop, ledger, 1)
+        self.games, self.proofs = (
+            GameSearches(workshop, ledger, 1, 0.2),
+            ProofSearches(workshop, ledger, 1, False),
+        )
 
     def guess(self, tactic):
         self.games.play(self.question)
@@ -33,9 +36,9 @@ class Bench:
         return self.verdict()
 
     def verdict(self):
-        valid = judge.valid_lemmas(self.model, self.evidence.lemmas)
-        assert valid == self.evidence.lemmas
-        finding = judge.examine(self.model.program, self.question, valid, self.evidence)
+        judge = judge_of(self.model.program, self.evidence)
+        assert len(judge.lemmas) == len(self.evidence.lemmas)
+        finding = judge.examine(self.question)
         return self.question.verdict(finding.seen, finding.reach)
 
 

@@ -4,13 +4,14 @@ from itertools import takewhile
 from pathlib import Path
 
 from cardproof.cli.comparison import Comparison, VerdictPair
-from cardproof.cli.story import ending, table_name, written
+from cardproof.cli.story import ending, table_name
 from cardproof.cli.terminal import Styled, say, tell
 from cardproof.engine import phrases
 from cardproof.engine.game import Game
 from cardproof.engine.lockstep import Parting, Search
 from cardproof.engine.narration import Line, narrate
 from cardproof.engine.saved import written_shuffles
+from cardproof.ir.setup import written
 from cardproof.prove.results import Result
 
 _SIDES = "AB"

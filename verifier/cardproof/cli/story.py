@@ -12,9 +12,9 @@ from cardproof.engine.machine import Machine
 from cardproof.engine.narration import narrate
 from cardproof.engine.record import Record, Replay
 from cardproof.ir import program as ir
-from cardproof.ir.configure import configure
+from cardproof.ir.configure import changed_options
 from cardproof.ir.setup import Setup
-from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic
+from cardproof.syntax.diagnostics import Code, Diagnostic
 
 if TYPE_CHECKING:
     from cardproof.prove.results import Exhibit
@@ -62,16 +62,7 @@ def report_exhibit(game: Game, record: Record, claim: str, exhibit: "Exhibit | N
 
 def table_name(setup: Setup) -> str:
     """Such as "Some Game, 3 players, target=500": options are named where they are not the default."""
-    try:
-        usual = configure(setup.ruleset, setup.players).options
-    except CardproofError:
-        usual = {"players": setup.players}
-    chosen = (f"{name}={written(value)}" for name, value in setup.options.items() if usual.get(name) != value)
-    return ", ".join([setup.ruleset.title, phrases.counted(setup.players, "player"), *chosen])
-
-
-def written(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return ", ".join([setup.ruleset.title, phrases.counted(setup.players, "player"), *changed_options(setup)])
 
 
 def say_title(setup: Setup, note: str) -> None:

@@ -6,46 +6,29 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli.story import table_name, written
+from cardproof.cli.story import table_name
 from cardproof.cli.terminal import Styled, quoted, say, tell
+from cardproof.cli.verify_files import Files
 from cardproof.engine.narration import narrate
 from cardproof.engine.phrases import counted, spaced
 from cardproof.engine.record import Replay
-from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME, Exhibit, IdleRule, Result, Verdict
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import CardproofError, Span
+from cardproof.syntax.diagnostics import Span
 
 _INDENT = 12
 # How many lines of a game to tell: of a surprise, and of one that the file expects.
 _WHOLE_STORY, _BRIEF_STORY = 40, 4
 # How a warning starts that holds for all the proofs at a table.
 _FOR_EVERY_PROOF = "This covers "
-
-
-@dataclass(frozen=True)
-class Files:
-    """Where a result's evidence was written."""
-
-    game: Path | None
-    certificate: Path | None
-
-
-def changed_options(setup: Setup) -> list[str]:
-    try:
-        usual = configure(setup.ruleset, setup.players).options
-    except CardproofError:
-        usual = {"players": setup.players}
-    return [f"{name}={written(value)}" for name, value in setup.options.items() if usual.get(name) != value]
 
 
 def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], verbose: bool) -> None:

@@ -1,7 +1,5 @@
 """One run of `cardproof verify`: plans the jobs, shows progress and results, and writes files."""
 
-import hashlib
-import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,16 +14,14 @@ from cardproof.check.loader import load
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import terminal, verdicts
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
-from cardproof.cli.verdicts import changed_options
-from cardproof.engine.saved import write_saved
+from cardproof.cli.verify_files import Folders
 from cardproof.ir.configure import configure
-from cardproof.ir.setup import OptionValue, Setup
+from cardproof.ir.setup import OptionValue
 from cardproof.prove.jobs import Job, left_out, plan_jobs, witness_path
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
 from cardproof.prove.verify import report_of
-from cardproof.syntax.diagnostics import CardproofError, Code, error
-from cardproof.syntax.files import cache_folder, write_atomically
+from cardproof.syntax.diagnostics import CardproofError
 
 _LOOK_EVERY = 0.2
 
@@ -49,9 +45,7 @@ class Request:
 def run(request: Request, pool: Pool) -> int:
     started = time.monotonic()
     plans = [_plan(request, game) for game in dict.fromkeys(request.games)]
-    for folder in filter(None, (request.certificates, request.save)):
-        with _writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
+    folders = Folders(request.certificates, request.save)
     jobs = [job for _, own in plans for job in own]
     results: list[Result] = []
     content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
@@ -61,7 +55,7 @@ def run(request: Request, pool: Pool) -> int:
             done = []
             for job, outcome in zip(own, islice(outcomes, len(own)), strict=True):
                 setup = configure(ruleset, options=job.options)
-                files = [_write_files(request, setup, result) for result in outcome.results]
+                files = folders.write(setup, outcome.results, are_all=not request.claims)
                 done.append(outcome)
                 results += outcome.results
                 content["results"] += map(partial(verdicts.result_json, ruleset), outcome.results, files)
@@ -100,39 +94,6 @@ def _scope(request: Request, ruleset: Ruleset) -> list[str]:
     is_one_size = request.players is not None or "players" in request.options
     options = "these options" if request.options.keys() - {"players"} else "the default options"
     return ["this many players"] * is_one_size + [options] * bool(ruleset.options)
-
-
-def _write_files(request: Request, setup: Setup, result: Result) -> verdicts.Files:
-    name = _file_name([setup.ruleset.name, str(setup.players), *changed_options(setup), result.claim])
-    certificate = game = None
-    if request.certificates and result.certificate:
-        with _writing(certificate := request.certificates / f"{name}.smt2"):
-            write_atomically(certificate, result.certificate)
-    if result.exhibit:
-        path = (request.save or cache_folder() / "games") / f"{name}.json"
-        # A folder that the user did not ask for need not be writable.
-        with suppress(*[CardproofError] * (request.save is None)):
-            write_saved(path, setup, result.exhibit.record, claim=result.claim)
-            game = path
-    return verdicts.Files(game, certificate)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as problem:
-        raise error(Code.FILE, f"cannot write to {path}: {problem.strerror}") from None
-
-
-def _file_name(parts: list[str]) -> str:
-    whole = "-".join(parts)
-    plain = re.sub(r"[^\w+=-]+", "_", whole).encode()[:100].decode(errors="ignore")
-    return (
-        plain
-        if plain == whole
-        else f"{plain}-{hashlib.sha256(whole.encode(errors='replace')).hexdigest()[:6]}"
-    )
 
 
 @dataclass(frozen=True)

@@ -120,7 +120,7 @@ def saved_text(
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "rules": [_reference(path, folder) for path in setup.ruleset.root_paths],
+        "rules": references(setup.ruleset, folder),
         "rules_digest": rules_digest(setup.ruleset),
         "options": setup.options,
         "seed": seed,
@@ -166,6 +166,11 @@ def _may_replace(path: Path) -> bool:
     except (ValueError, RecursionError):
         return not text.strip() or bool(_START.match(text))
     return isinstance(content, dict) and content.get("format") == FORMAT
+
+
+def references(ruleset: Ruleset, folder: Path) -> tuple[str, ...]:
+    """How a saved game in that folder names these rules."""
+    return tuple(_reference(path, folder) for path in ruleset.root_paths)
 
 
 def _reference(rules: Path, folder: Path) -> str:

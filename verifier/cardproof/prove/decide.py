@@ -1,24 +1,21 @@
 """Runs one job: searches for evidence, then has the kernel judge it."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from cardproof.check.merge import standard_claim
 from cardproof.ir.configure import configure
-from cardproof.ir.expr import INFINITY
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
-from cardproof.prove import store
+from cardproof.prove import certificates, store
 from cardproof.prove.jobs import Job
-from cardproof.prove.kernel import judge
-from cardproof.prove.kernel.evidence import Evidence, from_json, to_json
-from cardproof.prove.kernel.judge import Question
+from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
+from cardproof.prove.kernel.judge import Judge, Question
 from cardproof.prove.kernel.model import Model
-from cardproof.prove.kernel.proof import Lemma, as_smtlib
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.questions import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.results import IdleRule, Result
@@ -26,12 +23,12 @@ from cardproof.prove.results import IdleRule, Result
 if TYPE_CHECKING:
     from cardproof.prove.search.prover import Search
 
-OUT_OF_TIME = "The time limit was reached."
-_NEVER_SEEN = "never seen"
 _CUT_SHORT = {
     "never_stuck": "games in which somebody is stuck",
     "no_errors": "games in which a rule fails",
 }
+# Seconds that the kernel has for each claim, however short the time for searching.
+_LEAST_CHECKING_TIME = 10
 
 
 def decide(job: Job, report: Callable[[Progress], None] | None = None) -> Outcome:
@@ -46,7 +43,6 @@ class _Decider:
         asked = {claim.assertion.form for claim in job.claims if claim.assertion}
         self._claims = [*job.claims, *(standard_claim(form) for form in ABOUT_FAULTS if form not in asked)]
         self._program = program = lower(setup, self._claims, job.watch_rules)
-        self._model = Model(program)
         self._questions = [question_for(gauge, claim, setup) for gauge, claim in enumerate(self._claims)]
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
@@ -61,44 +57,54 @@ class _Decider:
             self._evidence = store.load_evidence(self._path, program) if self._path else Evidence()
 
     def run(self) -> Outcome:
-        evidence = self._evidence
-        was_stored = bool(evidence.tried) and self._job.evidence is None
-        self._search()
-        outcome, is_sound = self._judge()
-        if was_stored and not is_sound and self._job.search:
-            self._evidence = Evidence()
-            self._search()
-            outcome, _ = self._judge()
+        self._search(is_careful=False)
+        judge, results = self._judge()
+        has_failed = any(
+            result.verdict == "unknown" and self._ending(gauge) is Ending.SETTLED
+            for gauge, result in enumerate(results)
+        )
+        if has_failed and self._job.search:
+            # The cache was stale, or a search saw more than the kernel does. Another search may do better.
+            self._evidence = Evidence(judge.lemmas)
+            self._search(is_careful=True)
+            judge, results = self._judge()
         if self._path and self._job.search:
             store.save_evidence(self._path, self._evidence)
-        return outcome
+        rules = {self._program.gauges[rule.gauge].span: self._idle(rule, judge) for rule in self._rules}
+        return Outcome(results[: len(self._job.claims)], rules)
+
+    def _ending(self, gauge: int) -> Ending | None:
+        searched = self._evidence.searched.get(gauge)
+        return searched.ending if searched else None
 
     def _announce(self, gauge: int | None, allowed: float) -> None:
         if self._report:
-            settled = sum(gauge in self._evidence.tried for gauge in range(len(self._job.claims)))
+            settled = sum(gauge in self._evidence.searched for gauge in range(len(self._job.claims)))
             self._report(Progress(gauge, allowed, to_json(self._evidence), self._seconds, settled))
 
     # ---- Searching
 
-    def _search(self) -> None:
-        job, tried = self._job, self._evidence.tried
+    def _search(self, is_careful: bool) -> None:
+        job = self._job
         waiting = [
-            q for q in (*self._questions, *self._rules) if tried.get(q.gauge, OUT_OF_TIME) == OUT_OF_TIME
+            q for q in (*self._questions, *self._rules) if self._ending(q.gauge) in (None, Ending.OUT_OF_TIME)
         ]
         if not waiting or not job.search:
             return
         from cardproof.prove.search.prover import Prover
 
-        self._prover = Prover(self._model, self._evidence, len(job.claims), job.effort)
+        self._prover = Prover(Model(self._program), self._evidence, len(job.claims), job.effort, is_careful)
         for question in waiting:
             self._prover.games.try_witnesses(question, job.witnesses.get(question.gauge, []))
         attempts: dict[int, list[str]] = {question.gauge: [] for question in waiting}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
             for question in waiting:
-                if tried.get(question.gauge) != "":
+                if self._ending(question.gauge) is not Ending.SETTLED:
                     with self._working_on(question):
                         self._attempt(question, is_hard, attempts[question.gauge])
+        # The kernel builds a model of its own, and two need not be held at once.
+        del self._prover
 
     @contextmanager
     def _working_on(self, question: Question) -> Iterator[None]:
@@ -111,27 +117,26 @@ class _Decider:
         try:
             yield
         except OutOfTime:
-            self._evidence.tried[gauge] = OUT_OF_TIME
+            self._evidence.searched[gauge] = Searched(Ending.OUT_OF_TIME)
         self._seconds[gauge] = self._seconds.get(gauge, 0.0) + time.monotonic() - started
 
     def _attempt(self, question: Question, is_hard: bool, attempts: list[str]) -> None:
-        prover, gauge, tried = self._prover, question.gauge, self._evidence.tried
+        prover, gauge, searched = self._prover, question.gauge, self._evidence.searched
         prover.workshop.check_time()
         if gauge < len(self._job.claims):
             plan = prover.hard_searches if is_hard else prover.easy_searches
             if self._settles(question, plan(question, self._claims[gauge].expectation), attempts):
-                tried[gauge] = ""
+                searched[gauge] = Searched(Ending.SETTLED)
                 prover.finish(question)
             elif is_hard:
-                searches = ", ".join(dict.fromkeys(attempts))
-                tried[gauge] = f"Neither a proof nor a game was found. Tried: {searches}."
+                searched[gauge] = Searched(Ending.IN_VAIN, tuple(dict.fromkeys(attempts)))
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
             is_settled = self._evidence.lemmas and self._settles(question, prover.brief_searches(), attempts)
-            tried[gauge] = "" if is_settled else _NEVER_SEEN
+            searched[gauge] = Searched(Ending.SETTLED if is_settled else Ending.IN_VAIN)
         elif is_hard:
             self._settles(question, prover.brief_searches(), attempts)
-            tried[gauge] = "" if prover.ledger.seen(question) > 0 else _NEVER_SEEN
+            searched[gauge] = Searched(Ending.SETTLED if prover.ledger.seen(question) > 0 else Ending.IN_VAIN)
             self._evidence.games.pop((gauge, "high"), None)
 
     def _settles(self, question: Question, searches: "list[Search]", attempts: list[str]) -> bool:
@@ -144,48 +149,39 @@ class _Decider:
 
     # ---- Judging
 
-    def _judge(self) -> tuple[Outcome, bool]:
-        """The outcome, and whether all the evidence passed."""
-        job, program, evidence = self._job, self._program, self._evidence
-        self._announce(None, max(job.timeout, 10) * len(self._claims))
+    def _judge(self) -> tuple[Judge, list[Result]]:
+        job, program = self._job, self._program
+        self._announce(None, max(job.timeout, _LEAST_CHECKING_TIME) * len(self._claims))
         started = time.monotonic()
-        valid = judge.valid_lemmas(self._model, evidence.lemmas)
-        findings = [judge.examine(program, question, valid, evidence) for question in self._questions]
+        judge = Judge(program, json.dumps(to_json(self._evidence)))
+        findings = [judge.examine(question) for question in self._questions]
         share = (time.monotonic() - started) / len(job.claims)
         results = [
-            result_for(program, claim, question, finding, evidence.tried.get(question.gauge))
+            result_for(program, claim, question, finding, self._evidence.searched.get(question.gauge))
             for claim, question, finding in zip(self._claims, self._questions, findings, strict=True)
         ]
         doubts = _doubts(self._questions, results)
-        is_sound = all(
-            r.verdict != "unknown" or evidence.tried.get(gauge) != "" for gauge, r in enumerate(results)
-        )
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
-            is_proof = bool(finding.lemmas) and result.verdict != "unknown"
-            caveats = doubts if is_proof and self._questions[gauge].form not in ABOUT_FAULTS else ()
+            question = self._questions[gauge]
+            is_proof = question.rests_on_proof(finding.seen, finding.reach)
+            caveats = doubts if is_proof and question.form not in ABOUT_FAULTS else ()
+            checks = judge.certificate(finding) if is_proof and job.certificates else None
+            if checks:
+                checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(
                 result,
                 seconds=round(self._seconds.get(gauge, 0.0) + share, 3),
                 warnings=result.warnings + caveats,
-                certificate=self._certificate(finding.lemmas)
-                if finding.lemmas and job.certificates
-                else None,
+                certificate=checks,
             )
-        rules = {
-            program.gauges[q.gauge].span: self._idle(q, valid)
-            for q in self._rules
-            if q.gauge in evidence.tried
-        }
-        return Outcome(results[: len(job.claims)], rules), is_sound
+        return judge, results
 
-    def _certificate(self, lemmas: list[Lemma]) -> str:
-        runs = groupby(lemmas, key=lambda lemma: lemma.detail)
-        return as_smtlib(self._model, [judge.as_one(list(run)) for _, run in runs])
-
-    def _idle(self, question: Question, valid: list[Lemma]) -> IdleRule | None:
-        gauge = self._program.gauges[question.gauge]
-        is_proved = min((question.reach_of(g) for lemma in valid for g in lemma.goals), default=INFINITY) < 1
-        return IdleRule(gauge.name, gauge.span, is_proved) if self._evidence.tried[question.gauge] else None
+    def _idle(self, rule: Question, judge: Judge) -> IdleRule | None:
+        """Nothing is said of a rule that the searches had no time for."""
+        if self._ending(rule.gauge) is not Ending.IN_VAIN:
+            return None
+        gauge = self._program.gauges[rule.gauge]
+        return IdleRule(gauge.name, gauge.span, judge.examine(rule).reach < 1)
 
 
 def _doubts(questions: list[Question], results: list[Result]) -> tuple[str, ...]:

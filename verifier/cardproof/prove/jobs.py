@@ -65,8 +65,10 @@ def plan_jobs(
     for claim, table in product(claims, tables):
         for setup in _variations(table, options, _named_values(ruleset, claim)):
             add(setup, [claim], False)
+    # A table without claims gets no job, and a rule that is idle at the others may apply there.
+    sees_all = all(chosen for _, chosen, is_whole in found.values() if is_whole)
     jobs = [
-        Job(ruleset, setup.options, tuple(chosen), _witnesses(setup, [*chosen]), watch_rules)
+        Job(ruleset, setup.options, tuple(chosen), _witnesses(setup, [*chosen]), watch_rules and sees_all)
         for setup, chosen, watch_rules in found.values()
         if chosen
     ]

@@ -1,6 +1,7 @@
 """What the searches hand to the judge, and its stored form. None of it is believed until checked."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, Literal
 
 from cardproof.engine.record import Record
@@ -23,12 +24,27 @@ class Sighting:
     method: str
 
 
+class Ending(Enum):
+    """How the searches for one gauge ended."""
+
+    SETTLED = auto()
+    IN_VAIN = auto()
+    OUT_OF_TIME = auto()
+
+
+@dataclass(frozen=True)
+class Searched:
+    ending: Ending
+    # The names of the searches that were run in vain.
+    tried: tuple[str, ...] = ()
+
+
 @dataclass
 class Evidence:
     lemmas: list[Lemma] = field(default_factory=list)
     games: dict[tuple[int, Purpose], Sighting] = field(default_factory=dict)
-    # For each gauge that has been searched for: what was tried in vain, or "" once it is settled.
-    tried: dict[int, str] = field(default_factory=dict)
+    # For each gauge that has been searched for. The kernel does not read this.
+    searched: dict[int, Searched] = field(default_factory=dict)
 
 
 def to_json(evidence: Evidence) -> dict[str, Any]:
@@ -49,9 +65,9 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         return [[head, [number(e) for e in exprs]] for head, exprs in table.items()]
 
     def goal(goal: Goal) -> list[Any]:
-        return (
-            [goal.gauge, goal.low, goal.high] if isinstance(goal, Limit) else [goal.step, by_head(goal.ranks)]
-        )
+        if isinstance(goal, Limit):
+            return [goal.gauge, goal.low, goal.high, goal.anywhere]
+        return [goal.step, by_head(goal.ranks)]
 
     lemmas = [
         [int(x.detail), by_head(x.invariant), [*map(goal, x.goals)], x.method, sorted(x.coarse)]
@@ -60,7 +76,8 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
     games = [
         [*key, s.record.shuffles, s.record.moves, s.value, s.method] for key, s in evidence.games.items()
     ]
-    return {"expressions": rows, "lemmas": lemmas, "games": games, "tried": [*evidence.tried.items()]}
+    searched = [[gauge, s.ending.name, s.tried] for gauge, s in evidence.searched.items()]
+    return {"expressions": rows, "lemmas": lemmas, "games": games, "searched": searched}
 
 
 def from_json(content: Any, program: Program) -> Evidence:
@@ -77,9 +94,12 @@ def from_json(content: Any, program: Program) -> Evidence:
     def goal(first: Any, *rest: Any) -> Goal:
         if isinstance(first, str):
             return Ranking(first, by_head(*rest))
-        return Limit(_whole(first), *(None if end is None else _whole(end) for end in rest))
+        low, high = (None if end is None else _whole(end) for end in rest[:2])
+        return Limit(_whole(first), low, high, rest[2] is True)
 
-    evidence = Evidence(tried={_whole(gauge): str(text) for gauge, text in content["tried"]})
+    evidence = Evidence()
+    for gauge, ending, tried in content["searched"]:
+        evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)))
     for detail, invariant, goals, method, coarse in content["lemmas"]:
         lemma = Lemma(
             Detail(detail),

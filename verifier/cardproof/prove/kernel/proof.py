@@ -1,7 +1,8 @@
 """What a proof is, and the check of it. A proof that passes is right wherever it came from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
@@ -15,17 +16,27 @@ from cardproof.prove.kernel.solver import EFFORT, PRELUDE, Solver
 FLOOR = -(10**9)
 
 Invariant = Mapping[int, tuple[Expr, ...]]
-# In SMT-LIB: when play takes a path, and what must hold at its end.
-_Path = tuple[str, list[str]]
+
+
+class _Query(NamedTuple):
+    """In SMT-LIB: commands that set the scene; for each path, when it is taken and what must then hold."""
+
+    origin: str
+    scene: str
+    paths: list[tuple[str, list[str]]]
 
 
 @dataclass(frozen=True)
 class Limit:
-    """Every reading of the gauge lies from `low` to `high`; None sets no limit on that side."""
+    """Every reading of the gauge lies from `low` to `high`; None sets no limit on that side.
+
+    With `anywhere`, its probes would read so in any position at all, whether or not play gets there.
+    """
 
     gauge: int
     low: int | None
     high: int | None
+    anywhere: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +83,16 @@ def goal_obligations(model: Model, source: int, goal: Goal) -> Iterator[Obligati
             if source in inside and head in inside:
                 yield Obligation(head, visit, _falls(goal, source, stretch, head))
         return
-    for at, visit in stretch.visits.items():
+    for at, visit in () if goal.anywhere else stretch.visits.items():
         probe = model.program.nodes[at]
         if isinstance(probe, ir.Probe) and probe.gauge == goal.gauge:
             yield Obligation(at, visit, visit.state.value(within(goal, probe)))
+
+
+def probe_tests(program: ir.Program, limit: Limit) -> list[Expr]:
+    """Each different way in which the limit's probes put it."""
+    probes = (node for node in program.nodes if isinstance(node, ir.Probe) and node.gauge == limit.gauge)
+    return list(dict.fromkeys(within(limit, probe) for probe in probes))
 
 
 def within(limit: Limit, probe: ir.Probe) -> Expr:
@@ -95,35 +112,42 @@ def _falls(ranking: Ranking, source: int, stretch: Stretch, head: int) -> Expr:
     return result
 
 
-def _questions(
-    model: Model, earlier: Sequence[Lemma], lemma: Lemma
-) -> Iterator[tuple[int, str, list[_Path]]]:
-    """For each source: the commands that set the scene, and the paths from there that the lemma speaks of."""
+def _queries(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[_Query]:
+    """One for each source from which the lemma has anything to show."""
+    limits = (goal for goal in lemma.goals if isinstance(goal, Limit) and goal.anywhere)
+    tests = [model.anywhere.value(test) for limit in limits for test in probe_tests(model.program, limit)]
+    yield from _query(model, "any position", lemma.detail, [], [(b.TRUE, test) for test in tests])
     for source in model.sources:
         stretch = model.stretch(source)
         obligations = [o for goal in lemma.goals for o in goal_obligations(model, source, goal)]
+        wanted = [(o.visit.condition, o.holds) for o in obligations]
         for head, visit in stretch.arrivals.items():
-            obligations += [
-                Obligation(head, visit, visit.state.value(e)) for e in lemma.invariant.get(head, ())
-            ]
-        obligations = [o for o in obligations if o.holds is not b.TRUE]
-        if not obligations:
-            continue
+            wanted += [(visit.condition, visit.state.value(e)) for e in lemma.invariant.get(head, ())]
         known = [] if source == START else [e for x in (*earlier, lemma) for e in x.invariant.get(source, ())]
-        assumed = [stretch.before.value(e) for e in known]
-        by_path: dict[Expr, list[Expr]] = {}
-        for obligation in obligations:
-            by_path.setdefault(obligation.visit.condition, []).append(obligation.holds)
-        script = Script(model.room.facts, Detail.COUNTS if source in lemma.coarse else lemma.detail)
-        script.introduce([*assumed, *(o.holds for o in obligations)], is_goal=True)
-        script.introduce(by_path, is_goal=False)
-        for term in assumed:
-            script.command(f"(assert {script.truth(term)})")
-        paths = [
-            (script.truth(path), [*map(script.truth, dict.fromkeys(holds))])
-            for path, holds in by_path.items()
-        ]
-        yield source, script.take(), paths
+        detail = Detail.COUNTS if source in lemma.coarse else lemma.detail
+        origin = (
+            "the start" if source == START else f"the loop at line {model.program.nodes[source].span.line}"
+        )
+        yield from _query(model, origin, detail, map(stretch.before.value, known), wanted)
+
+
+def _query(
+    model: Model, origin: str, detail: Detail, known: Iterable[Expr], wanted: list[tuple[Expr, Expr]]
+) -> Iterator[_Query]:
+    """`wanted` pairs the condition of a path with what must hold at its end."""
+    by_path: dict[Expr, dict[Expr, None]] = {}
+    for path, holds in wanted:
+        if holds is not b.TRUE:
+            by_path.setdefault(path, {})[holds] = None
+    if not by_path:
+        return
+    assumed, script = list(known), Script(model.room.facts, detail)
+    script.introduce([*assumed, *(holds for _, holds in wanted)], is_goal=True)
+    script.introduce(by_path, is_goal=False)
+    for term in assumed:
+        script.command(f"(assert {script.truth(term)})")
+    paths = [(script.truth(path), [*map(script.truth, holds)]) for path, holds in by_path.items()]
+    yield _Query(origin, script.take(), paths)
 
 
 def _failure(path: str, holds: Sequence[str]) -> str:
@@ -139,7 +163,7 @@ def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
 
 def is_valid(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
     """`earlier` must have passed this check already."""
-    for _, scene, paths in _questions(model, earlier, lemma):
+    for _, scene, paths in _queries(model, earlier, lemma):
         solver = Solver()
         solver.tell(scene)
         for path, holds in paths:
@@ -150,19 +174,21 @@ def is_valid(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
     return True
 
 
+def needs_a_solver(model: Model, goal: Goal) -> bool:
+    """Whether there is anything to check: a goal may simplify to true wherever it is looked at."""
+    if isinstance(goal, Limit) and goal.anywhere:
+        return any(model.anywhere.value(test) is not b.TRUE for test in probe_tests(model.program, goal))
+    return any(
+        o.holds is not b.TRUE for source in model.sources for o in goal_obligations(model, source, goal)
+    )
+
+
 def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
     """The questions that `is_valid` asks, for any solver to confirm."""
-    parts = ["; A cardproof certificate. The proof stands if every check below answers unsat.\n", PRELUDE]
+    parts = [PRELUDE]
     for index, lemma in enumerate(lemmas):
-        for source, scene, paths in _questions(model, lemmas[:index], lemma):
-            origin = (
-                "the start"
-                if source == START
-                else f"the loop at line {model.program.nodes[source].span.line}"
-            )
+        for origin, scene, paths in _queries(model, lemmas[:index], lemma):
             parts.append(f"; Lemma {index + 1}, from {origin}\n(push 1)\n{scene}")
             parts += [f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths]
             parts.append("(pop 1)\n")
-    if len(parts) == 2:
-        parts.append("; There is none: the claim simplifies to true wherever it is looked at.\n")
     return "".join(parts)

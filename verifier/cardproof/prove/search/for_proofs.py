@@ -4,14 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cardproof.ir import build as b
-from cardproof.ir import graph
-from cardproof.ir import program as ir
 from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.kernel.facts import Detail
 from cardproof.prove.kernel.judge import Question
-from cardproof.prove.kernel.proof import Lemma, Limit, within
-from cardproof.prove.results import BY_CONSTRUCTION
+from cardproof.prove.kernel.proof import Lemma, Limit, is_valid, probe_tests
 from cardproof.prove.search.learner import GaveUp, Learner
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.ranking import find_ranking
@@ -26,7 +23,10 @@ _MOST_WORDINGS = 4
 
 
 class ProofSearches:
-    def __init__(self, workshop: Workshop, ledger: Ledger, effort: float) -> None:
+    """If it `is_careful`, each lemma is put to the kernel's check at once, and one that fails is dropped."""
+
+    def __init__(self, workshop: Workshop, ledger: Ledger, effort: float, is_careful: bool) -> None:
+        self._is_careful = is_careful
         self._workshop, self._ledger, self._lemmas = workshop, ledger, ledger.evidence.lemmas
         self._scale = max(len(workshop.model.sources) / 4, 1) * min(max(effort, 0.25), 1)
         # Questions on which quick guessing ran out of work, rather than met a step it could not rule out.
@@ -39,7 +39,8 @@ class ProofSearches:
                 self._file(find_ranking(self._workshop, learner, question.step, tactic.rankings))
             elif goal := self._goal(question):
                 free = self._for_any_position(goal, learner.detail) if tactic is QUICK else None
-                self._file(free or self._bound(question, learner, goal))
+                if not self._file(free):
+                    self._file(self._bound(question, learner, goal))
         except (GaveUp, Exhausted):
             is_cut_short = True
         else:
@@ -50,9 +51,8 @@ class ProofSearches:
     def walk(self, question: Question) -> None:
         is_needed = question.form != "ends" and self._goal(question)
         invariant = walk(self._workshop, question.gauge) if is_needed else None
-        if invariant is None:
+        if invariant is None or not self._file(Lemma(Detail.SIZES, invariant, (), "walk")):
             return
-        self._lemmas.append(Lemma(Detail.SIZES, invariant, (), "walk"))
         before = self._ledger.reach(question)
         try:
             self.guess(replace(QUICK, effort=10 * QUICK.effort), question)
@@ -98,8 +98,7 @@ class ProofSearches:
     def _for_any_position(self, goal: Limit, detail: Detail) -> Lemma | None:
         """A proof that needs no rule at all, such as that the zones hold the whole pack."""
         model = self._workshop.model
-        probes = (node for node in model.program.nodes if isinstance(node, ir.Probe))
-        tests = {within(goal, probe): None for probe in probes if probe.gauge == goal.gauge}
+        tests = probe_tests(model.program, goal)
         if len(tests) > _MOST_WORDINGS:
             return None
         failure = b.not_(b.and_(*map(model.anywhere.value, tests)))
@@ -107,10 +106,13 @@ class ProofSearches:
             failure is b.FALSE
             or Session(model.room.facts, detail, [failure]).check([], QUICK.effort) == "unsat"
         ):
-            return Lemma(detail, {}, (goal,), "arithmetic" if graph.slots_read(tests) else BY_CONSTRUCTION)
+            return Lemma(detail, {}, (replace(goal, anywhere=True),), "arithmetic")
         return None
 
-    def _file(self, lemma: Lemma | None) -> None:
-        if lemma:
-            is_card_model = lemma.detail > Detail.SUMS
-            self._lemmas.append(replace(lemma, method=lemma.method + ", card model" * is_card_model))
+    def _file(self, lemma: Lemma | None) -> bool:
+        if lemma is None or (self._is_careful and not is_valid(self._workshop.model, self._lemmas, lemma)):
+            return False
+        if lemma.detail > Detail.SUMS:
+            lemma = replace(lemma, method=f"{lemma.method}, card model")
+        self._lemmas.append(lemma)
+        return True

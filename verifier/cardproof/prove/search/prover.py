@@ -26,10 +26,12 @@ Search = tuple[str, Callable[[Question], None]]
 class Prover:
     """`effort` scales the work that the searches may do."""
 
-    def __init__(self, model: Model, evidence: Evidence, claims: int, effort: float = 1.0) -> None:
+    def __init__(
+        self, model: Model, evidence: Evidence, claims: int, effort: float = 1.0, is_careful: bool = False
+    ) -> None:
         self.workshop, self.ledger = Workshop(model, evidence.lemmas), Ledger(evidence)
         self.games = GameSearches(self.workshop, self.ledger, claims, effort)
-        self._proofs = ProofSearches(self.workshop, self.ledger, effort)
+        self._proofs = ProofSearches(self.workshop, self.ledger, effort, is_careful)
 
     def _guess(self, tactic: Tactic) -> Search:
         name = "the card model" if tactic.detail > SUMS.detail else "guessed invariants"
@@ -42,7 +44,7 @@ class Prover:
         """Whether a game is a likelier way to settle it than a proof."""
         if question.is_extreme:
             return question.target is None or self.ledger.seen(question) < question.sign * question.target
-        return (question.form == "possible") == (expectation == "true")
+        return (question.form == "possible") == (expectation != "false")
 
     def easy_searches(self, question: Question, expectation: str) -> list[Search]:
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
@@ -60,8 +62,6 @@ class Prover:
         cards = [
             *map(self._guess, (FACES, CARDS) if self.workshop.program.cards <= _SMALL_PACK else (FACES,))
         ]
-        if expectation == "open":
-            return [self._hunt(4), counting[0]]
         if not self._needs_game(question, expectation):
             is_lost_in_counts = question in self._proofs.cut_short and question.form != "ends"
             usual = [play, self._hunt(0.5), *counting]
