@@ -6,7 +6,7 @@ from pathlib import PurePath
 from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
 from cardproof.check.names import Scope
-from cardproof.check.table import TableChecker
+from cardproof.check.packs import TableChecker
 from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, Scalar, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
