@@ -1,15 +1,28 @@
 """Types in calls of defs, built-in functions, steps and actions."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from cardproof.check.expressions import ExpressionChecker
-from cardproof.check.names import BUILT_IN_FUNCTIONS, Scope
+from cardproof.check.names import BUILT_IN_FUNCTIONS, NameResolver
+from cardproof.check.reporter import Reporter
+from cardproof.check.ruleset import Ruleset
+from cardproof.check.scopes import Scope
 from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, ListType, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
+# Calls and expressions hold each other.
+if TYPE_CHECKING:
+    from cardproof.check.expressions import ExpressionChecker
 
-class CallChecker(ExpressionChecker):
+
+@dataclass
+class CallChecker:
+    ruleset: Ruleset
+    report: Reporter
+    names: NameResolver
+    expressions: "ExpressionChecker"
+
     def call(self, call: tree.Call, scope: Scope) -> Type:
         name = call.name.text
         if name in BUILT_IN_FUNCTIONS and name != "inherited":
@@ -18,16 +31,16 @@ class CallChecker(ExpressionChecker):
                 hint = f"it takes {'a player and a distance' if most == 2 else 'one'}"
                 return self.report(Code.TYPE, f"too many arguments for `{name}`", call.arguments[most], hint)
             return self._built_in(call, scope)
-        definition = self.look_up(call.name, scope)
+        definition = self.names.look_up(call.name, scope)
         if isinstance(definition, tree.Def):
             return self.apply(call, definition, scope)
         if definition:
-            hint = f"write `{name}[…]`" if self.family(call.name, scope) else "remove the brackets"
+            hint = f"write `{name}[…]`" if self.names.family(call.name, scope) else "remove the brackets"
             self.report(Code.TYPE, f"`{name}` takes no round brackets", call, hint)
         return ANYTHING
 
     def apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
-        result = self.type_of(definition)
+        result = self.names.type_of(definition)
         self.arguments(call, definition.parameters, scope)
         return result
 
@@ -35,35 +48,35 @@ class CallChecker(ExpressionChecker):
         if len(call.arguments) != len(parameters):
             names = ", ".join(parameter.name.text for parameter in parameters)
             hint = f"write `{call.name.text}({names})`" if names else f"write just `{call.name.text}`"
-            needed = f"{len(parameters)} argument{'s' * (len(parameters) != 1)}"
+            needed = "1 argument" if len(parameters) == 1 else f"{len(parameters)} arguments"
             title = f"`{call.name.text}` needs {needed} here, and is given {len(call.arguments)}"
             self.report(Code.TYPE, title, call, hint)
         for argument, parameter in zip(call.arguments, parameters, strict=False):
-            self.expect(argument, self.ruleset.types.get(parameter.name, ANYTHING), scope)
+            self.expressions.expect(argument, self.ruleset.types.get(parameter.name, ANYTHING), scope)
 
     def _built_in(self, call: tree.Call, scope: Scope) -> Type:
         name, (first, *rest) = call.name.text, call.arguments
         match name:
             case "count":
-                if self.items(first, scope) == BOOL:
+                if self.expressions.items(first, scope) == BOOL:
                     hint = "put the condition after `where`: `count(x for x in … where …)`"
                     self.report(Code.TYPE, "this would count the false ones too", first, hint)
                 return NUMBER
             case "only":
-                return self.items(first, scope)
+                return self.expressions.items(first, scope)
             case "any" | "all":
-                self.expect(first, ListType(BOOL), scope)
+                self.expressions.expect(first, ListType(BOOL), scope)
                 return BOOL
             case "sum" | "max" | "min" if not rest:
-                self.expect(first, ListType(NUMBER), scope)
+                self.expressions.expect(first, ListType(NUMBER), scope)
                 return NUMBER
             case "left" | "right":
-                self.expect(first, PLAYER, scope)
+                self.expressions.expect(first, PLAYER, scope)
                 for distance in rest:
-                    self.expect(distance, NUMBER, scope)
+                    self.expressions.expect(distance, NUMBER, scope)
                 return PLAYER
             case "number":
-                self.ordered(first, self.single(first, scope))
+                self.expressions.ordered(first, self.expressions.single(first, scope))
                 return NUMBER
             case "times":
                 return self._times(call, scope)
@@ -71,9 +84,9 @@ class CallChecker(ExpressionChecker):
                 if not scope.has_old:
                     hint = "it works in a claim or a tally's hook, `after` a step"
                     self.report(Code.MISPLACED, "there is no `old` value here", call, hint)
-                return self.single(first, replace(scope, has_old=False))
+                return self.expressions.single(first, replace(scope, has_old=False))
         for argument in call.arguments:
-            self.expect(argument, NUMBER, scope)
+            self.expressions.expect(argument, NUMBER, scope)
         return PLAYER if name == "seat" else NUMBER
 
     def _times(self, call: tree.Call, scope: Scope) -> Type:
@@ -82,19 +95,20 @@ class CallChecker(ExpressionChecker):
         (counted,) = call.arguments
         for name in counted_steps(counted):
             if isinstance(name, tree.Name):
-                self.step_named(name)
+                self.names.step_named(name)
             else:
                 self.report(Code.TYPE, "`times` counts a step", name, "write `times(A)` or `times(A in B)`")
         return NUMBER
 
-    def can(self, node: tree.Can, scope: Scope) -> None:
-        self.expect(node.player, PLAYER, scope)
-        if action := self.action_named(node.offer.name):
+    def can(self, node: tree.Can, scope: Scope) -> Type:
+        self.expressions.expect(node.player, PLAYER, scope)
+        if action := self.names.action_named(node.offer.name):
             parameters = asked_parameters(action, node.offer)
             if any(parameter.count for parameter in parameters):
                 hint = "put the condition in a def, and ask that"
                 self.report(Code.TYPE, "`can` cannot name a move of several cards", node.offer, hint)
             self.arguments(node.offer, parameters, scope)
+        return BOOL
 
 
 def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:

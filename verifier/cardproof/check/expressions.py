@@ -1,57 +1,93 @@
-"""Types in expressions."""
+"""Expression typing. Each type that is found is recorded in the ruleset."""
+
+from dataclasses import dataclass
+from typing import assert_never
 
 from cardproof.check import hints, types
-from cardproof.check.names import BUILT_IN_VALUES, NameChecker, Scope
+from cardproof.check.calls import CallChecker
+from cardproof.check.names import BUILT_IN_VALUES, NameResolver
+from cardproof.check.reporter import Reporter
+from cardproof.check.ruleset import Ruleset
+from cardproof.check.scopes import Scope
 from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, ListType, Scalar, Type, describe
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
 
-class ExpressionChecker(NameChecker):
-    def call(self, call: tree.Call, scope: Scope) -> Type:
-        raise NotImplementedError
+@dataclass
+class ExpressionChecker:
+    ruleset: Ruleset
+    report: Reporter
+    names: NameResolver
 
-    def apply(self, call: tree.Call, definition: tree.Def, scope: Scope) -> Type:
-        raise NotImplementedError
+    def __post_init__(self) -> None:
+        self.calls = CallChecker(self.ruleset, self.report, self.names, self)
 
-    def can(self, node: tree.Can, scope: Scope) -> None:
-        raise NotImplementedError
-
-    def expect(self, node: tree.Expression, wanted: Type, scope: Scope) -> Type:
-        found = self.infer(node, scope, wanted)
-        if not types.fits(found, wanted):
+    def expect(self, node: tree.Expression | None, wanted: Type, scope: Scope) -> None:
+        """`node` is None for a clause that was left out."""
+        if node and not types.fits(found := self.infer(node, scope, wanted), wanted):
             title = f"this is {describe(found)}, but {describe(wanted)} is needed"
-            return self.report(Code.TYPE, title, node, hints.conversion(node, found, wanted))
-        return found
+            self.report(Code.TYPE, title, node, hints.conversion(node, found, wanted))
 
     def infer(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
         """`wanted` only settles what a bare word or number means here."""
         found = self.ruleset.types[node] = self._infer(node, scope, wanted)
         return found
 
-    def single(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
-        found = self.infer(node, scope, wanted)
+    def single(self, node: tree.Expression, scope: Scope) -> Type:
+        found = self.infer(node, scope)
         if not isinstance(found, Scalar):
             hint = "pick one item with `only` or `best`, or `count` them; a `def` can name the whole"
             return self.report(Code.TYPE, f"this is {describe(found)}, not a single value", node, hint)
         return found
 
-    def items(self, node: tree.Expression, scope: Scope, wanted: Type | None = None) -> Type:
-        found = self.infer(node, scope, ListType(wanted) if wanted else None)
-        return types.item_type(found) or self.report(
-            Code.TYPE, f"this is {describe(found)}, not a zone or a list", node, hints.collection(node, found)
-        )
+    def items(self, node: tree.Expression, scope: Scope) -> Type:
+        found = self.infer(node, scope)
+        if item := types.item_type(found):
+            return item
+        title = f"this is {describe(found)}, not a zone or a list"
+        return self.report(Code.TYPE, title, node, hints.collection(node, found))
+
+    def place(self, node: tree.Expression, scope: Scope) -> Type:
+        """Like `infer`, but a name without its index stands for all of them."""
+        family = self.names.family(node, scope)
+        return self.names.type_of(family) if isinstance(family, tree.Var) else self.infer(node, scope)
 
     def binding(self, binding: tree.Binding, scope: Scope) -> Scope:
-        scope = self.bind(scope, binding.name, self.items(binding.source, scope))
-        if binding.where:
-            self.expect(binding.where, BOOL, scope)
+        scope = self.names.bind(scope, binding.name, self.items(binding.source, scope))
+        self.expect(binding.where, BOOL, scope)
         for key in binding.keys:
             self.ordered(key.value, self.single(key.value, scope))
         return scope
 
+    def doc(self, doc: tree.Doc) -> None:
+        for prose in filter(None, (doc.prose, *doc.readings)):
+            for part in prose.parts:
+                if not isinstance(part, str):
+                    self.single(part, Scope())
+
+    def dimension(self, size: tree.Expression) -> Type:
+        if size not in self.ruleset.types:
+            if isinstance(size, tree.Name):
+                self.ruleset.types[size] = self.names.named_type(size)
+            elif ends := tree.range_ends(size):
+                self.ruleset.types[size] = NUMBER
+                for end in ends:
+                    self.expect(end, NUMBER, Scope())
+            if size not in self.ruleset.types or size.span.text in ("number", "bool"):
+                hint = "write `player`, `card`, a kind, or a range such as `1 to 3`"
+                self.ruleset.types[size] = self.report(Code.TYPE, "this cannot be an index", size, hint)
+        return self.ruleset.types[size]
+
+    def ordered(self, node: tree.Node, type_: Type) -> None:
+        if isinstance(type_, Scalar) and type_.name == "card":
+            self.report(Code.TYPE, "cards are not higher or lower by themselves", node, "compare `.order`")
+        elif not isinstance(type_, Scalar):
+            self.report(Code.TYPE, f"{describe(type_)} is not higher or lower", node, "compare `count(…)`")
+
     def _infer(self, node: tree.Expression, scope: Scope, wanted: Type | None) -> Type:
-        if isinstance(wanted, Scalar) and wanted.is_option and self._is_word(node, scope):
+        is_word = isinstance(node, tree.Name | tree.Nothing) and node.span.text not in scope.names
+        if is_word and isinstance(wanted, Scalar) and wanted.is_option:
             word = node.span.text
             if word in wanted.members:
                 self.ruleset.option_words[node] = wanted.members.index(word)
@@ -67,16 +103,11 @@ class ExpressionChecker(NameChecker):
             case tree.Nothing():
                 return types.NONE
             case tree.Card():
-                if self.ruleset.spelling.read(node.text) is None:
-                    hint = "cards look like `10H` or `QS`; ranks, suits and other names need a small letter"
-                    if not self.ruleset.kinds["rank"].members:
-                        hint = "no ranks are declared; `use packs` brings the usual ones"
-                    return self.report(Code.CARD, f"`{node.text}` is not a card", node, hint)
-                return CARD
+                return self._card(node)
             case tree.Name():
                 return self._name(node, scope)
             case tree.Call():
-                return self.call(node, scope)
+                return self.calls.call(node, scope)
             case tree.Index():
                 return self._index(node, scope)
             case tree.Attribute():
@@ -106,12 +137,17 @@ class ExpressionChecker(NameChecker):
                     self.report(Code.MISSING, "best by what?", node, "add `by …`, or write `first`")
                 return types.or_none(self.ruleset.types[node.binding.name])
             case tree.Can():
-                self.can(node, scope)
-                return BOOL
-        raise NotImplementedError(node)
+                return self.calls.can(node, scope)
+            case _:
+                assert_never(node)
 
-    def _is_word(self, node: tree.Expression, scope: Scope) -> bool:
-        return isinstance(node, tree.Name | tree.Nothing) and node.span.text not in scope.names
+    def _card(self, card: tree.Card) -> Type:
+        if self.ruleset.spelling.read(card.text) is not None:
+            return CARD
+        hint = "cards look like `10H` or `QS`; ranks, suits and other names need a small letter"
+        if not self.ruleset.kinds["rank"].members:
+            hint = "no ranks are declared; `use packs` brings the usual ones"
+        return self.report(Code.CARD, f"`{card.text}` is not a card", card, hint)
 
     def _no_list(self, node: tree.Node, item: Type) -> Type:
         if isinstance(item, ListType):
@@ -124,24 +160,18 @@ class ExpressionChecker(NameChecker):
         nodes = sorted(nodes, key=self._needs_context)
         for node in nodes:
             found = self.infer(node, scope, wanted if joint in (ANYTHING, types.NONE) else joint)
-            joint = types.common_type(joint, found) or self.report(
-                Code.TYPE,
-                f"this is {describe(found)}, which does not go with {describe(joint)}",
-                node,
-                hints.conversion(node, found, joint) or hints.conversion(nodes[0], joint, found),
-            )
+            if common := types.common_type(joint, found):
+                joint = common
+            else:
+                title = f"this is {describe(found)}, which does not go with {describe(joint)}"
+                hint = hints.conversion(node, found, joint) or hints.conversion(nodes[0], joint, found)
+                joint = self.report(Code.TYPE, title, node, hint)
         return joint
 
     def _needs_context(self, node: tree.Expression) -> bool:
         if isinstance(node, tree.Name):
             return node.text in self.ruleset.words_of_options
         return isinstance(node, tree.Number | tree.Nothing | tree.Listing)
-
-    def ordered(self, node: tree.Node, type_: Type) -> None:
-        if isinstance(type_, Scalar) and type_.name == "card":
-            self.report(Code.TYPE, "cards are not higher or lower by themselves", node, "compare `.order`")
-        elif not isinstance(type_, Scalar):
-            self.report(Code.TYPE, f"{describe(type_)} is not higher or lower", node, "compare `count(…)`")
 
     def _binary(self, node: tree.Binary, scope: Scope) -> Type:
         match node.operator:
@@ -169,20 +199,18 @@ class ExpressionChecker(NameChecker):
                     return self.report(Code.TYPE, "only `seats` can start from a player", node.left, hint)
                 return self.infer(node.left, scope)
         operand = BOOL if node.operator in ("and", "or") else NUMBER
-        earlier = self.problem_count
+        earlier = self.report.count
         self.expect(node.left, operand, scope)
         self.expect(node.right, operand, scope)
-        if self.problem_count > earlier:
+        if self.report.count > earlier:
             return ANYTHING
         return ListType(NUMBER) if node.operator == "to" else operand
 
     def _attribute(self, node: tree.Attribute, scope: Scope) -> Type:
         found = self.infer(node.card, scope)
         if not types.fits(found, CARD):
-            hint = hints.attribute(node, found)
-            return self.report(
-                Code.TYPE, f"this is {describe(found)}; only a card has parts", node.card, hint
-            )
+            title = f"this is {describe(found)}; only a card has parts"
+            return self.report(Code.TYPE, title, node.card, hints.attribute(node, found))
         kinds = self.ruleset.kinds
         known = {"suit": types.or_none(kinds["suit"]), "rank": kinds["rank"], "order": NUMBER}
         hint = f"it has suit, rank and order; for more, write `def {node.name.text}(c: card)`"
@@ -201,30 +229,28 @@ class ExpressionChecker(NameChecker):
         if text in self.ruleset.members:
             kind, self.ruleset.meanings[name] = self.ruleset.members[text]
             return kind
-        definition = self.look_up(name, scope)
+        definition = self.names.look_up(name, scope)
         match definition:
             case tree.Def() if text != "inherited":
-                return self.apply(tree.Call(name.span, name, ()), definition, scope)
+                return self.calls.apply(tree.Call(name.span, name, ()), definition, scope)
             case tree.Kind():
                 return ListType(self.ruleset.kinds[text])
             case tree.Zone() | tree.Var() if definition.dimension:
                 index = "p" if definition.dimension.span.text == "player" else "…"
                 title = f"there are several `{text}`s: which one?"
                 return self.report(Code.TYPE, title, name, f"write `{text}[{index}]`")
-        return self.type_of(definition) if definition else ANYTHING
+        return self.names.type_of(definition) if definition else ANYTHING
 
     def _index(self, node: tree.Index, scope: Scope) -> Type:
         base = node.base
-        family = self.family(base, scope)
+        family = self.names.family(base, scope)
         meaning = self.ruleset.values.get(base.text) if isinstance(base, tree.Name) else None
         if isinstance(meaning, tree.Def) and meaning.parameters and base.span.text not in scope.names:
-            hint = f"write `{base.span.text}(…)`"
-            return self.report(
-                Code.TYPE, f"`{base.span.text}` is a def, which takes round brackets", node, hint
-            )
+            title = f"`{base.span.text}` is a def, which takes round brackets"
+            return self.report(Code.TYPE, title, node, f"write `{base.span.text}(…)`")
         if family and family.dimension:
             self.expect(node.index, self.dimension(family.dimension), scope)
-            return self.type_of(family)
+            return self.names.type_of(family)
         found = self.infer(base, scope)
         if not types.fits(found, types.PILE):
             hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
@@ -233,16 +259,3 @@ class ExpressionChecker(NameChecker):
             return ANYTHING
         self.expect(node.index, NUMBER, scope)
         return CARD
-
-    def dimension(self, size: tree.Expression) -> Type:
-        if size not in self.ruleset.types:
-            if isinstance(size, tree.Name):
-                self.ruleset.types[size] = self.named_type(size)
-            elif ends := tree.range_ends(size):
-                self.ruleset.types[size] = NUMBER
-                for end in ends:
-                    self.expect(end, NUMBER, Scope())
-            if size not in self.ruleset.types or size.span.text in ("number", "bool"):
-                hint = "write `player`, `card`, a kind, or a range such as `1 to 3`"
-                self.ruleset.types[size] = self.report(Code.TYPE, "this cannot be an index", size, hint)
-        return self.ruleset.types[size]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from os.path import isfile
 from pathlib import Path
 
 from cardproof.syntax import limits, tree
@@ -32,7 +33,7 @@ def locate(name: str | Path, beside: Path | None = None, wanted_at: Span | None 
         candidates = [Path(text), Path(text + SUFFIX)]
     for path in candidates:
         # A variant may carry the name of the bundled game that it changes.
-        if _is_file(path) and not (beside and path.resolve() == beside.resolve() and text in bundled()):
+        if isfile(path) and not (beside and path.resolve() == beside.resolve() and text in bundled()):
             # A name in a stranger's file could lead anywhere, and an error would quote what is there.
             if wanted_at and path.resolve().suffix != SUFFIX:
                 raise error(Code.IMPORT, f"`{text}` is not a {SUFFIX} file", wanted_at)
@@ -43,13 +44,6 @@ def locate(name: str | Path, beside: Path | None = None, wanted_at: Span | None 
     hint = did_you_mean(Path(text).stem, known) or "`cardproof list` shows what is bundled"
     code = Code.IMPORT if beside else Code.FILE
     raise error(code, f"there is no file or bundled ruleset called `{text}`", wanted_at, hint)
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except (OSError, ValueError):
-        return False
 
 
 @dataclass

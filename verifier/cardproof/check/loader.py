@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cardproof.check.declarations import DeclarationChecker
+from cardproof.check.checker import Checker
 from cardproof.check.imports import Imports, locate
 from cardproof.check.merge import merge
 from cardproof.check.ruleset import Ruleset
@@ -21,7 +21,7 @@ def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
 
 def load_paths(paths: Sequence[Path]) -> Ruleset:
     ruleset = assemble(paths)
-    DeclarationChecker(ruleset).check_all()
+    Checker(ruleset).check_all()
     return ruleset
 
 
@@ -61,5 +61,5 @@ def _new_claim(ruleset: Ruleset, source: Source, text: str) -> tree.Claim:
     assertion = parse_assertion(source)
     at = assertion.span
     claim = tree.Claim(at, tree.Name(at, text), tree.Doc(at), "true", None, assertion)
-    DeclarationChecker(ruleset).check_extra(claim)
+    Checker(ruleset).check_extra(claim)
     return claim

@@ -1,7 +1,7 @@
 """Applies each file's additions, replacements and drops, in order."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, assert_never
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import limits, tree
@@ -14,28 +14,16 @@ STANDARD_CLAIMS: dict[str, tuple[tree.Form, str]] = {
     "game_ends": ("ends", "Every game ends."),
 }
 
-_KEYWORDS: dict[type[tree.Definition], str] = {
-    tree.Kind: "kind",
-    tree.Option: "option",
-    tree.Zone: "zone",
-    tree.Var: "var",
-    tree.Tally: "tally",
-    tree.Def: "def",
-    tree.Step: "step",
-    tree.Action: "action",
-    tree.Duty: "duty",
-    tree.Claim: "claim",
-    tree.Example: "example",
-    tree.Pack: "pack",
-    tree.PackInPlay: "pack",
-    tree.Players: "players",
-}
+# Claims and examples change no play, so variants that restate the same one still stack.
+_ABOUT_RULES = tree.Claim | tree.Example
 _ONE_OR_OTHER = "use only one of them, or make one a variant of the other"
 
 
-def keyword_of(definition: tree.Definition) -> str:
-    is_advice = isinstance(definition, tree.Duty) and definition.is_advice
-    return "advice" if is_advice else _KEYWORDS[type(definition)]
+def keyword_of(definition: tree.Named) -> str:
+    """But for advice and a pack in play, a definition's class is named after its keyword."""
+    if isinstance(definition, tree.Duty) and definition.is_advice:
+        return "advice"
+    return "pack" if isinstance(definition, tree.PackInPlay) else type(definition).__name__.lower()
 
 
 def merge(ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
@@ -48,12 +36,9 @@ def merge(ruleset: Ruleset, uses: dict[tree.File, set[tree.File]]) -> None:
         raise CardproofError(*merger.problems)
     ruleset.players = merger.players.get("players")
     # What hangs on a dropped step goes with it.
-    ruleset.hooks = [h for h in ruleset.hooks if not _is_gone(ruleset, h.moment.step.text)]
-    ruleset.duties = {name: d for name, d in ruleset.duties.items() if not _is_gone(ruleset, d.action.text)}
-
-
-def _is_gone(ruleset: Ruleset, step: str) -> bool:
-    return step not in ruleset.steps and ruleset.dropped_step(step) is not None
+    gone = {step.name.text for step in ruleset.dropped if isinstance(step, tree.Step)} - set(ruleset.steps)
+    ruleset.hooks = [hook for hook in ruleset.hooks if hook.moment.step.text not in gone]
+    ruleset.duties = {name: duty for name, duty in ruleset.duties.items() if duty.action.text not in gone}
 
 
 def standard_claim(name: str) -> tree.Claim:
@@ -85,7 +70,7 @@ class _Merger:
         match declaration:
             case tree.PackInPlay():
                 self.ruleset.packs_in_play.append(declaration)
-            case tree.Definition():
+            case tree.Named():
                 self.add(declaration)
             case tree.Replace(definition=tree.PackInPlay() as pack):
                 self.replace_pack(file, pack)
@@ -99,6 +84,10 @@ class _Merger:
                 self.ruleset.requirements.append(declaration)
             case tree.Default():
                 self.set_default(file, declaration)
+            case tree.Header() | tree.FileProse() | tree.Use():
+                pass  # These were read with the file.
+            case _:
+                assert_never(declaration)
 
     def add(self, new: tree.Definition) -> None:
         table, name = self.tables[keyword_of(new)], new.name.text
@@ -109,15 +98,14 @@ class _Merger:
             table[name] = new
 
     def replace(self, file: tree.File, new: tree.Definition) -> None:
-        old = self.find(file, keyword_of(new), new.name, may_be_dropped=_is_statement_about_rules(new))
+        old = self.find(file, keyword_of(new), new.name, may_be_dropped=isinstance(new, _ABOUT_RULES))
         if old is None:
             return
         if not tree.uses_inherited(new) and (lost := self.strangers_change(file, old)):
             can_inherit = isinstance(new, tree.Def | tree.Step | tree.Duty)
             hint = "use `inherited` in the later one, so that both apply" if can_inherit else _ONE_OR_OTHER
-            self.collide(
-                f"two variants replace `{new.name.text}`", new.name.span, hint, lost, "also replaced here"
-            )
+            title = f"two variants replace `{new.name.text}`"
+            self.collide(title, new.name.span, hint, lost, "also replaced here")
         if isinstance(new, tree.Def) and _parameter_types(new) != _parameter_types(old):
             title, hint = "a replacement keeps the types of the arguments", "give it the same"
             related = ((old.name.span, "as this one takes"),)
@@ -167,10 +155,8 @@ class _Merger:
             for gone, drop in self.ruleset.dropped.items():
                 if (keyword_of(gone), gone.name.text) == (keyword, name.text):
                     if not (may_be_dropped and self.is_unrelated(file, drop)):
-                        title = f"`{name.text}` has been dropped"
-                        self.collide(
-                            title, name.span, "there is nothing left to change", drop, "dropped here"
-                        )
+                        hint = "there is nothing left to change"
+                        self.collide(f"`{name.text}` has been dropped", name.span, hint, drop, "dropped here")
                     return None
             title = f"there is no {keyword} called `{name.text}` to change"
             hint = did_you_mean(name.text, table) or "to add a new one, leave out `replace`"
@@ -183,7 +169,7 @@ class _Merger:
 
     def strangers_change(self, file: tree.File, old: tree.Definition) -> tree.Definition | None:
         """The replacement, `old` or one that it inherits from, that `file` would undo unawares."""
-        while old in self.ruleset.replaced and not _is_statement_about_rules(old):
+        while old in self.ruleset.replaced and not isinstance(old, _ABOUT_RULES):
             if self.is_unrelated(file, old):
                 return old
             if self.origin[old] is file or not tree.uses_inherited(old):
@@ -203,8 +189,3 @@ class _Merger:
 def _parameter_types(definition: tree.Definition) -> list[tuple[str, bool]]:
     parameters = definition.parameters if isinstance(definition, tree.Def) else ()
     return [(p.type.name.text, p.type.optional) for p in parameters if p.type]
-
-
-def _is_statement_about_rules(definition: tree.Definition) -> bool:
-    """Claims and examples change no play, so variants that restate the same one still stack."""
-    return isinstance(definition, tree.Claim | tree.Example)

@@ -1,79 +1,47 @@
-"""What each name refers to, and the record of problems that the whole checker shares."""
+"""Name resolution: what each name refers to, and the type of that."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from cardproof.check import hints, types
+from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
-from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, ListType, Type
+from cardproof.check.scopes import Scope
+from cardproof.check.types import ANYTHING, BOOL, CARD, CARDS, NUMBER, PLAYER, PLAYERS, Type
 from cardproof.syntax import limits, tree
-from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, did_you_mean
+from cardproof.syntax.diagnostics import Code, did_you_mean
 
-BUILT_IN_VALUES: dict[str, Type] = {
-    "players": NUMBER,
-    "seats": ListType(PLAYER),
-    "deck": types.CARDS,
-    "winners": ListType(PLAYER),
-}
+BUILT_IN_VALUES: dict[str, Type] = {"players": NUMBER, "seats": PLAYERS, "deck": CARDS, "winners": PLAYERS}
 BUILT_IN_FUNCTIONS = (
     *("count", "sum", "any", "all", "only", "max", "min", "abs"),
     *("left", "right", "seat", "number", "times", "old", "inherited"),
 )
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Where an expression stands. `watching` is inside a claim, a tally or an example."""
-
-    names: dict[str, tree.Name] = field(default_factory=dict)
-    owner: tree.Node | None = None
-    watching: bool = False
-    has_old: bool = False
-    has_winners: bool = False
-    # The step that a hook, duty or claim is about.
-    about: tree.Step | None = None
-
-
-class NameChecker:
-    def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset = ruleset
-        self._problems: dict[Diagnostic, tuple[str, int]] = {}
-        self.unfinished: list[tree.Definition] = []
-
-    def report(self, code: Code, title: str, at: tree.Node, hint: str = "") -> Type:
-        self._problems[Diagnostic(code, title, at.span, hint)] = at.span.source.name, at.span.start
-        if len(self._problems) >= limits.ERRORS_SHOWN or code is Code.LIMIT:
-            self.raise_problems()
-        return ANYTHING
-
-    @property
-    def problem_count(self) -> int:
-        return len(self._problems)
-
-    def raise_problems(self) -> None:
-        if self._problems:
-            problems = sorted(self._problems, key=self._problems.__getitem__)
-            raise CardproofError(*map(self._with_replacements, problems))
-
-    def _with_replacements(self, problem: Diagnostic) -> Diagnostic:
-        """A line of a sound game goes wrong when a later file replaces something that it names."""
-        at, causes = problem.span, {}
-        assert at is not None
-        start = at.start - at.column + 1
-        line = range(start, start + len(at.source.lines[at.line - 1]))
-        sources = [file.source for file in self.ruleset.files]
-        later = sources[sources.index(at.source) + 1 :] if at.source in sources else []
-        for name, meaning in self.ruleset.meanings.items():
-            is_in_line = name.span.source is at.source and name.span.start in line
-            if is_in_line and meaning in self.ruleset.replaced and meaning.span.source in later:
-                assert isinstance(meaning, tree.Definition)
-                causes[meaning.name.span] = "replaced here"
-        return replace(problem, related=tuple(causes.items()))
+@dataclass
+class NameResolver:
+    ruleset: Ruleset
+    report: Reporter
+    check_definition: Callable[[tree.Definition], Type]
+    unfinished: list[tree.Definition] = field(default_factory=list)
 
     def bind(self, scope: Scope, name: tree.Name, type_: Type) -> Scope:
         if len(scope.names) >= limits.NESTING:
             self.report(Code.LIMIT, f"over {limits.NESTING:,} local names are in use here", name)
         self.ruleset.types[name] = type_
         return replace(scope, names={**scope.names, name.text: name})
+
+    def bind_arguments(self, step: tree.Step | None, names: tuple[tree.Name, ...], scope: Scope) -> Scope:
+        """Binds the names that a hook, duty or claim gives to a step's arguments."""
+        if step and len(names) > len(step.parameters):
+            title = f"`{step.name.text}` has no argument number {len(step.parameters) + 1}"
+            hint = f"it takes ({', '.join(parameter.name.text for parameter in step.parameters)})"
+            self.report(Code.TYPE, title, names[len(step.parameters)], hint)
+        found = [self.ruleset.types.get(p.name, ANYTHING) for p in step.parameters] if step else []
+        scope = replace(scope, about=step)
+        for index, name in enumerate(names):
+            scope = self.bind(scope, name, found[index] if index < len(found) else ANYTHING)
+        return scope
 
     def look_up(self, name: tree.Name, scope: Scope) -> tree.Definition | None:
         definition = self.ruleset.values.get(name.text)
@@ -99,11 +67,9 @@ class NameChecker:
             return f"write `{name.text}(…)`"
         known = [*scope.names, *self.ruleset.values, *self.ruleset.members, *self.ruleset.words_of_options]
         known += [*BUILT_IN_VALUES, *BUILT_IN_FUNCTIONS, "true", "false", "none"]
-        return (
-            hints.FOREIGN_VALUES.get(name.text)
-            or did_you_mean(name.text, (word for word in known if word != name.text))
-            or "declare it with `zone`, `var`, `def` or `let`, or `use` the file that does"
-        )
+        others = (word for word in known if word != name.text)
+        hint = hints.FOREIGN_VALUES.get(name.text) or did_you_mean(name.text, others)
+        return hint or "declare it with `zone`, `var`, `def` or `let`, or `use` the file that does"
 
     def family(self, node: tree.Expression, scope: Scope) -> tree.Zone | tree.Var | None:
         """The zones or variables with an index that `node` names, if it does."""
@@ -115,14 +81,16 @@ class NameChecker:
                 return definition
         return None
 
+    def variable_in(self, target: tree.Expression) -> tree.Var | None:
+        name = target.base if isinstance(target, tree.Index) else target
+        meaning = self.ruleset.meanings.get(name) if isinstance(name, tree.Name) else None
+        return meaning if isinstance(meaning, tree.Var) else None
+
     def named_type(self, name: tree.Name, optional: bool = False) -> Type:
         known = {"number": NUMBER, "bool": BOOL, "player": PLAYER, "card": CARD, **self.ruleset.kinds}
         if name.text not in known:
-            hint = (
-                hints.FOREIGN_TYPES.get(name.text)
-                or did_you_mean(name.text, known)
-                or f"the types are {', '.join(known)}"
-            )
+            hint = hints.FOREIGN_TYPES.get(name.text) or did_you_mean(name.text, known)
+            hint = hint or f"the types are {', '.join(known)}"
             return self.report(Code.UNKNOWN_NAME, f"there is no type `{name.text}`", name, hint)
         if optional and not types.can_be_none(known[name.text]):
             return self.report(Code.TYPE, f"a {name.text} cannot be `none`", name, "remove the `?`")
@@ -134,31 +102,32 @@ class NameChecker:
         """Checks a definition on first use, so that their order in the file does not matter."""
         if definition in self.ruleset.types:
             return self.ruleset.types[definition]
+        name = definition.name
         if definition in self.unfinished:
             circle = self.unfinished[self.unfinished.index(definition) :]
             hint = " needs ".join(d.name.text for d in (*circle, definition))
-            return self.report(
-                Code.RECURSION, f"`{definition.name.text}` depends on itself", definition.name, hint
-            )
+            return self.report(Code.RECURSION, f"`{name.text}` depends on itself", name, hint)
         if len(self.unfinished) >= limits.NESTING:
-            self.report(Code.LIMIT, f"over {limits.NESTING:,} definitions lead to this one", definition.name)
+            self.report(Code.LIMIT, f"over {limits.NESTING:,} definitions lead to this one", name)
         self.unfinished.append(definition)
         self.ruleset.types[definition] = self.check_definition(definition)
         self.unfinished.pop()
         return self.ruleset.types[definition]
 
-    def check_definition(self, definition: tree.Definition) -> Type:
-        raise NotImplementedError
-
     def step_named(self, name: tree.Name) -> tree.Step | None:
         step = self.ruleset.steps.get(name.text) or self.ruleset.dropped_step(name.text)
         if step is None:
-            hint = (
-                hints.FOREIGN_STEPS.get(name.text)
-                or did_you_mean(name.text, self.ruleset.steps)
-                or "define it with `step` or `action`, or `use` the file that does"
-            )
+            hint = hints.FOREIGN_STEPS.get(name.text) or did_you_mean(name.text, self.ruleset.steps)
+            hint = hint or "define it with `step` or `action`, or `use` the file that does"
             self.report(Code.UNKNOWN_NAME, f"no step or action is called `{name.text}`", name, hint)
+            return None
+        self.ruleset.meanings[name] = step
+        self.type_of(step)
+        return step
+
+    def inherited_step(self, name: tree.Name, scope: Scope) -> tree.Step | None:
+        step = self.ruleset.replaced.get(scope.owner) if isinstance(scope.owner, tree.Step) else None
+        if name.text != "inherited" or not isinstance(step, tree.Step):
             return None
         self.ruleset.meanings[name] = step
         self.type_of(step)

@@ -1,34 +1,28 @@
-"""Checks what stands on the table: kinds, packs, players, options, zones and variables."""
+"""Checks what cards are made of: the kinds, rank and suit among them, and the packs."""
 
-from cardproof.check import types
+from dataclasses import dataclass
+
+from cardproof.check.expressions import ExpressionChecker
 from cardproof.check.faces import Spelling, plain
-from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES, Scope
-from cardproof.check.statements import StatementChecker
-from cardproof.check.types import ANYTHING, BOOL, CARD, NUMBER, PLAYER, Scalar, Type
+from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES, NameResolver
+from cardproof.check.reporter import Reporter
+from cardproof.check.ruleset import Ruleset
+from cardproof.check.scopes import Scope
+from cardproof.check.types import BOOL, Scalar
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, did_you_mean
 
-_SIGHTS = ("public", "private", "hidden")
 _BUILT_IN = (*BUILT_IN_VALUES, *BUILT_IN_FUNCTIONS, "bool", "player", "card", "true", "false", "none")
 
 
-class TableChecker(StatementChecker):
-    def doc(self, doc: tree.Doc) -> None:
-        for prose in (doc.prose, *doc.readings):
-            if prose:
-                self.prose(prose)
+@dataclass
+class PackChecker:
+    ruleset: Ruleset
+    report: Reporter
+    names: NameResolver
+    expressions: ExpressionChecker
 
-    def prose(self, prose: tree.Prose) -> None:
-        for part in prose.parts:
-            if isinstance(part, tree.Expression):
-                self.single(part, Scope())
-
-    def _word(self, word: tree.Name, allowed: tuple[str, ...]) -> None:
-        if word.text not in allowed:
-            hint = f"write {' or '.join(allowed)}"
-            self.report(Code.UNKNOWN_NAME, f"`{word.text}` cannot stand here", word, hint)
-
-    def kinds(self) -> None:
+    def declare_kinds(self) -> None:
         ruleset = self.ruleset
         symbols: dict[str, list[str]] = {"rank": [], "suit": []}
         ruleset.kinds = {name: Scalar(name) for name in symbols}
@@ -57,29 +51,13 @@ class TableChecker(StatementChecker):
             self.report(Code.LIMIT, title, ruleset.values["suit"].name)
         ruleset.spelling = Spelling(symbols["rank"], symbols["suit"])
 
-    def table(self) -> None:
-        ruleset = self.ruleset
-        for pack in ruleset.packs.values():
-            self.doc(pack.doc)
+    def check(self) -> None:
+        for pack in self.ruleset.packs.values():
+            self.expressions.doc(pack.doc)
             for part in pack.parts:
                 self._pack_part(part)
-        for used in ruleset.packs_in_play:
+        for used in self.ruleset.packs_in_play:
             self._pack_in_play(used)
-        if players := ruleset.players:
-            self.doc(players.doc)
-            if not 1 <= players.least <= players.usual <= players.most <= limits.PLAYERS:
-                hint = f"give the fewest, then the most (up to {limits.PLAYERS}), then a usual number between"
-                self.report(Code.TYPE, "this is no range of players", players, hint)
-        needed = {
-            "how many play": (players, "players 2 to 4"),
-            "which cards are used": (ruleset.packs_in_play, "pack french52 in stock"),
-            "the order of play": (ruleset.steps.get("main"), "main:"),
-        }
-        for what, (found, line) in needed.items():
-            if not found and not ruleset.is_library:
-                header = ruleset.roots[0].header
-                hint = f"add a line like `{line}`"
-                self.report(Code.MISSING, f"the game does not say {what}", header, hint)
 
     def _pack_part(self, part: tree.PackPart) -> None:
         for names, kind in ((part.ranks, "rank"), (part.suits or (), "suit")):
@@ -97,62 +75,14 @@ class TableChecker(StatementChecker):
             self.report(Code.CARD, "this part of the pack has no cards", part, "check its copies and suits")
 
     def _pack_in_play(self, used: tree.PackInPlay) -> None:
-        self.doc(used.doc)
+        self.expressions.doc(used.doc)
         if used.pack.text in self.ruleset.packs:
             self.ruleset.meanings[used.pack] = self.ruleset.packs[used.pack.text]
         else:
             hint = did_you_mean(used.pack.text, self.ruleset.packs) or "`use packs` brings the usual ones"
             self.report(Code.UNKNOWN_NAME, f"no pack is called `{used.pack.text}`", used.pack, hint)
-        zone = self.look_up(used.zone, Scope())
+        zone = self.names.look_up(used.zone, Scope())
         if zone and (not isinstance(zone, tree.Zone) or zone.dimension):
             hint = "declare one such as `zone stock: pile, hidden`, and deal from it"
             self.report(Code.TYPE, "the pack starts in a single zone", used.zone, hint)
-        if used.when:
-            self.expect(used.when, BOOL, Scope())
-
-    def option(self, option: tree.Option) -> Type:
-        words = tuple(value for value in option.values if isinstance(value, str))
-        found: Type = NUMBER
-        if len(set(option.values)) < len(option.values):
-            self.report(Code.COLLISION, "this option lists a value twice", option.name, "remove one")
-        if set(words) == {"true", "false"}:
-            found = BOOL
-        elif len(words) == 1:
-            found = self.named_type(tree.Name(option.name.span, words[0]))
-        elif words:
-            found = Scalar(f"{option.name.text} value", members=words, is_option=True)
-        if found in (CARD, PLAYER):
-            found = self.report(Code.TYPE, f"an option cannot be a {found}", option.name, "use a number")
-        self.expect(option.default, found, Scope())
-        return found
-
-    def setting(self, setting: tree.Default) -> None:
-        option = self.ruleset.options.get(setting.name.text)
-        if option or setting.name.text == "players":
-            self.expect(setting.value, self.type_of(option) if option else NUMBER, Scope())
-        else:
-            hint = did_you_mean(setting.name.text, self.ruleset.options) or "declare it with `option`"
-            self.report(Code.UNKNOWN_NAME, f"there is no option `{setting.name.text}`", setting.name, hint)
-
-    def zone(self, zone: tree.Zone) -> Type:
-        self._word(zone.shape, ("pile", "set"))
-        self._family(zone, zone.sight)
-        return types.ZoneType(zone.shape.text != "set")
-
-    def _family(self, family: tree.Zone | tree.Var, sight: tree.Name | None) -> None:
-        index = family.dimension and self.dimension(family.dimension)
-        if sight:
-            self._word(sight, _SIGHTS)
-            if sight.text == "private" and index != PLAYER:
-                hint = f"write `{family.name.text}[player]`, or make it hidden"
-                self.report(Code.TYPE, "private to whom?", sight, hint)
-
-    def variable(self, variable: tree.Var) -> Type:
-        self._family(variable, variable.sight)
-        found = self.named_type(variable.type.name, variable.type.optional)
-        if variable.initial:
-            self.expect(variable.initial, found, Scope())
-        elif types.can_be_none(found) and not variable.type.optional and found != ANYTHING:
-            hint = f"add `= …`, or write `{found}?` to start with none"
-            self.report(Code.MISSING, f"`{variable.name.text}` has no starting value", variable.name, hint)
-        return found
+        self.expressions.expect(used.when, BOOL, Scope())

@@ -14,7 +14,7 @@ class Scalar:
     is_option: bool = False
 
     def __str__(self) -> str:
-        return self.name + "?" * self.optional
+        return f"{self.name}?" if self.optional else self.name
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ ANYTHING = Scalar("anything at all")
 ZONE = ZoneType(ordered=False)
 PILE = ZoneType(ordered=True)
 CARDS = ListType(CARD)
+PLAYERS = ListType(PLAYER)
 CARD_PARTS = ("suit", "rank", "order")
 
 
@@ -64,7 +65,9 @@ def item_type(type_: Type) -> Type | None:
     """What a collection holds, or None if this is no collection."""
     if isinstance(type_, ListType):
         return type_.item
-    return CARD if isinstance(type_, ZoneType) else ANYTHING if type_ == ANYTHING else None
+    if isinstance(type_, ZoneType):
+        return CARD
+    return ANYTHING if type_ == ANYTHING else None
 
 
 def common_type(a: Type, b: Type) -> Type | None:

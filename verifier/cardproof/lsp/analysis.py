@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cardproof.check.declarations import DeclarationChecker
+from cardproof.check.checker import Checker
 from cardproof.check.imports import locate
 from cardproof.check.loader import assemble
 from cardproof.check.ruleset import Ruleset
@@ -45,7 +45,7 @@ class Analysis:
             return next(o for o in ruleset.options.values() if ruleset.types.get(o) == owner)
         for node in self.nodes_at(name.span.start):
             match node:
-                case tree.Definition() | tree.Member() if node.name is name:
+                case tree.Named() | tree.Member() if node.name is name:
                     return node
                 case tree.Default() if node.name is name:
                     return ruleset.options.get(name.text)
@@ -77,7 +77,7 @@ def analyse(path: Path, open_files: Mapping[Path, Source]) -> Analysis:
         return Analysis(source, problem.diagnostics, tuple(parse_declarations(source)[0]))
     problems: tuple[Diagnostic, ...] = ()
     try:
-        DeclarationChecker(ruleset).check_all()
+        Checker(ruleset).check_all()
         validate(ruleset)
     except CardproofError as problem:
         problems = problem.diagnostics

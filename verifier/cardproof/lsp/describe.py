@@ -34,7 +34,7 @@ BUILT_INS = {
 def describe(ruleset: Ruleset, meaning: tree.Node, is_sound: bool) -> str:
     """Only a ruleset that `is_sound` can have the {expressions} in its prose worked out."""
     match meaning:
-        case tree.Definition():
+        case tree.Named():
             prose = [_words(ruleset, meaning.doc.prose, is_sound)] if meaning.doc.prose else []
             readings = (f"Reading: {_words(ruleset, reading, is_sound)}" for reading in meaning.doc.readings)
             return "\n\n".join([heading(ruleset, meaning), *prose, *readings])
@@ -44,7 +44,7 @@ def describe(ruleset: Ruleset, meaning: tree.Node, is_sound: bool) -> str:
     return f"{meaning.span.text}: {ruleset.types[meaning]}"
 
 
-def heading(ruleset: Ruleset, definition: tree.Definition) -> str:
+def heading(ruleset: Ruleset, definition: tree.Named) -> str:
     found = ruleset.types.get(definition, types.ANYTHING)
     if isinstance(definition, tree.Def) and found != types.ANYTHING:
         parameters = ", ".join(parameter.span.text for parameter in definition.parameters)

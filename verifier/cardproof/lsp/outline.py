@@ -22,7 +22,7 @@ def outline(declarations: Iterable[tree.Declaration], ruler: Ruler) -> Iterator[
     for declaration in declarations:
         whole = ruler.range(declaration.span)
         match declaration.definition if isinstance(declaration, tree.Replace) else declaration:
-            case tree.Definition(name=name) as definition if name.text.strip():
+            case tree.Named(name=name) as definition if name.text.strip():
                 keyword = keyword_of(definition)
                 kind = _KINDS.get(keyword, SymbolKind.Constant)
                 yield DocumentSymbol(name.text, kind, whole, ruler.range(name.span), detail=keyword)

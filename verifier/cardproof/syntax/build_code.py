@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lark import Token, Tree
@@ -16,41 +17,37 @@ from cardproof.syntax.prose import parse_prose
 
 _SEQUENCES = {"names", "name_list", "members", "parameters", "block", "settings"}
 _SEQUENCES |= {"arguments", "keys", "start", "variable", "case", "place"}
-_WRAPPERS = {
-    "lone_assertion",
-    "lone_expression",
-    "only_case",
-    "reading",
-    "otherwise",
-    "dimension",
-    "subscript",
-}
+_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise", "dimension"}
+_WRAPPERS |= {"subscript", "number", "card", "name"}
 _WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
 _OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
 _OPERATORS |= {"number_range": "to", "rotation": "from"}
 _CONSTANTS = {"always": "always", "at_end": "end"}
-# Rules whose children are the node's fields, in order.
+# Rules whose children are the node's fields, in order. Many share the node's name.
 _NODES: dict[str, Callable[..., t.Node]] = {
-    "default": t.Default,
+    **{node.__name__.lower(): node for node in (t.Let, t.Deal, t.Shuffle, t.Show, t.Given, t.Expect, t.Win)},
+    **{node.__name__.lower(): node for node in (t.Default, t.Replace, t.Can, t.Index, t.Attribute, t.Call)},
     "setting": t.Default,
-    "replace": t.Replace,
-    "let": t.Let,
-    "deal": t.Deal,
-    "shuffle": t.Shuffle,
-    "show": t.Show,
     "while_loop": t.While,
     "repeat_loop": t.Repeat,
     "for_loop": t.For,
-    "given": t.Given,
-    "expect": t.Expect,
     "given_parameter": t.Parameter,
     "best": t.Pick,
     "first": t.Pick,
-    "can": t.Can,
-    "index": t.Index,
-    "attribute": t.Attribute,
-    "call": t.Call,
     "none": t.Nothing,
+    "negated": lambda at, operand: t.Unary(at, "not", operand),
+    "minus": lambda at, operand: t.Unary(at, "-", operand),
+    "top": lambda at, operand: t.Unary(at, "top", operand),
+    "true": partial(t.Truth, value=True),
+    "false": partial(t.Truth, value=False),
+    "stop": partial(t.Leave, restart=False),
+    "restart": partial(t.Leave, restart=True),
+    "highest_key": partial(t.Key, lowest=False),
+    "lowest_key": partial(t.Key, lowest=True),
+    "must": partial(t.Demand, if_able=False),
+    "if_able": partial(t.Demand, if_able=True),
+    "file_prose": partial(t.FileProse, is_reading=False),
+    "file_reading": partial(t.FileProse, is_reading=True),
 }
 
 
@@ -125,15 +122,6 @@ class CodeBuilder(Transformer_NonRecursive[Token, Any]):
     def _move_top(self, at: Span, count: t.Expression, *parts: Any) -> t.Move:
         return replace(self._move_all(at, *parts), count=count)
 
-    def _win(self, at: Span, winners: t.Expression | None = None) -> t.Win:
-        return t.Win(at, winners)
-
-    def _stop(self, at: Span, step: t.Name) -> t.Leave:
-        return t.Leave(at, step, False)
-
-    def _restart(self, at: Span, step: t.Name) -> t.Leave:
-        return t.Leave(at, step, True)
-
     def _conditional(self, at: Span, condition: t.Expression, then: t.Block, rest: t.Block | None) -> t.If:
         return t.If(at, condition, then, rest or ())
 
@@ -145,31 +133,11 @@ class CodeBuilder(Transformer_NonRecursive[Token, Any]):
     def _choice(self, at: Span, then: t.Expression, condition: t.Expression, other: t.Expression) -> t.Choice:
         return t.Choice(at, condition, then, other)
 
-    def _negated(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "not", operand)
-
-    def _minus(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "-", operand)
-
-    def _top(self, at: Span, operand: t.Expression) -> t.Unary:
-        return t.Unary(at, "top", operand)
-
     def _binary(self, at: Span, left: t.Expression, operator: Token, right: t.Expression) -> t.Binary:
         return t.Binary(at, str(operator), left, right)
 
     def _outside(self, at: Span, left: t.Expression, right: t.Expression) -> t.Unary:
         return t.Unary(at, "not", t.Binary(at, "in", left, right))
-
-    def _leaf(self, at: Span, leaf: t.Expression) -> t.Expression:
-        return leaf
-
-    _number = _card = _name = _leaf
-
-    def _true(self, at: Span) -> t.Truth:
-        return t.Truth(at, True)
-
-    def _false(self, at: Span) -> t.Truth:
-        return t.Truth(at, False)
 
     def _listing(self, at: Span, *items: t.Expression | None) -> t.Listing:
         return t.Listing(at, tuple(item for item in items if item))
@@ -179,9 +147,3 @@ class CodeBuilder(Transformer_NonRecursive[Token, Any]):
 
     def _binding(self, at: Span, name: t.Name, source: t.Expression, where: Any, keys: Any) -> t.Binding:
         return t.Binding(at, name, source, where, keys or ())
-
-    def _highest_key(self, at: Span, value: t.Expression) -> t.Key:
-        return t.Key(at, value, False)
-
-    def _lowest_key(self, at: Span, value: t.Expression) -> t.Key:
-        return t.Key(at, value, True)

@@ -27,12 +27,6 @@ class TreeBuilder(CodeBuilder):
     def _variant(self, at: Span, title: t.Name, base: t.Name) -> t.Header:
         return t.Header(at, "variant", title.text, None, base)
 
-    def _file_prose(self, at: Span, prose: t.Prose) -> t.FileProse:
-        return t.FileProse(at, prose, False)
-
-    def _file_reading(self, at: Span, prose: t.Prose) -> t.FileProse:
-        return t.FileProse(at, prose, True)
-
     def _file_name(self, at: Span, *parts: t.Node) -> t.Name:
         return t.Name(at, at.text.strip('"'))
 
@@ -156,12 +150,6 @@ class TreeBuilder(CodeBuilder):
         parameters, when, doc, *demands = rest
         return t.Duty(at, name, doc, kind == "advice", action, parameters or (), when, tuple(demands))
 
-    def _must(self, at: Span, condition: t.Expression) -> t.Demand:
-        return t.Demand(at, condition, False)
-
-    def _if_able(self, at: Span, condition: t.Expression) -> t.Demand:
-        return t.Demand(at, condition, True)
-
     def _body(self, at: Span, doc: t.Doc, *statements: t.Statement) -> Body:
         return doc, statements
 
@@ -226,11 +214,9 @@ class TreeBuilder(CodeBuilder):
 
 
 def _assertion(at: Span, form: t.Form, place: Any, value: t.Expression) -> t.Assertion:
-    return (
-        t.Assertion(at, form, place[0], value, where=place[1])
-        if place
-        else t.Assertion(at, form, value=value)
-    )
+    if place is None:
+        return t.Assertion(at, form, value=value)
+    return t.Assertion(at, form, place[0], value, where=place[1])
 
 
 def _keyword(at: Span, word: str) -> t.Name:

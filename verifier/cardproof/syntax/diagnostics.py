@@ -134,13 +134,13 @@ def _width(text: str) -> int:
 def _snippet(span: Span, label: str) -> list[str]:
     line, column = span.source.lines[span.line - 1], span.column - 1
     first, last = max(0, column - _CONTEXT), column + _CONTEXT
-    before = "…" * (first > 0) + line[first:column]
-    shown = before + line[column:last] + "…" * (last < len(line))
+    before = "…" + line[first:column] if first > 0 else line[:column]
+    after = line[column:last] + "…" if last < len(line) else line[column:]
     carets = "^" * max(1, _width(line[column : min(last, column + span.end - span.start)]))
     margin = " " * len(str(span.line))
     return [
         f"{margin}--> {span}",
         f"{margin} |",
-        f"{span.line} | {shown.expandtabs(4)}".rstrip(),
+        f"{span.line} | {(before + after).expandtabs(4)}".rstrip(),
         f"{margin} | {' ' * _width(before)}{carets} {_clip(label)}".rstrip(),
     ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from lark import Token
 
@@ -17,7 +18,8 @@ def span_of(source: Source, token: Token) -> Span:
 
 def declarations(source: Source, tokens: Iterable[Token]) -> Iterator[list[Token] | CardproofError]:
     """The tokens of each declaration, or what is wrong with its layout."""
-    physical = list(_physical_lines(tokens))
+    runs = groupby(tokens, key=lambda token: token.type == "NEWLINE")
+    physical = [list(line) for is_break, line in runs if not is_break]
     if unclosed := _unclosed_prose(source, physical):
         # From there on prose and rules have changed places, so nothing else can be trusted.
         yield error(Code.SYNTAX, "this prose is never closed", unclosed, 'end it with `"""`')
@@ -37,18 +39,6 @@ def declarations(source: Source, tokens: Iterable[Token]) -> Iterator[list[Token
 def _indent(source: Source, first: Token) -> int:
     start = first.start_pos or 0
     return len(source.text[start - (first.column or 1) + 1 : start].expandtabs(4))
-
-
-def _physical_lines(tokens: Iterable[Token]) -> Iterator[list[Token]]:
-    line: list[Token] = []
-    for token in tokens:
-        if token.type != "NEWLINE":
-            line.append(token)
-        elif line:
-            yield line
-            line = []
-    if line:
-        yield line
 
 
 def _unclosed_prose(source: Source, lines: list[list[Token]]) -> Span | None:

@@ -1,7 +1,6 @@
 """Words a syntax error: what is wrong and what to write instead, without naming tokens."""
 
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -64,7 +63,8 @@ def explain(source: Source, before: list[Token], after: list[Token], accepted: s
     is_whole = bool(before) and before[-1].type in _LAYOUT
     token, *rest = after or [Token("_DEDENT" if is_whole else "_EOL", "", end, end_pos=end)]
     stop = _Stop(source, before, token, rest, accepted)
-    return next((found for rule in _RULES if (found := rule(stop))), None) or _in_general(stop)
+    findings = (rule(stop) for rule in _RULES)
+    return next(filter(None, findings), None) or _in_general(stop)
 
 
 def _foreign_sign(stop: _Stop) -> Diagnostic | None:
@@ -104,9 +104,8 @@ def _indentation(stop: _Stop) -> Diagnostic | None:
         return stop.says("this line is indented, but no block starts above it", hint, code=Code.LAYOUT)
     if stop.accepted == {"_INDENT"}:
         colon = next(token for token in reversed(stop.before) if token.type not in _LAYOUT)
-        return stop.says(
-            "nothing is indented under this", "indent the lines that belong to it", colon, Code.LAYOUT
-        )
+        hint = "indent the lines that belong to it"
+        return stop.says("nothing is indented under this", hint, colon, Code.LAYOUT)
     if stop.previous == ":" and stop.accepted == {"_EOL"}:
         return stop.says("a block starts on the line after its `:`", "move this down, and indent it")
     return None
@@ -139,17 +138,14 @@ def _foreign_word(stop: _Stop) -> Diagnostic | None:
 def _missing_feature(stop: _Stop) -> Diagnostic | None:
     """What a reader of other parts of the language would expect to work here too."""
     if stop.previous == "replace" and len(stop.line) == 1:
-        return stop.says(
-            "`replace` says what sort of thing it replaces", "write `replace def …`, `replace step …`"
-        )
+        hint = "write `replace def …`, `replace step …`"
+        return stop.says("`replace` says what sort of thing it replaces", hint)
     if stop.previous == "let" and stop.line[-1].type == "NAME":
-        return stop.says(
-            "`let` stands only in a step", "name the value with a `def` of its own", stop.line[-1]
-        )
+        hint = "name the value with a `def` of its own"
+        return stop.says("`let` stands only in a step", hint, stop.line[-1])
     if stop.token == "," and stop.wants("]"):
-        return stop.says(
-            "there is room for one index", "for two, number the pairs: `4 * number(p) + number(s)`"
-        )
+        hint = "for two, number the pairs: `4 * number(p) + number(s)`"
+        return stop.says("there is room for one index", hint)
     if stop.previous == "if" and stop.wants("able"):
         return stop.says("a duty has no `if` blocks", "put the condition in its first line, after `when`")
     if stop.previous in ("best", "first") and stop.line[-1].type == "NAME" and stop.rest[:1] == ["in"]:
@@ -167,11 +163,8 @@ def _no_declaration(stop: _Stop) -> Diagnostic:
     word = stop.token.value
     starts = sorted(grammar.spellings().get(kind, "") for kind in stop.accepted)
     is_statement = word in phrasebook.STATEMENTS or any(t in ("=", "+=", "chooses") for t in stop.rest[:5])
-    hint = (
-        phrasebook.DECLARATION_WORDS.get(word)
-        or ("" if is_statement else did_you_mean(word, starts))
-        or "indent it under `main:` or a `step`, or declare something, as with `var`"
-    )
+    hint = phrasebook.DECLARATION_WORDS.get(word) or ("" if is_statement else did_you_mean(word, starts))
+    hint = hint or "indent it under `main:` or a `step`, or declare something, as with `var`"
     return stop.says(f"a line in the first column cannot start with {stop.found}", hint)
 
 
@@ -189,9 +182,8 @@ def _equals(stop: _Stop) -> Diagnostic | None:
 def _bad_name(stop: _Stop) -> Diagnostic | None:
     if stop.token.type == "CARD" and "NAME" in stop.accepted:
         if stop.opening == "expect" or stop.opening.isdigit():
-            return stop.says(
-                "a move starts with the name of its action", f"write it like `play {stop.token}`"
-            )
+            hint = f"write it like `play {stop.token}`"
+            return stop.says("a move starts with the name of its action", hint)
         hint = "a name starts with a letter, and is not all in capitals"
         return stop.says(f"{stop.found} reads as a card, not a name", hint)
     is_naming = len(stop.line) == 2 and stop.opening in phrasebook.NAMING and stop.line[1].type == "NAME"
@@ -263,16 +255,6 @@ def _wanted(stop: _Stop) -> list[str]:
     return [*sorted(f"`{sign}`" for sign in signs), *words]
 
 
-_RULES: tuple[Callable[[_Stop], Diagnostic | None], ...] = (
-    _foreign_sign,
-    _stray_character,
-    _indentation,
-    _misplaced_prose,
-    _foreign_word,
-    _missing_feature,
-    _equals,
-    _bad_name,
-    _fraction,
-    _unfinished,
-    _misspelt_keyword,
-)
+# The first that has something to say wins.
+_RULES = [_foreign_sign, _stray_character, _indentation, _misplaced_prose, _foreign_word, _missing_feature]
+_RULES += [_equals, _bad_name, _fraction, _unfinished, _misspelt_keyword]

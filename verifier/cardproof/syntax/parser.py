@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
+from typing import Any, cast
 
 from lark import Token
 from lark.exceptions import UnexpectedToken, VisitError
@@ -46,13 +46,11 @@ def parse_declarations(source: Source) -> tuple[list[tree.Declaration], list[Dia
 
 
 def parse_assertion(source: Source) -> tree.Assertion:
-    assertion: tree.Assertion = _parse_part(Span(source, 0, len(source.text)), "lone_assertion")
-    return assertion
+    return cast(tree.Assertion, _parse_part(Span(source, 0, len(source.text)), "lone_assertion"))
 
 
 def _parse_expression(span: Span) -> tree.Expression:
-    expression: tree.Expression = _parse_part(span, "lone_expression")
-    return expression
+    return cast(tree.Expression, _parse_part(span, "lone_expression"))
 
 
 def _parse_part(span: Span, start: str) -> Any:
@@ -112,8 +110,7 @@ def _assemble(source: Source, found: list[tree.Declaration]) -> tree.File:
     if not found or not isinstance(found[0], tree.Header):
         hint = 'start with `game "Title"`, `variant "Title" of GAME` or `library "Title"`'
         raise error(Code.MISSING, "this file does not say what it is", Span(source, 0, 0), hint)
-    header, *rest = found
-    assert isinstance(header, tree.Header)
+    header, rest = found[0], found[1:]
     prose: tree.Prose | None = None
     readings = []
     while rest and isinstance(rest[0], tree.FileProse) and (rest[0].is_reading or not prose):

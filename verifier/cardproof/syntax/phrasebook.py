@@ -61,12 +61,10 @@ INNER_WORDS = {
     "cards": "give just the number, as in `deal 5 from stock to …`",
     "of": "a card is written `10H` or `AS`; its parts are `c.rank` and `c.suit`",
 }
+_NEW_OPTION = "a new option lists its values, `option target: number = 100`; `default` changes an old one"
 # The same, but only in a line with this first word.
 WORDS_IN_LINE = {
-    (
-        "option",
-        "=",
-    ): "a new option lists its values, `option target: number = 100`; `default` changes an old one",
+    ("option", "="): _NEW_OPTION,
     **dict.fromkeys((("before", "when"), ("after", "when")), "a hook always runs; put an `if` inside it"),
 }
 
@@ -77,20 +75,8 @@ LINES = {
     "witness": "a claim has one statement; join conditions with `and`",
 }
 
-STATEMENTS = (
-    "if",
-    "while",
-    "for",
-    "repeat",
-    "let",
-    "move",
-    "deal",
-    "shuffle",
-    "show",
-    "win",
-    "stop",
-    "restart",
-)
+STATEMENTS = {"if", "while", "for", "repeat", "let", "stop", "restart"}
+STATEMENTS |= {"move", "deal", "shuffle", "show", "win"}
 BLOCKS = {"if", "elif", "else", "while", "for", "repeat", "main", "step", "action", "duty", "advice", "def"}
 BLOCKS |= {"claim", "false", "open", "example", "before", "after"}
 NAMING = ("step", "action", "def", "var", "zone", "option", "kind", "claim", "duty", "advice", "tally", "let")

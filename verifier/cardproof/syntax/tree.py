@@ -1,4 +1,8 @@
-"""The syntax tree. Nodes compare by identity, so that tables of types can be keyed on them."""
+"""The syntax tree. Nodes compare by identity, so that tables of types can be keyed on them.
+
+Expression, Statement, Definition and Declaration are closed unions. A new node joins one, and every `match`
+that ends in `assert_never` then fails to type-check until it handles the node.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,9 @@ class Node(_Record):
 
 
 def children(parent: Node) -> list[Node]:
-    held = (item for value in vars(parent).values() for item in (value if type(value) is tuple else (value,)))
+    held: list[object] = []
+    for value in vars(parent).values():
+        held += value if type(value) is tuple else (value,)
     return [item for item in held if isinstance(item, Node)]
 
 
@@ -42,53 +48,49 @@ def uses_inherited(root: Node) -> bool:
 # ---- Expressions
 
 
-class Expression(Node):
-    pass
-
-
-class Name(Expression):
+class Name(Node):
     text: str
 
 
-class Number(Expression):
+class Number(Node):
     value: int
 
 
-class Truth(Expression):
+class Truth(Node):
     value: bool
 
 
-class Nothing(Expression):
+class Nothing(Node):
     pass
 
 
-class Card(Expression):
+class Card(Node):
     text: str
 
 
-class Call(Expression):
+class Call(Node):
     """A def or function with its arguments; also a step or action where one is named."""
 
     name: Name
     arguments: tuple[Expression, ...]
 
 
-class Index(Expression):
+class Index(Node):
     base: Expression
     index: Expression
 
 
-class Attribute(Expression):
+class Attribute(Node):
     card: Expression
     name: Name
 
 
-class Unary(Expression):
+class Unary(Node):
     operator: Literal["not", "-", "top"]
     operand: Expression
 
 
-class Binary(Expression):
+class Binary(Node):
     operator: str
     left: Expression
     right: Expression
@@ -101,13 +103,13 @@ def range_ends(expression: Expression | None) -> tuple[Expression, Expression] |
     return None
 
 
-class Choice(Expression):
+class Choice(Node):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-class Listing(Expression):
+class Listing(Node):
     items: tuple[Expression, ...]
 
 
@@ -123,54 +125,51 @@ class Binding(Node):
     keys: tuple[Key, ...]
 
 
-class Selection(Expression):
+class Selection(Node):
     element: Expression
     bindings: tuple[Binding, ...]
 
 
-class Pick(Expression):
+class Pick(Node):
     """`best` or `first`: the two differ only in whether keys are expected."""
 
     binding: Binding
 
 
-class Can(Expression):
+class Can(Node):
     player: Expression
     offer: Call
+
+
+Atom = Name | Number | Truth | Nothing | Card
+Expression = Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selection | Pick | Can
 
 
 # ---- Statements
 
 
-class Statement(Node):
-    pass
-
-
-Block = tuple[Statement, ...]
-
-
-class Let(Statement):
+class Let(Node):
     name: Name
     value: Expression
 
 
-class Assign(Statement):
+class Assign(Node):
     target: Expression
     operator: str
     value: Expression
 
 
-class Run(Statement):
+class Run(Node):
     call: Call
 
 
-class Chooses(Statement):
+class Chooses(Node):
     player: Expression
     offers: tuple[Call, ...]
     optional: bool
 
 
-class Move(Statement):
+class Move(Node):
     """One card; or all of a selection; or, with `count`, the top cards of a pile."""
 
     cards: Expression
@@ -180,50 +179,55 @@ class Move(Statement):
     count: Expression | None = None
 
 
-class Deal(Statement):
+class Deal(Node):
     count: Expression
     source: Expression
     target: Expression
     binding: Binding | None
 
 
-class Shuffle(Statement):
+class Shuffle(Node):
     zone: Expression
 
 
-class Show(Statement):
+class Show(Node):
     cards: Expression
     viewer: Expression | None
 
 
-class Win(Statement):
-    winners: Expression | None
+class Win(Node):
+    winners: Expression | None = None
 
 
-class Leave(Statement):
+class Leave(Node):
     step: Name
     restart: bool
 
 
-class If(Statement):
+class If(Node):
     condition: Expression
     then: Block
     otherwise: Block
 
 
-class While(Statement):
+class While(Node):
     condition: Expression
     body: Block
 
 
-class Repeat(Statement):
+class Repeat(Node):
     count: Expression
     body: Block
 
 
-class For(Statement):
+class For(Node):
     binding: Binding
     body: Block
+
+
+Loop = While | Repeat | For
+Statement = Let | Assign | Run | Chooses | Move | Deal | Shuffle | Show | Win | Leave | If | Loop
+Block = tuple[Statement, ...]
 
 
 # ---- Declarations
@@ -238,39 +242,35 @@ class Doc(Node):
     readings: tuple[Prose, ...] = ()
 
 
-class Declaration(Node):
-    pass
-
-
-class Definition(Declaration):
+class Named(Node):
     """A declaration with a name, which another file can replace or drop."""
 
     name: Name
     doc: Doc
 
 
-class Header(Declaration):
+class Header(Node):
     kind: Literal["game", "library", "variant"]
     title: str
     native_title: str | None
     base: Name | None
 
 
-class FileProse(Declaration):
+class FileProse(Node):
     prose: Prose
     is_reading: bool
 
 
-class Use(Declaration):
+class Use(Node):
     names: tuple[Name, ...]
 
 
-class Require(Declaration):
+class Require(Node):
     condition: Expression
     message: Prose
 
 
-class Default(Declaration):
+class Default(Node):
     name: Name
     value: Expression
 
@@ -281,22 +281,22 @@ class Moment(Node):
     parameters: tuple[Name, ...]
 
 
-class Hook(Declaration):
+class Hook(Node):
     moment: Moment
     doc: Doc
     body: Block
 
 
-class Drop(Declaration):
+class Drop(Node):
     keyword: Name
     name: Name
 
 
-class Replace(Declaration):
+class Replace(Node):
     definition: Definition
 
 
-class Players(Definition):
+class Players(Named):
     least: int
     most: int
     usual: int
@@ -311,11 +311,11 @@ class PackPart(Node):
     suits: tuple[Name, ...] | None
 
 
-class Pack(Definition):
+class Pack(Named):
     parts: tuple[PackPart, ...]
 
 
-class PackInPlay(Definition):
+class PackInPlay(Named):
     copies: int
     pack: Name
     zone: Name
@@ -327,11 +327,11 @@ class Member(Node):
     symbol: str | None
 
 
-class Kind(Definition):
+class Kind(Named):
     members: tuple[Member, ...]
 
 
-class Option(Definition):
+class Option(Named):
     """`values` is one type name, or the allowed words, or the allowed numbers."""
 
     values: tuple[str, ...] | tuple[int, ...]
@@ -343,13 +343,13 @@ class TypeName(Node):
     optional: bool
 
 
-class Zone(Definition):
+class Zone(Named):
     dimension: Expression | None
     shape: Name
     sight: Name
 
 
-class Var(Definition):
+class Var(Named):
     dimension: Expression | None
     type: TypeName
     initial: Expression | None
@@ -372,12 +372,12 @@ class Parameter(Node):
     where: Expression | None = None
 
 
-class Def(Definition):
+class Def(Named):
     parameters: tuple[Parameter, ...]
     value: Expression
 
 
-class Step(Definition):
+class Step(Named):
     parameters: tuple[Parameter, ...]
     body: Block
 
@@ -391,7 +391,7 @@ class Demand(Node):
     if_able: bool
 
 
-class Duty(Definition):
+class Duty(Named):
     is_advice: bool
     action: Name
     parameters: tuple[Name, ...]
@@ -416,7 +416,7 @@ class Witness(Node):
     path: str
 
 
-class Claim(Definition):
+class Claim(Named):
     """`assertion` is None only in a replacement, which then keeps the one it replaces."""
 
     expectation: Literal["true", "false", "open"]
@@ -448,11 +448,15 @@ class Expect(Node):
     condition: Expression
 
 
-class Example(Definition):
+class Example(Named):
     settings: tuple[Default, ...]
     givens: tuple[Given, ...]
     start: tuple[Call, ...]
     script: tuple[ScriptedMove | ExpectMoves | Expect, ...]
+
+
+Definition = Players | Pack | PackInPlay | Kind | Option | Zone | Var | Def | Step | Duty | Claim | Example
+Declaration = Definition | Header | FileProse | Use | Require | Default | Hook | Drop | Replace
 
 
 class File(_Record):
