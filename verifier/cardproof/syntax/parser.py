@@ -8,7 +8,7 @@ from lark import Token
 from lark.exceptions import UnexpectedToken, VisitError
 
 from cardproof.syntax import grammar, layout, limits, tree
-from cardproof.syntax.build_declarations import TreeBuilder
+from cardproof.syntax.builder import TreeBuilder
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, error
 from cardproof.syntax.mistakes import explain
 
