@@ -10,7 +10,7 @@ from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import intern
-from cardproof.prove.kernel.model import START, Model
+from cardproof.prove.kernel.abstraction.model import START, Model
 from support.rulesets import tiny_program
 
 

@@ -5,9 +5,9 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.ir import build as b
 from cardproof.ir import graph
-from cardproof.prove.kernel.facts import Detail
-from cardproof.prove.kernel.model import Model
-from cardproof.prove.kernel.proof import Lemma, Limit, as_smtlib
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, as_smtlib
 from cardproof.prove.verify import verify
 from support.command import long_test
 from support.deciding import DRAWING, program_with, results_for, tiny_results

@@ -17,10 +17,10 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.configure import applies, configure, table_sizes
 from cardproof.ir.lower import lower
+from cardproof.prove.claims import question_for
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.evidence import Evidence, from_json
-from cardproof.prove.questions import question_for
 from cardproof.syntax.diagnostics import CardproofError
 from support.command import ROOT, long_test
 from support.deciding import judge_of

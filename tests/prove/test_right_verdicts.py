@@ -7,9 +7,9 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import plan_jobs
-from cardproof.prove.kernel.facts import Detail
-from cardproof.prove.kernel.proof import Lemma
-from cardproof.prove.search.for_proofs import ProofSearches
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.invariants_and_rankings import Lemma
+from cardproof.prove.search.proof_searches import ProofSearches
 from cardproof.prove.verify import report_of
 from support.deciding import DRAWING, TINY_EFFORT, tiny_results, tiny_verdicts
 from support.rulesets import TINY_TABLE, write_rules

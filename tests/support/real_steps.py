@@ -10,8 +10,8 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Op, subexpressions
-from cardproof.prove.kernel.model import START, Model
-from cardproof.prove.kernel.smtlib import Script, numeral
+from cardproof.prove.kernel.abstraction.model import START, Model
+from cardproof.prove.kernel.abstraction.smtlib import Script, numeral
 from cardproof.prove.kernel.solver import EFFORT, Solver
 
 # With the position given, most of a step follows by substitution.

@@ -5,15 +5,15 @@ import pytest
 from cardproof.check.loader import claim_from_text, load
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
+from cardproof.prove.claims import question_for
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
-from cardproof.prove.kernel.facts import Detail
-from cardproof.prove.kernel.model import Model
-from cardproof.prove.questions import question_for
-from cardproof.prove.search.for_games import GameSearches
-from cardproof.prove.search.for_proofs import ProofSearches
+from cardproof.prove.search.context import Workshop
+from cardproof.prove.search.game_searches import GameSearches
+from cardproof.prove.search.invariants.strategies import FACES, QUICK, SUMS, THOROUGH
 from cardproof.prove.search.ledger import Ledger
-from cardproof.prove.search.tactics import FACES, QUICK, SUMS, THOROUGH
-from cardproof.prove.search.workshop import Workshop
+from cardproof.prove.search.proof_searches import ProofSearches
 from support.deciding import judge_of
 from support.rulesets import write_rules
 

@@ -12,16 +12,16 @@ from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, store
+from cardproof.prove.claims import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.jobs import Job
+from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
 from cardproof.prove.kernel.judge import Judge, Question
-from cardproof.prove.kernel.model import Model
 from cardproof.prove.messages import Outcome, Progress
-from cardproof.prove.questions import ABOUT_FAULTS, question_for, result_for
 from cardproof.prove.results import IdleRule, Result
 
 if TYPE_CHECKING:
-    from cardproof.prove.search.prover import Search
+    from cardproof.prove.search.portfolio import Search
 
 _CUT_SHORT = {
     "never_stuck": "games in which somebody is stuck",
@@ -91,7 +91,7 @@ class _Decider:
         ]
         if not waiting or not job.search:
             return
-        from cardproof.prove.search.prover import Prover
+        from cardproof.prove.search.portfolio import Prover
 
         self._prover = Prover(Model(self._program), self._evidence, len(job.claims), job.effort, is_careful)
         for question in waiting:
@@ -108,7 +108,7 @@ class _Decider:
 
     @contextmanager
     def _working_on(self, question: Question) -> Iterator[None]:
-        from cardproof.prove.search.workshop import OutOfTime
+        from cardproof.prove.search.context import OutOfTime
 
         gauge, started = question.gauge, time.monotonic()
         allowed = self._job.timeout - self._seconds.get(gauge, 0.0)

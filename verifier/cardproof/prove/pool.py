@@ -15,9 +15,9 @@ from pathlib import Path
 
 from cardproof.engine.cores import core_count
 from cardproof.ir.configure import configure
+from cardproof.prove.claims import undecided
 from cardproof.prove.jobs import Job
 from cardproof.prove.messages import Breakdown, Outcome, Progress
-from cardproof.prove.questions import undecided
 
 # A worker notices its own limit between two questions to the solver. It gets this long to do so.
 _GRACE = 1.0

@@ -4,9 +4,9 @@ from cardproof.check.loader import claim_from_text
 from cardproof.engine.record import Record
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
+from cardproof.prove.claims import question_for
 from cardproof.prove.exhibits import exhibit
 from cardproof.prove.kernel import games
-from cardproof.prove.questions import question_for
 from cardproof.prove.results import Exhibit
 
 

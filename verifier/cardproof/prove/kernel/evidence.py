@@ -8,8 +8,8 @@ from cardproof.engine.record import Record
 from cardproof.ir import build as b
 from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
 from cardproof.ir.program import Program
-from cardproof.prove.kernel.facts import Detail
-from cardproof.prove.kernel.proof import Goal, Lemma, Limit, Ranking
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, Ranking
 from cardproof.syntax import limits
 
 Purpose = Literal["low", "high", "loop"]

@@ -8,9 +8,17 @@ from itertools import groupby
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
 from cardproof.prove.kernel import games
+from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Purpose, from_json
-from cardproof.prove.kernel.model import Model
-from cardproof.prove.kernel.proof import Goal, Lemma, Limit, Ranking, as_smtlib, is_valid, needs_a_solver
+from cardproof.prove.kernel.invariants_and_rankings import (
+    Goal,
+    Lemma,
+    Limit,
+    Ranking,
+    as_smtlib,
+    is_valid,
+    needs_a_solver,
+)
 from cardproof.prove.results import Verdict
 from cardproof.syntax import tree
 

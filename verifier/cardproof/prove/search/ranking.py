@@ -9,11 +9,11 @@ import numpy as np
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir.expr import Expr
-from cardproof.prove.kernel.proof import FLOOR, Lemma, Ranking, heads_inside
-from cardproof.prove.search.arrays import Array, evaluate, leaves
-from cardproof.prove.search.guesses import Rows
-from cardproof.prove.search.learner import Learner
-from cardproof.prove.search.workshop import Workshop, read
+from cardproof.prove.kernel.invariants_and_rankings import FLOOR, Lemma, Ranking, heads_inside
+from cardproof.prove.search.context import Workshop, read
+from cardproof.prove.search.invariants.candidate import Rows
+from cardproof.prove.search.invariants.cegis import Learner
+from cardproof.prove.search.vectorized import Array, evaluate, leaves
 
 _STEPS_PER_HEAD = 300
 

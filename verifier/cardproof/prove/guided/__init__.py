@@ -1,5 +1,0 @@
-"""Hunts down rare games. It knows no game, and what it finds is played again by the interpreter."""
-
-from cardproof.prove.guided.search import climb, find_loop
-
-__all__ = ["climb", "find_loop"]

@@ -1,0 +1,269 @@
+"""Sums and choices over the cards of a zone, or over a range of numbers, as terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import TYPE_CHECKING
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import INFINITY, NONE, Expr, Op
+from cardproof.ir.values import outranks
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.placements import Weights, first_case, only_if
+
+if TYPE_CHECKING:
+    from cardproof.prove.kernel.abstraction.state import Items, State
+
+_MOST_CASES = 64
+_MOST_WEIGHINGS = 17
+_MOST_TESTS = 4
+_FOLDS = (Op.SUM, Op.BEST)
+
+
+def spine(item: Expr, bodies: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
+    """The parts of `bodies` that depend on `item`, and the largest parts that do not. Skips inner folds."""
+    inside: dict[Expr, None] = {}
+    outside: dict[Expr, None] = {}
+    pending = list(bodies)
+    while pending:
+        e = pending.pop()
+        if item not in e.free:
+            outside[e] = None
+        elif e not in inside:
+            inside[e] = None
+            pending += () if e.op in _FOLDS else e.args
+    return list(inside), [e for e in outside if not e.is_const]
+
+
+def replace(e: Expr, item: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """`e` with `values` put in for some of the parts that `spine` lists."""
+    done = dict(values)
+
+    def visit(part: Expr) -> Expr:
+        if part not in done:
+            is_opaque = item not in part.free or part.op in _FOLDS
+            done[part] = part if is_opaque else b.rebuild(part, [visit(arg) for arg in part.args])
+        return done[part]
+
+    return visit(e)
+
+
+def weights_of(body: Expr, item: Expr, cards: int) -> Weights | None:
+    """The body for each card, if it depends on nothing else."""
+    if body.is_const:
+        return (body.data,) * cards
+    return body.data if body.op is Op.TABLE and body.args[0] is item and len(body.data) == cards else None
+
+
+@lru_cache(maxsize=256)
+def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
+    """For each way that a few tests in the body can come out: the least and most that each card counts."""
+    tests = [e for e in spine(item, [body])[1] if e.is_truth][:_MOST_TESTS]
+    found = []
+    for case in product((b.FALSE, b.TRUE), repeat=len(tests)):
+        fixed = replace(body, item, dict(zip(tests, case, strict=True)))
+        each = [b.substitute(fixed, {item: b.const(card)}) for card in range(cards)]
+        if all(e.low > -INFINITY and e.high < INFINITY for e in each):
+            lows, highs = tuple(int(e.low) for e in each), tuple(int(e.high) for e in each)
+            found.append((list(zip(tests, case, strict=True)), lows, highs))
+    return found
+
+
+class Fold:
+    def __init__(self, state: State, source: Expr, item: Expr, items: Items) -> None:
+        self._state, self._source, self._item, self._items = state, source, item, items
+        self._table, self._room, self._facts = state.table, state.table.room, state.table.room.facts
+
+    def _at(self, body: Expr, value: Expr) -> Expr:
+        """For a value that the item cannot take, such as none, this is the body for one that it can."""
+        low, high = self._item.low, self._item.high
+        if value.low < low:
+            value = b.larger(value, b.const(int(low)))
+        if value.high > high:
+            value = b.smaller(value, b.const(int(high)))
+        return self._state.value(body, {**self._items, self._item: value})
+
+    def _outside(self, e: Expr) -> Expr:
+        return self._state.value(e, self._items)
+
+    def _key(self, kind: str, bodies: Sequence[Expr]) -> tuple[object, ...]:
+        """Equal for two folds on one table that must have the same value."""
+        inside, outside = spine(self._item, bodies)
+        reads_more = any(e.op in (Op.LOAD, *_FOLDS) for e in inside)
+        context = (self._state, frozenset(self._items.items())) if reads_more else None
+        return kind, self._outside(self._source), *bodies, *map(self._outside, outside), context
+
+    def total(self, body: Expr) -> Expr:
+        if self._source.op is Op.RANGE:
+            return self._range_total(body)
+        key = self._key("sum", [body])
+        if key not in self._table.known:
+            self._table.known[key] = self._card_total(body)
+        return self._table.known[key]
+
+    def _card_total(self, body: Expr) -> Expr:
+        item, table, zone = self._item, self._table, self._outside(self._source)
+        if item not in body.free:
+            return b.multiply(self._outside(body), table.size(zone))
+        for part in spine(item, [body])[0]:
+            if part.op is Op.ZONE_OF and part.args[0] is item:
+                if self._source is not b.WHOLE_DECK:
+                    return self.total(replace(body, item, {part: self._source}))
+                folds = (Fold(self._state, b.const(z), item, self._items) for z in self._room.zones)
+                return b.add(*(fold.total(body) for fold in folds))
+            if part.op is Op.EQ and item in part.args and not all(item in arg.free for arg in part.args):
+                # One card is singled out: count as if it were like the rest, and correct for it.
+                other = part.args[part.args[0] is item]
+                if other.low < NONE or other.high >= self._room.cards:
+                    continue
+                card = self._outside(other)
+                usual = replace(body, item, {part: b.FALSE})
+                correction = b.subtract(self._at(body, card), self._at(usual, card))
+                return b.add(self.total(usual), only_if(table.holds(zone, card), correction))
+        return self._top_cards(body, zone) or self._unknown_total(body, zone)
+
+    def _top_cards(self, body: Expr, zone: Expr) -> Expr | None:
+        """How many cards lie above a given place."""
+        if body.op is not Op.NOT or body.args[0].op is not Op.LE or zone is b.WHOLE_DECK:
+            return None
+        count, place = body.args[0].args
+        if place is not b.position(self._item, self._room.cards) or self._item in count.free:
+            return None
+        if self._room.is_pile(zone) is not b.TRUE:
+            return None
+        return b.smaller(b.larger(self._outside(count), b.ZERO), self._table.size(zone))
+
+    def _unknown_total(self, body: Expr, zone: Expr) -> Expr:
+        facts, table, cards = self._facts, self._table, self._room.cards
+        weights = weights_of(body, self._item, cards) or ()
+        low = sum(w for w in weights if w < 0) if weights else min(body.low, 0) * cards
+        high = sum(w for w in weights if w > 0) if weights else max(body.high, 0) * cards
+        result, size = facts.fresh("sum", low, high), table.size(zone)
+
+        def could_be(amount: Expr, count: Expr) -> Expr:
+            if weights:
+                return self._room.could_weigh(weights, amount, count)
+            least = b.TRUE if body.low == -INFINITY else b.at_most(b.linear([(int(body.low), count)]), amount)
+            most = b.TRUE if body.high == INFINITY else b.at_most(amount, b.linear([(int(body.high), count)]))
+            return b.and_(least, most, b.implies(b.equal(count, b.ZERO), b.equal(amount, b.ZERO)))
+
+        def allows_for(card: Expr) -> Expr:
+            rest = b.subtract(result, self._at(body, card)), b.subtract(size, b.ONE)
+            return b.implies(table.holds(zone, card), could_be(*rest))
+
+        def has_examples() -> Expr:
+            some, not_all = b.less(b.ZERO, result), b.less(result, size)
+            return b.and_(
+                b.implies(some, self._at(body, table.pick(zone, some))),
+                b.implies(not_all, b.not_(self._at(body, table.pick(zone, not_all)))),
+            )
+
+        def card_by_card() -> Expr:
+            terms = (only_if(table.holds(zone, card), self._at(body, card)) for card in facts.pack)
+            return b.equal(result, b.add(*terms))
+
+        facts.note(result, lambda: could_be(result, size))
+        facts.for_each_card(result, allows_for)
+        facts.note(result, card_by_card, Detail.CARDS)
+        if cases := self._cases(body):
+            facts.define(result, lambda: self._is_weighed(result, zone, body, cases))
+        else:
+            facts.note(result, lambda: self._is_between_extremes(result, zone, body, by_card=False))
+            facts.define(result, lambda: self._is_between_extremes(result, zone, body, by_card=True))
+            if body.is_truth:
+                facts.note(result, has_examples, Detail.FACES)
+        return result
+
+    def _is_between_extremes(self, result: Expr, zone: Expr, body: Expr, by_card: bool) -> Expr:
+        """Some cards count, or do not, whatever the position: a wild card always fits."""
+        tests = []
+        for case, lows, highs in _extremes(body, self._item, self._room.cards):
+            applies = b.and_(*(b.equal(self._outside(e), value) for e, value in case))
+            for sign, weights in ((1, lows), (-1, highs)) if applies is not b.FALSE else ():
+                if by_card != (len(set(weights)) > 1):
+                    continue
+                if by_card:
+                    extreme = self._table.amount_in(weights, zone)
+                    tests.append(self._table.is_whole(weights))
+                else:
+                    extreme = b.linear([(weights[0], self._table.size(zone))])
+                tests.append(
+                    b.implies(applies, b.at_most(b.ZERO, b.linear([(sign, result), (-sign, extreme)])))
+                )
+        return b.and_(*tests)
+
+    def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
+        """The ways to fix all but the card, if they are few and each leaves a table of weights."""
+        inside, outside = spine(self._item, [body])
+        if any(e.op in (*b.STATE_READS, *_FOLDS) for e in inside):
+            return []
+        if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS:
+            return []
+        return [
+            dict(zip(outside, map(b.const, case), strict=True))
+            for case in product(*(e.values for e in outside))
+        ]
+
+    def _is_weighed(self, result: Expr, zone: Expr, body: Expr, cases: list[dict[Expr, Expr]]) -> Expr:
+        item, cards = self._item, self._room.cards
+        amounts, wholes = [], []
+        for case in cases:
+            applies = b.and_(*(b.equal(self._outside(e), value) for e, value in case.items()))
+            if applies is not b.FALSE:
+                fixed = replace(body, item, case)
+                weights = weights_of(fixed, item, cards)
+                weights = weights or tuple(
+                    b.substitute(fixed, {item: card}).data for card in self._facts.pack
+                )
+                amounts.append((applies, self._table.amount_in(weights, zone)))
+                wholes.append(self._table.is_whole(weights))
+        return b.and_(b.equal(result, first_case(amounts)), *wholes) if amounts else b.TRUE
+
+    def _range_total(self, body: Expr) -> Expr:
+        first, last = map(self._outside, self._source.args)
+        if self._item not in body.free:
+            return b.multiply(self._outside(body), b.larger(b.add(b.subtract(last, first), b.ONE), b.ZERO))
+        possible = max(first.low, self._item.low), min(last.high, self._item.high)
+        if possible[1] - possible[0] < _MOST_CASES:
+            numbers = map(b.const, range(int(possible[0]), int(possible[1]) + 1))
+            return b.add(*(only_if(b.between(first, n, last), self._at(body, n)) for n in numbers))
+        result = self._facts.fresh(
+            "sum", 0 if body.low >= 0 else -INFINITY, 0 if body.high <= 0 else INFINITY
+        )
+        self._facts.note(result, lambda: b.implies(b.less(last, first), b.equal(result, b.ZERO)))
+        if body.is_truth:
+            some, example = (
+                b.less(b.ZERO, result),
+                self._facts.fresh("number", self._item.low, self._item.high),
+            )
+
+            def counts(number: Expr) -> Expr:
+                return b.and_(b.between(first, number, last), self._at(body, number))
+
+            likely = (first, b.add(first, b.ONE), last)
+            self._facts.note(result, lambda: b.implies(b.or_(*map(counts, likely)), some))
+            self._facts.note(result, lambda: b.implies(some, counts(example)))
+        return result
+
+    def best(self, condition: Expr, keys: Sequence[Expr]) -> Expr:
+        key = self._key("best", [condition, *keys])
+        if key not in self._table.known:
+            self._table.known[key] = self._best(condition, keys)
+        return self._table.known[key]
+
+    def _best(self, condition: Expr, keys: Sequence[Expr]) -> Expr:
+        zone = self._outside(self._source)
+        exists = b.less(b.ZERO, self.total(condition))
+        card = self._table.pick(zone, exists, or_none=True)
+
+        def beats(other: Expr) -> Expr:
+            is_rival = b.and_(self._table.holds(zone, other), self._at(condition, other))
+            own, others = ([*(self._at(key, c) for key in keys), b.negate(c)] for c in (card, other))
+            return b.implies(is_rival, b.and_(exists, b.not_(outranks(others, own))))
+
+        self._facts.note(card, lambda: b.implies(exists, self._at(condition, card)))
+        self._facts.for_each_card(card, beats)
+        return card

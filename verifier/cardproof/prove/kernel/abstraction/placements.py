@@ -1,0 +1,489 @@
+"""Where the cards lie, as terms: each kind of table says how it differs from the one before.
+
+Every operation is total (one that the rules would refuse changes nothing), so a table describes a
+real arrangement of the pack even on a path that play does not take.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, wraps
+from typing import Any, TypeVar
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.ir.program import Program
+from cardproof.prove.kernel.abstraction.facts import Detail, Facts
+
+# A number for each card of the pack.
+Weights = tuple[int, ...]
+Method = TypeVar("Method", bound=Callable[..., Expr])
+
+
+def _remembered(method: Method) -> Method:
+    @wraps(method)
+    def lookup(table: Table, *arguments: Any) -> Expr:
+        key = (method.__name__, *arguments)
+        if key not in table.known:
+            table.known[key] = method(table, *arguments)
+        return table.known[key]
+
+    return lookup  # type: ignore[return-value]
+
+
+def by_number(index: Expr, numbers: range, entry: Callable[[int], Expr]) -> Expr:
+    """`entry(index)`, for an index known to lie among `numbers`."""
+    possible = [n for n in numbers if index.low <= n <= index.high] or [numbers[0]]
+    result = entry(possible[-1])
+    for number in reversed(possible[:-1]):
+        result = b.ite(b.equal(index, b.const(number)), entry(number), result)
+    return result
+
+
+def only_if(condition: Expr, amount: Expr) -> Expr:
+    if amount.op is Op.LINEAR and all(arg.is_truth for arg in amount.args):
+        # A sum of noughts and ones leaves a solver nothing to split on but the tests themselves.
+        tests = (b.and_(condition, arg) for arg in amount.args)
+        return b.linear([(amount.data[0], condition), *zip(amount.data[1], tests, strict=True)])
+    return b.ite(condition, amount, b.ZERO)
+
+
+class Room:
+    """What all the tables of a model share."""
+
+    def __init__(self, program: Program) -> None:
+        self.cards, self.zones = program.cards, range(len(program.zones))
+        self._players = program.players
+        self.facts = Facts(program.cards)
+        self.ones: Weights = (1,) * program.cards
+        self._ordered = [False, *(zone.ordered for zone in program.zones)]
+        self.is_pile, self.remainder = cache(self._is_pile), cache(self._remainder)
+        self._printed: dict[Weights, str] = {}
+
+    def _is_pile(self, zone: Expr) -> Expr:
+        if zone.op is Op.ITE:
+            return b.ite(zone.args[0], self.is_pile(zone.args[1]), self.is_pile(zone.args[2]))
+        return b.table(self._ordered, b.clamp(zone, NONE, self.zones[-1]), NONE)
+
+    def _remainder(self, term: Expr, divisor: int) -> Expr:
+        """Taken part by part, since a solver can search for ever among unbounded numbers."""
+        if term.op is Op.ITE:
+            return b.ite(term.args[0], *(self.remainder(arg, divisor) for arg in term.args[1:]))
+        if term.op is Op.LINEAR:
+            parts = [
+                (factor % divisor, self.remainder(arg, divisor))
+                for factor, arg in zip(term.data[1], term.args, strict=True)
+            ]
+            term = b.linear(parts, term.data[0] % divisor)
+        return b.modulo(term, b.const(divisor))
+
+    def is_card_table(self, table: Expr) -> bool:
+        index = table.args[0]
+        return index.high == self.cards - 1 >= self._players and index.low in (NONE, 0)
+
+    def weight(self, weights: Weights, card: Expr) -> Expr:
+        """None weighs as the first card. With COUNTS, this is some function of the card."""
+        if card.is_const:
+            return b.const(weights[min(max(card.data, 0), self.cards - 1)])
+        name = self._printed.setdefault(weights, f"printed{len(self._printed)}")
+        term = b.unknown(name, min(weights), max(weights), card)
+        if term not in self.facts.is_printed:
+            self.facts.is_printed.add(term)
+            index = b.clamp(card, 0, self.cards - 1)
+            self.facts.note(term, lambda: b.equal(term, b.table(weights, index)), Detail.SUMS)
+        return term
+
+    def could_weigh(self, weights: Weights, amount: Expr, count: Expr) -> Expr:
+        """That `count` different cards can weigh `amount`, as far as a few straight lines can say."""
+        return b.and_(
+            *(
+                b.between(b.linear([(edge, count)], below), amount, b.linear([(edge, count)], above))
+                for edge, below, above in _edges(weights)
+            )
+        )
+
+
+@lru_cache(maxsize=1024)
+def _edges(weights: Weights) -> list[tuple[int, int, int]]:
+    """A few weights, each with how far all the lighter cards fall below it, and all the heavier above."""
+    return [
+        (edge, sum(min(w - edge, 0) for w in weights), sum(max(w - edge, 0) for w in weights))
+        for edge in dict.fromkeys([min(weights), max(weights), *sorted(set(weights))[:6]])
+    ]
+
+
+class Table:
+    def __init__(self, room: Room) -> None:
+        self.room = room
+        self.known: dict[tuple[Any, ...], Expr] = {}
+        self.picked: dict[Expr, tuple[Expr, Expr]] = {}
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        raise NotImplementedError
+
+    def _zone_of(self, card: Expr) -> Expr:
+        raise NotImplementedError
+
+    def _place(self, card: Expr) -> Expr:
+        raise NotImplementedError
+
+    @_remembered
+    def amount(self, weights: Weights, zone: int) -> Expr:
+        """The total weight of the cards in a zone."""
+        return self._amount(weights, zone)
+
+    @_remembered
+    def zone_of(self, card: Expr) -> Expr:
+        if card is b.NOTHING:
+            return card
+        if card.op is Op.ITE:
+            return b.ite(card.args[0], self.zone_of(card.args[1]), self.zone_of(card.args[2]))
+        return self._zone_of(card)
+
+    @_remembered
+    def place(self, card: Expr) -> Expr:
+        """From the top of its pile. Means nothing for a card that is in no pile."""
+        return self._place(card)
+
+    def amount_in(self, weights: Weights, zone: Expr) -> Expr:
+        if zone is b.WHOLE_DECK:
+            return b.const(sum(weights))
+        return by_number(zone, self.room.zones, lambda number: self.amount(weights, number))
+
+    def size(self, zone: Expr) -> Expr:
+        return self.amount_in(self.room.ones, zone)
+
+    def size_around(self, card: Expr) -> Expr:
+        """The size of the card's zone. Means nothing for none."""
+        return by_number(self.zone_of(card), self.room.zones, lambda zone: self.amount(self.room.ones, zone))
+
+    def holds(self, zone: Expr, card: Expr) -> Expr:
+        return b.at_most(b.ZERO, card) if zone is b.WHOLE_DECK else b.equal(self.zone_of(card), zone)
+
+    @_remembered
+    def is_whole(self, weights: Weights) -> Expr:
+        """The fact that the zones share the whole pack between them."""
+        room = self.room
+        amounts = [self.amount(weights, zone) for zone in room.zones]
+        possible = (
+            room.could_weigh(weights, amounts[zone], self.amount(room.ones, zone)) for zone in room.zones
+        )
+        return b.and_(b.equal(b.add(*amounts), b.const(sum(weights))), *possible)
+
+    def pick(self, zone: Expr, exists: Expr, place: Expr | None = None, or_none: bool = False) -> Expr:
+        """The card of `zone` that is meant, if it `exists`; otherwise any card at all, `or_none`."""
+        facts = self.room.facts
+        card = facts.fresh("card", NONE if or_none else 0, self.room.cards - 1)
+        if card.is_const or (or_none and exists is b.FALSE):
+            return card if card.is_const else b.NOTHING
+        facts.is_card.add(card)
+        if or_none:
+            facts.note(card, lambda: b.equal(exists, b.at_most(b.ZERO, card)))
+        if zone is not b.WHOLE_DECK:
+            # Saying outright where it is keeps the sizes after a move free of the card itself.
+            self.picked[card] = exists, zone
+            traced = self._zone_of(card)
+            self.known["zone_of", card] = b.ite(exists, zone, b.NOTHING if or_none else traced)
+            facts.note(card, lambda: b.implies(exists, b.equal(traced, zone)), Detail.FACES)
+            facts.for_each_card(card, lambda other: self._are_apart(card, other))
+        if place is not None:
+            self.known["place", card] = place
+            facts.note(card, lambda: b.implies(exists, b.equal(self._place(card), place)), Detail.FACES)
+        return card
+
+    def _are_apart(self, card: Expr, other: Expr) -> Expr:
+        """Two cards of one zone make it at least two, and have different places in a pile."""
+        zone = self.zone_of(card)
+        together = b.and_(b.at_most(b.ZERO, card), b.not_(b.equal(card, other)), self.holds(zone, other))
+        is_pile = self.room.is_pile(zone)
+        same_place = (
+            b.FALSE if is_pile is b.FALSE else b.and_(is_pile, b.equal(self.place(card), self.place(other)))
+        )
+        return b.implies(together, b.and_(b.less(b.ONE, self.size_around(card)), b.not_(same_place)))
+
+    def any_place(self, name: str, card: Expr) -> Expr:
+        """A place of which nothing is known but that it is one."""
+        room = self.room
+        place = b.unknown(name, 0, room.cards - 1, card)
+        room.facts.note(
+            place, lambda: b.implies(room.is_pile(self.zone_of(card)), b.less(place, self.size_around(card)))
+        )
+        return place
+
+
+class Unopened(Table):
+    """The pack as a game starts."""
+
+    def __init__(self, room: Room, zone: int) -> None:
+        super().__init__(room)
+        self._zone = zone
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        return b.const(sum(weights) if zone == self._zone else 0)
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return b.ite(b.at_most(b.ZERO, card), b.const(self._zone), b.NOTHING)
+
+    def _place(self, card: Expr) -> Expr:
+        return card
+
+
+class AnyTable(Table):
+    """Any arrangement of the pack."""
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self._names = {room.ones: "size"}
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        room = self.room
+        name = self._names.setdefault(weights, f"amount{len(self._names)}_")
+        term = b.unknown(f"{name}{zone}", sum(w for w in weights if w < 0), sum(w for w in weights if w > 0))
+        room.facts.note(term, lambda: self.is_whole(weights))
+
+        def card_by_card() -> Expr:
+            held = (self.holds(b.const(zone), card) for card in room.facts.pack)
+            return b.equal(term, b.linear(zip(weights, held, strict=True)))
+
+        room.facts.note(term, card_by_card, Detail.CARDS)
+        return term
+
+    def _zone_of(self, card: Expr) -> Expr:
+        room = self.room
+        zone = b.unknown("zone_of", NONE, room.zones[-1], card)
+
+        def is_somewhere() -> Expr:
+            is_held = b.and_(b.at_most(b.ZERO, zone), b.less(b.ZERO, self.size_around(card)))
+            return b.ite(b.at_most(b.ZERO, card), is_held, b.less(zone, b.ZERO))
+
+        room.facts.note(zone, is_somewhere)
+        return zone
+
+    def _place(self, card: Expr) -> Expr:
+        return self.any_place("place", card)
+
+
+class WithEmptyZones(Table):
+    """The same table, where some zones are known to be empty. Saying so outright keeps later terms small."""
+
+    def __init__(self, before: Table, empty: frozenset[int]) -> None:
+        super().__init__(before.room)
+        self._before, self._empty = before, empty
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        return b.ZERO if zone in self._empty else self._before.amount(weights, zone)
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return self._before.zone_of(card)
+
+    def _place(self, card: Expr) -> Expr:
+        return self._before.place(card)
+
+
+class Merged(Table):
+    """The table of whichever path was taken. The last condition goes without saying."""
+
+    def __init__(self, room: Room, cases: Sequence[tuple[Expr, Table]]) -> None:
+        super().__init__(room)
+        self._cases = cases
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        return first_case([(condition, table.amount(weights, zone)) for condition, table in self._cases])
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return first_case([(condition, table.zone_of(card)) for condition, table in self._cases])
+
+    def _place(self, card: Expr) -> Expr:
+        return first_case([(condition, table.place(card)) for condition, table in self._cases])
+
+
+def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
+    result = cases[-1][1]
+    for condition, value in reversed(cases[:-1]):
+        # `x + (1 if c else 0)` costs a solver less than `x + 1 if c else x`.
+        difference = b.subtract(value, result) if Op.LINEAR in (value.op, result.op) else None
+        if difference is not None and _terms(difference) < max(_terms(value), _terms(result)):
+            if _terms(result) <= _terms(value):
+                result = b.add(result, only_if(condition, difference))
+            else:
+                result = b.add(value, only_if(b.not_(condition), b.negate(difference)))
+        else:
+            result = b.ite(condition, value, result)
+    return result
+
+
+def _terms(e: Expr) -> int:
+    return len(e.args) + bool(e.data[0]) if e.op is Op.LINEAR else 1
+
+
+class Shuffled(Table):
+    def __init__(self, before: Table, zone: Expr) -> None:
+        super().__init__(before.room)
+        self.before, self.zone, self._name = before, zone, before.room.facts.name("shuffled")
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        return self.before.amount(weights, zone)
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return self.before.zone_of(card)
+
+    def _place(self, card: Expr) -> Expr:
+        return b.ite(
+            self.before.holds(self.zone, card), self.any_place(self._name, card), self.before.place(card)
+        )
+
+
+class CardMoved(Table):
+    def __init__(self, before: Table, card: Expr, target: Expr, under: bool) -> None:
+        super().__init__(before.room)
+        self._before, self._card, self._target, self._under = before, card, target, under
+        if card in before.picked:
+            self._happens, self._source = before.picked[card]
+        else:
+            self._happens, self._source = b.at_most(b.ZERO, card), before.zone_of(card)
+            is_held = b.implies(self._happens, b.less(b.ZERO, before.size_around(card)))
+            self._source = self.room.facts.own(self._source)
+            self.room.facts.note(self._source, lambda: is_held)
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        weight, here = self.room.weight(weights, self._card), b.const(zone)
+        gained = only_if(b.and_(self._happens, b.equal(self._target, here)), weight)
+        lost = only_if(b.and_(self._happens, b.equal(self._source, here)), weight)
+        return b.add(self._before.amount(weights, zone), b.subtract(gained, lost))
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return b.ite(
+            b.and_(self._happens, b.equal(card, self._card)), self._target, self._before.zone_of(card)
+        )
+
+    def _place(self, card: Expr) -> Expr:
+        before = self._before
+        zone, place = before.zone_of(card), before.place(card)
+        rises = b.and_(b.equal(zone, self._source), b.less(before.place(self._card), place))
+        sinks = b.FALSE if self._under else b.equal(zone, self._target)
+        own = b.subtract(self.size(self._target), b.ONE) if self._under else b.ZERO
+        moved = b.ite(b.equal(card, self._card), own, b.add(place, b.subtract(sinks, rises)))
+        return b.ite(self._happens, moved, place)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Cards picked by a condition: their weight within one zone, and whether a card is among them."""
+
+    source: Expr
+    is_whole_zone: bool
+    amount: Callable[[Weights, int], Expr]
+    includes: Callable[[Expr], Expr]
+
+
+class CardsMoved(Table):
+    def __init__(self, before: Table, cards: Selection, target: Expr, under: bool) -> None:
+        super().__init__(before.room)
+        self._before, self._cards, self._target, self._under = before, cards, target, under
+        self._name = before.room.facts.name("moved")
+
+    @_remembered
+    def _lost(self, weights: Weights, zone: int) -> Expr:
+        source = self._cards.source
+        is_source = b.TRUE if source is b.WHOLE_DECK else b.equal(source, b.const(zone))
+        return b.ZERO if is_source is b.FALSE else only_if(is_source, self._cards.amount(weights, zone))
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        is_target = b.equal(self._target, b.const(zone))
+        kept = b.subtract(self._before.amount(weights, zone), self._lost(weights, zone))
+        if is_target is b.FALSE:
+            return kept
+        if self._cards.source is b.WHOLE_DECK and self._cards.is_whole_zone:
+            return only_if(is_target, b.const(sum(weights)))
+        return b.add(kept, only_if(is_target, b.add(*(self._lost(weights, z) for z in self.room.zones))))
+
+    def _is_moved(self, card: Expr) -> Expr:
+        return b.and_(self._before.holds(self._cards.source, card), self._cards.includes(card))
+
+    def _zone_of(self, card: Expr) -> Expr:
+        return b.ite(self._is_moved(card), self._target, self._before.zone_of(card))
+
+    def _place(self, card: Expr) -> Expr:
+        before, source, target = self._before, self._cards.source, self._target
+        is_moved, in_target = before.holds(source, card), before.holds(target, card)
+        result = b.ite(b.or_(is_moved, in_target), self.any_place(self._name, card), before.place(card))
+        if source is b.WHOLE_DECK or not self._cards.is_whole_zone:
+            return result
+        lowered = (
+            only_if(is_moved, before.size(target)) if self._under else only_if(in_target, before.size(source))
+        )
+        keeps_order = b.and_(self.room.is_pile(source), b.not_(b.equal(source, target)))
+        return b.ite(keeps_order, b.add(before.place(card), lowered), result)
+
+
+class Dealt(Table):
+    def __init__(
+        self, before: Table, source: Expr, count: Expr, targets: Sequence[tuple[Expr, Expr]]
+    ) -> None:
+        super().__init__(before.room)
+        self._before, self._source, self._targets = before, source, targets
+        is_possible = b.and_(
+            b.at_most(b.ZERO, count),
+            b.at_most(b.add(*(only_if(condition, count) for condition, _ in targets)), before.size(source)),
+            *(b.implies(condition, b.not_(b.equal(zone, source))) for condition, zone in targets),
+        )
+        self._counts = [only_if(b.and_(is_possible, condition), count) for condition, _ in targets]
+
+    @_remembered
+    def _share(self, weights: Weights, index: int) -> Expr:
+        room, count = self.room, self._counts[index]
+        if weights == room.ones:
+            return count
+        share = room.facts.fresh("dealt", sum(w for w in weights if w < 0), sum(w for w in weights if w > 0))
+        room.facts.note(
+            share, lambda: b.and_(room.could_weigh(weights, share, count), self.is_whole(weights))
+        )
+        return share
+
+    def _amount(self, weights: Weights, zone: int) -> Expr:
+        amount = self._before.amount(weights, zone)
+        for index, (_, target) in enumerate(self._targets):
+            for sign, end in ((1, target), (-1, self._source)):
+                if (is_here := b.equal(end, b.const(zone))) is not b.FALSE:
+                    amount = b.linear([(1, amount), (sign, only_if(is_here, self._share(weights, index)))])
+        return amount
+
+    def _is_dealt(self, card: Expr) -> Expr:
+        return b.and_(
+            self._before.holds(self._source, card), b.less(self._before.place(card), b.add(*self._counts))
+        )
+
+    def _split(self, card: Expr, operation: Callable[[Expr, Expr], Expr]) -> Expr:
+        """The card's place divided by, or modulo, the number of targets dealt to."""
+        dealt_to = b.add(*(condition for condition, _ in self._targets))
+        possible = range(1, len(self._targets) + 1)
+        return by_number(dealt_to, possible, lambda n: operation(self._before.place(card), b.const(n)))
+
+    def _turns(self) -> list[Expr]:
+        return [b.add(*(c for c, _ in self._targets[:index])) for index in range(len(self._targets))]
+
+    def _zone_of(self, card: Expr) -> Expr:
+        if not self._targets:
+            return self._before.zone_of(card)
+        turn = self._split(card, b.modulo)
+        pairs = zip(self._targets, self._turns(), strict=True)
+        target = first_case(
+            [(b.and_(condition, b.equal(turn, own)), zone) for (condition, zone), own in pairs]
+        )
+        return b.ite(self._is_dealt(card), target, self._before.zone_of(card))
+
+    def _place(self, card: Expr) -> Expr:
+        before = self._before
+        left_behind = b.subtract(
+            before.place(card), only_if(before.holds(self._source, card), b.add(*self._counts))
+        )
+        if all(self.room.is_pile(zone) is b.FALSE for _, zone in self._targets):
+            return left_behind
+        lap, turn, target = self._split(card, b.divide), self._split(card, b.modulo), self._zone_of(card)
+        earlier = (
+            only_if(b.and_(condition, b.equal(zone, target)), b.add(lap, b.less(own, turn)))
+            for (condition, zone), own in zip(self._targets, self._turns(), strict=True)
+        )
+        size = by_number(target, self.room.zones, lambda zone: before.amount(self.room.ones, zone))
+        return b.ite(self._is_dealt(card), b.add(size, *earlier), left_behind)

@@ -1,0 +1,125 @@
+"""Writes terms as SMT-LIB. Names are made by the model, so no user's text ever reaches a solver."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
+from cardproof.prove.kernel.abstraction.facts import Detail, Facts, Gatherer
+
+_OPERATORS = {Op.MUL: "*", Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
+_TESTS, _CHOICES = {Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR}, {Op.ITE, Op.TABLE}
+
+
+def numeral(value: int) -> str:
+    return str(value) if value >= 0 else f"(- {-value})"
+
+
+def _is_boolean(e: Expr) -> bool:
+    return e.op in _TESTS or (e.op in _CHOICES and e.is_truth)
+
+
+class Script:
+    """Collects commands. Each term is defined once, and the facts that bear on it are asserted with it."""
+
+    def __init__(self, facts: Facts, detail: Detail) -> None:
+        self._gatherer = Gatherer(facts, detail)
+        self._commands: list[str] = []
+        self._seen: set[Expr] = set()
+        self._names: dict[Expr, str] = {}
+        self._declared: set[str] = set()
+
+    def command(self, text: str) -> None:
+        self._commands.append(text)
+
+    def take(self) -> str:
+        """The commands since the last call."""
+        text, self._commands = "\n".join(self._commands) + "\n", []
+        return text
+
+    def introduce(self, terms: Iterable[Expr], is_goal: bool) -> bool:
+        """Returns whether that added any command."""
+        terms, before = list(terms), len(self._commands)
+        facts = self._gatherer.gather(terms, is_goal)
+        for e in subexpressions([*terms, *facts], self._seen, self._gatherer.is_opaque):
+            if not e.is_const:
+                self._define(e)
+        self._commands += [f"(assert {self.truth(fact)})" for fact in facts]
+        return len(self._commands) > before
+
+    def truth(self, e: Expr) -> str:
+        if e.is_const:
+            return "true" if e.data else "false"
+        return self._names[e] if _is_boolean(e) else f"(= {self._names[e]} 1)"
+
+    def number(self, e: Expr) -> str:
+        if e.is_const:
+            return numeral(e.data)
+        return f"(ite {self._names[e]} 1 0)" if _is_boolean(e) else self._names[e]
+
+    def _define(self, e: Expr) -> None:
+        if e.op is Op.UNKNOWN:
+            self._declare(e)
+        elif self._gatherer.is_opaque and self._gatherer.is_opaque(e):
+            name = self._names[e] = f"t{len(self._names)}"
+            self.command(f"(declare-const {name} Bool)")
+        else:
+            name = self._names[e] = f"t{len(self._names)}"
+            self.command(f"(define-fun {name} () {'Bool' if _is_boolean(e) else 'Int'} {self._spell(e)})")
+
+    def _declare(self, e: Expr) -> None:
+        name, low, high = e.data
+        if name not in self._declared:
+            self._declared.add(name)
+            self.command(f"(declare-fun {name} ({' '.join(['Int'] * len(e.args))}) Int)")
+        term = self._names[e] = f"({name} {' '.join(map(self.number, e.args))})" if e.args else name
+        if low > -INFINITY:
+            self.command(f"(assert (<= {numeral(int(low))} {term}))")
+        if high < INFINITY:
+            self.command(f"(assert (<= {term} {numeral(int(high))}))")
+
+    def _spell(self, e: Expr) -> str:
+        args = e.args
+        if e.op in _OPERATORS:
+            write = self.number if e.op in (Op.MUL, Op.LE) else self.truth
+            return f"({_OPERATORS[e.op]} {' '.join(map(write, args))})"
+        match e.op:
+            case Op.EQ:
+                write = self.truth if all(map(_is_boolean, args)) else self.number
+                return f"(= {write(args[0])} {write(args[1])})"
+            case Op.ITE:
+                write = self.truth if _is_boolean(e) else self.number
+                return f"(ite {self.truth(args[0])} {write(args[1])} {write(args[2])})"
+            case Op.LINEAR:
+                pairs = zip(e.data[1], map(self.number, args), strict=True)
+                terms = (term if factor == 1 else f"(* {numeral(factor)} {term})" for factor, term in pairs)
+                return f"(+ {' '.join(terms)} {numeral(e.data[0])})"
+            case Op.DIV | Op.MOD:
+                return self._division(e)
+            case Op.TABLE:
+                return self._table(e)
+        raise NotImplementedError(e.op)
+
+    def _division(self, e: Expr) -> str:
+        """SMT-LIB agrees with rounding down only for a positive divisor, and leaves division by zero open."""
+        x, y = map(self.number, e.args)
+        positive = f"({'div' if e.op is Op.DIV else 'mod'} {x} {y})"
+        if e.args[1].low > 0:
+            return positive
+        negative = f"(div (- {x}) (- {y}))" if e.op is Op.DIV else f"(- (mod (- {x}) (- {y})))"
+        return f"(ite (> {y} 0) {positive} (ite (< {y} 0) {negative} 0))"
+
+    def _table(self, e: Expr) -> str:
+        index = self.number(e.args[0])
+        runs, last = [], int(e.args[0].low) - 1
+        for entry, run in groupby(e.data):
+            last += len(list(run))
+            runs.append((last, ("true" if entry else "false") if e.is_truth else numeral(entry)))
+
+        def halve(part: list[tuple[int, str]]) -> str:
+            if len(part) == 1:
+                return part[0][1]
+            middle = len(part) // 2
+            is_early = f"(<= {index} {numeral(part[middle - 1][0])})"
+            return f"(ite {is_early} {halve(part[:middle])} {halve(part[middle:])})"
+
+        return halve(runs)

@@ -1,0 +1,194 @@
+"""What a proof is, and the check of it. A proof that passes is right wherever it came from."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.model import START, Model, Stretch, Visit
+from cardproof.prove.kernel.abstraction.smtlib import Script
+from cardproof.prove.kernel.solver import EFFORT, PRELUDE, Solver
+
+# A rank must not fall below this.
+FLOOR = -(10**9)
+
+Invariant = Mapping[int, tuple[Expr, ...]]
+
+
+class _Query(NamedTuple):
+    """In SMT-LIB: commands that set the scene; for each path, when it is taken and what must then hold."""
+
+    origin: str
+    scene: str
+    paths: list[tuple[str, list[str]]]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Every reading of the gauge lies from `low` to `high`; None sets no limit on that side.
+
+    With `anywhere`, its probes would read so in any position at all, whether or not play gets there.
+    """
+
+    gauge: int
+    low: int | None
+    high: int | None
+    anywhere: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """From each head inside `step` to the next, the tuple of ranks falls in lexicographic order."""
+
+    step: str
+    ranks: Mapping[int, tuple[Expr, ...]]
+
+
+Goal = Limit | Ranking
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """The `invariant` holds at each head, and so do the `goals`. It may lean on the lemmas before it."""
+
+    detail: Detail
+    invariant: Invariant = field(default_factory=dict)
+    goals: tuple[Goal, ...] = ()
+    method: str = ""
+    # The sources from which COUNTS is detail enough.
+    coarse: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Obligation:
+    """If play gets as far as `visit`, at node `at`, then `holds` must."""
+
+    at: int
+    visit: Visit
+    holds: Expr
+
+
+def heads_inside(program: ir.Program, step: str) -> list[int]:
+    return [at for at, node in enumerate(program.nodes) if isinstance(node, ir.Head) and step in node.steps]
+
+
+def goal_obligations(model: Model, source: int, goal: Goal) -> Iterator[Obligation]:
+    stretch = model.stretch(source)
+    if isinstance(goal, Ranking):
+        inside = heads_inside(model.program, goal.step)
+        for head, visit in stretch.arrivals.items():
+            if source in inside and head in inside:
+                yield Obligation(head, visit, _falls(goal, source, stretch, head))
+        return
+    for at, visit in () if goal.anywhere else stretch.visits.items():
+        probe = model.program.nodes[at]
+        if isinstance(probe, ir.Probe) and probe.gauge == goal.gauge:
+            yield Obligation(at, visit, visit.state.value(within(goal, probe)))
+
+
+def probe_tests(program: ir.Program, limit: Limit) -> list[Expr]:
+    """Each different way in which the limit's probes put it."""
+    probes = (node for node in program.nodes if isinstance(node, ir.Probe) and node.gauge == limit.gauge)
+    return list(dict.fromkeys(within(limit, probe) for probe in probes))
+
+
+def within(limit: Limit, probe: ir.Probe) -> Expr:
+    above = b.TRUE if limit.low is None else b.at_most(b.const(limit.low), probe.value)
+    below = b.TRUE if limit.high is None else b.at_most(probe.value, b.const(limit.high))
+    return b.implies(probe.when, b.and_(above, below))
+
+
+def _falls(ranking: Ranking, source: int, stretch: Stretch, head: int) -> Expr:
+    """An endless game would have a first rank that falls again and again, and never rises: past FLOOR."""
+    before = map(stretch.before.value, ranking.ranks.get(source, ()))
+    after = map(stretch.arrivals[head].state.value, ranking.ranks.get(head, ()))
+    result = b.FALSE
+    for old, new in reversed(list(zip(before, after, strict=False))):
+        falls_here = b.and_(b.less(new, old), b.at_most(b.const(FLOOR), old))
+        result = b.or_(falls_here, b.and_(b.at_most(new, old), result))
+    return result
+
+
+def _queries(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[_Query]:
+    """One for each source from which the lemma has anything to show."""
+    limits = (goal for goal in lemma.goals if isinstance(goal, Limit) and goal.anywhere)
+    tests = [model.anywhere.value(test) for limit in limits for test in probe_tests(model.program, limit)]
+    yield from _query(model, "any position", lemma.detail, [], [(b.TRUE, test) for test in tests])
+    for source in model.sources:
+        stretch = model.stretch(source)
+        obligations = [o for goal in lemma.goals for o in goal_obligations(model, source, goal)]
+        wanted = [(o.visit.condition, o.holds) for o in obligations]
+        for head, visit in stretch.arrivals.items():
+            wanted += [(visit.condition, visit.state.value(e)) for e in lemma.invariant.get(head, ())]
+        known = [] if source == START else [e for x in (*earlier, lemma) for e in x.invariant.get(source, ())]
+        detail = Detail.COUNTS if source in lemma.coarse else lemma.detail
+        origin = (
+            "the start" if source == START else f"the loop at line {model.program.nodes[source].span.line}"
+        )
+        yield from _query(model, origin, detail, map(stretch.before.value, known), wanted)
+
+
+def _query(
+    model: Model, origin: str, detail: Detail, known: Iterable[Expr], wanted: list[tuple[Expr, Expr]]
+) -> Iterator[_Query]:
+    """`wanted` pairs the condition of a path with what must hold at its end."""
+    by_path: dict[Expr, dict[Expr, None]] = {}
+    for path, holds in wanted:
+        if holds is not b.TRUE:
+            by_path.setdefault(path, {})[holds] = None
+    if not by_path:
+        return
+    assumed, script = list(known), Script(model.room.facts, detail)
+    script.introduce([*assumed, *(holds for _, holds in wanted)], is_goal=True)
+    script.introduce(by_path, is_goal=False)
+    for term in assumed:
+        script.command(f"(assert {script.truth(term)})")
+    paths = [(script.truth(path), [*map(script.truth, holds)]) for path, holds in by_path.items()]
+    yield _Query(origin, script.take(), paths)
+
+
+def _failure(path: str, holds: Sequence[str]) -> str:
+    return f"(and {path} (not (and true {' '.join(holds)})))"
+
+
+def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
+    solver.tell(f"(push 1) (assert {failure})")
+    answer = solver.check(effort=10 * EFFORT if insists else EFFORT // 3, insists=insists)
+    solver.tell("(pop 1)")
+    return answer == "unsat"
+
+
+def is_valid(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
+    """`earlier` must have passed this check already."""
+    for _, scene, paths in _queries(model, earlier, lemma):
+        solver = Solver()
+        solver.tell(scene)
+        for path, holds in paths:
+            # All at once is usually quicker, but now and then far slower.
+            at_once = len(holds) > 1 and _is_impossible(solver, _failure(path, holds), False)
+            if not at_once and not all(_is_impossible(solver, _failure(path, [one]), True) for one in holds):
+                return False
+    return True
+
+
+def needs_a_solver(model: Model, goal: Goal) -> bool:
+    """Whether there is anything to check: a goal may simplify to true wherever it is looked at."""
+    if isinstance(goal, Limit) and goal.anywhere:
+        return any(model.anywhere.value(test) is not b.TRUE for test in probe_tests(model.program, goal))
+    return any(
+        o.holds is not b.TRUE for source in model.sources for o in goal_obligations(model, source, goal)
+    )
+
+
+def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
+    """The questions that `is_valid` asks, for any solver to confirm."""
+    parts = [PRELUDE]
+    for index, lemma in enumerate(lemmas):
+        for origin, scene, paths in _queries(model, lemmas[:index], lemma):
+            parts.append(f"; Lemma {index + 1}, from {origin}\n(push 1)\n{scene}")
+            parts += [f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths]
+            parts.append("(pop 1)\n")
+    return "".join(parts)

@@ -1,0 +1,169 @@
+"""Decides where the effort goes. It is counted in work, not in seconds, so a search always ends alike."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+from cardproof.engine.game import MAX_STEPS
+from cardproof.engine.native.jit import Unavailable
+from cardproof.engine.record import Record
+from cardproof.ir import program as ir
+from cardproof.prove.search.annealing import witnesses
+from cardproof.prove.search.annealing.annealer import POLISH, ROAM, Annealer
+from cardproof.prove.search.annealing.fitness import UNREACHED, Guide
+from cardproof.prove.search.annealing.native_trials import Meters, NativeTrials, SteeredGames
+from cardproof.prove.search.annealing.plans import Genes, Plans
+from cardproof.prove.search.annealing.trials import (
+    FITNESS,
+    REPEAT,
+    UNLIMITED,
+    WORK,
+    WORST,
+    InterpretedTrials,
+    Steered,
+    Task,
+    Trials,
+)
+
+# The work of an effort of 1: about a second.
+_SECOND = 10**9
+_FIRST_ROUND = _SECOND // 20
+# A population settles within about so many generations, and then seldom gets further.
+# Rounds double until they are that long. From there on fresh starts are worth more than length.
+_SETTLED, _SLOW_GROWTH = 600, 1.25
+_FIRST_STEPS = 2_000
+_LEADERS_SHARE = 6
+_SLOW_POPULATION = 8
+_LOOP_HORIZONS = (128, 1_024, 8_192, 65_536)
+_GUESSED_STEP_WORK = 5_000
+_SHORTENING = _SECOND // 4
+
+
+@lru_cache(maxsize=8)
+def _compiled(program: ir.Program) -> SteeredGames | None:
+    try:
+        return SteeredGames(program, Genes(program))
+    except Unavailable:
+        return None
+
+
+class _Workshop:
+    """Makes annealers for one gauge, or with no guide for repeats. They use native code if they can."""
+
+    def __init__(self, program: ir.Program, guide: Guide | None) -> None:
+        self.genes, self.aims = Genes(program), guide.aims if guide else 0
+        games = _compiled(program)
+        self._trials: Callable[[], Trials]
+        if games:
+            with suppress(Unavailable):
+                self._trials = partial(NativeTrials, games, Meters(games, guide) if guide else None)
+                return
+        measured = guide.as_program() if guide else program
+        self._trials = partial(InterpretedTrials, measured, self.genes, _SLOW_POPULATION)
+
+    def annealer(self, task: Task, seed: int) -> Annealer:
+        return Annealer(self._trials(), self.genes, task, seed)
+
+
+@lru_cache(maxsize=8)
+def _workshop(program: ir.Program, gauge: int, upward: bool) -> _Workshop:
+    return _Workshop(program, Guide(program, gauge, upward))
+
+
+def climb(
+    program: ir.Program,
+    gauge: int,
+    upward: bool,
+    goal: int | None,
+    effort: float,
+    starts: Sequence[Record] = (),
+) -> Record | None:
+    """The game with the highest or lowest reading of the gauge that was found, cut short after that reading.
+
+    It stops at a reading that is at least as good as `goal`. None if no game had a reading.
+    """
+    shop, sign = _workshop(program, gauge, upward), 1 if upward else -1
+    wanted = UNLIMITED if goal is None else sign * goal
+    plans = np.zeros((len(starts), shop.genes.count), np.uint16)
+    if starts:
+        shop.genes.randomize(plans, np.random.default_rng(0), is_memoryless=False)
+    found = [
+        witnesses.adopt(program, shop.genes, *pair, gauge, sign) for pair in zip(starts, plans, strict=True)
+    ]
+    if shop.aims and not any(reading and sign * reading.value >= wanted for reading in found):
+        # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
+        work = int(effort * _SECOND)
+        best = _compete(_contenders(shop, list(plans), wanted, seed=work), work, wanted)
+        game = Steered(program, shop.genes, best.plan, replace(best.task, steps=best.steps))
+        found.append(witnesses.best_reading(game, gauge, sign))
+    readings = [reading for reading in found if reading]
+    return max(readings, key=lambda reading: sign * reading.value).record if readings else None
+
+
+def _contenders(shop: _Workshop, starts: list[Plans], goal: int, seed: int) -> list[Annealer]:
+    """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
+    tasks = [Task(aim, _FIRST_STEPS) for aim in range(shop.aims)]
+    if len(tasks) == 1:
+        tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in (1, 4)), *tasks]
+    annealers: list[Annealer] = []
+    for task in tasks:
+        # With one seed all start from the same plans, so a limit that cuts nothing short shows in the work.
+        annealers.append(annealer := shop.annealer(task, seed))
+        annealer.scatter(starts)
+        if annealer.fitness >= goal:
+            return [annealer]
+    if shop.aims > 1:
+        return annealers
+    kept = [annealers.pop()]
+    for annealer in sorted(annealers, key=lambda annealer: -annealer.work):
+        fitness, cost = annealer.report[FITNESS], annealer.report[WORK].sum()
+        if fitness.min() < fitness.max() and cost < 0.7 * kept[0].report[WORK].sum():
+            kept.insert(0, annealer)
+    return kept
+
+
+def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
+    """Rounds of growing length, each from a fresh start. Whoever has done best gets the most time."""
+
+    def leader() -> Annealer:
+        return max(annealers, key=lambda annealer: annealer.fitness)
+
+    length = _FIRST_ROUND
+    while (left := work - sum(a.work for a in annealers)) > 0 and leader().fitness < goal:
+        shares = [_LEADERS_SHARE if annealer is leader() else 1 for annealer in annealers]
+        for annealer, share in zip(annealers, shares, strict=True):
+            if annealer.fitness <= UNREACHED:
+                annealer.task = replace(annealer.task, steps=min(MAX_STEPS, 2 * annealer.task.steps))
+            if length > _FIRST_ROUND:
+                annealer.scatter()
+            allowance = (left if left < 2 * length else length) * share // sum(shares)
+            annealer.cool(ROAM, allowance * 2 // 3, goal)
+            annealer.cool(POLISH, allowance // 3, goal)
+            if annealer.fitness >= goal:
+                return annealer
+        generations = length // int(leader().report[WORK].sum())
+        length = int(length * (2 if generations < _SETTLED else _SLOW_GROWTH))
+    return leader()
+
+
+def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | None:
+    """A game that comes back to a position, without leaving `step` in between if one is given.
+
+    Plans without a memory do the same in the same position, so each either ends or repeats.
+    """
+    if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
+        return None
+    shop, work = _Workshop(program, None), int(effort * _SECOND)
+    annealers = [shop.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
+    while (spent := sum(annealer.work for annealer in annealers)) < work:
+        # A longer horizon waits until the shorter ones have had about as much as it will cost.
+        annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
+        annealer.scatter()
+        if annealer.fitness > WORST:
+            annealer.cool(POLISH, min(work - spent, _SHORTENING), UNLIMITED)
+            game = Steered(program, shop.genes, annealer.plan, replace(annealer.task, steps=annealer.steps))
+            return witnesses.first_repeat(game, step)
+    return None

@@ -1,0 +1,178 @@
+"""Plays plans and reports how they did. This is the interpreter's way; `native_trials` is the fast one."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardproof.engine.machine import Machine, Move
+from cardproof.engine.positions import positions
+from cardproof.engine.record import Record, record_of
+from cardproof.ir import program as ir
+from cardproof.ir.expr import INFINITY
+from cardproof.prove.search.annealing import plans
+from cardproof.prove.search.annealing.fitness import UNREACHED
+from cardproof.prove.search.annealing.plans import Genes, Plans
+from cardproof.syntax import limits
+from cardproof.syntax.diagnostics import CardproofError
+
+UNLIMITED = limits.LARGEST_NUMBER
+WORST = -limits.LARGEST_NUMBER
+# As an aim: a position that repeats, the sooner the fitter.
+REPEAT = -1
+# The rows of a report: the best fitness, and how far the game had got by then. Then its cost in all.
+FITNESS, STEPS, SHUFFLES, CHOICES, WORK = ROWS = range(5)
+# Work is counted in units of about a nanosecond of native code.
+GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 200, 55, 115, 5
+_SLOWDOWN = 250
+
+Report = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Task:
+    """Games are cut short after so many steps, shuffles or readings. A repeat stays `inside` that step."""
+
+    aim: int
+    steps: int
+    shuffles: int = UNLIMITED
+    readings: int = UNLIMITED
+    inside: str | None = None
+
+    @property
+    def chapters(self) -> int:
+        return 1 if self.aim == REPEAT else plans.CHAPTERS
+
+
+class Trials(Protocol):
+    """`play` reports on each of the `plans`, which the caller changes in place."""
+
+    plans: Plans
+
+    def play(self, task: Task) -> Report: ...
+
+
+class CutShort(Exception):
+    pass
+
+
+class Steered:
+    """One game by a plan. Iterating plays it, and yields at each head."""
+
+    def __init__(self, program: ir.Program, genes: Genes, plan: Plans, task: Task) -> None:
+        self._genes, self._task = genes, task
+        self._plan: list[int] = plan.tolist()
+        self.machine = Machine(program, self._shuffle)
+        self.shuffles: list[tuple[int, ...]] = []
+        self.made: list[tuple[int, Move]] = []
+        self.steps, self.work = 0, GAME_WORK
+        # `choices` counts those with an alternative, since the last shuffle.
+        self.choices = self._chapter = 0
+
+    def __iter__(self) -> Iterator[ir.Head]:
+        machine = self.machine
+        try:
+            while not isinstance(node := machine.run(), ir.End | ir.Fail):
+                if isinstance(node, ir.Head):
+                    self.steps += 1
+                    self.work += HEAD_WORK
+                    if self.steps > self._task.steps:
+                        return
+                    yield node
+                elif moves := machine.moves():
+                    self.work += CHOICE_WORK
+                    self.made.append((machine.at, self._favourite(moves) if len(moves) > 1 else moves[0]))
+                    machine.choose(self.made[-1][1])
+                else:
+                    machine.choose(None)
+        except (CutShort, CardproofError):
+            # A game that outgrows the engine's limits is as good as its readings so far.
+            return
+
+    def record(self, shuffles: int, moves: int) -> Record:
+        return record_of(self.machine.program, self.shuffles[:shuffles], self.made[:moves])
+
+    def _shuffle(self, pile: list[int]) -> list[int]:
+        if len(self.shuffles) == self._task.shuffles:
+            raise CutShort
+        genes, present = self._genes, set(pile)
+        self._chapter = len(self.shuffles) % self._task.chapters * genes.chapter
+        self.choices = 0
+        self.work += CARD_WORK * genes.cards
+        order = self._plan[self._chapter + genes.order : self._chapter + genes.liking]
+        self.shuffles.append(tuple(card for card in order if card in present))
+        return list(self.shuffles[-1])
+
+    def _favourite(self, moves: list[Move]) -> Move:
+        genes, plan = self._genes, self._plan
+        scripted = plan[self._chapter + genes.script + self.choices % plans.SCRIPT]
+        self.choices += 1
+        if scripted:
+            return moves[scripted * len(moves) >> plans.GENE_BITS]
+        seat, rated = self.machine.mover(), []
+        for index, offer in enumerate(self.machine.choice.offers):
+            own = [move for move in moves if move[0] == index]
+            habit = seat * len(genes.actions) + genes.actions.index(offer.action)
+            bias = plans.BIAS_WEIGHT * plan[genes.bias + habit]
+            if any(argument.type.name == "card" for argument in offer.arguments):
+                rated += [(bias + self._liking(move[1]), move) for move in own]
+            elif own:
+                rated.append(
+                    (bias + plans.INDIFFERENT, own[plan[genes.pick + habit] * len(own) >> plans.GENE_BITS])
+                )
+        return max(rated, key=lambda pair: pair[0])[1]
+
+    def _liking(self, values: tuple[int, ...]) -> int:
+        first, cards = self._chapter + self._genes.liking, self._genes.cards
+        return sum(self._plan[first + value % plans.GENE_VALUES % cards] for value in values) // len(values)
+
+
+class InterpretedTrials:
+    def __init__(self, program: ir.Program, genes: Genes, size: int) -> None:
+        self._program, self._genes = program, genes
+        self.plans = np.zeros((size, genes.count), np.uint16)
+
+    def play(self, task: Task) -> Report:
+        rows = []
+        for plan in self.plans:
+            game = Steered(self._program, self._genes, plan, task)
+            best = self._repeat(game, task) if task.aim == REPEAT else self._best_reading(game, task)
+            rows.append([*best, game.work * _SLOWDOWN])
+        return np.array(rows, np.int64).T
+
+    def _best_reading(self, game: Steered, task: Task) -> list[int]:
+        best, readings = [WORST, 0, 0, 0], 0
+
+        def note(_node: int, aim: int, fitness: int) -> None:
+            nonlocal readings
+            if aim == task.aim:
+                # The machine reports only what widens its range, so the range is kept empty.
+                game.machine.lows[aim] = INFINITY
+                if fitness > best[FITNESS]:
+                    best[:] = min(fitness, UNLIMITED), game.steps, len(game.shuffles), game.choices
+                readings += fitness > UNREACHED
+                if readings == task.readings:
+                    raise CutShort
+
+        game.machine.on_reading = note
+        for _ in game:
+            pass
+        return best
+
+    def _repeat(self, game: Steered, task: Task) -> list[int]:
+        """Brent's method, as in `LoopWatch`."""
+        kept: Hashable = None
+        streak = 0
+        for head in game:
+            if task.inside is not None and task.inside not in head.steps:
+                streak = 0
+                continue
+            streak += 1
+            position = positions(self._program).exact(game.machine)
+            if streak > 1 and position == kept:
+                return [-game.steps, game.steps, len(game.shuffles), game.choices]
+            if streak & streak - 1 == 0:
+                kept = position
+        return [WORST, 0, 0, 0]

@@ -1,0 +1,71 @@
+"""What the searches for one program share: its model, sample games, and the lemmas found so far."""
+
+import time
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from cardproof.engine.machine import Machine
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.invariants_and_rankings import Lemma
+from cardproof.prove.search.invariants.features import Feature, Features
+from cardproof.prove.search.invariants.generator import Guesser
+from cardproof.prove.search.random_play import Samples
+from cardproof.prove.search.vectorized import Array
+
+_LAPS = 150
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Workshop:
+    def __init__(self, model: Model, lemmas: list[Lemma]) -> None:
+        self.model, self.program, self.lemmas = model, model.program, lemmas
+        self.samples = Samples(model.program)
+        self.features = Features(model)
+        self._constants, self._moduli = self.features.constants(), self.features.moduli()
+        self.deadline = float("inf")
+        self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
+
+    def check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+    def jump(self, value: int, number: int) -> int:
+        """A bound at or above `value`, further off for each `number` from 1: first numbers in the rules."""
+        further = self._constants[bisect_left(self._constants, value) :]
+        if further and number < 4:
+            return further[min(len(further) - 1, 4 ** (number - 1) - 1)]
+        return int(value + (abs(value) + 8) * 4**number)
+
+    def known_at(self, head: int) -> list[Expr]:
+        return [e for lemma in self.lemmas for e in lemma.invariant.get(head, ())]
+
+    def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
+        """A new one, that knows the sampled positions."""
+        guesser = Guesser(features, self.program.players, self._constants, self._moduli)
+        if steps := self.samples.steps_to(head):
+            rows = self._rows(guesser, (head, "after"), [step.after for step in steps])
+            guesser.add(rows, [step.game for step in steps])
+            laps = {n: step.before for n, step in enumerate(steps) if step.before and step.before.at == head}
+            laps = dict(islice(laps.items(), _LAPS))
+            guesser.changes = rows[[*laps]] - self._rows(guesser, (head, "before"), [*laps.values()])
+        return guesser
+
+    def _rows(self, guesser: Guesser, key: object, positions: list[Machine]) -> Array:
+        columns = self._columns[key, self.samples.games]
+        missing = [leaf for leaf in guesser.leaves if leaf not in columns]
+        columns.update(zip(missing, read(positions, missing).T, strict=True))
+        return guesser.rows_for(columns, len(positions))
+
+
+def read(positions: Sequence[Machine], expressions: Sequence[Expr]) -> Array:
+    """A row for each position, and a column for each expression."""
+    rows = [position.evaluate(*expressions) for position in positions] if expressions else []
+    return np.array(rows, np.int64).reshape(len(positions), len(expressions))

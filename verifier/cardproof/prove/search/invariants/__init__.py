@@ -1,0 +1,1 @@
+"""Infers inductive invariants: by CEGIS from templates, or by reachability in the abstraction."""

@@ -1,0 +1,62 @@
+"""Finds the equations and congruences that a set of positions satisfies."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import gcd, lcm
+
+import numpy as np
+
+from cardproof.prove.search.invariants.candidate import Guess
+from cardproof.prove.search.vectorized import Array
+
+
+def laws_of(rows: Array, columns: list[int], largest_factor: int) -> list[Guess]:
+    offsets = rows[:, columns] - rows[0, columns]
+    varies = offsets.any(axis=0)
+    varying, offsets = (
+        [c for c, kept in zip(columns, np.atleast_1d(varies), strict=True) if kept],
+        offsets[:, varies],
+    )
+    found = [*_equations(rows[0], offsets, varying, largest_factor), *_strides(rows[0], offsets, varying)]
+    # The elimination is in floating point.
+    return [law for law in found if law.holds(rows).all()]
+
+
+def _strides(first: Array, offsets: Array, columns: list[int]) -> Iterator[Guess]:
+    strides = np.gcd.reduce(offsets, axis=0) if columns else np.zeros(0, np.int64)
+    for index in np.flatnonzero(strides > 1).tolist():
+        if len(np.unique(offsets[:, index])) > 2:
+            stride, column = int(strides[index]), columns[index]
+            yield Guess((), ((column, 1),), "==", int(first[column]) % stride, stride)
+
+
+def _equations(first: Array, offsets: Array, columns: list[int], largest_factor: int) -> Iterator[Guess]:
+    """Each column that is a linear function of earlier ones."""
+    gram = offsets.T.astype(float) @ offsets
+    # Elimination turns row i of `laws` into the combination of columns that is left of column i.
+    laws, scale = np.eye(len(columns)), gram.diagonal().copy()
+    freedom = 0
+    for index in range(len(columns)):
+        if gram[index, index] > 1e-9 * scale[index]:
+            ratios = gram[index + 1 :, index, None] / gram[index, index]
+            laws[index + 1 :] -= ratios * laws[index]
+            gram[index + 1 :] -= ratios * gram[index]
+            freedom += 1
+            continue
+        used = np.flatnonzero(abs(laws[index]) > 1e-6).tolist()
+        # With hardly more positions than unknowns, some law always fits.
+        if len(used) > 2 and len(offsets) < 2 * freedom + 3:
+            continue
+        factors = _whole(laws[index, used].tolist())
+        if max(map(abs, factors)) <= largest_factor:
+            terms = tuple((columns[i], factor) for i, factor in zip(used, factors, strict=True) if factor)
+            yield Guess((), terms, "==", sum(factor * int(first[column]) for column, factor in terms))
+
+
+def _whole(ratios: list[float]) -> list[int]:
+    if all(abs(ratio - round(ratio)) < 1e-6 for ratio in ratios):
+        return [*map(round, ratios)]
+    fractions = [Fraction(ratio).limit_denominator(120) for ratio in ratios]
+    multiple = lcm(*(fraction.denominator for fraction in fractions))
+    factors = [int(fraction * multiple) for fraction in fractions]
+    return [factor // gcd(*factors) for factor in factors]

@@ -1,0 +1,256 @@
+"""Picks the quantities that an invariant at a loop head may speak of."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cache
+from itertools import product
+from math import prod
+
+from cardproof.ir import build as b
+from cardproof.ir import dataflow, graph
+from cardproof.ir import program as ir
+from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
+from cardproof.prove.kernel.abstraction import folds
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.search.invariants.mined_terms import Borrowing, Part
+from cardproof.prove.search.vectorized import leaves, parts_of
+
+_MOST_VALUES = 17
+_MOST_WEIGHTS = 12
+_FEW_LAPS = 4
+
+
+class Use(IntEnum):
+    """Where a feature may stand in a guess. Any that is true or false may also name a case."""
+
+    CASE_ONLY = 0
+    ALONE = 1
+    IN_SUMS = 2
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Features of one `shape` differ only in the `seats` that they are about."""
+
+    expr: Expr
+    shape: object
+    seats: tuple[int, ...] = ()
+    use: Use = Use.IN_SUMS
+    # Counts steps for a claim, and so grows for as long as play goes on.
+    is_counter: bool = False
+    # A whole test or count from the rules, which the plainer features nearly spell out.
+    is_borrowed: bool = False
+
+    @property
+    def keeps_growing(self) -> bool:
+        return self.expr.high == INFINITY and not self.seats
+
+    @property
+    def may_be_case(self) -> bool:
+        return self.expr.is_truth and not (self.is_borrowed and self.expr.op in (Op.AND, Op.OR))
+
+    def where(self, test: Expr, use: Use, *label: object, seats: tuple[int, ...] = ()) -> "Feature":
+        return Feature(test, (self.shape, *label), self.seats + seats, use, is_borrowed=self.is_borrowed)
+
+    def each_value(self, use: Use) -> Iterator["Feature"]:
+        return (self.where(b.equal(self.expr, b.const(value)), use, value) for value in self.expr.values)
+
+
+class Features:
+    def __init__(self, model: Model) -> None:
+        self._program = program = model.program
+        self._live = dataflow.live_slots(program, for_claims=True)
+        self._fixed, self._empty = model.constant_slots, model.empty_zones
+        self._borrowing = Borrowing(program)
+        self._read_by_loops = set(leaves(self._borrowing.loop_tests))
+        self.at = cache(self._at)
+        self.ghosts_behind = cache(self._ghosts_behind)
+
+    def constants(self) -> list[int]:
+        """The numbers that the rules and claims mention: a true bound is often one of them."""
+        found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
+        compared = {a.data for e in found if e.op in (Op.LE, Op.EQ, Op.ITE) for a in e.args if a.is_const}
+        dealt = {n.count.data for n in self._program.nodes if isinstance(n, ir.Deal) and n.count.is_const}
+        numbers = {sign * n for n in (0, self._program.cards, *compared, *dealt) for sign in (1, -1)}
+        return sorted(numbers | {n - 1 for n in numbers})
+
+    def moduli(self) -> set[int]:
+        found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
+        return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const} - {0}
+
+    def is_watched_by_a_loop(self, e: Expr) -> bool:
+        return not self._read_by_loops.isdisjoint(leaves([e]))
+
+    def is_about_sums(self, gauge: int) -> bool:
+        return any(e.op is Op.SUM for e in subexpressions(self._borrowing.claimed(gauge)))
+
+    def _ghosts_behind(self, gauge: int) -> frozenset[int]:
+        """The ghost slots that this gauge depends on."""
+        slots = self._program.slots
+        assigns = [node for node in self._program.nodes if isinstance(node, ir.Assign)]
+        sources: dict[int, set[int]] = defaultdict(set)
+        for place, value in (change for node in assigns for change in node.changes):
+            for slot in place.values if slots[int(place.low)].role == "ghost" else ():
+                sources[slot] |= graph.slots_read([value])
+        found = graph.reachable(graph.slots_read(self._borrowing.claimed(gauge)), sources.__getitem__)
+        return frozenset(slot for slot in found if slots[slot].role == "ghost")
+
+    def _at(self, head: int, gauge: int, is_rich: bool) -> tuple[Feature, ...]:
+        """For a claim about this gauge. `is_rich` adds what the duties and the other claims look at."""
+        program, borrowing = self._program, self._borrowing
+        ghosts = self.ghosts_behind(gauge)
+        slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
+        slots = [slot for slot in slots if slot not in self._fixed[head]]
+        fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
+        claimed = subexpressions(borrowing.claimed(gauge))
+        plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
+        plain += self._sums([*claimed, *(borrowing.in_rules if is_rich else ())])
+        plain = [f for f in plain if not self._is_about_nothing(f.expr, head)]
+        totals = [*self._totals(plain), *self._entries_set(slots)]
+        plain += self._thresholds(plain, [*claimed, *borrowing.in_tests])
+        found: dict[Expr, Feature] = {}
+        for feature in (*plain, *self._borrowed(borrowing.parts(gauge, set(slots), fixed, is_rich)), *totals):
+            if not self._is_about_nothing(feature.expr, head):
+                found.setdefault(feature.expr, feature)
+        return tuple(found.values())
+
+    def _is_about_nothing(self, e: Expr, head: int) -> bool:
+        zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))
+        return all(zone and zone.is_const and zone.data in self._empty[head] for zone in zones)
+
+    def _zones(self) -> Iterator[Feature]:
+        for number, zone in enumerate(self._program.zones):
+            size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
+            yield size
+            yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
+            if zone.owner is not None:
+                last_card = size.where(b.equal(size.expr, b.ONE), Use.ALONE, 1)
+                yield replace(last_card, is_borrowed=True)
+
+    def _read(self, number: int) -> Expr:
+        slot = self._program.slots[number]
+        return b.load(b.const(number), slot.low, slot.high)
+
+    def _slot(self, number: int) -> Iterator[Feature]:
+        slot, value = self._program.slots[number], self._read(number)
+        shape, seats = _shape(slot.name, slot.owner) if slot.owner is not None else self._kin(number)
+        is_counter = slot.role == "ghost" and slot.high == INFINITY and not seats
+        own = Feature(value, shape, seats, Use.ALONE, is_counter)
+        if slot.card is not None or slot.name.endswith("by card"):
+            return
+        if slot.type.name == "card":
+            yield own.where(b.equal(value, b.NOTHING), Use.ALONE, "none")
+            zone = b.zone_of(value, len(self._program.zones))
+            for index, about in enumerate(self._program.zones):
+                label, seats = _shape(about.name, about.owner)
+                yield own.where(b.equal(zone, b.const(index)), Use.ALONE, "in", label, seats=seats)
+        elif value.is_truth:
+            yield own
+        elif slot.type.name == "player" or (slot.role == "local" and value.high == self._program.players - 1):
+            for case in value.values:
+                label, seats = (case, ()) if case == NONE else ("seat", (case,))
+                yield own.where(b.equal(value, b.const(case)), Use.ALONE, label, seats=seats)
+            if slot.type.name == "number" and value not in self._borrowing.indices:
+                yield replace(own, use=Use.IN_SUMS)
+        else:
+            if slot.type.name == "number":
+                yield replace(own, use=Use.IN_SUMS)
+            if value.high - value.low <= _MOST_VALUES:
+                yield from own.each_value(Use.ALONE)
+
+    def _kin(self, number: int) -> tuple[object, tuple[int, ...]]:
+        """A claim about every seat has a slot for each `old` value, all of one name."""
+        slots = self._program.slots
+        alike = [
+            n for n, slot in enumerate(slots) if slot.role == "ghost" and slot.name == slots[number].name
+        ]
+        if number not in alike or len(alike) % self._program.players:
+            return number, ()
+        group, seat = divmod(alike.index(number), self._program.players)
+        return (slots[number].name, group), (seat,)
+
+    def _sums(self, found: list[Expr]) -> Iterator[Feature]:
+        """Each weighing of cards, in each zone where it is used."""
+        cards = self._program.cards
+        used: dict[tuple[int, ...], dict[int, None]] = defaultdict(dict)
+        for e in found:
+            if e.op is Op.SUM and e.args[0].op is not Op.RANGE and e.args[0] is not b.WHOLE_DECK:
+                for weights in _weighings(e, cards):
+                    used[weights].update(dict.fromkeys(e.args[0].values))
+        item = b.bound(-1, 0, cards - 1)
+        for weights, zones in list(used.items())[:_MOST_WEIGHTS]:
+            for number in zones:
+                shape, seats = _shape(self._program.zones[number].name, self._program.zones[number].owner)
+                total = b.total(b.const(number), item, b.table(weights, item), cards)
+                yield Feature(total, (shape, weights), seats)
+
+    def _totals(self, plain: list[Feature]) -> Iterator[Feature]:
+        families: dict[object, list[Feature]] = defaultdict(list)
+        for feature in plain:
+            if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY and not feature.is_borrowed:
+                families[feature.shape].append(feature)
+        for shape, members in families.items():
+            # Members that read the same only say which seat one variable holds.
+            if len({tuple(leaves([member.expr])) for member in members}) > 1:
+                yield Feature(b.add(*(member.expr for member in members)), ("all", shape), (), members[0].use)
+
+    def _entries_set(self, slots: list[int]) -> Iterator[Feature]:
+        """For a variable with an entry for each suit, say: how many entries are set."""
+        families: dict[str, list[Expr]] = defaultdict(list)
+        for number in slots:
+            slot, value = self._program.slots[number], self._read(number)
+            if slot.role == "variable" and slot.owner is None and slot.card is None:
+                is_set = b.not_(b.equal(value, b.NOTHING)) if slot.low == NONE else value
+                families[slot.family].append(is_set)
+        return (Feature(b.add(*found), ("all", name)) for name, found in families.items() if len(found) > 1)
+
+    def _thresholds(self, plain: list[Feature], found: list[Expr]) -> list[Feature]:
+        """Whether a quantity has passed a number that the rules or the claim compare it with."""
+        numbers = {f.expr: f for f in plain if f.use is Use.IN_SUMS and f.expr.op is not Op.SUM}
+        cuts = [(f, 1) for f in numbers.values() if f.is_counter]
+        cuts += [(f, 0) for f in numbers.values() if f.expr.high == INFINITY]
+        for e in found:
+            if e.op in (Op.LE, Op.EQ) and any(arg.is_const for arg in e.args):
+                limit, value = e.args if e.args[0].is_const else e.args[::-1]
+                edges = [limit.data - 1, limit.data] if e.op is Op.EQ else [limit.data - e.args[0].is_const]
+                members = parts_of(value)[1:] if value.op in (Op.LOAD, Op.SIZE) else []
+                for feature in (numbers[member] for member in members if member in numbers):
+                    if feature.expr.high - feature.expr.low > _MOST_VALUES or feature.expr.op is Op.SIZE:
+                        cuts += [(feature, edge) for edge in edges]
+                    # A short loop may be in a different state each time round.
+                    if feature.expr.op is Op.LOAD and not feature.seats and max(edges) <= _FEW_LAPS:
+                        cuts += [(feature, edge) for edge in range(max(edges))]
+        return [
+            f.where(b.at_most(f.expr, b.const(edge)), Use.CASE_ONLY, "at most", edge)
+            for f, edge in dict.fromkeys(cuts)
+        ]
+
+    def _borrowed(self, parts: list[Part]) -> Iterator[Feature]:
+        for shape, seats, e in parts:
+            is_named = e.op is Op.LOAD and self._program.slots[int(e.args[0].low)].type.name != "number"
+            is_head_count = e.op is Op.LINEAR and all(arg.is_truth for arg in e.args)
+            is_intricate = is_head_count and any(arg.op in (Op.AND, Op.OR) for arg in e.args)
+            use = Use.ALONE if e.is_truth or is_named or is_intricate else Use.IN_SUMS
+            feature = Feature(e, shape, seats, use, is_borrowed=True)
+            if e.is_truth or not is_named:
+                yield feature
+            has_cases = is_named or (is_head_count and not is_intricate)
+            if has_cases and 1 < e.high - e.low <= _MOST_VALUES:
+                yield from feature.each_value(Use.ALONE)
+
+
+def _shape(name: str, owner: int | None) -> tuple[object, tuple[int, ...]]:
+    return (name, ()) if owner is None else (name.replace(f"[{owner}", "[_", 1), (owner,))
+
+
+def _weighings(total: Expr, cards: int) -> Iterator[tuple[int, ...]]:
+    item, body = total.data[0], total.args[1]
+    outside = folds.spine(item, [body])[1]
+    if prod(e.high - e.low + 1 for e in outside) <= _MOST_VALUES:
+        for case in product(*(map(b.const, e.values) for e in outside)):
+            fixed = folds.replace(body, item, dict(zip(outside, case, strict=True)))
+            weights = folds.weights_of(fixed, item, cards)
+            if weights and len(set(weights)) > 1:
+                yield weights

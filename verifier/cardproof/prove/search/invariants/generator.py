@@ -1,0 +1,209 @@
+"""Guesses facts that all known positions at a head satisfy, and that a given stray position does not."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice, permutations
+
+import numpy as np
+
+from cardproof.ir.expr import Expr
+from cardproof.prove.search.invariants.candidate import NEVER_HERE, Case, Guess, Scores, Subject, Terms
+from cardproof.prove.search.invariants.equalities import laws_of
+from cardproof.prove.search.invariants.features import Feature, Use
+from cardproof.prove.search.invariants.inequalities import Cases, Positions, Sums, as_bits, sums_of
+from cardproof.prove.search.vectorized import Array, evaluate, leaves
+
+# How many cases a guess combines, how many features it sums (0 for an equation), and how plausible that is.
+_STAGES = (
+    *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.7), (1, 1, 0.7), (1, 2, 0.3), (0, 3, 0.3), (1, 0, 0.15)),
+    *((2, 1, 0.2), (1, 3, 0.1), (2, 2, 0.05)),
+)
+_GOOD_ENOUGH = 0.2
+_LOPSIDED = 0.005
+_BORROWED = 0.9
+_ODD_MODULUS = 0.03
+# Fewer positions than this satisfy too many equations by accident.
+_CONVINCING = 6
+_MOST_PAIRS = 1_500
+_MOST_CASES_WITH_LAWS = 24
+
+
+class Guesser:
+    """Holds the positions known at one head as rows, with a column for each feature."""
+
+    def __init__(
+        self, features: Sequence[Feature], players: int, constants: Sequence[int], moduli: set[int]
+    ) -> None:
+        self._moduli = moduli
+        self._familiar = [*range(-2, 3), *constants]
+        self.features, self._players = features, players
+        self.leaves = leaves([feature.expr for feature in features])
+        self.expr: Callable[[Guess], Expr] = cache(lambda guess: guess.expr(features))
+        self._known = Positions(len(features))
+        # How the features changed on some laps from this head straight back to it.
+        self.changes: Array = np.zeros((0, len(features)), np.int64)
+        self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
+        self._columns_of = {f.expr: column for column, f in enumerate(features)}
+        self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
+        self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
+        self._sums: dict[int, Sums] = {}
+        self._laws: dict[Case, list[Guess]] = {}
+        self._fits: dict[Guess, bool] = {}
+        self._turned: dict[Guess, list[Guess]] = {}
+        self.plainness: Scores = np.array([_BORROWED if f.is_borrowed else 1.0 for f in features])
+        self._own_leaves = [leaves([feature.expr]) for feature in features]
+
+    def rows_for(self, known: dict[Expr, Array], count: int) -> Array:
+        """`known` has each leaf's value in `count` positions."""
+        rows = np.zeros((count, len(self.features)), np.int64)
+        for column, feature in enumerate(self.features):
+            rows[:, column] = evaluate(feature.expr, known)
+        return rows
+
+    def add(self, rows: Array, games: Sequence[int]) -> None:
+        """`games` numbers the game that each row is from."""
+        self._known.add(rows, games)
+        for row in rows.tolist() if self._laws or self._fits else ():
+            self._laws = {
+                case: laws for case, laws in self._laws.items() if all(law.holds_in(row) for law in laws)
+            }
+            self._fits = {guess: fits and guess.holds_in(row) for guess, fits in self._fits.items()}
+
+    def fits(self, guess: Guess) -> bool:
+        if guess not in self._fits:
+            self._fits[guess] = bool(guess.holds(self._known.rows).all())
+        return self._fits[guess]
+
+    def adopt(self, guess: Guess, theirs: Sequence[Feature]) -> Guess | None:
+        """A guess made at another head, if it can be said here and fits."""
+        if not all(theirs[column].expr in self._columns_of for column in guess.columns):
+            return None
+        case, terms = (
+            tuple(sorted((self._columns_of[theirs[column].expr], value) for column, value in pairs))
+            for pairs in (guess.case, guess.terms)
+        )
+        own = replace(guess, case=case, terms=terms)
+        return own if own.terms and self.fits(own) else None
+
+    # ---- Seats
+
+    def _seats(self, guess: Guess) -> list[int]:
+        return [*dict.fromkeys(seat for column in guess.columns for seat in self.features[column].seats)]
+
+    def _moved(self, guess: Guess, seats: dict[int, int]) -> Guess | None:
+        def moved(pairs: Terms) -> Terms:
+            features = (self.features[column] for column, _ in pairs)
+            keys = ((f.shape, tuple(seats[s] for s in f.seats)) for f in features)
+            return tuple(sorted((self._column[key], v) for key, (_, v) in zip(keys, pairs, strict=True)))
+
+        try:
+            return replace(guess, case=moved(guess.case), terms=moved(guess.terms))
+        except KeyError:
+            return None
+
+    def turned(self, guess: Guess) -> list[Guess]:
+        """The same guess about other seats, in the same order round the table."""
+        if guess not in self._turned:
+            seats = self._seats(guess)
+            turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
+            self._turned[guess] = [twin for turn in turns if seats and (twin := self._moved(guess, turn))]
+        return self._turned[guess]
+
+    def for_other_seats(self, guess: Guess) -> list[Guess]:
+        seats = self._seats(guess)
+        others = permutations(range(self._players), len(seats)) if len(seats) == 2 else ()
+        twins = [self._moved(guess, dict(zip(seats, new, strict=True))) for new in others]
+        if not all(twin and self.fits(twin) for twin in twins):
+            twins = []
+        return [twin for twin in (*twins, *self.turned(guess)) if twin and self.fits(twin)]
+
+    # ---- Ruling out a stray position
+
+    def relevance(self, of_leaves: dict[Expr, float]) -> Scores:
+        weights = [[of_leaves[leaf] for leaf in own] or [1.0] for own in self._own_leaves]
+        scores: Scores = np.array([(max(own) + sum(own) / len(own)) / 2 for own in weights])
+        return scores * self.plainness
+
+    def against(
+        self, stray: Array, relevance: Scores, reach: int, least: float, banned: set[Subject], most: int
+    ) -> list[tuple[float, Guess]]:
+        """The likeliest guesses that rule out `stray`, each with a score from `least` to 1.
+
+        `reach` is how many cases a guess may combine.
+        """
+        if not len(self._known.rows):
+            return [(1.0, NEVER_HERE)]
+        cases = cache(lambda depth: self._cases(stray, relevance, depth))
+        found: dict[object, tuple[float, Guess]] = {}
+        for depth, width, plausibility in _STAGES:
+            best = max((score for score, _ in found.values()), default=0.0)
+            if depth > reach or max(best, least) >= min(plausibility / 2, _GOOD_ENOUGH):
+                continue
+            if width:
+                stage = self._sums_of(width).passed_by(stray, self._known, cases(depth), relevance)
+            else:
+                stage = self._broken_laws(stray, cases(depth), relevance)
+            for score, guess in islice((x for x in stage if x[1].subject not in banned), 3 * most):
+                if plausibility * score < least:
+                    break
+                # What holds for one seat and not for the next is usually an accident of the samples.
+                is_even = all(map(self.fits, self.turned(guess)))
+                found.setdefault(self._gist(guess), (plausibility * score * (is_even or _LOPSIDED), guess))
+        ranked = sorted(found.values(), key=lambda pair: -pair[0])
+        return [(score, guess) for score, guess in ranked[:most] if score >= least]
+
+    def _gist(self, guess: Guess) -> object:
+        """The same for "if a then b" and "if not b then not a"."""
+        if len(guess.terms) == 1 and self.features[guess.terms[0][0]].expr.is_truth:
+            return frozenset(guess.columns)
+        return guess
+
+    def _sums_of(self, width: int) -> Sums:
+        if width not in self._sums:
+            varying = [column for column in self._numbers if np.ptp(self._known.rows[:, column])]
+            self._sums[width] = Sums(
+                sums_of(self.features, varying, width, self._players), width, self._familiar, self.changes
+            )
+        return self._sums[width]
+
+    def _cases(self, stray: Array, relevance: Scores, depth: int) -> Cases:
+        named: list[Case] = [()]
+        rows, weight = np.ones((1, len(self._known.rows)), bool), np.ones(1)
+        if depth:
+            rows = self._known.rows.T[self._truths] == stray[self._truths, None]
+            distinct: dict[bytes, int] = {}
+            for index in np.flatnonzero(rows.any(axis=1) & ~rows.all(axis=1)).tolist():
+                distinct.setdefault(rows[index].tobytes(), index)
+            columns, rows = self._truths[[*distinct.values()]], rows[[*distinct.values()]]
+            named, weight = [((c, int(stray[c])),) for c in columns.tolist()], relevance[columns]
+        if depth == 2:
+            both = (rows * self._known.weights) @ rows.T
+            # A pair is of use only if it is much narrower than each of its halves.
+            narrower = 1 - both / np.minimum.outer(both.diagonal(), both.diagonal())
+            promise = np.triu(np.outer(weight, weight) * np.sqrt(both * narrower), 1).ravel()
+            best = np.argsort(-promise, kind="stable")[: min(_MOST_PAIRS, np.count_nonzero(promise))]
+            x, y = np.divmod(best, len(rows))
+            named = [named[i] + named[j] for i, j in zip(x.tolist(), y.tolist(), strict=True)]
+            rows, weight = rows[x] & rows[y], weight[x] * weight[y]
+        return Cases(named, rows, as_bits(rows), rows @ self._known.weights, weight)
+
+    def _broken_laws(self, stray: Array, cases: Cases, relevance: Scores) -> Iterator[tuple[float, Guess]]:
+        found, row = [], stray.tolist()
+        for index in np.argsort(-cases.relevance, kind="stable")[:_MOST_CASES_WITH_LAWS].tolist():
+            case, size = cases.named[index], cases.sizes[index]
+            if size >= _CONVINCING and case not in self._laws:
+                laws = laws_of(self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000)
+                self._laws[case] = [replace(law, case=case) for law in laws if not (case and law.modulus)]
+            for law in self._laws.get(case, ()):
+                if not law.holds_in(row):
+                    weight = relevance[law.columns].mean() * relevance[law.columns].min() ** 0.5
+                    # Remainders are hard on the solver, and seldom matter unless the rules take them too.
+                    weight *= (
+                        1
+                        if not law.modulus or any(law.modulus % m == 0 for m in self._moduli)
+                        else _ODD_MODULUS
+                    )
+                    evidence = size / self._known.weights.sum() / max(1, len(law.terms) - 1)
+                    found.append((float(weight * evidence**0.5), law))
+        return iter(sorted(found, key=lambda pair: -pair[0]))
