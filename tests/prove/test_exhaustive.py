@@ -15,7 +15,7 @@ def test_a_few_generated_games(tmp_path):
 
 
 def test_a_lying_kernel_is_found_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(judge.Question, "verdict", lambda *_: "proved")
+    monkeypatch.setattr(judge.Property, "verdict", lambda *_: "proved")
     with pytest.raises(AssertionError, match="verdict='proved'"):
         for seed in range(12):
             trials.trial(seed, tmp_path)

@@ -17,7 +17,7 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.configure import applies, configure, table_sizes
 from cardproof.ir.lower import lower
-from cardproof.prove.claims import question_for
+from cardproof.prove.claims import property_for
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.evidence import Evidence, from_json
@@ -85,7 +85,7 @@ def proofs_of(game, texts):
     return tuple(result.claim for result in results if result.verdict == "proved"), reports[-1].evidence
 
 
-def violated_in_play(program, questions, games=20, pauses=600):
+def violated_in_play(program, properties, games=20, pauses=600):
     """Odd games favour the first move on offer, so that long runs of one move are tried too."""
     violated = set()
     for seed in range(games):
@@ -98,7 +98,7 @@ def violated_in_play(program, questions, games=20, pauses=600):
                 machine.choose(moves[0] if seed % 2 and chance.random() < 0.95 else chance.choice(moves))
             elif not isinstance(node, ir.Head):
                 break
-        for q in questions:
+        for q in properties:
             seen = machine.highs[q.gauge] if q.upward else -machine.lows[q.gauge]
             if q.form in ("max", "min"):
                 violated |= {q} if q.expected is not None and seen > q.sign * q.expected else set()
@@ -111,8 +111,8 @@ def check_mutant(folder, game, rules, texts):
     """Returns how many claims a played game violates, and how many old proofs of them were turned down."""
     job = job_for(load(write_rules(folder, rules, game)), texts)
     program = program_of(job)
-    questions = [question_for(gauge, claim, program.setup) for gauge, claim in enumerate(job.claims)]
-    violated = violated_in_play(program, questions)
+    properties = [property_for(gauge, claim, program.setup) for gauge, claim in enumerate(job.claims)]
+    violated = violated_in_play(program, properties)
     if not violated:
         return 0, 0
     fresh = decide(replace(job, claims=tuple(job.claims[q.gauge] for q in violated), timeout=20))
@@ -122,9 +122,9 @@ def check_mutant(folder, game, rules, texts):
     if graph.heads(program) != graph.heads(program_of(job_for(load(game), texts))):
         return len(violated), 0
     judge = judge_of(program, Evidence(from_json(evidence, program).lemmas))
-    for question in violated:
-        finding = judge.examine(question)
-        assert finding.reach > (-1 if question.expected is None else question.sign * question.expected)
+    for prop in violated:
+        finding = judge.examine(prop)
+        assert finding.reach > (-1 if prop.expected is None else prop.sign * prop.expected)
     return len(violated), sum(job.claims[q.gauge].name.text in proved for q in violated)
 
 

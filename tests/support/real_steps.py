@@ -134,9 +134,9 @@ class StepFormula:
                     yield visit.state.value(nodes[at].value), step.readings[at]
             else:
                 yield visit.condition, int(at in step.shuffles)
-                table = model.after(nodes[at], visit.state).table
+                placement = model.after(nodes[at], visit.state).placement
                 for place, card in enumerate(step.shuffles.get(at, ())):
-                    yield table.place(b.const(card)), place
+                    yield placement.place(b.const(card)), place
         for head, visit in stretch.arrivals.items():
             yield visit.condition, int(head == step.after.at)
         if isinstance(nodes[step.after.at], ir.Head):

@@ -13,7 +13,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Sighting, from_json, to_json
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, Ranking, is_valid
-from cardproof.prove.kernel.judge import Question
+from cardproof.prove.kernel.properties import Property
 from support.deciding import DRAWING, judge_of, program_with
 
 HOLDS = Limit(0, 1, None)
@@ -34,9 +34,9 @@ class Drawing:
     def lemma(self, *invariant, goals=(HOLDS,), detail=Detail.COUNTS):
         return Lemma(detail, {self.head: invariant}, goals)
 
-    def verdict(self, question, lemmas=(), games=None):
-        finding = judge_of(self.program, Evidence([*lemmas], games or {})).examine(question)
-        return question.verdict(finding.seen, finding.reach)
+    def verdict(self, prop, lemmas=(), games=None):
+        finding = judge_of(self.program, Evidence([*lemmas], games or {})).examine(prop)
+        return prop.verdict(finding.seen, finding.reach)
 
     def accepted(self, lemmas):
         return judge_of(self.program, Evidence(lemmas)).lemmas
@@ -84,8 +84,8 @@ def test_a_proof_of_one_claim_says_nothing_of_another(tmp_path):
     game = Drawing(tmp_path, "at end: n == 9")
     other = game.lemma(game.all_counted, goals=(Limit(1, 1, None), Ranking("draw", {})))
     assert len(game.accepted([other])) == 1
-    assert game.verdict(Question(0, "holds"), [other]) == "unknown"
-    assert game.verdict(Question(0, "ends"), [other]) == "unknown"
+    assert game.verdict(Property(0, "holds"), [other]) == "unknown"
+    assert game.verdict(Property(0, "ends"), [other]) == "unknown"
 
 
 def test_lemmas_cannot_lean_on_each_other_in_a_circle(tmp_path):
@@ -113,7 +113,7 @@ def test_bounds_that_a_search_gives_an_expression_are_not_believed(tmp_path):
         b.less(b.ZERO, game.stock), mention, b.at_most(game.n, b.const(3)), detail=Detail.CARDS
     )
     assert is_valid(game.model, [], forged)
-    assert game.verdict(Question(0, "holds"), [forged]) == "unknown"
+    assert game.verdict(Property(0, "holds"), [forged]) == "unknown"
 
 
 def test_an_expression_with_wrong_bounds_is_handed_to_nobody_else():
@@ -205,12 +205,12 @@ IN_ORDER = (tuple(range(8)),)
 )
 def test_a_game_counts_for_what_its_replay_shows(tmp_path, record, verdict):
     games = {(0, "low"): Sighting(record, 0, "")}
-    assert Drawing(tmp_path, "n < 3").verdict(Question(0, "holds"), games=games) == verdict
+    assert Drawing(tmp_path, "n < 3").verdict(Property(0, "holds"), games=games) == verdict
 
 
 def test_a_game_does_not_reach_a_value_by_saying_so(tmp_path):
     games = {(0, "high"): Sighting(Record(IN_ORDER, ("draw",) * 8), 9, "")}
-    assert Drawing(tmp_path, "max n == 8").verdict(Question(0, "max", 8), games=games) == "unknown"
+    assert Drawing(tmp_path, "max n == 8").verdict(Property(0, "max", 8), games=games) == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -224,8 +224,8 @@ def test_a_game_does_not_reach_a_value_by_saying_so(tmp_path):
 )
 def test_a_loop_must_come_round(tmp_path, moves, step, verdict):
     games = {(0, "loop"): Sighting(Record(IN_ORDER, moves), 0, "")}
-    question = Question(0, "ends", step=step)
-    assert Drawing(tmp_path, "ends", may_wait=True).verdict(question, games=games) == verdict
+    prop = Property(0, "ends", step=step)
+    assert Drawing(tmp_path, "ends", may_wait=True).verdict(prop, games=games) == verdict
 
 
 # ---- The stored form

@@ -5,11 +5,11 @@ import pytest
 from cardproof.check.loader import claim_from_text, load
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from cardproof.prove.claims import question_for
+from cardproof.prove.claims import property_for
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
-from cardproof.prove.search.context import Workshop
+from cardproof.prove.search.context import Context
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import FACES, QUICK, SUMS, THOROUGH
 from cardproof.prove.search.ledger import Ledger
@@ -23,23 +23,23 @@ class Bench:
         ruleset = load(write_rules(folder, rules))
         setup, claim = configure(ruleset), claim_from_text(ruleset, text)
         self.model, self.evidence = Model(lower(setup, [claim])), Evidence()
-        self.question = question_for(0, claim, setup)
-        workshop, ledger = Workshop(self.model, self.evidence.lemmas), Ledger(self.evidence)
+        self.prop = property_for(0, claim, setup)
+        context, ledger = Context(self.model, self.evidence.lemmas), Ledger(self.evidence)
         self.games, self.proofs = (
-            GameSearches(workshop, ledger, 1, 0.2),
-            ProofSearches(workshop, ledger, 1, False),
+            GameSearches(context, ledger, 1, 0.2),
+            ProofSearches(context, ledger, 1, False),
         )
 
-    def guess(self, tactic):
-        self.games.play(self.question)
-        self.proofs.guess(tactic, self.question)
+    def infer(self, strategy):
+        self.games.play(self.prop)
+        self.proofs.infer(strategy, self.prop)
         return self.verdict()
 
     def verdict(self):
         judge = judge_of(self.model.program, self.evidence)
         assert len(judge.lemmas) == len(self.evidence.lemmas)
-        finding = judge.examine(self.question)
-        return self.question.verdict(finding.seen, finding.reach)
+        finding = judge.examine(self.prop)
+        return self.prop.verdict(finding.seen, finding.reach)
 
 
 def looping(variables, actions, condition="true"):
@@ -73,32 +73,32 @@ INVARIANTS = {
 @pytest.mark.parametrize(("rules", "claim"), INVARIANTS.values(), ids=INVARIANTS)
 def test_guessing_finds(tmp_path, rules, claim):
     bench = Bench(tmp_path, rules, claim)
-    assert bench.guess(QUICK) == "proved"
+    assert bench.infer(QUICK) == "proved"
     assert any(bench.evidence.lemmas[0].invariant.values())
 
 
 def test_a_bound_is_followed_past_all_the_games_played(tmp_path):
     rules = looping({"a": 0}, {"up": "a += 1", "back": "a = 0", "again": "a = 0"}, "a < 30")
     bench = Bench(tmp_path, rules, "max a")
-    assert bench.guess(THOROUGH) == "unknown"
+    assert bench.infer(THOROUGH) == "unknown"
     assert bench.evidence.lemmas[0].goals[0].high == 30
 
 
 def test_a_ranking_of_two_quantities_that_fall_in_turn(tmp_path):
     actions = {"small": "b -= 1", "large": "a -= 1; b = 3 * a + 5"}
     bench = Bench(tmp_path, looping({"a": 6, "b": 5}, actions, "a > 0 and b > 0"), "ends")
-    assert bench.guess(QUICK) == "proved"
+    assert bench.infer(QUICK) == "proved"
 
 
 def test_no_ranking_is_found_for_a_game_that_can_go_round(tmp_path):
     bench = Bench(tmp_path, looping({"a": 9}, {"down": "a -= 1", "up": "a = min(a + 1, 9)"}, "a > 0"), "ends")
-    assert bench.guess(THOROUGH) == "unknown"
+    assert bench.infer(THOROUGH) == "unknown"
 
 
 def test_the_walk_proves_what_no_straight_line_can(tmp_path):
     rules = looping({"a": 1}, {"double": "a = 2 * a mod 31"})
     bench = Bench(tmp_path, rules, "before double: a * a != 9 and a * a != 144")
-    bench.proofs.walk(bench.question)
+    bench.proofs.reachability(bench.prop)
     assert bench.verdict() == "proved"
     assert bench.evidence.lemmas[-1].method == "walk"
 
@@ -119,7 +119,7 @@ main:
 
 def test_sums_over_cards_are_brought_in_when_sizes_are_not_enough(tmp_path):
     bench = Bench(tmp_path, ACES_ASIDE, "laid <= 2")
-    assert [bench.guess(QUICK), bench.guess(SUMS)] == ["unknown", "proved"]
+    assert [bench.infer(QUICK), bench.infer(SUMS)] == ["unknown", "proved"]
 
 
 def test_single_cards_are_looked_at_only_in_the_stretch_that_needs_it(tmp_path):
@@ -134,7 +134,7 @@ def test_single_cards_are_looked_at_only_in_the_stretch_that_needs_it(tmp_path):
         win 0
     """
     bench = Bench(tmp_path, rules, "at end: last in hand[1]")
-    assert [bench.guess(SUMS), bench.guess(FACES)] == ["unknown", "proved"]
+    assert [bench.infer(SUMS), bench.infer(FACES)] == ["unknown", "proved"]
     assert bench.evidence.lemmas[0].detail is Detail.FACES
 
 
@@ -153,7 +153,7 @@ def test_the_solver_finds_a_rare_deal(tmp_path):
     """
     claim = "at end: possible all(c.rank == ace for c in hand[0]) and all(c.rank == two for c in hand[1])"
     bench = Bench(tmp_path, rules, claim)
-    bench.games.play(bench.question)
+    bench.games.play(bench.prop)
     assert bench.verdict() == "unknown"
-    bench.games.unroll(bench.question)
+    bench.games.bmc(bench.prop)
     assert bench.verdict() == "proved"

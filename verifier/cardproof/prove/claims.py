@@ -1,4 +1,4 @@
-"""From a claim to the kernel's question, and from the kernel's finding to a result."""
+"""From a claim to the kernel's property, and from the kernel's finding to a result."""
 
 from dataclasses import replace
 
@@ -9,7 +9,8 @@ from cardproof.ir.setup import Setup
 from cardproof.prove.exhibits import exhibit
 from cardproof.prove.kernel.evidence import Ending, Searched
 from cardproof.prove.kernel.invariants_and_rankings import Limit, probe_tests
-from cardproof.prove.kernel.judge import Finding, Question
+from cardproof.prove.kernel.judge import Finding
+from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import BY_CONSTRUCTION, NOT_CHECKED, Result
 from cardproof.syntax import tree
 
@@ -17,11 +18,11 @@ from cardproof.syntax import tree
 ABOUT_FAULTS = ("never_stuck", "no_errors")
 
 
-def question_for(gauge: int, claim: tree.Claim, setup: Setup) -> Question:
+def property_for(gauge: int, claim: tree.Claim, setup: Setup) -> Property:
     assertion = claim.assertion
     assert assertion is not None
     expected = constants(setup).constant(assertion.expected) if assertion.expected else None
-    return Question(gauge, assertion.form, expected, assertion.step.text if assertion.step else "main")
+    return Property(gauge, assertion.form, expected, assertion.step.text if assertion.step else "main")
 
 
 def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str) -> Result:
@@ -33,11 +34,11 @@ def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str) -> Resu
 
 
 def result_for(
-    program: Program, claim: tree.Claim, question: Question, finding: Finding, searched: Searched | None
+    program: Program, claim: tree.Claim, property: Property, finding: Finding, searched: Searched | None
 ) -> Result:
     assert claim.assertion is not None
-    verdict = question.verdict(finding.seen, finding.reach)
-    shows_game = finding.game is not None and (question.is_extreme or finding.seen >= int(question.upward))
+    verdict = property.verdict(finding.seen, finding.reach)
+    shows_game = finding.game is not None and (property.is_extreme or finding.seen >= int(property.upward))
     methods = [lemma.method for lemma in finding.lemmas[-1:]]
     if _is_by_construction(program, claim.assertion, finding):
         methods = [BY_CONSTRUCTION]
@@ -47,14 +48,14 @@ def result_for(
     result = replace(undecided(claim, program.setup, method, ""), verdict=verdict)
     if finding.game and shows_game:
         result = replace(result, exhibit=exhibit(program, claim.assertion, finding.game))
-    if question.is_extreme:
+    if property.is_extreme:
         seen, reach = (
-            question.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
+            property.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
         )
-        low, high = (seen, reach) if question.upward else (reach, seen)
+        low, high = (seen, reach) if property.upward else (reach, seen)
         result = replace(result, low=low, high=high, value=seen if seen == reach else None)
-    warnings = _vacuity(question, finding, result) + _no_longer_open(result)
-    return replace(result, reason=_reason(question, finding, result, searched), warnings=warnings)
+    warnings = _vacuity(property, finding, result) + _no_longer_open(result)
+    return replace(result, reason=_reason(property, finding, result, searched), warnings=warnings)
 
 
 def _is_by_construction(program: Program, assertion: tree.Assertion, finding: Finding) -> bool:
@@ -86,20 +87,20 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
-def _reason(question: Question, finding: Finding, result: Result, searched: Searched | None) -> str:
-    if question.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
+def _reason(property: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
+    if property.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return "No game gets to a moment where this is looked at."
     if result.verdict == "unknown":
         return _why_unknown(searched) if searched else "It has not been looked into."
-    if result.verdict == "refuted" and question.form == "possible":
+    if result.verdict == "refuted" and property.form == "possible":
         return "It is proved that this never happens."
     if (
         result.verdict == "refuted"
-        and question.expected is not None
-        and finding.reach < question.sign * question.expected
+        and property.expected is not None
+        and finding.reach < property.sign * property.expected
     ):
-        side = "above" if question.upward else "below"
-        return f"It is proved never to go {side} {question.sign * int(finding.reach)}."
+        side = "above" if property.upward else "below"
+        return f"It is proved never to go {side} {property.sign * int(finding.reach)}."
     return ""
 
 
@@ -113,12 +114,12 @@ def _why_unknown(searched: Searched) -> str:
             return f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
 
 
-def _vacuity(question: Question, finding: Finding, result: Result) -> tuple[str, ...]:
+def _vacuity(property: Property, finding: Finding, result: Result) -> tuple[str, ...]:
     rests_on_proof = result.verdict == {
         "holds": "proved",
         "has_outcome": "proved",
         "possible": "refuted",
-    }.get(question.form)
+    }.get(property.form)
     if not rests_on_proof or finding.game:
         return ()
     if finding.reach == -INFINITY:

@@ -12,11 +12,12 @@ from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, store
-from cardproof.prove.claims import ABOUT_FAULTS, question_for, result_for
+from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
-from cardproof.prove.kernel.judge import Judge, Question
+from cardproof.prove.kernel.judge import Judge
+from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.results import IdleRule, Result
 
@@ -43,12 +44,12 @@ class _Decider:
         asked = {claim.assertion.form for claim in job.claims if claim.assertion}
         self._claims = [*job.claims, *(standard_claim(form) for form in ABOUT_FAULTS if form not in asked)]
         self._program = program = lower(setup, self._claims, job.watch_rules)
-        self._questions = [question_for(gauge, claim, setup) for gauge, claim in enumerate(self._claims)]
+        self._properties = [property_for(gauge, claim, setup) for gauge, claim in enumerate(self._claims)]
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
-        self._rules = [Question(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
+        self._rules = [Property(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
         self._path = (
-            store.evidence_path(program, self._questions, [*job.witnesses.items()]) if job.cache else None
+            store.evidence_path(program, self._properties, [*job.witnesses.items()]) if job.cache else None
         )
         self._seconds = dict(job.seconds)
         if job.evidence is not None:
@@ -87,32 +88,36 @@ class _Decider:
     def _search(self, is_careful: bool) -> None:
         job = self._job
         waiting = [
-            q for q in (*self._questions, *self._rules) if self._ending(q.gauge) in (None, Ending.OUT_OF_TIME)
+            q
+            for q in (*self._properties, *self._rules)
+            if self._ending(q.gauge) in (None, Ending.OUT_OF_TIME)
         ]
         if not waiting or not job.search:
             return
-        from cardproof.prove.search.portfolio import Prover
+        from cardproof.prove.search.portfolio import Portfolio
 
-        self._prover = Prover(Model(self._program), self._evidence, len(job.claims), job.effort, is_careful)
-        for question in waiting:
-            self._prover.games.try_witnesses(question, job.witnesses.get(question.gauge, []))
-        attempts: dict[int, list[str]] = {question.gauge: [] for question in waiting}
+        self._portfolio = Portfolio(
+            Model(self._program), self._evidence, len(job.claims), job.effort, is_careful
+        )
+        for property in waiting:
+            self._portfolio.games.try_witnesses(property, job.witnesses.get(property.gauge, []))
+        attempts: dict[int, list[str]] = {property.gauge: [] for property in waiting}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
-            for question in waiting:
-                if self._ending(question.gauge) is not Ending.SETTLED:
-                    with self._working_on(question):
-                        self._attempt(question, is_hard, attempts[question.gauge])
+            for property in waiting:
+                if self._ending(property.gauge) is not Ending.SETTLED:
+                    with self._working_on(property):
+                        self._attempt(property, is_hard, attempts[property.gauge])
         # The kernel builds a model of its own, and two need not be held at once.
-        del self._prover
+        del self._portfolio
 
     @contextmanager
-    def _working_on(self, question: Question) -> Iterator[None]:
+    def _working_on(self, property: Property) -> Iterator[None]:
         from cardproof.prove.search.context import OutOfTime
 
-        gauge, started = question.gauge, time.monotonic()
+        gauge, started = property.gauge, time.monotonic()
         allowed = self._job.timeout - self._seconds.get(gauge, 0.0)
-        self._prover.workshop.deadline = started + allowed
+        self._portfolio.context.deadline = started + allowed
         self._announce(gauge, allowed)
         try:
             yield
@@ -120,32 +125,36 @@ class _Decider:
             self._evidence.searched[gauge] = Searched(Ending.OUT_OF_TIME)
         self._seconds[gauge] = self._seconds.get(gauge, 0.0) + time.monotonic() - started
 
-    def _attempt(self, question: Question, is_hard: bool, attempts: list[str]) -> None:
-        prover, gauge, searched = self._prover, question.gauge, self._evidence.searched
-        prover.workshop.check_time()
+    def _attempt(self, property: Property, is_hard: bool, attempts: list[str]) -> None:
+        portfolio, gauge, searched = self._portfolio, property.gauge, self._evidence.searched
+        portfolio.context.check_time()
         if gauge < len(self._job.claims):
-            plan = prover.hard_searches if is_hard else prover.easy_searches
-            if self._settles(question, plan(question, self._claims[gauge].expectation), attempts):
+            plan = portfolio.hard_searches if is_hard else portfolio.easy_searches
+            if self._settles(property, plan(property, self._claims[gauge].expectation), attempts):
                 searched[gauge] = Searched(Ending.SETTLED)
-                prover.finish(question)
+                portfolio.finish(property)
             elif is_hard:
                 searched[gauge] = Searched(Ending.IN_VAIN, tuple(dict.fromkeys(attempts)))
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
-            is_settled = self._evidence.lemmas and self._settles(question, prover.brief_searches(), attempts)
+            is_settled = self._evidence.lemmas and self._settles(
+                property, portfolio.brief_searches(), attempts
+            )
             searched[gauge] = Searched(Ending.SETTLED if is_settled else Ending.IN_VAIN)
         elif is_hard:
-            self._settles(question, prover.brief_searches(), attempts)
-            searched[gauge] = Searched(Ending.SETTLED if prover.ledger.seen(question) > 0 else Ending.IN_VAIN)
+            self._settles(property, portfolio.brief_searches(), attempts)
+            searched[gauge] = Searched(
+                Ending.SETTLED if portfolio.ledger.seen(property) > 0 else Ending.IN_VAIN
+            )
             self._evidence.games.pop((gauge, "high"), None)
 
-    def _settles(self, question: Question, searches: "list[Search]", attempts: list[str]) -> bool:
+    def _settles(self, property: Property, searches: "list[Search]", attempts: list[str]) -> bool:
         for name, search in searches:
-            if not self._prover.ledger.is_settled(question):
-                self._prover.workshop.check_time()
-                search(question)
+            if not self._portfolio.ledger.is_settled(property):
+                self._portfolio.context.check_time()
+                search(property)
                 attempts.append(name)
-        return self._prover.ledger.is_settled(question)
+        return self._portfolio.ledger.is_settled(property)
 
     # ---- Judging
 
@@ -154,17 +163,17 @@ class _Decider:
         self._announce(None, max(job.timeout, _LEAST_CHECKING_TIME) * len(self._claims))
         started = time.monotonic()
         judge = Judge(program, json.dumps(to_json(self._evidence)))
-        findings = [judge.examine(question) for question in self._questions]
+        findings = [judge.examine(property) for property in self._properties]
         share = (time.monotonic() - started) / len(job.claims)
         results = [
-            result_for(program, claim, question, finding, self._evidence.searched.get(question.gauge))
-            for claim, question, finding in zip(self._claims, self._questions, findings, strict=True)
+            result_for(program, claim, property, finding, self._evidence.searched.get(property.gauge))
+            for claim, property, finding in zip(self._claims, self._properties, findings, strict=True)
         ]
-        doubts = _doubts(self._questions, results)
+        doubts = _doubts(self._properties, results)
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
-            question = self._questions[gauge]
-            is_proof = question.rests_on_proof(finding.seen, finding.reach)
-            caveats = doubts if is_proof and question.form not in ABOUT_FAULTS else ()
+            property = self._properties[gauge]
+            is_proof = property.rests_on_proof(finding.seen, finding.reach)
+            caveats = doubts if is_proof and property.form not in ABOUT_FAULTS else ()
             checks = judge.certificate(finding) if is_proof and job.certificates else None
             if checks:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
@@ -176,7 +185,7 @@ class _Decider:
             )
         return judge, results
 
-    def _idle(self, rule: Question, judge: Judge) -> IdleRule | None:
+    def _idle(self, rule: Property, judge: Judge) -> IdleRule | None:
         """Nothing is said of a rule that the searches had no time for."""
         if self._ending(rule.gauge) is not Ending.IN_VAIN:
             return None
@@ -184,10 +193,10 @@ class _Decider:
         return IdleRule(gauge.name, gauge.span, judge.examine(rule).reach < 1)
 
 
-def _doubts(questions: list[Question], results: list[Result]) -> tuple[str, ...]:
+def _doubts(properties: list[Property], results: list[Result]) -> tuple[str, ...]:
     return tuple(
-        f"This covers {_CUT_SHORT[question.form]} only up to that point, and "
+        f"This covers {_CUT_SHORT[property.form]} only up to that point, and "
         + ("there are such games." if result.verdict == "refuted" else "those are not ruled out.")
-        for question, result in zip(questions, results, strict=True)
-        if question.form in ABOUT_FAULTS and result.verdict != "proved"
+        for property, result in zip(properties, results, strict=True)
+        if property.form in ABOUT_FAULTS and result.verdict != "proved"
     )

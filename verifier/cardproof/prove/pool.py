@@ -19,7 +19,7 @@ from cardproof.prove.claims import undecided
 from cardproof.prove.jobs import Job
 from cardproof.prove.messages import Breakdown, Outcome, Progress
 
-# A worker notices its own limit between two questions to the solver. It gets this long to do so.
+# A worker notices its own limit between two queries to the solver. It gets this long to do so.
 _GRACE = 1.0
 # Seconds for a worker to start and to write the game out, before it turns to any claim.
 _LOADING = 60.0

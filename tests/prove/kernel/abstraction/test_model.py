@@ -186,10 +186,10 @@ def _too_tight(_room, weights, amount, count):
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "detail"),
     [
-        (placements.CardMoved, "_place", lambda table, card: table._before.place(card), Detail.COUNTS),
-        (placements.Shuffled, "_place", lambda table, card: table.before.place(card), Detail.COUNTS),
+        (placements.CardMoved, "_place", lambda cards, card: cards._before.place(card), Detail.COUNTS),
+        (placements.Shuffled, "_place", lambda cards, card: cards.before.place(card), Detail.COUNTS),
         (placements.Room, "could_weigh", _too_tight, Detail.COUNTS),
-        (placements.Table, "_are_apart", lambda table, card, other: b.at_most(card, other), Detail.FACES),
+        (placements.Placement, "_are_apart", lambda cards, card, other: b.at_most(card, other), Detail.FACES),
         (folds, "outranks", lambda keys, others: b.less(keys[0], others[0]), Detail.CARDS),
         (model.Model, "_has_move", lambda _model, offer: b.FALSE, Detail.COUNTS),
     ],

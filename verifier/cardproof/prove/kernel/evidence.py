@@ -61,8 +61,8 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
             rows.append([e.op.name, [numbers[arg] for arg in e.args], data])
         return numbers[root]
 
-    def by_head(table: Any) -> list[Any]:
-        return [[head, [number(e) for e in exprs]] for head, exprs in table.items()]
+    def by_head(rows_at: Any) -> list[Any]:
+        return [[head, [number(e) for e in exprs]] for head, exprs in rows_at.items()]
 
     def goal(goal: Goal) -> list[Any]:
         if isinstance(goal, Limit):
@@ -87,9 +87,9 @@ def from_json(content: Any, program: Program) -> Evidence:
         exprs.append(_expression(Op[name], [exprs[index] for index in args], data, program))
 
     def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
-        table = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
-        _require(not any(e.free for row in table.values() for e in row))
-        return table
+        rows_at = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
+        _require(not any(e.free for row in rows_at.values() for e in row))
+        return rows_at
 
     def goal(first: Any, *rest: Any) -> Goal:
         if isinstance(first, str):

@@ -184,7 +184,7 @@ def needs_a_solver(model: Model, goal: Goal) -> bool:
 
 
 def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
-    """The questions that `is_valid` asks, for any solver to confirm."""
+    """The queries that `is_valid` asks, for any solver to confirm."""
     parts = [PRELUDE]
     for index, lemma in enumerate(lemmas):
         for origin, scene, paths in _queries(model, lemmas[:index], lemma):

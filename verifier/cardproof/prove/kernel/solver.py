@@ -52,7 +52,7 @@ class Solver:
 
     def check(self, assumptions: Sequence[str] = (), effort: int = EFFORT, insists: bool = True) -> Answer:
         """If it `insists`, each engine has a try before the answer is unknown."""
-        question = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else _SIMPLIFY_AND_CHECK
+        query = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else _SIMPLIFY_AND_CHECK
         answer: Answer = "unknown" if assumptions else self._answer("(check-sat)", min(effort, _GLANCE))
         allowances = [*dict.fromkeys([min(effort, _FIRST_TRY), effort])]
         for number, (allowance, _) in enumerate(
@@ -61,12 +61,12 @@ class Solver:
             if answer == "unknown":
                 if number:
                     self._restart()
-                answer = self._answer(question, allowance)
+                answer = self._answer(query, allowance)
         return answer
 
-    def _answer(self, question: str, effort: int) -> Answer:
+    def _answer(self, query: str, effort: int) -> Answer:
         try:
-            answer = self._ask(f"(set-option :rlimit {effort}) {question} (set-option :rlimit 0)").strip()
+            answer = self._ask(f"(set-option :rlimit {effort}) {query} (set-option :rlimit 0)").strip()
         except self._z3.Z3Exception as problem:
             if "resource limit" not in str(problem) and "canceled" not in str(problem):
                 raise

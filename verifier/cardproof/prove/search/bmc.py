@@ -10,8 +10,8 @@ from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import START, Model, Stretch
 from cardproof.prove.kernel.invariants_and_rankings import Limit, within
-from cardproof.prove.search.context import Workshop
-from cardproof.prove.search.incremental_solver import Session
+from cardproof.prove.search.context import Context
+from cardproof.prove.search.incremental_solver import IncrementalSolver
 
 _MOST_STRETCHES = 8
 _MOST_CARDS = 64
@@ -25,9 +25,9 @@ class _Shuffle:
     places: list[Expr]
 
 
-def short_game(workshop: Workshop, limit: Limit) -> Record | None:
+def short_game(context: Context, limit: Limit) -> Record | None:
     """A game of a few stretches that, by the card model, takes the gauge beyond the limit."""
-    program = workshop.program
+    program = context.program
     if program.cards > _MOST_CARDS:
         return None
     model = Model(program)
@@ -35,7 +35,7 @@ def short_game(workshop: Workshop, limit: Limit) -> Record | None:
     for _ in range(_MOST_STRETCHES):
         if not pending:
             break
-        workshop.check_time()
+        context.check_time()
         way = pending.pop(0)
         last = way[-1]
         failures = [
@@ -52,14 +52,14 @@ def short_game(workshop: Workshop, limit: Limit) -> Record | None:
 def _solve(model: Model, way: list[Stretch], goal: Expr) -> Record | None:
     shuffles = [shuffle for stretch in way for shuffle in _shuffles(model, stretch)]
     moves = [move for stretch in way for move in stretch.moves]
-    session = Session(model.room.facts, Detail.CARDS, [goal])
+    solver = IncrementalSolver(model.room.facts, Detail.CARDS, [goal])
     for shuffle in shuffles:
-        _make_it_an_order(session, shuffle)
+        _make_it_an_order(solver, shuffle)
     asked = [[s.happens, *s.is_in_pile, *s.places] for s in shuffles]
     asked += [[visit.condition, *arguments] for _, _, visit, arguments in moves]
     terms = [term for group in asked for term in group]
-    session.introduce(terms)
-    values = session.values(terms) if session.check([], _EFFORT) == "sat" else None
+    solver.introduce(terms)
+    values = solver.values(terms) if solver.check([], _EFFORT) == "sat" else None
     if values is None:
         return None
     remaining = iter(values)
@@ -82,19 +82,21 @@ def _shuffles(model: Model, stretch: Stretch) -> list[_Shuffle]:
     found, pack = [], model.room.facts.pack
     for at, visit in stretch.visits.items():
         if isinstance(node := model.program.nodes[at], ir.Shuffle):
-            table, zone = model.after(node, visit.state).table, visit.state.value(node.zone)
+            placement, zone = model.after(node, visit.state).placement, visit.state.value(node.zone)
             found.append(
-                _Shuffle(visit.condition, [table.holds(zone, c) for c in pack], [*map(table.place, pack)])
+                _Shuffle(
+                    visit.condition, [placement.holds(zone, c) for c in pack], [*map(placement.place, pack)]
+                )
             )
     return found
 
 
-def _make_it_an_order(session: Session, shuffle: _Shuffle) -> None:
+def _make_it_an_order(solver: IncrementalSolver, shuffle: _Shuffle) -> None:
     """As a grid of tests, since a solver takes long over many numbers that must all differ."""
     grid = [
         [b.and_(is_there, b.equal(place, b.const(number))) for number in range(len(shuffle.places))]
         for is_there, place in zip(shuffle.is_in_pile, shuffle.places, strict=True)
     ]
-    session.assume([b.implies(x, b.or_(*row)) for x, row in zip(shuffle.is_in_pile, grid, strict=True)])
+    solver.assume([b.implies(x, b.or_(*row)) for x, row in zip(shuffle.is_in_pile, grid, strict=True)])
     for column in zip(*grid, strict=True):
-        session.allow_only_one(column)
+        solver.allow_only_one(column)

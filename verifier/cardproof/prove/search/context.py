@@ -13,7 +13,7 @@ from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.invariants_and_rankings import Lemma
 from cardproof.prove.search.invariants.features import Feature, Features
-from cardproof.prove.search.invariants.generator import Guesser
+from cardproof.prove.search.invariants.generator import Generator
 from cardproof.prove.search.random_play import Samples
 from cardproof.prove.search.vectorized import Array
 
@@ -24,7 +24,7 @@ class OutOfTime(Exception):
     pass
 
 
-class Workshop:
+class Context:
     def __init__(self, model: Model, lemmas: list[Lemma]) -> None:
         self.model, self.program, self.lemmas = model, model.program, lemmas
         self.samples = Samples(model.program)
@@ -47,22 +47,22 @@ class Workshop:
     def known_at(self, head: int) -> list[Expr]:
         return [e for lemma in self.lemmas for e in lemma.invariant.get(head, ())]
 
-    def guesser(self, head: int, features: Sequence[Feature]) -> Guesser:
+    def generator(self, head: int, features: Sequence[Feature]) -> Generator:
         """A new one, that knows the sampled positions."""
-        guesser = Guesser(features, self.program.players, self._constants, self._moduli)
+        generator = Generator(features, self.program.players, self._constants, self._moduli)
         if steps := self.samples.steps_to(head):
-            rows = self._rows(guesser, (head, "after"), [step.after for step in steps])
-            guesser.add(rows, [step.game for step in steps])
+            rows = self._rows(generator, (head, "after"), [step.after for step in steps])
+            generator.add(rows, [step.game for step in steps])
             laps = {n: step.before for n, step in enumerate(steps) if step.before and step.before.at == head}
             laps = dict(islice(laps.items(), _LAPS))
-            guesser.changes = rows[[*laps]] - self._rows(guesser, (head, "before"), [*laps.values()])
-        return guesser
+            generator.changes = rows[[*laps]] - self._rows(generator, (head, "before"), [*laps.values()])
+        return generator
 
-    def _rows(self, guesser: Guesser, key: object, positions: list[Machine]) -> Array:
+    def _rows(self, generator: Generator, key: object, positions: list[Machine]) -> Array:
         columns = self._columns[key, self.samples.games]
-        missing = [leaf for leaf in guesser.leaves if leaf not in columns]
+        missing = [leaf for leaf in generator.leaves if leaf not in columns]
         columns.update(zip(missing, read(positions, missing).T, strict=True))
-        return guesser.rows_for(columns, len(positions))
+        return generator.rows_for(columns, len(positions))
 
 
 def read(positions: Sequence[Machine], expressions: Sequence[Expr]) -> Array:

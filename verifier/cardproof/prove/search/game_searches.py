@@ -9,11 +9,11 @@ from cardproof.ir.effort import Exhausted, limited
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.evidence import Sighting
-from cardproof.prove.kernel.judge import Question
+from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import STORED_GAME
 from cardproof.prove.search import shrink
 from cardproof.prove.search.bmc import short_game
-from cardproof.prove.search.context import Workshop
+from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import MOST_WRITING
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.random_play import RANDOM_PLAY
@@ -23,56 +23,54 @@ _MOST_PAUSES = 16_000
 
 
 class GameSearches:
-    def __init__(self, workshop: Workshop, ledger: Ledger, claims: int, effort: float) -> None:
-        self._workshop, self._program, self._samples = workshop, workshop.program, workshop.samples
+    def __init__(self, context: Context, ledger: Ledger, claims: int, effort: float) -> None:
+        self._context, self._program, self._samples = context, context.program, context.samples
         self._ledger, self._games, self._effort = ledger, ledger.evidence.games, effort
-        self._scale = effort * max(len(workshop.model.sources) / 6, 1)
+        self._scale = effort * max(len(context.model.sources) / 6, 1)
         self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + 2), _MOST_PAUSES) * self._scale)
 
-    def try_witnesses(self, question: Question, witnesses: Sequence[Record]) -> None:
+    def try_witnesses(self, prop: Property, witnesses: Sequence[Record]) -> None:
         for record in witnesses:
-            self._try(question, shrink.fitted(self._program, record), STORED_GAME)
+            self._try(prop, shrink.fitted(self._program, record), STORED_GAME)
 
-    def play(self, question: Question) -> None:
+    def play(self, prop: Property) -> None:
         self._samples.extend_to(self._pauses)
-        found = self._samples.extremes.get((question.gauge, question.upward))
-        if found and question.form != "ends":
-            self._keep(question, Sighting(found.record(), found.value, found.method))
+        found = self._samples.extremes.get((prop.gauge, prop.upward))
+        if found and prop.form != "ends":
+            self._keep(prop, Sighting(found.record(), found.value, found.method))
 
-    def play_more(self, question: Question) -> None:
+    def play_more(self, prop: Property) -> None:
         self._pauses = int(3 * _MOST_PAUSES * self._scale)
-        self.play(question)
+        self.play(prop)
 
-    def hunt(self, effort: float, question: Question) -> None:
+    def anneal(self, effort: float, prop: Property) -> None:
         """An effort of 1 takes about a second."""
-        expected = question.expected
-        if effort <= 1 and expected is not None and self._ledger.seen(question) == question.sign * expected:
+        expected = prop.expected
+        if effort <= 1 and expected is not None and self._ledger.seen(prop) == prop.sign * expected:
             return
         from cardproof.prove.search import annealing
 
         effort *= self._effort
-        if question.form == "ends":
-            record = annealing.find_loop(
-                self._program, None if question.step == "main" else question.step, effort
-            )
+        if prop.form == "ends":
+            record = annealing.find_loop(self._program, None if prop.step == "main" else prop.step, effort)
         else:
-            known = self._games.get((question.gauge, question.purpose))
-            starts = [known.record] if known and question.is_extreme else []
-            wanted = self._wanted(question)
-            record = annealing.climb(self._program, question.gauge, question.upward, wanted, effort, starts)
-        self._try(question, record, "guided search")
+            known = self._games.get((prop.gauge, prop.purpose))
+            starts = [known.record] if known and prop.is_extreme else []
+            wanted = self._wanted(prop)
+            record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts)
+        self._try(prop, record, "guided search")
 
-    def unroll(self, question: Question) -> None:
-        wanted = self._wanted(question)
-        if question.form != "ends" and wanted is not None:
+    def bmc(self, prop: Property) -> None:
+        wanted = self._wanted(prop)
+        if prop.form != "ends" and wanted is not None:
             with suppress(Exhausted), limited(MOST_WRITING):
-                record = short_game(self._workshop, question.limit(wanted - question.sign))
-                self._try(question, record, "solver search")
+                record = short_game(self._context, prop.limit(wanted - prop.sign))
+                self._try(prop, record, "solver search")
 
-    def shorten(self, question: Question) -> None:
-        key, direction = (question.gauge, question.purpose), (question.gauge, question.upward)
+    def shorten(self, prop: Property) -> None:
+        key, direction = (prop.gauge, prop.purpose), (prop.gauge, prop.upward)
         sighting = self._games[key]
-        if sighting.method == STORED_GAME or question.form == "ends":
+        if sighting.method == STORED_GAME or prop.form == "ends":
             return
         record = sighting.record
         if sighting.method == RANDOM_PLAY:
@@ -83,25 +81,25 @@ class GameSearches:
         record = shrink.shortened(self._program, record, *direction, sighting.value)
         self._games[key] = replace(sighting, record=record)
 
-    def _wanted(self, question: Question) -> int | None:
+    def _wanted(self, prop: Property) -> int | None:
         """The next reading that would tell us something, if there is one."""
-        target, seen, reach = question.target, self._ledger.seen(question), self._ledger.reach(question)
+        target, seen, reach = prop.target, self._ledger.seen(prop), self._ledger.reach(prop)
         if target is not None:
-            return target if seen < question.sign * target else target + question.sign
-        return None if reach == INFINITY else question.sign * int(reach)
+            return target if seen < prop.sign * target else target + prop.sign
+        return None if reach == INFINITY else prop.sign * int(reach)
 
-    def _try(self, question: Question, record: Record | None, method: str) -> None:
+    def _try(self, prop: Property, record: Record | None, method: str) -> None:
         if record is None:
             return
         self._samples.follow(record, method)
-        if question.form == "ends":
-            if repeat := games.find_repeat(self._program, record, question.step):
-                self._keep(question, Sighting(repeat.record, 0, method))
+        if prop.form == "ends":
+            if repeat := games.find_repeat(self._program, record, prop.step):
+                self._keep(prop, Sighting(repeat.record, 0, method))
             return
-        enough = None if question.is_extreme else question.target
-        if reading := games.extreme_reading(self._program, record, question.gauge, question.upward, enough):
-            self._keep(question, Sighting(reading.record, reading.value, method))
+        enough = None if prop.is_extreme else prop.target
+        if reading := games.extreme_reading(self._program, record, prop.gauge, prop.upward, enough):
+            self._keep(prop, Sighting(reading.record, reading.value, method))
 
-    def _keep(self, question: Question, sighting: Sighting) -> None:
-        if question.sign * sighting.value > self._ledger.seen(question):
-            self._games[question.gauge, question.purpose] = sighting
+    def _keep(self, prop: Property, sighting: Sighting) -> None:
+        if prop.sign * sighting.value > self._ledger.seen(prop):
+            self._games[prop.gauge, prop.purpose] = sighting

@@ -12,8 +12,8 @@ from cardproof.prove.kernel.solver import Answer, Solver
 MOST_WRITING = 2_500_000
 
 
-class Session:
-    """Raises `effort.Exhausted` at a question too large to write out."""
+class IncrementalSolver:
+    """Raises `effort.Exhausted` at a query too large to write out."""
 
     def __init__(self, facts: Facts, detail: Detail, known: Sequence[Expr]) -> None:
         self._script, self._solver = Script(facts, detail), Solver(with_cores=True)

@@ -10,25 +10,25 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.invariants_and_rankings import FLOOR, Lemma, Ranking, heads_inside
-from cardproof.prove.search.context import Workshop, read
+from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.invariants.candidate import Rows
-from cardproof.prove.search.invariants.cegis import Learner
+from cardproof.prove.search.invariants.cegis import Cegis
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 
 _STEPS_PER_HEAD = 300
 
 
-def find_ranking(workshop: Workshop, learner: Learner, step: str, rounds: int) -> Lemma | None:
+def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemma | None:
     """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
-    heads = heads_inside(workshop.program, step)
-    steps = _Steps(workshop, learner, heads)
+    heads = heads_inside(context.program, step)
+    steps = _Steps(context, cegis, heads)
     for _ in range(rounds):
         ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
         if ranks is None:
             return None
         length = max(map(len, ranks.values()), default=0)
         padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
-        outcome = learner.prove(Ranking(step, padded), steps.leaves)
+        outcome = cegis.prove(Ranking(step, padded), steps.leaves)
         if isinstance(outcome, Lemma):
             return Lemma(outcome.detail, outcome.invariant, outcome.goals, "ranking function")
         steps.add([(outcome.source, outcome.at)], np.array([outcome.before]), np.array([outcome.after]))
@@ -38,11 +38,11 @@ def find_ranking(workshop: Workshop, learner: Learner, step: str, rounds: int) -
 class _Steps:
     """Steps from head to head, with every feature before and after each."""
 
-    def __init__(self, workshop: Workshop, learner: Learner, heads: list[int]) -> None:
-        found = (feature for head in heads for feature in learner.features_at(head))
+    def __init__(self, context: Context, cegis: Cegis, heads: list[int]) -> None:
+        found = (feature for head in heads for feature in cegis.features_at(head))
         # Of quantities that fall alike, one that a loop tests is the likeliest to have a bound.
         features = {
-            f.expr: f for f in sorted(found, key=lambda f: not workshop.features.is_watched_by_a_loop(f.expr))
+            f.expr: f for f in sorted(found, key=lambda f: not context.features.is_watched_by_a_loop(f.expr))
         }
         self._quantities = list(features)
         self._numbers = [column for column, e in enumerate(features) if not e.is_truth]
@@ -57,7 +57,7 @@ class _Steps:
         pairs = [
             (before, after)
             for head in heads
-            for before, after, _ in workshop.samples.steps_to(head)[:_STEPS_PER_HEAD]
+            for before, after, _ in context.samples.steps_to(head)[:_STEPS_PER_HEAD]
             if before and before.at in heads
         ]
         if pairs:
@@ -109,7 +109,7 @@ class _Steps:
                 [offsets[target] - offsets[source] for source, target in ways.tolist()]
             )
             falls = (change < 0) & (start > FLOOR + 1_000)
-            # A quantity seen below the floor has no bound that the guesses could give.
+            # A quantity seen below the floor has no bound that the candidates could give.
             scores = np.where(
                 (change <= 0).all(axis=0) & (falls == (change < 0)).all(axis=0), falls.sum(axis=0), 0
             )

@@ -75,7 +75,11 @@ def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr,
 class Fold:
     def __init__(self, state: State, source: Expr, item: Expr, items: Items) -> None:
         self._state, self._source, self._item, self._items = state, source, item, items
-        self._table, self._room, self._facts = state.table, state.table.room, state.table.room.facts
+        self._placement, self._room, self._facts = (
+            state.placement,
+            state.placement.room,
+            state.placement.room.facts,
+        )
 
     def _at(self, body: Expr, value: Expr) -> Expr:
         """For a value that the item cannot take, such as none, this is the body for one that it can."""
@@ -90,7 +94,7 @@ class Fold:
         return self._state.value(e, self._items)
 
     def _key(self, kind: str, bodies: Sequence[Expr]) -> tuple[object, ...]:
-        """Equal for two folds on one table that must have the same value."""
+        """Equal for two folds on one placement that must have the same value."""
         inside, outside = spine(self._item, bodies)
         reads_more = any(e.op in (Op.LOAD, *_FOLDS) for e in inside)
         context = (self._state, frozenset(self._items.items())) if reads_more else None
@@ -100,14 +104,14 @@ class Fold:
         if self._source.op is Op.RANGE:
             return self._range_total(body)
         key = self._key("sum", [body])
-        if key not in self._table.known:
-            self._table.known[key] = self._card_total(body)
-        return self._table.known[key]
+        if key not in self._placement.known:
+            self._placement.known[key] = self._card_total(body)
+        return self._placement.known[key]
 
     def _card_total(self, body: Expr) -> Expr:
-        item, table, zone = self._item, self._table, self._outside(self._source)
+        item, placement, zone = self._item, self._placement, self._outside(self._source)
         if item not in body.free:
-            return b.multiply(self._outside(body), table.size(zone))
+            return b.multiply(self._outside(body), placement.size(zone))
         for part in spine(item, [body])[0]:
             if part.op is Op.ZONE_OF and part.args[0] is item:
                 if self._source is not b.WHOLE_DECK:
@@ -122,7 +126,7 @@ class Fold:
                 card = self._outside(other)
                 usual = replace(body, item, {part: b.FALSE})
                 correction = b.subtract(self._at(body, card), self._at(usual, card))
-                return b.add(self.total(usual), only_if(table.holds(zone, card), correction))
+                return b.add(self.total(usual), only_if(placement.holds(zone, card), correction))
         return self._top_cards(body, zone) or self._unknown_total(body, zone)
 
     def _top_cards(self, body: Expr, zone: Expr) -> Expr | None:
@@ -134,14 +138,14 @@ class Fold:
             return None
         if self._room.is_pile(zone) is not b.TRUE:
             return None
-        return b.smaller(b.larger(self._outside(count), b.ZERO), self._table.size(zone))
+        return b.smaller(b.larger(self._outside(count), b.ZERO), self._placement.size(zone))
 
     def _unknown_total(self, body: Expr, zone: Expr) -> Expr:
-        facts, table, cards = self._facts, self._table, self._room.cards
+        facts, placement, cards = self._facts, self._placement, self._room.cards
         weights = weights_of(body, self._item, cards) or ()
         low = sum(w for w in weights if w < 0) if weights else min(body.low, 0) * cards
         high = sum(w for w in weights if w > 0) if weights else max(body.high, 0) * cards
-        result, size = facts.fresh("sum", low, high), table.size(zone)
+        result, size = facts.fresh("sum", low, high), placement.size(zone)
 
         def could_be(amount: Expr, count: Expr) -> Expr:
             if weights:
@@ -152,17 +156,17 @@ class Fold:
 
         def allows_for(card: Expr) -> Expr:
             rest = b.subtract(result, self._at(body, card)), b.subtract(size, b.ONE)
-            return b.implies(table.holds(zone, card), could_be(*rest))
+            return b.implies(placement.holds(zone, card), could_be(*rest))
 
         def has_examples() -> Expr:
             some, not_all = b.less(b.ZERO, result), b.less(result, size)
             return b.and_(
-                b.implies(some, self._at(body, table.pick(zone, some))),
-                b.implies(not_all, b.not_(self._at(body, table.pick(zone, not_all)))),
+                b.implies(some, self._at(body, placement.pick(zone, some))),
+                b.implies(not_all, b.not_(self._at(body, placement.pick(zone, not_all)))),
             )
 
         def card_by_card() -> Expr:
-            terms = (only_if(table.holds(zone, card), self._at(body, card)) for card in facts.pack)
+            terms = (only_if(placement.holds(zone, card), self._at(body, card)) for card in facts.pack)
             return b.equal(result, b.add(*terms))
 
         facts.note(result, lambda: could_be(result, size))
@@ -186,17 +190,17 @@ class Fold:
                 if by_card != (len(set(weights)) > 1):
                     continue
                 if by_card:
-                    extreme = self._table.amount_in(weights, zone)
-                    tests.append(self._table.is_whole(weights))
+                    extreme = self._placement.amount_in(weights, zone)
+                    tests.append(self._placement.is_whole(weights))
                 else:
-                    extreme = b.linear([(weights[0], self._table.size(zone))])
+                    extreme = b.linear([(weights[0], self._placement.size(zone))])
                 tests.append(
                     b.implies(applies, b.at_most(b.ZERO, b.linear([(sign, result), (-sign, extreme)])))
                 )
         return b.and_(*tests)
 
     def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
-        """The ways to fix all but the card, if they are few and each leaves a table of weights."""
+        """The ways to fix all but the card, if they are few and each leaves a list of weights."""
         inside, outside = spine(self._item, [body])
         if any(e.op in (*b.STATE_READS, *_FOLDS) for e in inside):
             return []
@@ -218,8 +222,8 @@ class Fold:
                 weights = weights or tuple(
                     b.substitute(fixed, {item: card}).data for card in self._facts.pack
                 )
-                amounts.append((applies, self._table.amount_in(weights, zone)))
-                wholes.append(self._table.is_whole(weights))
+                amounts.append((applies, self._placement.amount_in(weights, zone)))
+                wholes.append(self._placement.is_whole(weights))
         return b.and_(b.equal(result, first_case(amounts)), *wholes) if amounts else b.TRUE
 
     def _range_total(self, body: Expr) -> Expr:
@@ -250,17 +254,17 @@ class Fold:
 
     def best(self, condition: Expr, keys: Sequence[Expr]) -> Expr:
         key = self._key("best", [condition, *keys])
-        if key not in self._table.known:
-            self._table.known[key] = self._best(condition, keys)
-        return self._table.known[key]
+        if key not in self._placement.known:
+            self._placement.known[key] = self._best(condition, keys)
+        return self._placement.known[key]
 
     def _best(self, condition: Expr, keys: Sequence[Expr]) -> Expr:
         zone = self._outside(self._source)
         exists = b.less(b.ZERO, self.total(condition))
-        card = self._table.pick(zone, exists, or_none=True)
+        card = self._placement.pick(zone, exists, or_none=True)
 
         def beats(other: Expr) -> Expr:
-            is_rival = b.and_(self._table.holds(zone, other), self._at(condition, other))
+            is_rival = b.and_(self._placement.holds(zone, other), self._at(condition, other))
             own, others = ([*(self._at(key, c) for key in keys), b.negate(c)] for c in (card, other))
             return b.implies(is_rival, b.and_(exists, b.not_(outranks(others, own))))
 

@@ -80,7 +80,7 @@ class Model:
         room.facts.is_card.update(
             u for u, slot in zip(unknowns, program.slots, strict=True) if slot.type.name == "card"
         )
-        self.anywhere = State([_just(unknown) for unknown in unknowns], placements.AnyTable(room))
+        self.anywhere = State([_just(unknown) for unknown in unknowns], placements.AnyPlacement(room))
         initial = [_just(b.const(slot.initial)) for slot in program.slots]
         self._opening = State(initial, placements.Unopened(room, program.start_zone))
 
@@ -88,15 +88,15 @@ class Model:
         if source == START:
             return self.explore(source, Visit((), self._opening))
         fixed = {slot: _just(b.const(value)) for slot, value in self.constant_slots[source].items()}
-        table, empty = self.anywhere.table, self.empty_zones[source]
-        are_empty = b.and_(*(b.at_most(table.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
-        state = self.anywhere.with_slots(fixed).with_table(placements.WithEmptyZones(table, empty))
+        placement, empty = self.anywhere.placement, self.empty_zones[source]
+        are_empty = b.and_(*(b.at_most(placement.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
+        state = self.anywhere.with_slots(fixed).with_placement(placements.WithEmptyZones(placement, empty))
         return self.explore(source, Visit((), state).then(are_empty, False))
 
     def explore(self, source: int, start: Visit) -> Stretch:
         nodes, stretch = self.program.nodes, Stretch(start.state)
         first = 0 if source == START else graph.successors(nodes[source])[0]
-        rounds = self._rounds_of_the_table(first)
+        rounds = self._rounds_of_turns(first)
         # The ways into each node, kept apart by the case of the round under way.
         incoming: dict[int, dict[Case, list[Visit]]] = defaultdict(lambda: defaultdict(list))
         arriving: dict[int, list[Visit]] = defaultdict(list)
@@ -118,7 +118,7 @@ class Model:
         stretch.arrivals = {head: join(visits) for head, visits in sorted(arriving.items())}
         return stretch
 
-    def _rounds_of_the_table(self, first: int) -> list[tuple[Expr, range]]:
+    def _rounds_of_turns(self, first: int) -> list[tuple[Expr, range]]:
         """Each local that says who starts a round of turns, with the nodes of that round.
 
         Taking each starter as a case of its own changes nothing that the model allows, but it names
@@ -167,7 +167,7 @@ class Model:
         return self._fails(node.next) if isinstance(node, ir.Probe) else isinstance(node, ir.Fail)
 
     def _after(self, node: ir.AnyEffect, state: State) -> State:
-        value, table = state.value, state.table
+        value, placement = state.value, state.placement
         match node:
             case ir.Assign():
                 changes: dict[int, Callable[[], Expr]] = {}
@@ -178,19 +178,21 @@ class Model:
                         changes[number] = partial(_assigned, state, slot, number, new, old)
                 return state.with_slots(changes)
             case ir.MoveCard():
-                return state.with_table(
-                    placements.CardMoved(table, value(node.card), value(node.target), node.under)
+                return state.with_placement(
+                    placements.CardMoved(placement, value(node.card), value(node.target), node.under)
                 )
             case ir.MoveAll():
                 cards = self._selection(node.cards, state)
-                return state.with_table(placements.CardsMoved(table, cards, value(node.target), node.under))
+                return state.with_placement(
+                    placements.CardsMoved(placement, cards, value(node.target), node.under)
+                )
             case ir.Deal():
                 targets = [(value(condition), value(zone)) for condition, zone in node.targets]
-                return state.with_table(
-                    placements.Dealt(table, value(node.source), value(node.count), targets)
+                return state.with_placement(
+                    placements.Dealt(placement, value(node.source), value(node.count), targets)
                 )
             case ir.Shuffle():
-                return state.with_table(placements.Shuffled(table, value(node.zone)))
+                return state.with_placement(placements.Shuffled(placement, value(node.zone)))
             case ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
                 return state
             case _:
@@ -207,7 +209,7 @@ class Model:
 
         def amount(weights: placements.Weights, zone: int) -> Expr:
             if condition is b.TRUE:
-                return state.table.amount(weights, zone)
+                return state.placement.amount(weights, zone)
             body = placements.only_if(condition, b.table(weights, item))
             return Fold(state, b.const(zone), item, {}).total(body)
 
@@ -256,8 +258,8 @@ class Model:
                 tests.append(state.value(b.between(source.args[0], item, source.args[1]), items))
             else:
                 zone = state.value(source, items)
-                tests.append(b.less(b.ZERO, state.table.size(zone)))
-                items[item] = state.table.pick(zone, tests[-1])
+                tests.append(b.less(b.ZERO, state.placement.size(zone)))
+                items[item] = state.placement.pick(zone, tests[-1])
         tests.append(state.value(_allowed(offer), items))
         if any(duty.if_able for duty in offer.duties):
             is_dutiful = facts.fresh("dutiful", 0, 1)

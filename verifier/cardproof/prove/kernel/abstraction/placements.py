@@ -1,6 +1,6 @@
-"""Where the cards lie, as terms: each kind of table says how it differs from the one before.
+"""Where the cards lie, as terms: each kind of placement says how it differs from the one before.
 
-Every operation is total (one that the rules would refuse changes nothing), so a table describes a
+Every operation is total (one that the rules would refuse changes nothing), so a placement describes a
 real arrangement of the pack even on a path that play does not take.
 """
 
@@ -23,11 +23,11 @@ Method = TypeVar("Method", bound=Callable[..., Expr])
 
 def _remembered(method: Method) -> Method:
     @wraps(method)
-    def lookup(table: Table, *arguments: Any) -> Expr:
+    def lookup(placement: Placement, *arguments: Any) -> Expr:
         key = (method.__name__, *arguments)
-        if key not in table.known:
-            table.known[key] = method(table, *arguments)
-        return table.known[key]
+        if key not in placement.known:
+            placement.known[key] = method(placement, *arguments)
+        return placement.known[key]
 
     return lookup  # type: ignore[return-value]
 
@@ -50,7 +50,7 @@ def only_if(condition: Expr, amount: Expr) -> Expr:
 
 
 class Room:
-    """What all the tables of a model share."""
+    """What all the placements of a model share."""
 
     def __init__(self, program: Program) -> None:
         self.cards, self.zones = program.cards, range(len(program.zones))
@@ -78,8 +78,8 @@ class Room:
             term = b.linear(parts, term.data[0] % divisor)
         return b.modulo(term, b.const(divisor))
 
-    def is_card_table(self, table: Expr) -> bool:
-        index = table.args[0]
+    def is_card_lookup(self, e: Expr) -> bool:
+        index = e.args[0]
         return index.high == self.cards - 1 >= self._players and index.low in (NONE, 0)
 
     def weight(self, weights: Weights, card: Expr) -> Expr:
@@ -113,7 +113,7 @@ def _edges(weights: Weights) -> list[tuple[int, int, int]]:
     ]
 
 
-class Table:
+class Placement:
     def __init__(self, room: Room) -> None:
         self.room = room
         self.known: dict[tuple[Any, ...], Expr] = {}
@@ -212,7 +212,7 @@ class Table:
         return place
 
 
-class Unopened(Table):
+class Unopened(Placement):
     """The pack as a game starts."""
 
     def __init__(self, room: Room, zone: int) -> None:
@@ -229,7 +229,7 @@ class Unopened(Table):
         return card
 
 
-class AnyTable(Table):
+class AnyPlacement(Placement):
     """Any arrangement of the pack."""
 
     def __init__(self, room: Room) -> None:
@@ -264,10 +264,10 @@ class AnyTable(Table):
         return self.any_place("place", card)
 
 
-class WithEmptyZones(Table):
-    """The same table, where some zones are known to be empty. Saying so outright keeps later terms small."""
+class WithEmptyZones(Placement):
+    """The same placement, where some zones are known to be empty. Saying so keeps later terms small."""
 
-    def __init__(self, before: Table, empty: frozenset[int]) -> None:
+    def __init__(self, before: Placement, empty: frozenset[int]) -> None:
         super().__init__(before.room)
         self._before, self._empty = before, empty
 
@@ -281,21 +281,23 @@ class WithEmptyZones(Table):
         return self._before.place(card)
 
 
-class Merged(Table):
-    """The table of whichever path was taken. The last condition goes without saying."""
+class Merged(Placement):
+    """The placement of whichever path was taken. The last condition goes without saying."""
 
-    def __init__(self, room: Room, cases: Sequence[tuple[Expr, Table]]) -> None:
+    def __init__(self, room: Room, cases: Sequence[tuple[Expr, Placement]]) -> None:
         super().__init__(room)
         self._cases = cases
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
-        return first_case([(condition, table.amount(weights, zone)) for condition, table in self._cases])
+        return first_case(
+            [(condition, placement.amount(weights, zone)) for condition, placement in self._cases]
+        )
 
     def _zone_of(self, card: Expr) -> Expr:
-        return first_case([(condition, table.zone_of(card)) for condition, table in self._cases])
+        return first_case([(condition, placement.zone_of(card)) for condition, placement in self._cases])
 
     def _place(self, card: Expr) -> Expr:
-        return first_case([(condition, table.place(card)) for condition, table in self._cases])
+        return first_case([(condition, placement.place(card)) for condition, placement in self._cases])
 
 
 def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
@@ -317,8 +319,8 @@ def _terms(e: Expr) -> int:
     return len(e.args) + bool(e.data[0]) if e.op is Op.LINEAR else 1
 
 
-class Shuffled(Table):
-    def __init__(self, before: Table, zone: Expr) -> None:
+class Shuffled(Placement):
+    def __init__(self, before: Placement, zone: Expr) -> None:
         super().__init__(before.room)
         self.before, self.zone, self._name = before, zone, before.room.facts.name("shuffled")
 
@@ -334,8 +336,8 @@ class Shuffled(Table):
         )
 
 
-class CardMoved(Table):
-    def __init__(self, before: Table, card: Expr, target: Expr, under: bool) -> None:
+class CardMoved(Placement):
+    def __init__(self, before: Placement, card: Expr, target: Expr, under: bool) -> None:
         super().__init__(before.room)
         self._before, self._card, self._target, self._under = before, card, target, under
         if card in before.picked:
@@ -377,8 +379,8 @@ class Selection:
     includes: Callable[[Expr], Expr]
 
 
-class CardsMoved(Table):
-    def __init__(self, before: Table, cards: Selection, target: Expr, under: bool) -> None:
+class CardsMoved(Placement):
+    def __init__(self, before: Placement, cards: Selection, target: Expr, under: bool) -> None:
         super().__init__(before.room)
         self._before, self._cards, self._target, self._under = before, cards, target, under
         self._name = before.room.facts.name("moved")
@@ -417,9 +419,9 @@ class CardsMoved(Table):
         return b.ite(keeps_order, b.add(before.place(card), lowered), result)
 
 
-class Dealt(Table):
+class Dealt(Placement):
     def __init__(
-        self, before: Table, source: Expr, count: Expr, targets: Sequence[tuple[Expr, Expr]]
+        self, before: Placement, source: Expr, count: Expr, targets: Sequence[tuple[Expr, Expr]]
     ) -> None:
         super().__init__(before.room)
         self._before, self._source, self._targets = before, source, targets

@@ -96,7 +96,7 @@ class Script:
             case Op.DIV | Op.MOD:
                 return self._division(e)
             case Op.TABLE:
-                return self._table(e)
+                return self._lookup(e)
         raise NotImplementedError(e.op)
 
     def _division(self, e: Expr) -> str:
@@ -108,7 +108,7 @@ class Script:
         negative = f"(div (- {x}) (- {y}))" if e.op is Op.DIV else f"(- (mod (- {x}) (- {y})))"
         return f"(ite (> {y} 0) {positive} (ite (< {y} 0) {negative} 0))"
 
-    def _table(self, e: Expr) -> str:
+    def _lookup(self, e: Expr) -> str:
         index = self.number(e.args[0])
         runs, last = [], int(e.args[0].low) - 1
         for entry, run in groupby(e.data):

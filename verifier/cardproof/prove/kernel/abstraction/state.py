@@ -8,7 +8,7 @@ from functools import cache
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
 from cardproof.prove.kernel.abstraction import folds
-from cardproof.prove.kernel.abstraction.placements import Merged, Table, by_number, first_case
+from cardproof.prove.kernel.abstraction.placements import Merged, Placement, by_number, first_case
 
 # Terms for the BOUND expressions in scope.
 Items = Mapping[Expr, Expr]
@@ -18,18 +18,18 @@ _NO_ITEMS: Items = {}
 class State:
     """A slot's term is made when first asked for: most are never needed."""
 
-    def __init__(self, slots: Sequence[Callable[[], Expr]], table: Table) -> None:
-        self.slots, self.table = slots, table
+    def __init__(self, slots: Sequence[Callable[[], Expr]], placement: Placement) -> None:
+        self.slots, self.placement = slots, placement
         self._values: dict[object, Expr] = {}
 
     def with_slots(self, changes: Mapping[int, Callable[[], Expr]]) -> State:
         slots = list(self.slots)
         for slot, term in changes.items():
             slots[slot] = cache(term)
-        return State(slots, self.table)
+        return State(slots, self.placement)
 
-    def with_table(self, table: Table) -> State:
-        return State(self.slots, table)
+    def with_placement(self, placement: Placement) -> State:
+        return State(self.slots, placement)
 
     @staticmethod
     def merge(cases: Sequence[tuple[Expr, State]]) -> State:
@@ -41,10 +41,12 @@ class State:
             return cache(lambda: first_case([(condition, state.slots[slot]()) for condition, state in cases]))
 
         same_slots = all(state.slots is first.slots for _, state in cases)
-        table = first.table
-        if any(state.table is not table for _, state in cases):
-            table = Merged(table.room, [(condition, state.table) for condition, state in cases])
-        return State(first.slots if same_slots else [merged(slot) for slot in range(len(first.slots))], table)
+        placement = first.placement
+        if any(state.placement is not placement for _, state in cases):
+            placement = Merged(placement.room, [(condition, state.placement) for condition, state in cases])
+        return State(
+            first.slots if same_slots else [merged(slot) for slot in range(len(first.slots))], placement
+        )
 
     def value(self, e: Expr, items: Items = _NO_ITEMS) -> Expr:
         if e.op is Op.CONST:
@@ -55,7 +57,7 @@ class State:
         return self._values[key]
 
     def _evaluate(self, e: Expr, items: Items) -> Expr:
-        table = self.table
+        placement = self.placement
         match e.op:
             case Op.BOUND:
                 return items[e]
@@ -70,27 +72,27 @@ class State:
             case Op.LOAD:
                 return by_number(args[0], e.args[0].values, lambda slot: self.slots[slot]())
             case Op.SIZE:
-                return table.size(args[0])
+                return placement.size(args[0])
             case Op.ZONE_OF:
-                return table.zone_of(args[0])
+                return placement.zone_of(args[0])
             case Op.POSITION:
-                in_pile = table.room.is_pile(table.zone_of(args[0]))
-                return b.ZERO if in_pile is b.FALSE else b.ite(in_pile, table.place(args[0]), b.ZERO)
+                in_pile = placement.room.is_pile(placement.zone_of(args[0]))
+                return b.ZERO if in_pile is b.FALSE else b.ite(in_pile, placement.place(args[0]), b.ZERO)
             case Op.AT:
                 return self._card_at(*args)
             case Op.MOD if args[1].is_const and args[1].data > 0:
-                return table.room.remainder(args[0], args[1].data)
-            case Op.TABLE if table.room.is_card_table(e):
-                printed = table.room.weight(e.data[-table.room.cards :], args[0])
+                return placement.room.remainder(args[0], args[1].data)
+            case Op.TABLE if placement.room.is_card_lookup(e):
+                printed = placement.room.weight(e.data[-placement.room.cards :], args[0])
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]
                 return b.ite(b.less(args[0], b.ZERO), b.const(e.data[0]), printed) if differs else printed
         return b.rebuild(e, args)
 
     def _card_at(self, pile: Expr, place: Expr) -> Expr:
-        table, key = self.table, ("at", pile, place)
-        if key not in table.known:
+        placement, key = self.placement, ("at", pile, place)
+        if key not in placement.known:
             exists = b.and_(
-                table.room.is_pile(pile), b.at_most(b.ZERO, place), b.less(place, table.size(pile))
+                placement.room.is_pile(pile), b.at_most(b.ZERO, place), b.less(place, placement.size(pile))
             )
-            table.known[key] = table.pick(pile, exists, place, or_none=True)
-        return table.known[key]
+            placement.known[key] = placement.pick(pile, exists, place, or_none=True)
+        return placement.known[key]

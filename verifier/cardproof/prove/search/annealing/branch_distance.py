@@ -54,7 +54,7 @@ class Distances:
 
 
 def _any_of(distances: list[Expr]) -> Expr:
-    """The nearest counts most. The others count too, because the nearest may be out of the question."""
+    """The nearest counts most. The others count too, because the nearest may be out of the property."""
     nearest = reduce(b.smaller, distances)
     return _unless_zero(nearest, b.linear([(len(distances), nearest), *((1, each) for each in distances)]))
 

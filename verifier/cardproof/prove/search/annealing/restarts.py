@@ -50,7 +50,7 @@ def _compiled(program: ir.Program) -> SteeredGames | None:
         return None
 
 
-class _Workshop:
+class _Factory:
     """Makes annealers for one gauge, or with no guide for repeats. They use native code if they can."""
 
     def __init__(self, program: ir.Program, guide: Guide | None) -> None:
@@ -69,8 +69,8 @@ class _Workshop:
 
 
 @lru_cache(maxsize=8)
-def _workshop(program: ir.Program, gauge: int, upward: bool) -> _Workshop:
-    return _Workshop(program, Guide(program, gauge, upward))
+def _factory(program: ir.Program, gauge: int, upward: bool) -> _Factory:
+    return _Factory(program, Guide(program, gauge, upward))
 
 
 def climb(
@@ -85,37 +85,38 @@ def climb(
 
     It stops at a reading that is at least as good as `goal`. None if no game had a reading.
     """
-    shop, sign = _workshop(program, gauge, upward), 1 if upward else -1
+    factory, sign = _factory(program, gauge, upward), 1 if upward else -1
     wanted = UNLIMITED if goal is None else sign * goal
-    plans = np.zeros((len(starts), shop.genes.count), np.uint16)
+    plans = np.zeros((len(starts), factory.genes.count), np.uint16)
     if starts:
-        shop.genes.randomize(plans, np.random.default_rng(0), is_memoryless=False)
+        factory.genes.randomize(plans, np.random.default_rng(0), is_memoryless=False)
     found = [
-        witnesses.adopt(program, shop.genes, *pair, gauge, sign) for pair in zip(starts, plans, strict=True)
+        witnesses.adopt(program, factory.genes, *pair, gauge, sign)
+        for pair in zip(starts, plans, strict=True)
     ]
-    if shop.aims and not any(reading and sign * reading.value >= wanted for reading in found):
+    if factory.aims and not any(reading and sign * reading.value >= wanted for reading in found):
         # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
         work = int(effort * _SECOND)
-        best = _compete(_contenders(shop, list(plans), wanted, seed=work), work, wanted)
-        game = Steered(program, shop.genes, best.plan, replace(best.task, steps=best.steps))
+        best = _compete(_contenders(factory, list(plans), wanted, seed=work), work, wanted)
+        game = Steered(program, factory.genes, best.plan, replace(best.task, steps=best.steps))
         found.append(witnesses.best_reading(game, gauge, sign))
     readings = [reading for reading in found if reading]
     return max(readings, key=lambda reading: sign * reading.value).record if readings else None
 
 
-def _contenders(shop: _Workshop, starts: list[Plans], goal: int, seed: int) -> list[Annealer]:
+def _contenders(factory: _Factory, starts: list[Plans], goal: int, seed: int) -> list[Annealer]:
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
-    tasks = [Task(aim, _FIRST_STEPS) for aim in range(shop.aims)]
+    tasks = [Task(aim, _FIRST_STEPS) for aim in range(factory.aims)]
     if len(tasks) == 1:
         tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in (1, 4)), *tasks]
     annealers: list[Annealer] = []
     for task in tasks:
         # With one seed all start from the same plans, so a limit that cuts nothing short shows in the work.
-        annealers.append(annealer := shop.annealer(task, seed))
+        annealers.append(annealer := factory.annealer(task, seed))
         annealer.scatter(starts)
         if annealer.fitness >= goal:
             return [annealer]
-    if shop.aims > 1:
+    if factory.aims > 1:
         return annealers
     kept = [annealers.pop()]
     for annealer in sorted(annealers, key=lambda annealer: -annealer.work):
@@ -156,14 +157,16 @@ def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | 
     """
     if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
         return None
-    shop, work = _Workshop(program, None), int(effort * _SECOND)
-    annealers = [shop.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
+    factory, work = _Factory(program, None), int(effort * _SECOND)
+    annealers = [factory.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
     while (spent := sum(annealer.work for annealer in annealers)) < work:
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
         annealer.scatter()
         if annealer.fitness > WORST:
             annealer.cool(POLISH, min(work - spent, _SHORTENING), UNLIMITED)
-            game = Steered(program, shop.genes, annealer.plan, replace(annealer.task, steps=annealer.steps))
+            game = Steered(
+                program, factory.genes, annealer.plan, replace(annealer.task, steps=annealer.steps)
+            )
             return witnesses.first_repeat(game, step)
     return None

@@ -10,7 +10,7 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.model import START, Visit
-from cardproof.prove.search.context import Workshop
+from cardproof.prove.search.context import Context
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 
 _MOST_POSITIONS = 30_000
@@ -31,22 +31,22 @@ class _Way:
     size: int
 
 
-def walk(workshop: Workshop, gauge: int) -> dict[int, tuple[Expr, ...]] | None:
+def reachable_states(context: Context, gauge: int) -> dict[int, tuple[Expr, ...]] | None:
     """An invariant for each head, or None if the slice that the gauge depends on is too large."""
-    walker = _Walker(workshop)
-    return walker.invariant() if walker.choose_slice(gauge) and walker.explore() else None
+    explorer = _Explorer(context)
+    return explorer.invariant() if explorer.choose_slice(gauge) and explorer.explore() else None
 
 
-class _Walker:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop, self._model = workshop, workshop.model
-        program = workshop.program
+class _Explorer:
+    def __init__(self, context: Context) -> None:
+        self._context, self._model = context, context.model
+        program = context.program
         reads = [b.load(b.const(number), slot.low, slot.high) for number, slot in enumerate(program.slots)]
         reads = [e for e, slot in zip(reads, program.slots, strict=True) if slot.type.name != "card"]
         reads += [b.size(b.const(zone), program.cards) for zone in range(len(program.zones))]
         # Each quantity that can be walked, by its unknown in the model.
         self._quantity = {self._model.anywhere.value(e): e for e in reads if not e.is_const}
-        self._walked: dict[int, dict[Expr, None]] = defaultdict(dict)
+        self._tracked: dict[int, dict[Expr, None]] = defaultdict(dict)
         self._found: dict[int, set[tuple[int, ...]]] = defaultdict(set)
         self._is_vague: dict[Expr, bool] = {}
 
@@ -74,10 +74,10 @@ class _Walker:
 
     def choose_slice(self, gauge: int) -> bool:
         """Walks what the gauge reads, what decides the way to it, and whatever those are worked out from."""
-        model, nodes = self._model, self._workshop.program.nodes
+        model, nodes = self._model, self._context.program.nodes
         is_growing = True
         while is_growing:
-            before = sum(map(len, self._walked.values()))
+            before = sum(map(len, self._tracked.values()))
             for source in model.sources[1:]:
                 stretch, terms = model.stretch(source), []
                 for at, visit in stretch.visits.items():
@@ -86,13 +86,13 @@ class _Walker:
                 for head, visit in stretch.arrivals.items():
                     terms += [
                         _forks(visit),
-                        *(visit.state.value(self._quantity[u]) for u in self._walked[head]),
+                        *(visit.state.value(self._quantity[u]) for u in self._tracked[head]),
                     ]
                 inputs = self._inputs([term for term in terms if not self._vague(term)])
-                self._walked[source].update((u, None) for u in inputs if u in self._quantity)
-            is_growing = sum(map(len, self._walked.values())) > before
+                self._tracked[source].update((u, None) for u in inputs if u in self._quantity)
+            is_growing = sum(map(len, self._tracked.values())) > before
         self._drop_vague()
-        return any(self._walked.values())
+        return any(self._tracked.values())
 
     def _drop_vague(self) -> None:
         """A quantity whose next value cannot be told is not walked, and is vague from then on."""
@@ -100,21 +100,21 @@ class _Walker:
             unknown
             for source in self._model.sources
             for head, visit in self._model.stretch(source).arrivals.items()
-            for unknown in self._walked[head]
+            for unknown in self._tracked[head]
             if self._vague(visit.state.value(self._quantity[unknown]))
         ]:
             for unknown in vague:
                 self._quantity.pop(unknown, None)
-                for walked in self._walked.values():
+                for walked in self._tracked.values():
                     walked.pop(unknown, None)
             self._is_vague.clear()
 
     def _way(self, source: int, head: int, visit: Visit) -> _Way:
-        after = [visit.state.value(self._quantity[unknown]) for unknown in self._walked[head]]
+        after = [visit.state.value(self._quantity[unknown]) for unknown in self._tracked[head]]
         inputs = self._inputs([_forks(visit), *after])
-        known = {*inputs, *self._walked[source]}
+        known = {*inputs, *self._tracked[source]}
         condition = b.and_(_forks(visit), self._loosened(visit.condition, known, True, {}))
-        choices = [e for e in inputs if e not in self._walked[source]]
+        choices = [e for e in inputs if e not in self._tracked[source]]
         return _Way(head, condition, after, choices, len(subexpressions([condition, *after])))
 
     def _loosened(
@@ -146,7 +146,7 @@ class _Walker:
             source = min(pending)
             positions = np.array(pending.pop(source), np.int64)
             for way in ways[source]:
-                self._workshop.check_time()
+                self._context.check_time()
                 options = np.array(list(np.ndindex(*(len(e.values) for e in way.choices))), np.int64)
                 work += (len(positions) * len(options) + 2_000) * way.size
                 if work > _MOST_WORK or sum(map(len, self._found.values())) > _MOST_POSITIONS:
@@ -158,7 +158,7 @@ class _Walker:
         return True
 
     def _follow(self, source: int, way: _Way, positions: Array, options: Array) -> set[tuple[int, ...]]:
-        known = {u: np.repeat(positions[:, i], len(options)) for i, u in enumerate(self._walked[source])}
+        known = {u: np.repeat(positions[:, i], len(options)) for i, u in enumerate(self._tracked[source])}
         known |= {e: np.tile(options[:, i] + int(e.low), len(positions)) for i, e in enumerate(way.choices)}
         count = len(positions) * len(options)
         columns = [np.broadcast_to(evaluate(e, known), count) for e in (way.condition, *way.after)]
@@ -169,7 +169,7 @@ class _Walker:
         return {
             head: (
                 _diagram(
-                    [self._quantity[unknown] for unknown in self._walked[head]], sorted(self._found[head])
+                    [self._quantity[unknown] for unknown in self._tracked[head]], sorted(self._found[head])
                 ),
             )
             for head in self._model.sources[1:]

@@ -1,4 +1,4 @@
-"""A guess at a fact that holds at a loop head, in terms of that head's features."""
+"""A candidate at a fact that holds at a loop head, in terms of that head's features."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Guess:
+class Candidate:
     """In that `case`, the sum is at most `value`, or equals it, or equals it modulo `modulus`."""
 
     case: Case
@@ -70,4 +70,4 @@ class Guess:
         return b.implies(b.and_(*(b.equal(features[c].expr, b.const(v)) for c, v in self.case)), test)
 
 
-NEVER_HERE = Guess((), (), "<=", -1)
+NEVER_HERE = Candidate((), (), "<=", -1)

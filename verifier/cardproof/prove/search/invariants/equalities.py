@@ -6,11 +6,11 @@ from math import gcd, lcm
 
 import numpy as np
 
-from cardproof.prove.search.invariants.candidate import Guess
+from cardproof.prove.search.invariants.candidate import Candidate
 from cardproof.prove.search.vectorized import Array
 
 
-def laws_of(rows: Array, columns: list[int], largest_factor: int) -> list[Guess]:
+def equalities_of(rows: Array, columns: list[int], largest_factor: int) -> list[Candidate]:
     offsets = rows[:, columns] - rows[0, columns]
     varies = offsets.any(axis=0)
     varying, offsets = (
@@ -19,38 +19,38 @@ def laws_of(rows: Array, columns: list[int], largest_factor: int) -> list[Guess]
     )
     found = [*_equations(rows[0], offsets, varying, largest_factor), *_strides(rows[0], offsets, varying)]
     # The elimination is in floating point.
-    return [law for law in found if law.holds(rows).all()]
+    return [equality for equality in found if equality.holds(rows).all()]
 
 
-def _strides(first: Array, offsets: Array, columns: list[int]) -> Iterator[Guess]:
+def _strides(first: Array, offsets: Array, columns: list[int]) -> Iterator[Candidate]:
     strides = np.gcd.reduce(offsets, axis=0) if columns else np.zeros(0, np.int64)
     for index in np.flatnonzero(strides > 1).tolist():
         if len(np.unique(offsets[:, index])) > 2:
             stride, column = int(strides[index]), columns[index]
-            yield Guess((), ((column, 1),), "==", int(first[column]) % stride, stride)
+            yield Candidate((), ((column, 1),), "==", int(first[column]) % stride, stride)
 
 
-def _equations(first: Array, offsets: Array, columns: list[int], largest_factor: int) -> Iterator[Guess]:
+def _equations(first: Array, offsets: Array, columns: list[int], largest_factor: int) -> Iterator[Candidate]:
     """Each column that is a linear function of earlier ones."""
     gram = offsets.T.astype(float) @ offsets
-    # Elimination turns row i of `laws` into the combination of columns that is left of column i.
-    laws, scale = np.eye(len(columns)), gram.diagonal().copy()
+    # Elimination turns row i of `equalities` into the combination of columns that is left of column i.
+    equalities, scale = np.eye(len(columns)), gram.diagonal().copy()
     freedom = 0
     for index in range(len(columns)):
         if gram[index, index] > 1e-9 * scale[index]:
             ratios = gram[index + 1 :, index, None] / gram[index, index]
-            laws[index + 1 :] -= ratios * laws[index]
+            equalities[index + 1 :] -= ratios * equalities[index]
             gram[index + 1 :] -= ratios * gram[index]
             freedom += 1
             continue
-        used = np.flatnonzero(abs(laws[index]) > 1e-6).tolist()
-        # With hardly more positions than unknowns, some law always fits.
+        used = np.flatnonzero(abs(equalities[index]) > 1e-6).tolist()
+        # With hardly more positions than unknowns, some equality always fits.
         if len(used) > 2 and len(offsets) < 2 * freedom + 3:
             continue
-        factors = _whole(laws[index, used].tolist())
+        factors = _whole(equalities[index, used].tolist())
         if max(map(abs, factors)) <= largest_factor:
             terms = tuple((columns[i], factor) for i, factor in zip(used, factors, strict=True) if factor)
-            yield Guess((), terms, "==", sum(factor * int(first[column]) for column, factor in terms))
+            yield Candidate((), terms, "==", sum(factor * int(first[column]) for column, factor in terms))
 
 
 def _whole(ratios: list[float]) -> list[int]:

@@ -14,7 +14,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction import folds
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.search.invariants.mined_terms import Borrowing, Part
+from cardproof.prove.search.invariants.mined_terms import MinedTerms, Part
 from cardproof.prove.search.vectorized import leaves, parts_of
 
 _MOST_VALUES = 17
@@ -23,7 +23,7 @@ _FEW_LAPS = 4
 
 
 class Use(IntEnum):
-    """Where a feature may stand in a guess. Any that is true or false may also name a case."""
+    """Where a feature may stand in a candidate. Any that is true or false may also name a case."""
 
     CASE_ONLY = 0
     ALONE = 1
@@ -41,7 +41,7 @@ class Feature:
     # Counts steps for a claim, and so grows for as long as play goes on.
     is_counter: bool = False
     # A whole test or count from the rules, which the plainer features nearly spell out.
-    is_borrowed: bool = False
+    is_mined: bool = False
 
     @property
     def keeps_growing(self) -> bool:
@@ -49,10 +49,10 @@ class Feature:
 
     @property
     def may_be_case(self) -> bool:
-        return self.expr.is_truth and not (self.is_borrowed and self.expr.op in (Op.AND, Op.OR))
+        return self.expr.is_truth and not (self.is_mined and self.expr.op in (Op.AND, Op.OR))
 
     def where(self, test: Expr, use: Use, *label: object, seats: tuple[int, ...] = ()) -> "Feature":
-        return Feature(test, (self.shape, *label), self.seats + seats, use, is_borrowed=self.is_borrowed)
+        return Feature(test, (self.shape, *label), self.seats + seats, use, is_mined=self.is_mined)
 
     def each_value(self, use: Use) -> Iterator["Feature"]:
         return (self.where(b.equal(self.expr, b.const(value)), use, value) for value in self.expr.values)
@@ -63,28 +63,28 @@ class Features:
         self._program = program = model.program
         self._live = dataflow.live_slots(program, for_claims=True)
         self._fixed, self._empty = model.constant_slots, model.empty_zones
-        self._borrowing = Borrowing(program)
-        self._read_by_loops = set(leaves(self._borrowing.loop_tests))
+        self._mining = MinedTerms(program)
+        self._read_by_loops = set(leaves(self._mining.loop_tests))
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
 
     def constants(self) -> list[int]:
         """The numbers that the rules and claims mention: a true bound is often one of them."""
-        found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
+        found = [*self._mining.in_rules, *self._mining.in_claims]
         compared = {a.data for e in found if e.op in (Op.LE, Op.EQ, Op.ITE) for a in e.args if a.is_const}
         dealt = {n.count.data for n in self._program.nodes if isinstance(n, ir.Deal) and n.count.is_const}
         numbers = {sign * n for n in (0, self._program.cards, *compared, *dealt) for sign in (1, -1)}
         return sorted(numbers | {n - 1 for n in numbers})
 
     def moduli(self) -> set[int]:
-        found = [*self._borrowing.in_rules, *self._borrowing.in_claims]
+        found = [*self._mining.in_rules, *self._mining.in_claims]
         return {e.args[1].data for e in found if e.op in (Op.MOD, Op.DIV) and e.args[1].is_const} - {0}
 
     def is_watched_by_a_loop(self, e: Expr) -> bool:
         return not self._read_by_loops.isdisjoint(leaves([e]))
 
     def is_about_sums(self, gauge: int) -> bool:
-        return any(e.op is Op.SUM for e in subexpressions(self._borrowing.claimed(gauge)))
+        return any(e.op is Op.SUM for e in subexpressions(self._mining.claimed(gauge)))
 
     def _ghosts_behind(self, gauge: int) -> frozenset[int]:
         """The ghost slots that this gauge depends on."""
@@ -94,24 +94,24 @@ class Features:
         for place, value in (change for node in assigns for change in node.changes):
             for slot in place.values if slots[int(place.low)].role == "ghost" else ():
                 sources[slot] |= graph.slots_read([value])
-        found = graph.reachable(graph.slots_read(self._borrowing.claimed(gauge)), sources.__getitem__)
+        found = graph.reachable(graph.slots_read(self._mining.claimed(gauge)), sources.__getitem__)
         return frozenset(slot for slot in found if slots[slot].role == "ghost")
 
     def _at(self, head: int, gauge: int, is_rich: bool) -> tuple[Feature, ...]:
         """For a claim about this gauge. `is_rich` adds what the duties and the other claims look at."""
-        program, borrowing = self._program, self._borrowing
+        program, mining = self._program, self._mining
         ghosts = self.ghosts_behind(gauge)
         slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
         slots = [slot for slot in slots if slot not in self._fixed[head]]
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
-        claimed = subexpressions(borrowing.claimed(gauge))
+        claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
-        plain += self._sums([*claimed, *(borrowing.in_rules if is_rich else ())])
+        plain += self._sums([*claimed, *(mining.in_rules if is_rich else ())])
         plain = [f for f in plain if not self._is_about_nothing(f.expr, head)]
         totals = [*self._totals(plain), *self._entries_set(slots)]
-        plain += self._thresholds(plain, [*claimed, *borrowing.in_tests])
+        plain += self._thresholds(plain, [*claimed, *mining.in_tests])
         found: dict[Expr, Feature] = {}
-        for feature in (*plain, *self._borrowed(borrowing.parts(gauge, set(slots), fixed, is_rich)), *totals):
+        for feature in (*plain, *self._mined(mining.parts(gauge, set(slots), fixed, is_rich)), *totals):
             if not self._is_about_nothing(feature.expr, head):
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
@@ -127,7 +127,7 @@ class Features:
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
             if zone.owner is not None:
                 last_card = size.where(b.equal(size.expr, b.ONE), Use.ALONE, 1)
-                yield replace(last_card, is_borrowed=True)
+                yield replace(last_card, is_mined=True)
 
     def _read(self, number: int) -> Expr:
         slot = self._program.slots[number]
@@ -152,7 +152,7 @@ class Features:
             for case in value.values:
                 label, seats = (case, ()) if case == NONE else ("seat", (case,))
                 yield own.where(b.equal(value, b.const(case)), Use.ALONE, label, seats=seats)
-            if slot.type.name == "number" and value not in self._borrowing.indices:
+            if slot.type.name == "number" and value not in self._mining.indices:
                 yield replace(own, use=Use.IN_SUMS)
         else:
             if slot.type.name == "number":
@@ -189,7 +189,7 @@ class Features:
     def _totals(self, plain: list[Feature]) -> Iterator[Feature]:
         families: dict[object, list[Feature]] = defaultdict(list)
         for feature in plain:
-            if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY and not feature.is_borrowed:
+            if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY and not feature.is_mined:
                 families[feature.shape].append(feature)
         for shape, members in families.items():
             # Members that read the same only say which seat one variable holds.
@@ -227,13 +227,13 @@ class Features:
             for f, edge in dict.fromkeys(cuts)
         ]
 
-    def _borrowed(self, parts: list[Part]) -> Iterator[Feature]:
+    def _mined(self, parts: list[Part]) -> Iterator[Feature]:
         for shape, seats, e in parts:
             is_named = e.op is Op.LOAD and self._program.slots[int(e.args[0].low)].type.name != "number"
             is_head_count = e.op is Op.LINEAR and all(arg.is_truth for arg in e.args)
             is_intricate = is_head_count and any(arg.op in (Op.AND, Op.OR) for arg in e.args)
             use = Use.ALONE if e.is_truth or is_named or is_intricate else Use.IN_SUMS
-            feature = Feature(e, shape, seats, use, is_borrowed=True)
+            feature = Feature(e, shape, seats, use, is_mined=True)
             if e.is_truth or not is_named:
                 yield feature
             has_cases = is_named or (is_head_count and not is_intricate)

@@ -1,4 +1,4 @@
-"""Guesses facts that all known positions at a head satisfy, and that a given stray position does not."""
+"""Candidates facts that all known positions at a head satisfy, and that a given stray position does not."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -8,28 +8,28 @@ from itertools import islice, permutations
 import numpy as np
 
 from cardproof.ir.expr import Expr
-from cardproof.prove.search.invariants.candidate import NEVER_HERE, Case, Guess, Scores, Subject, Terms
-from cardproof.prove.search.invariants.equalities import laws_of
+from cardproof.prove.search.invariants.candidate import NEVER_HERE, Candidate, Case, Scores, Subject, Terms
+from cardproof.prove.search.invariants.equalities import equalities_of
 from cardproof.prove.search.invariants.features import Feature, Use
 from cardproof.prove.search.invariants.inequalities import Cases, Positions, Sums, as_bits, sums_of
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 
-# How many cases a guess combines, how many features it sums (0 for an equation), and how plausible that is.
+# How many cases a candidate combines, how many features it sums (0 for an equality), and its plausibility.
 _STAGES = (
     *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.7), (1, 1, 0.7), (1, 2, 0.3), (0, 3, 0.3), (1, 0, 0.15)),
     *((2, 1, 0.2), (1, 3, 0.1), (2, 2, 0.05)),
 )
 _GOOD_ENOUGH = 0.2
 _LOPSIDED = 0.005
-_BORROWED = 0.9
+_MINED = 0.9
 _ODD_MODULUS = 0.03
 # Fewer positions than this satisfy too many equations by accident.
 _CONVINCING = 6
 _MOST_PAIRS = 1_500
-_MOST_CASES_WITH_LAWS = 24
+_MOST_CASES_WITH_EQUALITIES = 24
 
 
-class Guesser:
+class Generator:
     """Holds the positions known at one head as rows, with a column for each feature."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Guesser:
         self._familiar = [*range(-2, 3), *constants]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
-        self.expr: Callable[[Guess], Expr] = cache(lambda guess: guess.expr(features))
+        self.expr: Callable[[Candidate], Expr] = cache(lambda candidate: candidate.expr(features))
         self._known = Positions(len(features))
         # How the features changed on some laps from this head straight back to it.
         self.changes: Array = np.zeros((0, len(features)), np.int64)
@@ -48,10 +48,10 @@ class Guesser:
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
         self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
         self._sums: dict[int, Sums] = {}
-        self._laws: dict[Case, list[Guess]] = {}
-        self._fits: dict[Guess, bool] = {}
-        self._turned: dict[Guess, list[Guess]] = {}
-        self.plainness: Scores = np.array([_BORROWED if f.is_borrowed else 1.0 for f in features])
+        self._equalities: dict[Case, list[Candidate]] = {}
+        self._fits: dict[Candidate, bool] = {}
+        self._turned: dict[Candidate, list[Candidate]] = {}
+        self.plainness: Scores = np.array([_MINED if f.is_mined else 1.0 for f in features])
         self._own_leaves = [leaves([feature.expr]) for feature in features]
 
     def rows_for(self, known: dict[Expr, Array], count: int) -> Array:
@@ -64,59 +64,65 @@ class Guesser:
     def add(self, rows: Array, games: Sequence[int]) -> None:
         """`games` numbers the game that each row is from."""
         self._known.add(rows, games)
-        for row in rows.tolist() if self._laws or self._fits else ():
-            self._laws = {
-                case: laws for case, laws in self._laws.items() if all(law.holds_in(row) for law in laws)
+        for row in rows.tolist() if self._equalities or self._fits else ():
+            self._equalities = {
+                case: equalities
+                for case, equalities in self._equalities.items()
+                if all(equality.holds_in(row) for equality in equalities)
             }
-            self._fits = {guess: fits and guess.holds_in(row) for guess, fits in self._fits.items()}
+            self._fits = {
+                candidate: fits and candidate.holds_in(row) for candidate, fits in self._fits.items()
+            }
 
-    def fits(self, guess: Guess) -> bool:
-        if guess not in self._fits:
-            self._fits[guess] = bool(guess.holds(self._known.rows).all())
-        return self._fits[guess]
+    def fits(self, candidate: Candidate) -> bool:
+        if candidate not in self._fits:
+            self._fits[candidate] = bool(candidate.holds(self._known.rows).all())
+        return self._fits[candidate]
 
-    def adopt(self, guess: Guess, theirs: Sequence[Feature]) -> Guess | None:
-        """A guess made at another head, if it can be said here and fits."""
-        if not all(theirs[column].expr in self._columns_of for column in guess.columns):
+    def adopt(self, candidate: Candidate, theirs: Sequence[Feature]) -> Candidate | None:
+        """A candidate made at another head, if it can be said here and fits."""
+        if not all(theirs[column].expr in self._columns_of for column in candidate.columns):
             return None
         case, terms = (
             tuple(sorted((self._columns_of[theirs[column].expr], value) for column, value in pairs))
-            for pairs in (guess.case, guess.terms)
+            for pairs in (candidate.case, candidate.terms)
         )
-        own = replace(guess, case=case, terms=terms)
+        own = replace(candidate, case=case, terms=terms)
         return own if own.terms and self.fits(own) else None
 
     # ---- Seats
 
-    def _seats(self, guess: Guess) -> list[int]:
-        return [*dict.fromkeys(seat for column in guess.columns for seat in self.features[column].seats)]
+    def _seats(self, candidate: Candidate) -> list[int]:
+        return [*dict.fromkeys(seat for column in candidate.columns for seat in self.features[column].seats)]
 
-    def _moved(self, guess: Guess, seats: dict[int, int]) -> Guess | None:
+    def _moved(self, candidate: Candidate, seats: dict[int, int]) -> Candidate | None:
         def moved(pairs: Terms) -> Terms:
             features = (self.features[column] for column, _ in pairs)
             keys = ((f.shape, tuple(seats[s] for s in f.seats)) for f in features)
             return tuple(sorted((self._column[key], v) for key, (_, v) in zip(keys, pairs, strict=True)))
 
         try:
-            return replace(guess, case=moved(guess.case), terms=moved(guess.terms))
+            return replace(candidate, case=moved(candidate.case), terms=moved(candidate.terms))
         except KeyError:
             return None
 
-    def turned(self, guess: Guess) -> list[Guess]:
-        """The same guess about other seats, in the same order round the table."""
-        if guess not in self._turned:
-            seats = self._seats(guess)
+    def turned(self, candidate: Candidate) -> list[Candidate]:
+        """The same candidate about other seats, in the same order round the table."""
+        if candidate not in self._turned:
+            seats = self._seats(candidate)
             turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
-            self._turned[guess] = [twin for turn in turns if seats and (twin := self._moved(guess, turn))]
-        return self._turned[guess]
+            self._turned[candidate] = [
+                twin for turn in turns if seats and (twin := self._moved(candidate, turn))
+            ]
+        return self._turned[candidate]
 
-    def for_other_seats(self, guess: Guess) -> list[Guess]:
-        seats = self._seats(guess)
+    def for_other_seats(self, candidate: Candidate) -> list[Candidate]:
+        seats = self._seats(candidate)
         others = permutations(range(self._players), len(seats)) if len(seats) == 2 else ()
-        twins = [self._moved(guess, dict(zip(seats, new, strict=True))) for new in others]
+        twins = [self._moved(candidate, dict(zip(seats, new, strict=True))) for new in others]
         if not all(twin and self.fits(twin) for twin in twins):
             twins = []
-        return [twin for twin in (*twins, *self.turned(guess)) if twin and self.fits(twin)]
+        return [twin for twin in (*twins, *self.turned(candidate)) if twin and self.fits(twin)]
 
     # ---- Ruling out a stray position
 
@@ -127,15 +133,15 @@ class Guesser:
 
     def against(
         self, stray: Array, relevance: Scores, reach: int, least: float, banned: set[Subject], most: int
-    ) -> list[tuple[float, Guess]]:
-        """The likeliest guesses that rule out `stray`, each with a score from `least` to 1.
+    ) -> list[tuple[float, Candidate]]:
+        """The likeliest candidates that rule out `stray`, each with a score from `least` to 1.
 
-        `reach` is how many cases a guess may combine.
+        `reach` is how many cases a candidate may combine.
         """
         if not len(self._known.rows):
             return [(1.0, NEVER_HERE)]
         cases = cache(lambda depth: self._cases(stray, relevance, depth))
-        found: dict[object, tuple[float, Guess]] = {}
+        found: dict[object, tuple[float, Candidate]] = {}
         for depth, width, plausibility in _STAGES:
             best = max((score for score, _ in found.values()), default=0.0)
             if depth > reach or max(best, least) >= min(plausibility / 2, _GOOD_ENOUGH):
@@ -143,21 +149,23 @@ class Guesser:
             if width:
                 stage = self._sums_of(width).passed_by(stray, self._known, cases(depth), relevance)
             else:
-                stage = self._broken_laws(stray, cases(depth), relevance)
-            for score, guess in islice((x for x in stage if x[1].subject not in banned), 3 * most):
+                stage = self._broken_equalities(stray, cases(depth), relevance)
+            for score, candidate in islice((x for x in stage if x[1].subject not in banned), 3 * most):
                 if plausibility * score < least:
                     break
                 # What holds for one seat and not for the next is usually an accident of the samples.
-                is_even = all(map(self.fits, self.turned(guess)))
-                found.setdefault(self._gist(guess), (plausibility * score * (is_even or _LOPSIDED), guess))
+                is_even = all(map(self.fits, self.turned(candidate)))
+                found.setdefault(
+                    self._gist(candidate), (plausibility * score * (is_even or _LOPSIDED), candidate)
+                )
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
-        return [(score, guess) for score, guess in ranked[:most] if score >= least]
+        return [(score, candidate) for score, candidate in ranked[:most] if score >= least]
 
-    def _gist(self, guess: Guess) -> object:
+    def _gist(self, candidate: Candidate) -> object:
         """The same for "if a then b" and "if not b then not a"."""
-        if len(guess.terms) == 1 and self.features[guess.terms[0][0]].expr.is_truth:
-            return frozenset(guess.columns)
-        return guess
+        if len(candidate.terms) == 1 and self.features[candidate.terms[0][0]].expr.is_truth:
+            return frozenset(candidate.columns)
+        return candidate
 
     def _sums_of(self, width: int) -> Sums:
         if width not in self._sums:
@@ -188,22 +196,28 @@ class Guesser:
             rows, weight = rows[x] & rows[y], weight[x] * weight[y]
         return Cases(named, rows, as_bits(rows), rows @ self._known.weights, weight)
 
-    def _broken_laws(self, stray: Array, cases: Cases, relevance: Scores) -> Iterator[tuple[float, Guess]]:
+    def _broken_equalities(
+        self, stray: Array, cases: Cases, relevance: Scores
+    ) -> Iterator[tuple[float, Candidate]]:
         found, row = [], stray.tolist()
-        for index in np.argsort(-cases.relevance, kind="stable")[:_MOST_CASES_WITH_LAWS].tolist():
+        for index in np.argsort(-cases.relevance, kind="stable")[:_MOST_CASES_WITH_EQUALITIES].tolist():
             case, size = cases.named[index], cases.sizes[index]
-            if size >= _CONVINCING and case not in self._laws:
-                laws = laws_of(self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000)
-                self._laws[case] = [replace(law, case=case) for law in laws if not (case and law.modulus)]
-            for law in self._laws.get(case, ()):
-                if not law.holds_in(row):
-                    weight = relevance[law.columns].mean() * relevance[law.columns].min() ** 0.5
+            if size >= _CONVINCING and case not in self._equalities:
+                equalities = equalities_of(
+                    self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000
+                )
+                self._equalities[case] = [
+                    replace(equality, case=case) for equality in equalities if not (case and equality.modulus)
+                ]
+            for equality in self._equalities.get(case, ()):
+                if not equality.holds_in(row):
+                    weight = relevance[equality.columns].mean() * relevance[equality.columns].min() ** 0.5
                     # Remainders are hard on the solver, and seldom matter unless the rules take them too.
                     weight *= (
                         1
-                        if not law.modulus or any(law.modulus % m == 0 for m in self._moduli)
+                        if not equality.modulus or any(equality.modulus % m == 0 for m in self._moduli)
                         else _ODD_MODULUS
                     )
-                    evidence = size / self._known.weights.sum() / max(1, len(law.terms) - 1)
-                    found.append((float(weight * evidence**0.5), law))
+                    evidence = size / self._known.weights.sum() / max(1, len(equality.terms) - 1)
+                    found.append((float(weight * evidence**0.5), equality))
         return iter(sorted(found, key=lambda pair: -pair[0]))

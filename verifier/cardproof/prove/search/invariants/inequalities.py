@@ -7,7 +7,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from cardproof.prove.search.invariants.candidate import Case, Guess, Rows, Scores, Terms
+from cardproof.prove.search.invariants.candidate import Candidate, Case, Rows, Scores, Terms
 from cardproof.prove.search.invariants.features import Feature, Use
 from cardproof.prove.search.vectorized import Array
 
@@ -120,7 +120,7 @@ class Sums:
 
     def passed_by(
         self, stray: Array, known: Positions, cases: Cases, relevance: Scores
-    ) -> Iterator[tuple[float, Guess]]:
+    ) -> Iterator[tuple[float, Candidate]]:
         """Bounds that `stray` breaks, the best first, each scored by its relevance and evidence.
 
         A true bound is met exactly by many positions of several games, and is often passed outside its case.
@@ -147,7 +147,10 @@ class Sums:
             evidence = np.maximum(evidence, _CONSERVED * self._is_conserved[index])
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
-            yield float(scores[k]), Guess(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k]))
+            yield (
+                float(scores[k]),
+                Candidate(cases.named[case[k]], self._terms[index[k]], "<=", int(bounds[k])),
+            )
 
     def _evidence(
         self, index: Array, met: Rows, bounds: NDArray[np.int16], known: Positions, has_case: bool

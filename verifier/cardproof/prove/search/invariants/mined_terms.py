@@ -11,13 +11,13 @@ from cardproof.ir.expr import Expr, Op, subexpressions
 
 _MOST_PARTS = 24
 _LARGEST_PART = 64
-_NOT_BORROWED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
+_NOT_MINED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
 
 # What it was made from, the seats that were put into that, and the result.
 Part = tuple[Expr, tuple[int, ...], Expr]
 
 
-class Borrowing:
+class MinedTerms:
     def __init__(self, program: ir.Program) -> None:
         self._program = program
         self._claimed: dict[int, dict[Expr, None]] = defaultdict(dict)
@@ -107,7 +107,7 @@ class Borrowing:
 
     def _slots_if_plain(self, e: Expr) -> set[int] | None:
         parts = subexpressions([e])
-        if e.is_const or len(parts) >= _LARGEST_PART or any(part.op in _NOT_BORROWED for part in parts):
+        if e.is_const or len(parts) >= _LARGEST_PART or any(part.op in _NOT_MINED for part in parts):
             return None
         reads, slots = graph.slots_read([e]), self._program.slots
         return (

@@ -6,29 +6,29 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 
 
 @dataclass(frozen=True)
-class Tactic:
+class Strategy:
     # The most that the solver is told, where less is not enough.
     detail: Detail
-    # How many questions may be put to the solver, for every four loop heads.
-    questions: int
-    # How many cases one guess may combine.
+    # How many queries may be put to the solver, for every four loop heads.
+    queries: int
+    # How many cases one candidate may combine.
     reach: int = 1
-    # The least score of a guess that is always worth a try.
+    # The least score of a candidate that is always worth a try.
     strong: float = 0.04
-    # How many rounds of weaker guesses may be spent on one counterexample.
+    # How many rounds of weaker candidates may be spent on one counterexample.
     patience: int = 4
     # How often a bound follows the solver's counterexamples exactly, before it jumps ahead of them.
     exact_steps: int = 3
-    # Whether guesses may speak of what the duties and the other claims look at.
+    # Whether candidates may speak of what the duties and the other claims look at.
     is_rich: bool = False
     # How many ranking functions may be tried.
     rankings: int = 30
     effort: int = 15_000_000
 
 
-HASTY = Tactic(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0, rankings=3)
-QUICK = Tactic(Detail.COUNTS, 200, patience=2, exact_steps=2)
-THOROUGH = Tactic(Detail.COUNTS, 800, reach=2, patience=8, exact_steps=8)
-SUMS = Tactic(Detail.SUMS, 400, is_rich=True)
-FACES = Tactic(Detail.FACES, 200, is_rich=True)
-CARDS = Tactic(Detail.CARDS, 60, is_rich=True)
+HASTY = Strategy(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0, rankings=3)
+QUICK = Strategy(Detail.COUNTS, 200, patience=2, exact_steps=2)
+THOROUGH = Strategy(Detail.COUNTS, 800, reach=2, patience=8, exact_steps=8)
+SUMS = Strategy(Detail.SUMS, 400, is_rich=True)
+FACES = Strategy(Detail.FACES, 200, is_rich=True)
+CARDS = Strategy(Detail.CARDS, 60, is_rich=True)
