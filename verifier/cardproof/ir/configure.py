@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cardproof.check import types
 from cardproof.check.ruleset import Ruleset
-from cardproof.ir.lower_expressions import ExpressionLowering
+from cardproof.ir.lower_expressions import ExpressionLowering, load_settings, pack_in_play
 from cardproof.ir.pack import Pack, build_pack
 from cardproof.ir.setup import OptionValue, Setup, write_value, written
 from cardproof.syntax import limits, tree
@@ -61,11 +61,6 @@ def constants(setup: Setup) -> ExpressionLowering:
     lowering = ExpressionLowering(setup.ruleset, setup.players)
     load_settings(lowering, setup)
     return lowering
-
-
-def load_settings(lowering: ExpressionLowering, setup: Setup) -> None:
-    lowering.known_pack = setup.pack
-    lowering.option_values = setup.option_numbers
 
 
 def applies(claim: tree.Claim, setup: Setup) -> bool:
@@ -125,18 +120,6 @@ def _settle(ruleset: Ruleset, players: int, given: dict[str, OptionValue]) -> Se
         if not lowering.constant(requirement.condition):
             raise error(Code.REFUSED, _render(requirement.message, lowering), requirement.condition.span)
     return Setup(ruleset, players, options, lowering.known_pack, lowering.option_values)
-
-
-def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
-    listed = lowering.ruleset.packs_in_play
-    used = [line for line in listed if line.when is None or lowering.constant(line.when)]
-    if len(used) != 1:
-        title = f"{len(used)} packs are in play with {lowering.players} players and these options"
-        hint = (
-            "exactly one must apply: add `when …`, or write `replace pack …`" if used else "loosen a `when`"
-        )
-        raise error(Code.OPTION, title, (used or listed)[-1].span, hint)
-    return used[0]
 
 
 def _pack(lowering: ExpressionLowering) -> Pack:

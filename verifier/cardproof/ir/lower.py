@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import effort
-from cardproof.ir.configure import pack_in_play
 from cardproof.ir.expr import Expr
+from cardproof.ir.lower_expressions import pack_in_play
 from cardproof.ir.lower_statements import StatementLowering
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup

@@ -8,10 +8,10 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir.expr import Bound, Expr
+from cardproof.ir.folds import exists_over
 from cardproof.ir.layout import Layout
 from cardproof.ir.pack import Pack
 from cardproof.ir.program import Binder
-from cardproof.ir.values import exists_over
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, Span, error
 

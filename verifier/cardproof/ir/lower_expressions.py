@@ -8,6 +8,7 @@ from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
 from cardproof.ir.lower_base import Faults
 from cardproof.ir.lower_lists import ListLowering
+from cardproof.ir.setup import Setup
 from cardproof.ir.values import Env, Literal, Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
@@ -330,3 +331,20 @@ class ExpressionLowering(ListLowering):
         )
         self.fault(b.not_(exists), call, f"there is nothing to take the `{name}` of")
         return value
+
+
+def load_settings(lowering: ExpressionLowering, setup: Setup) -> None:
+    lowering.known_pack = setup.pack
+    lowering.option_values = setup.option_numbers
+
+
+def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
+    listed = lowering.ruleset.packs_in_play
+    used = [line for line in listed if line.when is None or lowering.constant(line.when)]
+    if len(used) != 1:
+        title = f"{len(used)} packs are in play with {lowering.players} players and these options"
+        hint = (
+            "exactly one must apply: add `when …`, or write `replace pack …`" if used else "loosen a `when`"
+        )
+        raise error(Code.OPTION, title, (used or listed)[-1].span, hint)
+    return used[0]

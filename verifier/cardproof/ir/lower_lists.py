@@ -6,9 +6,10 @@ from dataclasses import replace
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.ir.folds import exists_over, outranks, sum_over
 from cardproof.ir.lower_base import LoweringBase
 from cardproof.ir.program import Binder
-from cardproof.ir.values import Env, Literal, Part, Value, exists_over, outranks, sum_over
+from cardproof.ir.values import Env, Literal, Part, Value
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -11,11 +11,12 @@ from cardproof.check.calls import asked_parameters, supplied_parameters
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
+from cardproof.ir.folds import exists_over
 from cardproof.ir.graph import slots_read
 from cardproof.ir.lower_expressions import ExpressionLowering
 from cardproof.ir.lower_lists import is_plain_selection
 from cardproof.ir.program import Binder, Demand
-from cardproof.ir.values import Env, Part, Value, exists_over
+from cardproof.ir.values import Env, Part, Value
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 

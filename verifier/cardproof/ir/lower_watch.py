@@ -10,11 +10,11 @@ from cardproof.check.calls import counted_steps
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir import program as ir
-from cardproof.ir.configure import constants, load_settings
 from cardproof.ir.emitter import NEXT, Emitter
 from cardproof.ir.expr import INFINITY, Expr
 from cardproof.ir.graph import slots_read, slots_written, zones_written
 from cardproof.ir.layout import Layout
+from cardproof.ir.lower_expressions import ExpressionLowering, load_settings
 from cardproof.ir.lower_offers import OfferLowering
 from cardproof.ir.setup import Setup
 from cardproof.ir.values import Env, Part, Value
@@ -41,7 +41,9 @@ class WatchLowering(OfferLowering):
         super().__init__(setup.ruleset, setup.players)
         load_settings(self, setup)
         self.setup = setup
-        self.known_layout = Layout(setup, constants(setup).constant)
+        constants = ExpressionLowering(setup.ruleset, setup.players)
+        load_settings(constants, setup)
+        self.known_layout = Layout(setup, constants.constant)
         with self.reporting_limits():
             effort.spend(20 * (len(self.layout.slots) + len(self.layout.zones) + len(self.ruleset.steps)))
         self.code = Emitter()

@@ -34,23 +34,3 @@ class Part:
 # A zone is the Expr of its number.
 Value = Expr | Literal | tuple[Part, ...]
 Env = dict[tree.Name, Value]
-
-
-def sum_over(binders: tuple[Binder, ...], body: Expr, cards: int) -> Expr:
-    for binder in reversed(binders):
-        body = b.total(binder.source, binder.item, body, cards)
-    return body
-
-
-def exists_over(binders: tuple[Binder, ...], condition: Expr, cards: int) -> Expr:
-    for binder in reversed(binders):
-        condition = b.exists(binder.source, binder.item, condition, cards)
-    return condition
-
-
-def outranks(keys: list[Expr], others: list[Expr]) -> Expr:
-    """Whether `keys` is strictly higher, the first key counting most."""
-    result = b.FALSE
-    for key, other in reversed(list(zip(keys, others, strict=True))):
-        result = b.or_(b.less(other, key), b.and_(b.equal(key, other), result))
-    return result

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op
-from cardproof.ir.values import outranks
+from cardproof.ir.folds import outranks
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.placements import Weights, first_case, only_if
 

@@ -17,7 +17,7 @@ from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
-from cardproof.ir.values import exists_over
+from cardproof.ir.folds import exists_over
 from cardproof.prove.kernel.abstraction import placements
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.folds import Fold

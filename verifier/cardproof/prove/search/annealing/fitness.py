@@ -8,7 +8,7 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
-from cardproof.ir.values import sum_over
+from cardproof.ir.folds import sum_over
 from cardproof.prove.search.annealing.branch_distance import Distances
 from cardproof.syntax import limits
 
