@@ -9,7 +9,7 @@ from cardproof.engine.game import Game
 from cardproof.engine.machine import Machine, read_move
 from cardproof.engine.refusals import duty_against
 from cardproof.ir.configure import configure, example_settings
-from cardproof.ir.lower_example import Condition, Operand, lower_example
+from cardproof.ir.lower.examples import Condition, Operand, lower_example
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
 

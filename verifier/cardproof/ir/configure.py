@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cardproof.check import types
 from cardproof.check.ruleset import Ruleset
-from cardproof.ir.lower_expressions import ExpressionLowering, load_settings, pack_in_play
+from cardproof.ir.lower.expressions import ExpressionLowering, load_settings, pack_in_play
 from cardproof.ir.pack import Pack, build_pack
 from cardproof.ir.setup import OptionValue, Setup, write_value, written
 from cardproof.syntax import limits, tree

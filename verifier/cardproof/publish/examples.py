@@ -7,7 +7,7 @@ from cardproof.engine import events, phrases
 from cardproof.engine.examples import Playthrough, Turn
 from cardproof.engine.narration import abridge, narrate
 from cardproof.ir.configure import example_settings
-from cardproof.ir.lower_example import OUT_OF_PLAY
+from cardproof.ir.lower.examples import OUT_OF_PLAY
 from cardproof.ir.setup import Setup
 from cardproof.publish import packs, wording
 from cardproof.publish.rulebook import Beat, Example, Face, Formal, Rule

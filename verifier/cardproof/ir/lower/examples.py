@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower import finish, start_zone
-from cardproof.ir.lower_base import Faults
-from cardproof.ir.lower_statements import StatementLowering
+from cardproof.ir.lower.emitter import NEXT
+from cardproof.ir.lower.faults import Faults
+from cardproof.ir.lower.statements import StatementLowering
+from cardproof.ir.lower.values import Env
 from cardproof.ir.setup import Setup
-from cardproof.ir.values import Env
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -7,9 +7,9 @@ from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.ir.folds import exists_over, outranks, sum_over
-from cardproof.ir.lower_base import LoweringBase
+from cardproof.ir.lower.faults import LoweringBase
+from cardproof.ir.lower.values import Env, Literal, Part, Value
 from cardproof.ir.program import Binder
-from cardproof.ir.values import Env, Literal, Part, Value
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -8,12 +8,12 @@ from cardproof.check.declarations import DECLINE
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir import program as ir
-from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
-from cardproof.ir.lower_moves import MoveLowering
-from cardproof.ir.lower_offers import Demands, Moves
-from cardproof.ir.lower_watch import Frame
-from cardproof.ir.values import Env, Part, Value
+from cardproof.ir.lower.card_moves import MoveLowering
+from cardproof.ir.lower.emitter import NEXT
+from cardproof.ir.lower.offers import Demands, Moves
+from cardproof.ir.lower.probes import Frame
+from cardproof.ir.lower.values import Env, Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 

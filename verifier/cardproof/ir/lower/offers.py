@@ -13,10 +13,10 @@ from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
 from cardproof.ir.folds import exists_over
 from cardproof.ir.graph import slots_read
-from cardproof.ir.lower_expressions import ExpressionLowering
-from cardproof.ir.lower_lists import is_plain_selection
+from cardproof.ir.lower.expressions import ExpressionLowering
+from cardproof.ir.lower.lists import is_plain_selection
+from cardproof.ir.lower.values import Env, Part, Value
 from cardproof.ir.program import Binder, Demand
-from cardproof.ir.values import Env, Part, Value
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 

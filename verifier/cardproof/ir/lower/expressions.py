@@ -6,10 +6,10 @@ from cardproof.check import types
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
-from cardproof.ir.lower_base import Faults
-from cardproof.ir.lower_lists import ListLowering
+from cardproof.ir.lower.faults import Faults
+from cardproof.ir.lower.lists import ListLowering
+from cardproof.ir.lower.values import Env, Literal, Part, Value
 from cardproof.ir.setup import Setup
-from cardproof.ir.values import Env, Literal, Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -9,7 +9,7 @@ from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir.expr import Bound, Expr
 from cardproof.ir.folds import exists_over
-from cardproof.ir.layout import Layout
+from cardproof.ir.lower.layout import Layout
 from cardproof.ir.pack import Pack
 from cardproof.ir.program import Binder
 from cardproof.syntax import limits, tree

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
-from cardproof.ir.lower_lists import Parts
-from cardproof.ir.lower_watch import WatchLowering
+from cardproof.ir.lower.emitter import NEXT
+from cardproof.ir.lower.lists import Parts
+from cardproof.ir.lower.probes import WatchLowering
+from cardproof.ir.lower.values import Part, Value
 from cardproof.ir.setup import Setup
-from cardproof.ir.values import Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -3,11 +3,11 @@
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.emitter import NEXT
 from cardproof.ir.expr import Expr
-from cardproof.ir.lower_flow import FlowLowering
-from cardproof.ir.lower_lists import Parts, is_plain_selection
-from cardproof.ir.values import Env, Value
+from cardproof.ir.lower.emitter import NEXT
+from cardproof.ir.lower.lists import Parts, is_plain_selection
+from cardproof.ir.lower.loops import FlowLowering
+from cardproof.ir.lower.values import Env, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 

@@ -6,8 +6,8 @@ from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir.expr import Expr
-from cardproof.ir.lower_expressions import pack_in_play
-from cardproof.ir.lower_statements import StatementLowering
+from cardproof.ir.lower.expressions import pack_in_play
+from cardproof.ir.lower.statements import StatementLowering
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.syntax import limits, tree

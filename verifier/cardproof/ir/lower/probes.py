@@ -10,14 +10,14 @@ from cardproof.check.calls import counted_steps
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir import program as ir
-from cardproof.ir.emitter import NEXT, Emitter
 from cardproof.ir.expr import INFINITY, Expr
 from cardproof.ir.graph import slots_read, slots_written, zones_written
-from cardproof.ir.layout import Layout
-from cardproof.ir.lower_expressions import ExpressionLowering, load_settings
-from cardproof.ir.lower_offers import OfferLowering
+from cardproof.ir.lower.emitter import NEXT, Emitter
+from cardproof.ir.lower.expressions import ExpressionLowering, load_settings
+from cardproof.ir.lower.layout import Layout
+from cardproof.ir.lower.offers import OfferLowering
+from cardproof.ir.lower.values import Env, Part, Value
 from cardproof.ir.setup import Setup
-from cardproof.ir.values import Env, Part, Value
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, Span, error
 
