@@ -14,7 +14,7 @@ class Outline:
     def __init__(self, program: ir.Program) -> None:
         self._nodes = program.nodes
         # For each node, the steps under way after it, outermost first.
-        self.within = self._nest()
+        self.within = graph.steps_under_way(program.nodes)
         # The steps, actions apart, that a loop of the enclosing step runs.
         steps = program.setup.ruleset.steps
         self.repeating = {at for at in self._looped() if not isinstance(steps[self.name(at)], tree.Action)}
@@ -25,20 +25,6 @@ class Outline:
         mark = self._nodes[step]
         assert isinstance(mark, ir.Mark)
         return mark.step
-
-    def _nest(self) -> list[tuple[int, ...]]:
-        arriving: dict[int, tuple[int, ...]] = {}
-        within = []
-        for at, node in enumerate(self._nodes):
-            steps = arriving.get(at, ())
-            if isinstance(node, ir.Mark):
-                names = [*map(self.name, steps), node.step]
-                steps = steps[: names.index(node.step)] + (at,) * node.starts
-            within.append(steps)
-            for successor in graph.successors(node):
-                # A `stop` arrives from deeper steps than the ordinary way does.
-                arriving[successor] = min(arriving.get(successor, steps), steps, key=len)
-        return within
 
     def _looped(self) -> set[int]:
         last = {to: at for at, node in enumerate(self._nodes) for to in graph.successors(node) if to <= at}

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from cardproof.engine.per_program import per_program
-from cardproof.engine.sight import _spoken_arguments, can_see
+from cardproof.engine.sight import can_see
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, NONE, Expr, Op
@@ -200,7 +200,8 @@ def _is_known(program: ir.Program, slot: int, choice: int, node: ir.Choose) -> b
 def _sources(program: ir.Program, node: ir.Node, slot: int, mover: Expr | None) -> set[int] | None:
     """The locals before the node that `slot` depends on after it; None if it takes something unseen."""
     if isinstance(node, ir.Choose) and slot in _written(node):
-        return set() if node.player is mover or slot in _spoken_arguments(program) else None
+        spoken = (a.slot for offer in node.offers for a in offer.arguments if a.is_spoken)
+        return set() if node.player is mover or slot in spoken else None
     if isinstance(node, ir.Assign) and slot in _written(node):
         changes = [change for change in node.changes if slot in change[0].values]
         found = _locals_read(program, [part for change in changes for part in change], mover)

@@ -9,8 +9,6 @@ from dataclasses import replace
 
 from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
 from cardproof.engine.outline import outline
-from cardproof.engine.per_program import per_program
-from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 
@@ -76,12 +74,11 @@ class _Sight:
         if event.player == self._viewer:
             return event
         offer = offer_of(self._program, event)
-        spoken = _spoken_arguments(self._program)
         revealed = self._revealed(index, offer.action)
         arguments = []
         for argument, value in zip(offer.arguments, event.arguments, strict=True):
             is_card = argument.type.name == "card" and value != NONE
-            is_seen = argument.slot in spoken or (
+            is_seen = argument.is_spoken or (
                 is_card and (value in revealed or self._is_open[self._zone_of[value]])
             )
             arguments.append(value if is_seen else UNSEEN)
@@ -107,43 +104,3 @@ class _Sight:
 
 def is_start_of(step: str, event: Event) -> bool:
     return isinstance(event, Marked) and event.starts and event.step == step
-
-
-@per_program
-def _spoken_arguments(program: ir.Program) -> frozenset[int]:
-    """The slots of the arguments that are said aloud.
-
-    These are not cards picked from a zone, and their action keeps them in no variable that is not public.
-    """
-    return frozenset(
-        argument.slot
-        for node in program.nodes
-        if isinstance(node, ir.Choose)
-        for offer in node.offers
-        for argument in offer.arguments
-        if not argument.is_picked and not _is_kept_secret(program, offer, argument.slot)
-    )
-
-
-def _is_kept_secret(program: ir.Program, offer: ir.Offer, argument: int) -> bool:
-    nodes, within = program.nodes, outline(program).within
-    start = next(at for at in range(offer.next, len(nodes)) if isinstance(nodes[at], ir.Mark))
-
-    def onward(at: int) -> list[int]:
-        return [to for to in graph.successors(nodes[at]) if to > at and start in within[to]]
-
-    # What has been worked out from the argument, and the nodes that run only for some of its values.
-    derived, dependent = {argument}, set[int]()
-    for at in [*range(offer.next, start), *sorted(graph.reachable([start], onward))]:
-        node = nodes[at]
-        if isinstance(node, ir.Branch) and derived & graph.slots_read([node.condition]):
-            then, otherwise = (graph.reachable([to], onward) for to in (node.then, node.otherwise))
-            is_guard = all(isinstance(nodes[to], ir.Probe | ir.Fail) for to in then)
-            dependent |= set() if is_guard else then ^ otherwise
-        for slot, value in node.changes if isinstance(node, ir.Assign) else ():
-            if at in dependent or derived & graph.slots_read([slot, value]):
-                about = program.slots[int(slot.low)]
-                if about.role == "variable" and about.sight != "public":
-                    return True
-                derived.update(slot.values if about.role == "local" else ())
-    return False

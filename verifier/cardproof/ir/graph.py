@@ -56,6 +56,23 @@ def heads(program: ir.Program) -> list[int]:
     return [at for at, node in enumerate(program.nodes) if isinstance(node, ir.Head)]
 
 
+def steps_under_way(nodes: Sequence[ir.Node]) -> list[tuple[int, ...]]:
+    """After each node, outermost first. A step is known by the index of the `Mark` that starts it."""
+    names = {at: node.step for at, node in enumerate(nodes) if isinstance(node, ir.Mark)}
+    arriving: dict[int, tuple[int, ...]] = {}
+    within = []
+    for at, node in enumerate(nodes):
+        steps = arriving.get(at, ())
+        if isinstance(node, ir.Mark):
+            outer = steps[: [names[step] for step in (*steps, at)].index(node.step)]
+            steps = (*outer, at) if node.starts else outer
+        within.append(steps)
+        for successor in successors(node):
+            # A `stop` arrives from deeper steps than the ordinary way does.
+            arriving[successor] = min(arriving.get(successor, steps), steps, key=len)
+    return within
+
+
 def expressions(node: ir.Node) -> list[Expr]:
     """Everything a node evaluates, advice apart."""
     match node:

@@ -73,12 +73,12 @@ class Demand:
 
 @dataclass(frozen=True)
 class Argument:
-    """A card `is_picked` from where it lies, rather than named from the whole pack."""
+    """One that `is_spoken` is told to every player. Any other is seen only as a card can be."""
 
     value: Expr
     type: Scalar
     slot: int
-    is_picked: bool
+    is_spoken: bool
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From a setup to its program."""
 
 from collections.abc import Sequence
+from contextvars import Context
 
 from cardproof.check import types
 from cardproof.ir import build as b
@@ -8,6 +9,7 @@ from cardproof.ir import effort
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower.expressions import pack_in_play
 from cardproof.ir.lower.statements import StatementLowering
+from cardproof.ir.lower.visibility import keep_secrets
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.syntax import limits, tree
@@ -45,7 +47,8 @@ def finish(lowering: StatementLowering) -> Program:
         scores=_scores(lowering),
         zones=tuple(layout.zones),
         slots=tuple(layout.slots),
-        nodes=lowering.code.finish(),
+        # In a fresh context, so that sight takes nothing from the allowance of effort.
+        nodes=Context().run(keep_secrets, lowering.code.finish(), layout.slots),
         start_zone=start_zone(lowering),
         counters=lowering.counters,
         gauges=tuple(lowering.gauges),

@@ -258,7 +258,7 @@ class StatementLowering(MoveLowering):
             chosen, type_ = self.plain(value), self.ruleset.types[parameter.name]
             scalar = type_ if isinstance(type_, types.Scalar) else types.CARD
             slot = self.new_local(parameter.name.text, scalar, chosen.low, chosen.high)
-            arguments.append(ir.Argument(chosen, scalar, slot, parameter in moves.picked))
+            arguments.append(ir.Argument(chosen, scalar, slot, parameter not in moves.picked))
             return self.layout.read(slot)
 
         values: list[Value] = []
