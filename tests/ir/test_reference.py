@@ -8,10 +8,12 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.ir.configure import configure
 from cardproof.syntax.diagnostics import CardproofError, Code
+from support import trials
 from support.command import LONG
+from support.exhaustive import TooLarge, allowed_tables
 from support.random_rules import random_rules
-from support.reference_game import compare
 from support.rulesets import write_rules
+from support.same_play import compare
 from support.shipped import GAMES, VARIANTS, setups, shipped
 
 
@@ -35,3 +37,21 @@ def test_random_rulesets(tmp_path):
         except AssertionError as difference:
             raise AssertionError(f"seed {seed}\n{rules}") from difference
     assert min(endings["finished"], endings["failed"]) > endings.total() / 10, endings
+
+
+def test_generated_games_with_their_variants(tmp_path):
+    """Without a solver, many more of them can be afforded than in the comparison of verdicts."""
+    endings = Counter()
+    for seed in range(10_000 if LONG else 40):
+        try:
+            ruleset = trials.generated(random.Random(seed), tmp_path)
+            for table in allowed_tables(ruleset):
+                endings.update(compare(configure(ruleset, table.players), range(4), 20))
+        except TooLarge:
+            endings["too large"] += 4
+        except CardproofError as problem:
+            assert problem.diagnostics[0].code in trials.FAIR_REFUSALS, f"seed {seed}: {problem}"
+            endings["refused"] += 4
+        except AssertionError as difference:
+            raise AssertionError(f"seed {seed}, written to {tmp_path}") from difference
+    assert endings["too large"] + endings["refused"] < endings.total() / 10 < endings["finished"], endings

@@ -1,103 +1,136 @@
-"""Plays every game of a tiny ruleset in the interpreter, which settles each claim without any model."""
+"""Plays every game of a tiny ruleset by the evaluator that reads the source, which settles each claim."""
 
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 
-from cardproof.engine.machine import Machine
-from cardproof.ir import dataflow
-from cardproof.ir import program as ir
-from cardproof.ir.configure import constants
+from cardproof.check import types
+from cardproof.syntax import tree
+from support.reference import Evaluator
+from support.reference_game import Choosing, Ended, ReferenceGame, Shuffling
+
+MOST_RUNS = 3000
+# A count or a variable that gets this far most likely grows for ever.
+LARGEST_NUMBER = 60
 
 
 class TooLarge(Exception):
     pass
 
 
-class _Shuffle(Exception):
-    pass
-
-
 @dataclass
 class Survey:
-    program: ir.Program
-    # For each gauge, every value that it reads in some game.
-    readings: list[set[int]]
-    # For each position (which starts with its node), those that can come next.
-    successors: dict[tuple, set[tuple]]
+    """`game` has been through every game at its table, and so holds every reading and every rule used."""
+
+    game: ReferenceGame
+    # From one position to the next, with the steps whose run goes on all the way.
+    edges: set[tuple[int, int, frozenset[str]]]
 
     def can_stay_in(self, step):
-        def is_inside(position):
-            node = self.program.nodes[position[0]]
-            return not isinstance(node, ir.Head) or step in node.steps
-
+        sorter = TopologicalSorter()
+        for before, after, steps in self.edges:
+            if step in steps:
+                sorter.add(after, before)
         try:
-            TopologicalSorter({p: after for p, after in self.successors.items() if is_inside(p)}).prepare()
+            sorter.prepare()
         except CycleError:
             return True
         return False
 
-    def extreme(self, gauge, form):
-        return {"max": max, "min": min}[form](self.readings[gauge], default=None)
+    def extreme(self, claim):
+        return {"max": max, "min": min}[claim.assertion.form](self.game.readings[claim], default=None)
 
-    def is_true(self, gauge, claim):
-        assertion = claim.assertion
-        if assertion.form == "ends":
-            return not self.can_stay_in(assertion.step.text if assertion.step else "main")
-        if assertion.form == "possible":
-            return 1 in self.readings[gauge]
-        if assertion.form not in ("max", "min"):
-            return 0 not in self.readings[gauge]
-        found = self.extreme(gauge, assertion.form)
-        if assertion.expected is None:
-            return found is not None
-        return found == constants(self.program.setup).constant(assertion.expected)
+    def is_true(self, claim):
+        said, readings = claim.assertion, self.game.readings[claim]
+        match said.form:
+            case "ends":
+                return not self.can_stay_in(said.step.text if said.step else "main")
+            case "possible":
+                return 1 in readings
+            case "holds" | "never_stuck" | "no_errors" | "has_outcome":
+                return 0 not in readings
+            case "max" | "min" if said.expected:
+                return self.extreme(claim) == self.game.value(said.expected, {})
+            case "max" | "min":
+                return bool(readings)
+        raise NotImplementedError(said.form)
 
 
-def survey(program, most_runs=4000):
-    found = Survey(program, [set() for _ in program.gauges], {})
-    # Counts of steps that no claim reads would make every endless game infinite.
-    read = frozenset().union(*dataflow.live_slots(program, for_claims=True))
-    kept = [number for number, slot in enumerate(program.slots) if slot.role != "ghost" or number in read]
+def allowed_tables(ruleset):
+    """One for each number of players that no `require` refuses, with the default options."""
+    sizes = range(ruleset.players.least, ruleset.players.most + 1)
+    tables = (Evaluator(ruleset, {"players": players}) for players in sizes)
+    return [table for table in tables if table.is_allowed()]
 
-    class Reader(Machine):
-        def read(self, node, gauge, value):
-            found.readings[gauge].add(int(value))
 
-    pending = [(None, Reader(program, None), ())]
+def survey(ruleset, options, claims, most_runs=MOST_RUNS):
+    game = ReferenceGame(ruleset, options, claims)
+    numbers, edges = {}, set()
+    pending = [(None, game.position(), ())]
     for _ in range(most_runs):
         if not pending:
-            return found
-        previous, start, orders = pending.pop()
-        machine = start.copy()
-        machine.shuffler = _following(orders)
-        try:
-            node = machine.run()
-        except _Shuffle as wanted:
-            pending += [(previous, start, (*orders, order)) for order in permutations(wanted.args[0])]
+            return Survey(game, edges)
+        previous, position, tasks = pending.pop()
+        game.go_to(position)
+        game.todo += tasks
+        running, game.left = frozenset(game.running()), set()
+        pause = game.advance()
+        if isinstance(pause, Ended):
             continue
-        zones = map(machine.cards_in, range(len(program.zones)))
-        position = machine.at, *(machine.values[slot] for slot in kept), *zones
-        if previous:
-            found.successors[previous].add(position)
-        if position in found.successors:
-            continue
-        found.successors[position] = set()
-        if isinstance(node, ir.Head):
-            pending.append((position, machine, ()))
-        elif isinstance(node, ir.Choose):
-            for move in machine.moves() or [None]:
-                pending.append((position, machine.copy(), ()))
-                pending[-1][1].choose(move)
+        if any(
+            abs(x or 0) > LARGEST_NUMBER for x in (*game.state.times.values(), *game.state.variables.values())
+        ):
+            break
+        position, known = game.position(), len(numbers)
+        number = numbers.setdefault((pause, position), known)
+        edges.add((previous, number, running - game.left))
+        if number == known:
+            pending += [(number, position, tasks) for tasks in _ways_on(game, pause)]
     raise TooLarge
 
 
-def _following(orders):
-    left = list(orders)
+def _ways_on(game, pause):
+    match pause:
+        case Choosing(_, moves):
+            return [tasks for _, tasks in moves]
+        case Shuffling(pile):
+            return [((game.arrange, pile, order),) for order in permutations(game.state.zones[pile])]
+    return [()]
 
-    def shuffle(pile):
-        if not left:
-            raise _Shuffle(pile)
-        return list(left.pop(0))
 
-    return shuffle
+def readings_anywhere(ruleset, options, claim, chance, samples=200):
+    """What a claim reads in positions made up at random, with no regard for the rules."""
+    game, place = ReferenceGame(ruleset, options, [claim]), claim.assertion.place
+    step = ruleset.steps.get(place.step.text) if isinstance(place, tree.Moment) else None
+    found = set()
+    for _ in range(samples):
+        game.earlier, game.state = _any_state(game, chance), _any_state(game, chance)
+        game.winners = [seat for seat in range(game.players) if chance.random() < 0.5]
+        arguments = [
+            _any_value(game, ruleset.types[p.name], chance) for p in (step.parameters if step else ())
+        ]
+        found.update(game.read(claim.assertion, arguments))
+    return found
+
+
+def _any_state(game, chance):
+    state = game.state.copy()
+    # Few zones at a time, so that some get most of the cards.
+    open_zones = chance.choices([*state.zones], k=3)
+    places = {card: chance.choice(open_zones) for card in range(len(game.faces))}
+    for zone in state.zones:
+        held = [card for card, place in places.items() if place == zone]
+        state.zones[zone] = tuple(chance.sample(held, len(held)) if game.is_pile(zone) else held)
+    for key in state.variables:
+        state.variables[key] = _any_value(game, game.rules.types[game.rules.values[key[0]]], chance)
+    state.times = {key: chance.randrange(4) for key in state.times}
+    return state
+
+
+def _any_value(game, type_, chance):
+    if type_ == types.CARDS:
+        return [card for card in range(len(game.faces)) if chance.random() < 0.5]
+    if type_ == types.NUMBER:
+        return chance.randint(-3, 6)
+    size = {"bool": 2, "player": game.players, "card": len(game.faces)}.get(type_.name, len(type_.members))
+    return chance.choice([*range(size), None] if type_.optional else range(size))

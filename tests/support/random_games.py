@@ -1,189 +1,218 @@
 """Writes games at random that are small enough to play out in full, and claims about them.
 
-The most telling claim is one that is only just true or only just false, so bounds are set from a survey.
+The most telling claim is one that is only just true or only just false. So a draft first only measures, and
+its claims are written once a search has shown what the measures read.
 """
 
+import random
 import re
+from dataclasses import dataclass, replace
+from itertools import count
 
-from support.random_rules import TABLE, random_rules
+from support.phrases import CHANGES, CLAIMS, DECLARATIONS, EXPRESSIONS, STATEMENTS
+from support.random_rules import random_phrase
 
+# JH has no copy in any of these.
 PACKS = (
     "[jack, queen] in [hearts], king in [spades]",
-    "[jack, king] in [hearts, spades]",
-    "jack in [hearts], 2 of king in [spades], queen in [spades]",
-    "[jack, queen] in [hearts, spades], king in [spades]",
+    "jack to queen in [hearts], king in [spades]«;, joker»",
+    "«[jack, king];[king, jack]» in «[hearts, spades];[spades, hearts]»",
+    "jack in [hearts], 2 of king in [spades]«;, queen in [spades]»",
+    "2 of king in [spades], jack in [hearts]«;, joker»",
+    "jack in [hearts], 3 of [king] in [spades]",
+    "jack in [hearts], king in [spades], 2 of joker",
 )
-# The cards that `random_rules` names.
-WILD_PACK = "jack in [hearts], [queen, king] in [spades], joker"
-
-# `<kind>` stands for a phrase of that kind, `$` for a new name, and `@` for the player whose turn it is.
-PHRASES = {
-    "small": ["0", "1", "1", "2", "2", "3"],
-    "seat": ["@", "@", "left(@)", "lead", "seat(0)", "seat(1)"],
-    "pile": ["stock", "heap[1]", "heap[2]", "heap[1 + n mod 2]"],
-    "zone": ["hand[<seat>]", "hand[@]", "stock", "heap[1]", "<pile>"],
-    "compare": ["==", "!=", "<", "<=", ">", ">="],
-    "suit": ["hearts", "spades", "trumps"],
-    "number": [
-        *("n", "score[<seat>]", "count(<zone>)", "count(<zone>)", "count(<zone>) <sign> count(<zone>)"),
-        "sum(worth($) for $ in <zone>)",
-        "sum($.order - n for $ in <zone>)",
-        "count($ for $ in <zone> where <test>)",
-        "count($ for $ in deck where $ in <zone> and <test>)",
-        "sum(count(hand[$]) for $ in seats)",
-        "max(count(hand[$]) for $ in seats)",
-        "sum(score[$] for $ in seats) <sign> n",
-        "(count(<zone>) - <small>) / <divisor>",
-        "(n - count(<zone>)) mod <divisor>",
-        "n * count(<zone>)",
-        "(count(<zone>) if <condition> else n)",
-    ],
-    "sign": ["+", "-"],
-    "divisor": ["2", "3", "(0 - 2)"],
-    "test": ["$.suit == <suit>", "$.order <compare> <small>", "worth($) > n", "mark[$]", "$ != shown"],
-    "condition": [
-        *["<number> <compare> <small>"] * 3,
-        *("count(<zone>) > 0", "lead == <seat>", "shown != none", "JH in <zone>", "trumps == <suit>"),
-        "<number> <compare> <number>",
-        "any(<test> for $ in <zone>)",
-        "(count(stock) > 0 and (top of stock).suit == <suit>)",
-        "(shown != none and shown in <zone>)",
-        "(<condition> or <condition>)",
-        "not (<condition>)",
-    ],
-    "onto": ["to <zone>", "to <zone>", "under <pile>"],
-    "statement": [
-        *("n = (n + <small>) mod 4", "n = min(n + 1, 3)", "n = (<number>) mod 3", "lead = <seat>"),
-        "score[<seat>] = (score[@] + <number>) mod 3",
-        "lead = best $ in seats from lead by sum(worth(c$) for c$ in hand[$])",
-        "if count(stock) > 0:\n    move top of stock <onto>",
-        "if count(stock) > 0:\n    move top of stock to hand[@]",
-        "if count(heap[1]) > 1:\n    move top 2 of heap[1] <onto>",
-        "if count(heap[1]) > 0:\n    shown = heap[1][count(heap[1]) - 1]",
-        "if count(hand[@]) > 0:\n    move (best $ in hand[@] by worth($)) <onto>",
-        "if shown != none:\n    move shown <onto>",
-        "move top of <pile> <onto>",
-        "move all of <zone> <onto>",
-        "move all of ($ for $ in <zone> where <test>) <onto>",
-        "move all of heap[1] to stock\nshuffle stock",
-        "if count(stock) >= players:\n    deal 1 from stock to hand[$] for $ in seats from lead",
-        "for $ in <zone> where <test>:\n    move $ <onto>",
-        "if <condition>:\n    <statement>",
-        "if <condition>:\n    <statement>\nelse:\n    <statement>",
-    ],
-    "with_card": [
-        *["move card <onto>", "move card to heap[1]"] * 2,
-        "move card to heap[2]\nshown = card",
-        "move card <onto>\ntrumps = card.suit",
-        "mark[card] = not mark[card]\nmove card <onto>",
-        "score[@] = (score[@] + worth(card)) mod 4\nmove card to heap[2]",
-    ],
-    "demand": ["card.suit == <suit>", "card.order <compare> <small>", "not mark[card]", "card != shown"],
-    "strength": ["must", "if able", "if able"],
-    "choice": [
-        *["if count(hand[@]) > 0:\n    @ chooses play"] * 3,
-        *("@ chooses play", "@ may play", "@ chooses play or other"),
-        "if @ can play:\n    @ chooses play\nelse:\n    <statement>",
-    ],
-    "other": ["@", "@, k in 0 to n", "@, two_cards in 2 of hand[@]"],
-    "exit": [
-        *["<statement>"] * 3,
-        *("if <condition>:\n    stop round", "if <condition>:\n    restart round"),
-        "if <condition>:\n    win lead",
-    ],
-    "turns": [
-        "for p in seats from lead:\n    turn(p)",
-        "turn(lead)\nlead = left(lead)",
-        "while <going_on>:\n    turn(lead)\n    lead = left(lead)",
-    ],
-    "going_on": [
-        *("any(count(hand[$]) > 0 for $ in seats)", "all(count(hand[$]) > 0 for $ in seats)"),
-        *("count(hand[lead]) > 0", "count(stock) > 0", "count(heap[2]) < 2", "n < 3"),
-    ],
-    "loop": ["while <going_on>", "while <going_on>", "repeat 2", "repeat count(stock)"],
-    "ending": ["win lead", "win best $ in seats by score[$]", "if <condition>:\n    win lead"],
-    "place": [
-        *("always:", "always:", "at end:", "before turn:", "after turn:", "after play:"),
-        *("before turn where <condition>:", "at end where <condition>:"),
-    ],
-    "measure": [
-        *["<place> # <number>"] * 5,
-        *("# times(turn)", "at end: # times(play) - count(<zone>)"),
-        "after turn: # <number> - old(<number>)",
-    ],
+PAIR = "jack in [hearts], king in [spades]"
+# For each type of variable: its starting values, what it may be set to, and a number read from `%`.
+TYPES = {
+    "number": (["", " = 2", " = -goal"], "(<number>) mod 3", "%"),
+    "bool": (["", " = true", " = strict"], "<condition>", "number(%)"),
+    "player": ([" = 0", " = left(0)"], "<seat>", "«number(%);count(hand[%])»"),
+    "card": ([" = <single>"], "«<card>;<card>;shown»", "«worth(%);number(% in <zone>);number(% == KS)»"),
+    "side": ([" = us", " = them"], "<side>", "number(%)"),
+    "player?": (["", " = 1"], "«none;<seat>»", "«number(% == lead);number(% == none);number(%)»"),
+    "card?": (["", " = <single>"], "«shown;<card>»", "«number(% == KS);number(% in <zone>);%.order»"),
+    "side?": (["", " = them"], "«none;<side>»", "«number(% == us);number(% != none)»"),
 }
-GAME = """\
-action play(@, card in hand[@]):
-    <with_card>
-action other(<other>):
-    <statement>
-duty manners on play(@, card) when <condition>:
-    <strength>: <demand>
-step turn(@: player):
-    <choice>
-    <exit>
-"""
-MAIN = """\
-step round:
-    <turns>
-main:
-    shuffle stock
-    deal 1 from stock to hand[p] for p in seats
-    <loop>:
-        round
-    <ending>
-"""
+# For each kind of index, how a member is picked.
+INDICES = {"player": "<seat>", "card": "<card>", "side": "<side>", "0 to 1": "«n mod 2;n mod 2;n»"}
+STANDARD_CLAIMS = ("never_stuck", "no_errors", "has_outcome", "game_ends")
+WITNESS = "game.json"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A ruleset that still lacks its claims. They go at the end of the first of `roots`."""
+
+    files: dict[str, str]
+    roots: tuple[str, ...]
+    # The first line of each claim, and what it measures, with `#` where `max` would stand.
+    measures: tuple[tuple[str, str], ...]
+    seed: float
+
+    def without_counts(self):
+        """In a game without end, `times` makes the positions endless too."""
+        return replace(self, measures=tuple(pair for pair in self.measures if "times(" not in pair[1]))
+
+    def measuring(self):
+        return self._with(
+            [f"claim m{n}:\n    {text.replace('#', 'max ')}" for n, (_, text) in self._numbered()]
+        )
+
+    def claiming(self, readings):
+        """`readings` has what each measure reads."""
+        chance, claims = random.Random(self.seed), []
+        for (number, (head, measure)), seen in zip(self._numbered(), readings, strict=True):
+            place, value = measure.split("#")
+            witnesses = f'\n    witness "{WITNESS}"' * chance.choice([0, 0, 0, 0, 1, 2])
+            claims.append(
+                f"{head.replace('%', f'm{number}')}\n    {place}{_near(chance, value, seen)}{witnesses}"
+            )
+        return self._with(claims)
+
+    def _numbered(self):
+        return enumerate(self.measures)
+
+    def _with(self, claims):
+        return {**self.files, self.roots[0]: "\n".join([self.files[self.roots[0]], *claims, ""])}
+
+
+def _near(chance, value, seen):
+    """A statement about `value` that one reading more or less would overturn."""
+    form, sign, extreme = chance.choice([("max", "<=", max), ("min", ">=", min)])
+    edge = extreme(seen, default=0) + chance.choice([-1, 0, 0, 1])
+    listed = sorted(chance.sample(sorted(seen), len(seen))[chance.randrange(2) :]) or [edge]
+    statements = [
+        *(f"{form} {value}", f"{form} {value} == {edge}"),
+        *(f"{value} {sign} {edge}", f"{value} {sign} {edge}", f"possible {value} == {edge}"),
+        *(f"{value} in {listed}", f"possible {value} not in {listed}"),
+    ]
+    return chance.choice(statements)
 
 
 def random_game(chance):
-    """One in four has the steps of `random_rules`, which use more of the language but often fail."""
-    if chance.random() < 0.25:
-        rules, pack, players = random_rules(chance, 1).split("tally ")[0], WILD_PACK, 3
-    else:
-        rules, pack, players = (
-            TABLE + fill(chance, GAME, "who"),
-            chance.choice(PACKS),
-            chance.choice([2, 2, 3]),
-        )
-    rules = re.sub("pack tiny: .*", f"pack tiny: {pack}", rules).replace("players 3", f"players {players}")
-    return rules + fill(chance, MAIN, "lead")
+    """The text of a game that needs no other file, and has only the standard claims."""
+    writer = _Writer(chance)
+    return writer.fill(
+        "\n".join(['game "Random"', *writer.cards(), "<table>", "<rules>", "<main_of_lead>\n"])
+    )
 
 
-def random_measures(chance, count):
-    """Claims about a number, with `#` in place of `max` or `min`."""
-    return [fill(chance, "<measure>", "lead") for _ in range(count)]
+def random_draft(chance):
+    writer = _Writer(chance)
+    kinds, *cards = writer.cards()
+    table, files = f"{kinds}\n<table>", {}
+    if chance.random() < 0.4:
+        library = chance.choice(["house", "house-table", "house-2", "my-house-2-table", "house-table-2"])
+        files[library] = writer.fill(f'library "House"\n{table}')
+        table = f'use «{library};"{library}"»«;, {library};, {library}, {library}»'
+    header = 'game "Random"«;, also "Zufall"»\n«;<prose>»\n«;<readings>»'
+    rest = ["<rules>", "<main_of_lead>", *writer.watchers(), *writer.examples()]
+    files["random"], roots = writer.fill("\n".join([header, table, *cards, *rest])), ["random"]
+    if chance.random() < 0.5:
+        files["changed"] = writer.fill("\n".join(['variant "Changed" of random', *writer.changes()]))
+        roots = chance.choice([["changed"], ["random", "changed"]])
+        if chance.random() < 0.3:
+            stacked = "«<hook>;replace def worth(c: card) = inherited mod 2»"
+            files["stacked"] = writer.fill(f'variant "Stacked" of random\n{stacked}')
+            roots.append("stacked")
+    kinds = chance.choices(["<measure>", "<count>"], weights=[4, 1], k=3)
+    head = "«;;;;false ;«;;open »»claim %<when>:<doc>"
+    measures = tuple((writer.fill(head), writer.fill(kind, "lead")) for kind in kinds)
+    return Draft(files, tuple(roots), measures, chance.random())
 
 
-def random_claims(chance, measures, readings):
-    """One claim for each measure, near the edge of its `readings`, and one of every other form."""
-    claims = [fill(chance, f"<place> {form}<condition>", "lead") for form in ("", "possible ")]
-    for measure, seen in zip(measures, readings, strict=True):
-        form, sign, extreme = chance.choice([("max", "<=", max), ("min", ">=", min)])
-        place, number = measure.split("# ")
-        edge = extreme(seen, default=0) + chance.choice([-1, 0, 0, 1])
-        statements = [
-            *(f"{form} {number}", f"{form} {number} == {edge}"),
-            *(f"{number} {sign} {edge}", f"possible {number} == {edge}"),
+class _Writer:
+    """Each ruleset has two variables of types drawn at random, and the phrases that use them."""
+
+    def __init__(self, chance):
+        self.chance, self.names = chance, count()
+        self.phrases = {**EXPRESSIONS, **STATEMENTS, **DECLARATIONS, **CLAIMS}
+        self.phrases |= {"extra_number": [], "extra_change": [], "watched": ["n"]}
+        self.phrases["extra_variables"] = ["\n".join(map(self._variable, ("one", "other_one")))]
+        index, member = chance.choice([*INDICES.items()])
+        self.phrases |= {"tray_index": [index], "tray": [member]}
+        # Each dropped or replaced once, if at all.
+        self.claims, self.titles = [], []
+
+    def _variable(self, name):
+        type_, (starts, value, reading) = self.chance.choice([*TYPES.items()])
+        index, member = self.chance.choice([(None, None), *INDICES.items()])
+        declared, used = (f"{name}[{index}]", f"{name}[{member}]") if index else (name, name)
+        self.phrases["extra_number"].append(reading.replace("%", used))
+        self.phrases["extra_change"].append(f"«{used};{used};{name}» = {value}")
+        return f"var {declared}: {type_}{self.chance.choice(starts)}"
+
+    def cards(self):
+        """The kinds, then the players and the pack."""
+        chance, kinds = self.chance, self.chance.choice(["use packs", "<kinds>"])
+        packs = [*PACKS, "[jack, king] in each suit"] if kinds == "<kinds>" else PACKS
+        is_doubled = chance.random() < 0.2
+        other = "2 of pair" if is_doubled else "small"
+        self.phrases["other_pack"] = [other]
+        self.phrases["single"] = [
+            "(first $ in deck where $ == KS)",
+            "(first $ in deck)" if is_doubled else "JH",
         ]
-        claims.append(place + chance.choice(statements))
-    standard = chance.sample(["never_stuck", "no_errors", "has_outcome", "ends round"], 2)
-    return list(dict.fromkeys([*claims, *standard, "game_ends"]))
+        players, least = chance.choice([*[("2", 2)] * 4, ("3", 3), ("2 to 3", 2), ("2 to 3", 2)])
+        self.phrases["least"] = ["2"] if least == 2 else ["players"]
+        either = f"pack tiny in stock when strict\npack {other} in stock when not strict"
+        return [
+            kinds,
+            f"players {players}«;, usually {least}»<doc>",
+            f"pack tiny: {chance.choice(packs)}<doc>\npack small: {chance.choice(packs)}\npack pair: {PAIR}",
+            f"«pack {other} in stock<doc>;pack {other} in stock;{either}»",
+            f'«;;;require players <= {least} or goal < 2 else "Not with {{goal}}."»'.replace("<= 2", "== 2"),
+        ]
 
+    def watchers(self):
+        """Perhaps a tally, and the claims that need no measure."""
+        chance, lines = self.chance, []
+        if chance.random() < 0.3:
+            lines.append("<tally>")
+            self.phrases["watched"] = ["noted"]
+            self.phrases["measure"] = [*CLAIMS["measure"], *["<place>#noted"] * 4]
+        self.claims = chance.sample(STANDARD_CLAIMS, len(STANDARD_CLAIMS))
+        lines.append(f"drop claim {', '.join(self.claims.pop() for _ in range(chance.randint(1, 3)))}")
+        statement = chance.choice(["ends«; round; turn»", *["<place>«;possible »<condition>"] * 2])
+        lines.append(f"claim plain<when>:\n    {self.fill(statement, 'lead')}")
+        return lines
 
-def fill(chance, form, player):
-    names = iter(range(10**6))
+    def examples(self):
+        self.titles = ["One", "Two", "Three"][: self.chance.choice([0, 0, 1, 2, 3])]
+        return [
+            self.fill(DECLARATIONS["example"][0].replace("<title>", title), "lead") for title in self.titles
+        ]
 
-    def expand(text, name):
-        if "$ in " in text and not text.startswith("$"):
-            name = f"x{next(names)}"
+    def changes(self):
+        lines = self.chance.sample(CHANGES, self.chance.randint(1, 3))
+        if self.titles and self.chance.random() < 0.5:
+            lines.append("drop example " + ", ".join(f'«"{title}";{title}»' for title in self.titles))
+        if self.chance.random() < 0.5:
+            witness = f'«;\n    witness "{WITNESS}"»'
+            lines.append(f"replace «;false »claim plain«; when <constant>»:\n    <prose>{witness}")
+        return lines
+
+    def fill(self, form, player="who", name=""):
+        while inner := re.search("«([^«»]*)»", form):
+            form = form[: inner.start()] + self.chance.choice(inner[1].split(";")) + form[inner.end() :]
+        if re.search(r"(for|first|best) \$ in ", form):
+            name = f"x{next(self.names)}"
         lines = []
-        for line in text.replace("$", name).split("\n"):
+        for line in form.replace("$", name).replace("@", player).split("\n"):
             margin = "\n" + " " * (len(line) - len(line.lstrip()))
 
-            def phrase(found, margin=margin):
-                return expand(chance.choice(PHRASES[found[1]]), name).replace("\n", margin)
+            def indented(found, margin=margin):
+                return self._phrase(found[1], player, name).replace("\n", margin)
 
-            lines.append(re.sub(r"<([a-z_]+)>", phrase, line))
-        return "\n".join(lines)
+            lines.append(re.sub(r"<([a-z_]+)>", indented, line))
+        return "\n".join(line for line in lines if line.strip() or not line)
 
-    return expand(form, "").replace("@", player)
+    def _phrase(self, kind, player, name):
+        if kind.endswith("_of_lead"):
+            return self._phrase(kind.removesuffix("_of_lead"), "lead", name)
+        if kind.startswith("wild_"):
+            # These nest more freely, and often fail. They are written for a larger pack.
+            phrase = random_phrase(self.chance, kind.removeprefix("wild_"))
+            return self.fill(re.sub(r"\b(JH|KS|QS)\b", "<single>", phrase).replace("JK", "KS"), player)
+        return self.fill(self.chance.choice(self.phrases[kind]), player, name)

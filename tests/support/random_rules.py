@@ -166,6 +166,10 @@ def random_rules(chance, depth=2):
     return TABLE + "\n".join(rules).replace("@", "\n")
 
 
+def random_phrase(chance, kind):
+    return _Writer(chance).phrase(kind, 1, {})
+
+
 class _Writer:
     def __init__(self, chance):
         self.chance, self.names = chance, 0

@@ -1,14 +1,16 @@
-"""The meaning of the language, by walking the syntax tree. It shares nothing with lowering or the engine.
+"""The meaning of expressions, by walking the syntax tree. It shares nothing with lowering or the engine.
 
-It is as plain as the manual, and slow. `none` is None, a zone is a tuple of its name and indices,
-and a list is a list.
+It is as plain as the manual, and slow. `none` is None, a card is its place in pack order, a zone is a tuple
+of its name and indices, and a list is a list. A form that it does not know is an error.
 """
 
 import operator
+from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
 from cardproof.check import types
+from cardproof.check.faces import Face
 from cardproof.syntax import tree
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
@@ -30,8 +32,10 @@ class State:
     times: dict
 
     def copy(self):
-        zones = {zone: cards[:] for zone, cards in self.zones.items()}
-        return State(zones, dict(self.variables), dict(self.times))
+        return State(dict(self.zones), dict(self.variables), dict(self.times))
+
+    def __hash__(self):
+        return hash((*self.zones.values(), *self.variables.values(), *self.times.values()))
 
 
 def need(condition):
@@ -39,20 +43,58 @@ def need(condition):
         raise Fault
 
 
+def counted(call):
+    """The steps that `times(A)` or `times(A in B)` names."""
+    return tuple(call.arguments[0].span.text.split()[::2])
+
+
 class Evaluator:
-    def __init__(self, setup):
-        self.setup, self.rules, self.pack = setup, setup.ruleset, setup.pack
+    """One table, as it is before the game. `options` are as JSON shows them, `players` among them."""
+
+    def __init__(self, ruleset, options):
+        self.rules, self.players, self.options = ruleset, options["players"], {"players": options["players"]}
         self.state, self.earlier, self.winners = State({}, {}, {}), None, []
-        for name, definition in self.rules.values.items():
+        for name, option in ruleset.options.items():
+            self.options[name] = options[name] if name in options else self.default(option)
+        (used,) = (line for line in ruleset.packs_in_play if self.applies(line))
+        self.faces, self.orders = self.pack(used)
+        for name, definition in ruleset.values.items():
             if isinstance(definition, tree.Zone):
-                self.state.zones |= {(name, *index): [] for index in self.indices(definition)}
+                self.state.zones |= {(name, *index): () for index in self.indices(definition)}
             elif isinstance(definition, tree.Var):
                 blank = None if definition.type.optional else 0
-                start = self.value(definition.initial, {}) if definition.initial else blank
+                start = stored(self.value(definition.initial, {})) if definition.initial else blank
                 self.state.variables |= {(name, *index): start for index in self.indices(definition)}
+        self.state.zones[used.zone.text,] = tuple(range(len(self.faces)))
+
+    def default(self, option):
+        changed, kind = self.rules.defaults.get(option.name.text), self.rules.types[option]
+        value = self.value(changed.value if changed else option.default, {})
+        return kind.members[value] if kind.members and not kind.is_option else value
+
+    def applies(self, declaration):
+        return declaration.when is None or self.value(declaration.when, {})
+
+    def is_allowed(self):
+        return all(self.value(requirement.condition, {}) for requirement in self.rules.requirements)
+
+    def pack(self, used):
+        """The faces in pack order, and the `order` of each rank."""
+        ranks, suits = (self.rules.kinds[name].members for name in ("rank", "suit"))
+        copies, orders = Counter(), {}
+        for part in self.rules.packs[used.pack.text].parts:
+            listed = [ranks.index(name.text) for name in part.ranks]
+            in_suits = suits if part.suits is None else [name.text for name in part.suits]
+            for rank in range(listed[0], listed[1] + 1) if part.is_range else listed:
+                orders.setdefault(rank, len(orders) + 1)
+                for suit in [*map(suits.index, in_suits)] or [None]:
+                    copies[Face(rank, suit)] += part.copies * used.copies
+        return sorted(
+            copies.elements(), key=lambda face: (orders[face.rank], lowest_if_none(face.suit))
+        ), orders
 
     def indices(self, family):
-        sizes = {"player": self.setup.players, "card": len(self.pack)}
+        sizes = {"player": self.players, "card": len(self.faces)}
         sizes |= {name: len(kind.members) for name, kind in self.rules.kinds.items()}
         if (size := family.dimension) is None:
             return [()]
@@ -64,7 +106,7 @@ class Evaluator:
     def items(self, node, env):
         found = self.value(node, env)
         if isinstance(found, tuple):
-            return self.state.zones[found][:] if self.is_pile(found) else sorted(self.state.zones[found])
+            return list(self.state.zones[found])
         return found if isinstance(found, list) else [found]
 
     def present(self, node, env):
@@ -85,7 +127,7 @@ class Evaluator:
 
     def same(self, x, y):
         if None not in (x, y) and Written in (type(x), type(y)):
-            return min(x, y) >= 0 and self.pack.faces[x] == self.pack.faces[y]
+            return min(x, y) >= 0 and self.faces[x] == self.faces[y]
         return x == y
 
     def meets(self, binding, item, env):
@@ -94,7 +136,7 @@ class Evaluator:
     def keys(self, binding, item, env):
         found = (self.value(key.value, {**env, binding.name: item}) for key in binding.keys)
         pairs = zip(found, binding.keys, strict=True)
-        return [(-1 if x is None else x) * (1 if key.lowest else -1) for x, key in pairs]
+        return [lowest_if_none(x) * (1 if key.lowest else -1) for x, key in pairs]
 
     def selected(self, binding, env):
         kept = [item for item in self.items(binding.source, env) if self.meets(binding, item, env)]
@@ -116,12 +158,13 @@ class Evaluator:
             return node.span.text
         match node:
             case tree.Number() | tree.Truth():
-                need(self.rules.types.get(node) != types.PLAYER or node.value < self.setup.players)
+                need(self.rules.types.get(node) != types.PLAYER or node.value < self.players)
                 return node.value
             case tree.Nothing():
                 return None
             case tree.Card():
-                return Written(*self.pack.copies_of(node.text)[:1] or [-1])
+                face = self.rules.spelling.read(node.text)
+                return Written(self.faces.index(face) if face in self.faces else -1)
             case tree.Name():
                 return self.name(node, env)
             case tree.Call():
@@ -135,12 +178,8 @@ class Evaluator:
                 need(0 <= index < len(pile))
                 return pile[index]
             case tree.Attribute():
-                card = self.present(node.card, env)
-                return (
-                    self.pack.orders[card]
-                    if node.name.text == "order"
-                    else vars(self.pack.faces[card])[node.name.text]
-                )
+                face = self.faces[self.present(node.card, env)]
+                return {"rank": face.rank, "suit": face.suit, "order": self.orders[face.rank]}[node.name.text]
             case tree.Unary():
                 return (operator.not_ if node.operator == "not" else operator.neg)(
                     self.value(node.operand, env)
@@ -160,6 +199,7 @@ class Evaluator:
                 return found[0] if found else None
             case tree.Can():
                 return self.can(node, env)
+        raise NotImplementedError(node.span.text)
 
     def can(self, node, env):
         if not (action := self.rules.steps.get(node.offer.name.text)):
@@ -182,25 +222,31 @@ class Evaluator:
             case tree.Kind():
                 return list(range(len(meaning.members)))
             case tree.Option():
-                value, kind = self.setup.options[meaning.name.text], self.rules.types[meaning]
+                value, kind = self.options[meaning.name.text], self.rules.types[meaning]
                 return kind.members.index(value) if kind.members and not kind.is_option else value
             case tree.Def():
                 heir = next((new for new, old in self.rules.replaced.items() if old is meaning), meaning)
                 return self.value(
                     meaning.value, bound(meaning.parameters, (env[p.name] for p in heir.parameters))
                 )
+            case tree.Duty():
+                heir = next(new for new, old in self.rules.replaced.items() if old is meaning)
+                return self.obeys(meaning, meaning.demands, env[heir])
             case tree.Zone() | tree.Var():
                 return self.state.variables.get((node.text,), (node.text,))
-        players, cards = self.setup.players, len(self.pack)
-        return {
-            "players": players,
-            "seats": [*range(players)],
-            "deck": [*range(cards)],
-            "winners": self.winners,
-        }[node.text]
+        match node.text:
+            case "players":
+                return self.players
+            case "seats":
+                return [*range(self.players)]
+            case "deck":
+                return [*range(len(self.faces))]
+            case "winners":
+                return self.winners
+        raise NotImplementedError(node.text)
 
     def binary(self, node, env):
-        left, right, players = node.left, node.right, self.setup.players
+        left, right, players = node.left, node.right, self.players
         match node.operator:
             case "and":
                 return self.value(left, env) and self.value(right, env)
@@ -231,7 +277,7 @@ class Evaluator:
         name, (first, *rest) = node.name.text, node.arguments
         match name:
             case "times":
-                return self.state.times.get(tuple(first.span.text.split()[::2]), 0)
+                return self.state.times[counted(node)]
             case "old":
                 now, self.state = self.state, self.earlier
                 try:
@@ -242,7 +288,7 @@ class Evaluator:
                 return (int if name == "number" else abs)(self.present(first, env))
             case "seat" | "left" | "right":
                 start, distance = self.present(first, env), self.value(rest[0], env) if rest else 1
-                return (start + {"seat": 0, "left": distance, "right": -distance}[name]) % self.setup.players
+                return (start + {"seat": 0, "left": distance, "right": -distance}[name]) % self.players
         found = [self.value(argument, env) for argument in node.arguments] if rest else self.items(first, env)
         need(len(found) == 1 if name == "only" else found or name not in ("max", "min"))
         functions = {"count": len, "sum": sum, "any": any, "all": all, "max": max, "min": min}
@@ -266,12 +312,7 @@ class Evaluator:
         ]
 
         def obeying(duty, line):
-            scopes = ((move, dict(zip(duty.parameters, move, strict=False))) for move in moves)
-            return [
-                m
-                for m, e in scopes
-                if (duty.when and not self.value(duty.when, e)) or self.value(line.condition, e)
-            ]
+            return [move for move in moves if self.obeys(duty, [line], move)]
 
         for duty, line in ((d, line) for d in duties for line in d.demands if not line.if_able):
             moves = obeying(duty, line)
@@ -280,10 +321,18 @@ class Evaluator:
                 moves = [move for move in moves if move in kept]
         return moves
 
+    def obeys(self, duty, lines, move):
+        # The whole move is kept under the duty, for an `inherited` that names more of its arguments.
+        env = {**dict(zip(duty.parameters, move, strict=False)), duty: move}
+        is_bound = duty.when is None or self.value(duty.when, env)
+        return not is_bound or all(self.value(line.condition, env) for line in lines)
+
     def choices(self, parameter, env):
         found = self.items(parameter.source, env)
         if types.item_type(self.rules.types[parameter.source]).name == "card":
-            found = [card for card in range(len(self.pack)) if any(self.same(card, other) for other in found)]
+            found = [
+                card for card in range(len(self.faces)) if any(self.same(card, other) for other in found)
+            ]
         if parameter.count:
             found = [
                 [*cards] for count in self.items(parameter.count, {}) for cards in combinations(found, count)
@@ -293,3 +342,12 @@ class Evaluator:
 
 def bound(parameters, values):
     return {parameter.name: value for parameter, value in zip(parameters, values, strict=False)}
+
+
+def stored(value):
+    """A written card, once stored or moved, is one particular card."""
+    return None if value is None else int(value)
+
+
+def lowest_if_none(value):
+    return -1 if value is None else value

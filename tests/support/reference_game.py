@@ -1,116 +1,192 @@
-"""The meaning of statements and claims, and a comparison of the engine's games with it."""
+"""The meaning of statements and claims, by walking the syntax tree.
 
-import contextlib
-import random
+What is left to do is a stack of tasks, each a method with its arguments. A position is that stack and the
+state, so it can be compared with another, and played on from more than once.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
 
 from cardproof.check import types
-from cardproof.engine.game import Game
-from cardproof.ir.configure import applies
-from cardproof.ir.lower import lower
 from cardproof.syntax import tree
-from support.reference import Evaluator, Fault, bound, need
+from support.reference import Evaluator, Fault, bound, counted, need, stored
 
 
-class Over(Exception):
-    pass
+class Names(dict):
+    """Local names and their values. It is never changed, so it can be part of a position."""
+
+    def __hash__(self):
+        return hash(tuple(value for value in self.values() if not isinstance(value, list)))
+
+    def plus(self, name, value):
+        return Names({**self, name: value})
 
 
-class Leaving(Exception):
-    pass
+class Choosing(NamedTuple):
+    player: int
+    # Each move's text, and the tasks that it stands for.
+    moves: tuple
+
+
+class Shuffling(NamedTuple):
+    pile: tuple
+
+
+class Looping(NamedTuple):
+    """Play pauses on each way round a loop that might go on for ever."""
+
+    at: tree.Node
+
+
+class Ended(NamedTuple):
+    status: str
 
 
 class ReferenceGame(Evaluator):
-    """Follows a record, and notes the legal moves at each choice and what each claim reads."""
+    """Notes what each claim reads, and which rules apply, in all the play that it is put through."""
 
-    def __init__(self, setup, claims, record):
-        super().__init__(setup)
-        self.claims = [claim for claim in claims if claim.assertion.value]
-        self.shuffles, self.script = iter(record.shuffles), iter(record.moves)
-        self.offered, self.running, self.status = [], [], "finished"
-        self.readings = {claim.name.text: set() for claim in self.claims}
-        self.tallies = [h for d in self.rules.values.values() if isinstance(d, tree.Tally) for h in d.hooks]
-        (used,) = (p for p in self.rules.packs_in_play if not p.when or self.value(p.when, {}))
-        self.state.zones[used.zone.text,] = list(range(len(self.pack)))
+    def __init__(self, ruleset, options, claims):
+        super().__init__(ruleset, options)
+        self.claims = claims
+        self.readings = {claim: set() for claim in claims}
+        # The name of each step that has run, and the condition of each `if` that has held.
+        self.used = set()
+        self.breaks = set()
+        self.tallies = [h for d in ruleset.values.values() if isinstance(d, tree.Tally) for h in d.hooks]
+        self.looked_at = {}
+        for claim in claims:
+            if claim.assertion.value:
+                self.looked_at.setdefault(_place(claim.assertion.place), []).append(claim)
+        # Counts and old values that nothing reads would only tell alike positions apart.
+        watchers = [(c.assertion.place, c.assertion) for c in claims] + [(h.moment, h) for h in self.tallies]
+        self.state.times = {counted(call): 0 for _, node in watchers for call in _calls(node, "times")}
+        self.remembered = {place.step.text for place, node in watchers if _calls(node, "old")}
+        # The steps of which a run has completed or been abandoned, since this was last cleared.
+        self.left = set()
+        self.todo = [(self.end, (), False), (self.start, ruleset.steps["main"], Names())]
+        self.look("always")
+
+    # ---- Playing
+
+    def advance(self):
+        """Plays on to the next pause, and returns it."""
         try:
-            self.look("always")
-            self.step(self.rules.steps["main"], [])
-            self.end([])
+            while type(task := self.todo.pop()) is tuple:
+                task[0](*task[1:])
         except Fault:
-            self.status = "failed"
-        except Over:
-            pass
+            self.break_off("no_errors")
+            return self.todo.pop()
+        return task
 
-    def end(self, winners):
+    def position(self):
+        return tuple(self.todo), self.state.copy()
+
+    def go_to(self, position):
+        self.todo, self.state = list(position[0]), position[1].copy()
+
+    def arrange(self, pile, order):
+        assert sorted(order) == sorted(self.state.zones[pile])
+        self.state.zones[pile] = tuple(order)
+
+    def running(self):
+        return [task[1].name.text for task in self.todo if task[0] == self.complete]
+
+    def break_off(self, form):
+        self.breaks.add(form)
+        self.report(form, False)
+        self.todo = [Ended("failed")]
+
+    def end(self, winners, is_draw):
         self.winners = sorted(set(winners) - {None})
+        self.report("has_outcome", is_draw or bool(self.winners))
         self.look("end")
-        raise Over
+        self.todo = [Ended("finished")]
+
+    # ---- Claims
+
+    def report(self, form, holds):
+        for claim in self.claims:
+            if claim.assertion.form == form:
+                self.readings[claim].add(int(holds))
 
     def look(self, place, values=()):
-        for claim in self.claims:
-            said = claim.assertion
-            is_moment = isinstance(said.place, tree.Moment)
-            if place == ((said.place.when, said.place.step.text) if is_moment else said.place):
-                env = dict(zip(said.place.parameters if is_moment else (), values, strict=False))
-                try:
-                    if not said.where or self.value(said.where, env):
-                        self.readings[claim.name.text].add(int(self.value(said.value, env)))
-                except Fault:
-                    self.readings[claim.name.text] |= set() if said.form in ("max", "min") else {0}
+        for claim in self.looked_at.get(place, ()):
+            self.readings[claim].update(self.read(claim.assertion, values))
 
-    def hooks(self, hooks, moment, values):
-        for hook in hooks:
-            if (hook.moment.when, hook.moment.step.text) == moment:
-                with contextlib.suppress(*[Fault] * (hooks is self.tallies)):
-                    self.block(hook.body, dict(zip(hook.moment.parameters, values, strict=False)))
-
-    def step(self, step, values):
-        name, outer = step.name.text, self.running
-        self.running = [*outer, name]
+    def read(self, said, values):
+        """One reading, or none."""
+        names = said.place.parameters if isinstance(said.place, tree.Moment) else ()
+        env = dict(zip(names, values, strict=False))
         try:
-            while not self.one_run(step, values):
-                pass
-        finally:
-            self.running = outer
+            return [int(self.value(said.value, env))] if not said.where or self.value(said.where, env) else []
+        except Fault:
+            return [] if said.form in ("max", "min") else [0]
 
-    def one_run(self, step, values):
-        """False after `restart`."""
+    # ---- Steps
+
+    def start(self, step, arguments):
         name, times = step.name.text, self.state.times
+        self.used.add(step.name.span)
         times |= {key: 0 for key in times if key[1:] == (name,)}
-        for key in ((name,), *((name, outer) for outer in self.running)):
-            times[key] = times.get(key, 0) + 1
-        self.look("always")
-        start = self.state.copy()
-        self.look(("before", name), values)
-        self.hooks(self.tallies, ("before", name), values)
-        for part in ("before", "after"):
-            try:
-                self.hooks(self.rules.hooks, (part, name), values)
-                self.block(step.body if part == "before" else (), bound(step.parameters, values))
-            except Leaving as leaving:
-                if leaving.args[0].step.text != name:
-                    raise
-                if leaving.args[0].restart:
-                    return False
-        self.earlier = start
-        self.hooks(self.tallies, ("after", name), values)
-        self.look(("after", name), values)
-        return True
+        for key in {(name,), (name, name), *((name, outer) for outer in self.running())} & times.keys():
+            times[key] += 1
+        earlier = self.state.copy() if name in self.remembered else None
+        self.look(("before", name), arguments.values())
+        self.keep_tallies(("before", name), arguments)
+        self.todo += [(self.complete, step, arguments, earlier), (self.after_hooks, step, arguments)]
+        self.todo.append((self.block, step.body, arguments))
+        self.todo += reversed(self.due(self.rules.hooks, ("before", name), arguments))
+
+    def after_hooks(self, step, arguments):
+        self.todo += reversed(self.due(self.rules.hooks, ("after", step.name.text), arguments))
+
+    def complete(self, step, arguments, earlier):
+        self.earlier = earlier
+        self.keep_tallies(("after", step.name.text), arguments)
+        self.look(("after", step.name.text), arguments.values())
+        self.left.add(step.name.text)
+
+    def due(self, hooks, moment, arguments):
+        return [
+            (self.block, hook.body, Names(zip(hook.moment.parameters, arguments.values(), strict=False)))
+            for hook in hooks
+            if _place(hook.moment) == moment
+        ]
+
+    def keep_tallies(self, moment, arguments):
+        later = self.todo
+        for hook in self.due(self.tallies, moment, arguments):
+            self.todo = [hook]
+            with suppress(Fault):
+                while self.todo:
+                    method, *given = self.todo.pop()
+                    method(*given)
+        self.todo = later
+
+    def leave(self, node):
+        goes_on_at = (self.complete,) if node.restart else (self.complete, self.after_hooks)
+        while not (self.todo[-1][0] in goes_on_at and self.todo[-1][1].name.text == node.step.text):
+            if (abandoned := self.todo.pop())[0] == self.complete:
+                self.left.add(abandoned[1].name.text)
+        if node.restart:
+            self.todo += [(self.restart,), Looping(node)]
+
+    def restart(self):
+        _, step, arguments, _ = self.todo.pop()
+        self.start(step, arguments)
+
+    # ---- Statements
 
     def block(self, block, env):
-        for node in block:
-            if isinstance(node, tree.Let):
-                env = {**env, node.name: self.value(node.value, env)}
-            else:
-                self.statement(node, env)
-                self.look("always")
-
-    def put(self, cards, target, under):
-        zones = self.state.zones
-        for zone, held in zones.items():
-            zones[zone] = [card for card in held if card not in cards]
-        # Of a card listed twice, the place that it is put in last counts.
-        cards = [*dict.fromkeys(map(int, cards[::-1] if under else cards))]
-        zones[target] = zones[target] + cards[::-1] if under else cards + zones[target]
+        if not block:
+            return
+        node, rest = block[0], block[1:]
+        if isinstance(node, tree.Let):
+            self.todo += [(self.block, rest, env.plus(node.name, self.value(node.value, env)))]
+            self.look("always")
+        else:
+            self.todo += [(self.block, rest, env), (self.look, "always")]
+            self.statement(node, env)
 
     def statement(self, node, env):
         match node:
@@ -121,10 +197,10 @@ class ReferenceGame(Evaluator):
                 (new,) = (new for new in self.rules.replaced if self.rules.replaced[new] is old)
                 own = [env[parameter.name] for parameter in new.parameters]
                 values = self.arguments(call, old.parameters, env) if call.arguments else own
-                self.block(old.body, bound(old.parameters, values))
+                self.todo.append((self.block, old.body, Names(bound(old.parameters, values))))
             case tree.Run(call=call):
                 if step := self.rules.steps.get(call.name.text):
-                    self.step(step, self.arguments(call, step.parameters, env))
+                    self.todo.append(self.run_of(step, self.arguments(call, step.parameters, env)))
             case tree.Chooses():
                 self.choose(node, env)
             case tree.Move():
@@ -133,126 +209,122 @@ class ReferenceGame(Evaluator):
                 need(0 <= count <= len(cards))
                 self.put(cards[:count], self.value(node.target, env), node.under)
             case tree.Deal():
-                count, source = self.value(node.count, env), self.value(node.source, env)
-                targets = [
-                    self.value(node.target, e) for e in self.scopes([node.binding] * bool(node.binding), env)
-                ]
-                need(
-                    count >= 0
-                    and count * len(targets) <= len(self.state.zones[source])
-                    and source not in targets
-                )
-                for target in targets * count:
-                    self.put(self.state.zones[source][:1], target, under=True)
+                self.deal(node, env)
             case tree.Shuffle():
-                zone = self.value(node.zone, env)
-                self.state.zones[zone] = list(next(self.shuffles))
+                pile = self.value(node.zone, env)
+                self.state.zones[pile] = tuple(sorted(self.state.zones[pile]))
+                self.todo.append(Shuffling(pile))
             case tree.Show():
                 for part in filter(None, (node.cards, node.viewer)):
                     self.present(part, env)
             case tree.Win():
-                self.end(
-                    self.present(node.winners, env) is not None and self.items(node.winners, env)
-                    if node.winners
-                    else []
-                )
+                is_there = node.winners and self.present(node.winners, env) is not None
+                winners = self.items(node.winners, env) if is_there else []
+                self.look("always")
+                self.end(winners, is_draw=not node.winners)
             case tree.Leave():
-                raise Leaving(node)
+                self.look("always")
+                self.leave(node)
             case tree.If():
-                self.block(node.then if self.value(node.condition, env) else node.otherwise, env)
+                if holds := self.value(node.condition, env):
+                    self.used.add(node.condition.span)
+                self.todo.append((self.block, node.then if holds else node.otherwise, env))
             case tree.While():
-                while self.value(node.condition, env):
-                    self.block(node.body, env)
+                if self.value(node.condition, env):
+                    self.todo += [(self.statement, node, env), (self.block, node.body, env), Looping(node)]
             case tree.Repeat():
-                for _ in range(self.value(node.count, env)):
-                    self.block(node.body, env)
+                self.todo += [(self.block, node.body, env)] * self.value(node.count, env)
             case tree.For(binding=binding):
-                for item in sorted(self.items(binding.source, env), key=lambda x: self.turn(binding, x, env)):
-                    if self.meets(binding, item, env):
-                        self.block(node.body, {**env, binding.name: item})
+                items = sorted(self.items(binding.source, env), key=lambda x: self.turn(binding, x, env))
+                self.todo += [(self.visit, node, item, env) for item in reversed(items)]
+            case _:
+                raise NotImplementedError(node.span.text)
+
+    def run_of(self, step, values):
+        return self.start, step, Names(bound(step.parameters, values))
 
     def turn(self, binding, item, env):
         try:
             return [0, *self.keys(binding, item, env)]
         except Fault:
             qualifies = False
-            with contextlib.suppress(Fault):
+            with suppress(Fault):
                 qualifies = self.meets(binding, item, env)
             need(not qualifies)
             return [1]
+
+    def visit(self, loop, item, env):
+        if self.meets(loop.binding, item, env):
+            self.todo.append((self.block, loop.body, env.plus(loop.binding.name, item)))
 
     def assign(self, node, env):
         is_one = isinstance(node.target, tree.Index)
         name, variables = (node.target.base if is_one else node.target).text, self.state.variables
         keys = [self.place(node.target, env)] if is_one else [key for key in variables if key[0] == name]
-        value = self.converted(node.value, self.rules.types[self.rules.values[name]], env)
-        value = None if value is None else int(value)
+        value = stored(self.converted(node.value, self.rules.types[self.rules.values[name]], env))
         for key in keys:
-            variables[key] = (
-                value if node.operator == "=" else variables[key] + value * int(f"{node.operator[0]}1")
-            )
+            if node.operator == "=":
+                variables[key] = value
+            else:
+                variables[key] += {"+=": value, "-=": -value}[node.operator]
+
+    def put(self, cards, target, under):
+        zones = self.state.zones
+        for zone, held in zones.items():
+            zones[zone] = tuple(card for card in held if card not in cards)
+        # Of a card listed twice, the place that it is put in last counts.
+        cards = tuple(dict.fromkeys(map(stored, cards[::-1] if under else cards)))
+        held = zones[target] + cards[::-1] if under else cards + zones[target]
+        zones[target] = held if self.is_pile(target) else tuple(sorted(held))
+
+    def deal(self, node, env):
+        count, source = self.value(node.count, env), self.value(node.source, env)
+        scopes = self.scopes([node.binding] if node.binding else [], env)
+        targets = [self.value(node.target, scope) for scope in scopes]
+        need(count >= 0 and count * len(targets) <= len(self.state.zones[source]) and source not in targets)
+        for target in targets * count:
+            self.put(self.state.zones[source][:1], target, under=True)
+
+    # ---- Choices
 
     def choose(self, node, env):
         player, steps = self.present(node.player, env), self.rules.steps
         offers = [(steps[o.name.text], self.supplied(o, env)) for o in node.offers if o.name.text in steps]
+        followers = [step for step in steps.values() if isinstance(step, tree.Action) and step.alongside]
         for action, supplied in offers:
-            beside = (
-                a
-                for a in steps.values()
-                if getattr(getattr(a, "alongside", 0), "text", 0) == action.name.text
-            )
+            beside = (other for other in followers if other.alongside.text == action.name.text)
             offers += [(other, supplied) for other in beside if other not in dict(offers)]
-        legal = {"decline": None} if node.optional else {}
+        legal = {"decline": ()} if node.optional else {}
         for action, supplied in offers:
             for values in self.moves(action, player, supplied):
-                legal.setdefault(self.write(action, values), (action, values))
-        need(legal)
-        self.offered.append((player, sorted(legal)))
-        if (move := next(self.script, None)) is None:
-            self.status = "playing"
-            raise Over
-        if legal[move]:
-            self.step(*legal[move])
+                legal.setdefault(self.write_move(action, values), (self.run_of(action, values),))
+        if legal:
+            self.todo.append(Choosing(player, tuple(legal.items())))
+        else:
+            self.break_off("never_stuck")
 
-    def write(self, action, values):
+    def write_move(self, action, values):
         words = [action.name.text]
         for parameter, value in zip(action.parameters, values, strict=True):
             if parameter.count:
-                words += [self.pack.names[card] for card in value]
+                words += [self.write(card, types.CARD) for card in value]
             elif parameter.source:
-                words.append(
-                    self.setup.write(-1 if value is None else value, self.rules.types[parameter.name])
-                )
+                words.append(self.write(value, self.rules.types[parameter.name]))
         return " ".join(words)
 
+    def write(self, value, type_):
+        if value is None:
+            return "none"
+        if type_.name == "card":
+            return self.rules.spelling.write(self.faces[value])
+        if type_ == types.BOOL:
+            return "true" if value else "false"
+        return type_.members[value] if type_.members else str(value)
 
-def compare(setup, seeds, most_moves):
-    """Plays at random in the engine, and again by the reference. Returns how each game ended."""
-    claims = [claim for claim in setup.ruleset.claims.values() if applies(claim, setup)]
-    program = lower(setup, claims)
-    return [_compare_one(program, claims, seed, most_moves) for seed in seeds]
+
+def _place(place):
+    return (place.when, place.step.text) if isinstance(place, tree.Moment) else place
 
 
-def _compare_one(program, claims, seed, most_moves):
-    game, chance, offered = Game(program, seed, max_steps=3_000), random.Random(seed), []
-    while game.status == "playing":
-        offered.append((game.player, sorted(game.legal_moves)))
-        if len(offered) > most_moves:
-            break
-        game.play(chance.choice(game.legal_moves))
-    if game.status in ("loops", "stopped"):
-        return game.status
-    expected, machine = ReferenceGame(program.setup, claims, game.record), game.machine
-    assert (game.status, offered, game.winners) == (expected.status, expected.offered, expected.winners)
-    zones = [
-        cards if expected.is_pile(zone) else sorted(cards) for zone, cards in expected.state.zones.items()
-    ]
-    assert [list(machine.cards_in(zone)) for zone in range(len(program.zones))] == zones
-    variables = [-1 if value is None else value for value in expected.state.variables.values()]
-    assert machine.values[: len(variables)] == variables
-    for claim, low, high in zip(claims, machine.lows, machine.highs, strict=True):
-        if (readings := expected.readings.get(claim.name.text)) is not None:
-            assert ((min(readings), max(readings)) if readings else None) == (
-                (low, high) if low <= high else None
-            ), claim.name.text
-    return game.status
+def _calls(root, name):
+    return [node for node in tree.descendants(root) if isinstance(node, tree.Call) and node.name.text == name]

@@ -1,86 +1,124 @@
-"""Sets the verifier against an exhaustive search, on generated games.
+"""Sets the verifier against an exhaustive search by the evaluator that reads the source, on generated games.
 
-python -m support.trials FIRST_SEED CLAIMS     (from tests/; prints running totals)
+python -m support.trials FIRST_SEED RULESETS     (from tests/; prints running totals)
 """
 
+import json
 import random
 import sys
 import tempfile
+import time
 from collections import Counter
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from cardproof.check.loader import claim_from_text, load
-from cardproof.ir.configure import configure
-from cardproof.ir.lower import lower
+from cardproof.check.loader import load
 from cardproof.prove.decide import decide
-from cardproof.prove.jobs import Job
+from cardproof.prove.jobs import plan_jobs
+from cardproof.prove.verify import report_of
 from cardproof.syntax.diagnostics import CardproofError, Code
-from support.exhaustive import TooLarge, survey
-from support.random_games import random_claims, random_game, random_measures
-from support.rulesets import write_rules
+from support.exhaustive import TooLarge, allowed_tables, survey
+from support.objections import objections
+from support.random_games import WITNESS, random_draft
 
 # With little effort, play misses the games that refute a claim, and the provers are set on a false one.
 EFFORTS = (0.0005, 0.002, 0.02)
+TIMEOUT = 2
+# Some lists cannot be sorted or picked from, and some claims never have a value.
+FAIR_REFUSALS = (Code.MISPLACED, Code.RULE_FAILED)
 
 
-def trial(seed, folder, timeout=60):
-    """Counts each verdict, and "rulesets". A wrong verdict fails. Rules too large to survey count nothing."""
+class Wrong(AssertionError):
+    pass
+
+
+def trial(seed, folder, **fields):
+    """Counts "rulesets" and each verdict, or else why there are none. `fields` are set in each `Job`."""
     chance = random.Random(seed)
-    rules, measures = random_game(chance), random_measures(chance, 4)
     try:
-        setup = configure(load(write_rules(folder, rules)))
-        _, rough = _surveyed(setup, [measure.replace("#", "max") for measure in measures])
-        claims, truth = _surveyed(setup, random_claims(chance, measures, rough.readings[:4]))
+        ruleset = generated(chance, folder)
+        return compared(ruleset, **{"effort": chance.choice(EFFORTS), "timeout": TIMEOUT, **fields})
     except TooLarge:
-        return Counter()
+        return Counter(["too large"])
     except CardproofError as problem:
-        # Some lists cannot be sorted or picked from, and some claims never have a value.
-        assert problem.diagnostics[0].code in (Code.MISPLACED, Code.RULE_FAILED), f"{problem}\n{rules}"
-        return Counter()
-    job = Job(setup.ruleset, setup.options, claims, watch_rules=seed % 4 == 0, effort=chance.choice(EFFORTS))
-    outcome = decide(replace(job, timeout=timeout))
-    results = outcome.results
-    used = {gauge.span for gauge, seen in zip(truth.program.gauges, truth.readings, strict=True) if seen}
-    for span, idle in outcome.rules.items():
-        assert not (idle and idle.proved_unreachable and span in used), f"seed {seed}: {idle}\n{rules}"
-    for gauge, (claim, result) in enumerate(zip(claims, results, strict=True)):
-        assert is_right(result, truth, gauge, claim), f"seed {seed}: {result}\n{rules}"
-    return Counter(["rulesets", *(result.verdict for result in results)])
+        if problem.diagnostics[0].code not in FAIR_REFUSALS:
+            raise
+        return Counter(["refused"])
 
 
-def _surveyed(setup, texts):
-    claims = tuple(claim_from_text(setup.ruleset, text) for text in texts)
-    return claims, survey(lower(setup, claims, watch_rules=True))
+def generated(chance, folder):
+    """A ruleset, written to `folder`, whose claims are near the edge at one of its tables."""
+    draft = random_draft(chance)
+    try:
+        readings = _measured(draft, folder, chance)
+    except TooLarge:
+        if draft == draft.without_counts():
+            raise
+        draft = draft.without_counts()
+        readings = _measured(draft, folder, chance)
+    return written(draft.claiming(readings), draft.roots, folder)
 
 
-def is_right(result, truth, gauge, claim):
-    if result.verdict not in ("unknown", "proved" if truth.is_true(gauge, claim) else "refuted"):
-        return False
-    if any("it is proved that no game" in warning for warning in result.warnings):
-        return not truth.readings[gauge]
-    if claim.assertion.form not in ("max", "min"):
-        return True
-    real = truth.extreme(gauge, claim.assertion.form)
-    if real is None:
-        return result.value is None
-    low, high = (real if end is None else end for end in (result.low, result.high))
-    return low <= real <= high and result.value in (None, real)
+def _measured(draft, folder, chance):
+    ruleset = written(draft.measuring(), draft.roots, folder)
+    options = chance.choice(allowed_tables(ruleset)).options
+    claims = [ruleset.claims[f"m{number}"] for number in range(len(draft.measures))]
+    game = survey(ruleset, options, claims).game
+    # Any game will do as a witness: it is replayed, never trusted.
+    cards = [ruleset.spelling.write(face) for face in game.faces]
+    saved = {
+        "format": "cardproof-game",
+        "version": 1,
+        "rules": [],
+        "options": options,
+        "seed": 0,
+        "moves": [],
+    }
+    saved["shuffles"] = [" ".join(chance.sample(cards, len(cards)))]
+    saved["rules"] = [f"{root}.cards" for root in draft.roots]
+    (folder / WITNESS).write_text(json.dumps(saved), encoding="utf-8")
+    return [game.readings[claim] for claim in claims]
 
 
-def main(first_seed, claims):
-    totals = Counter()
+def written(files, roots, folder):
+    for old in folder.glob("*.cards"):
+        old.unlink()
+    for name, text in files.items():
+        (folder / f"{name}.cards").write_text(text, encoding="utf-8")
+    game, *variants = (folder / f"{root}.cards" for root in roots)
+    return load(game, variants)
+
+
+def compared(ruleset, **fields):
+    """Verifies it as `verify` would, and raises `Wrong` at anything that the exhaustive search denies."""
+    jobs = [replace(job, **fields) for job in plan_jobs(ruleset, None, {}, None, False)]
+    surveys = [survey(ruleset, job.options, job.claims) for job in jobs]
+    report = report_of(map(decide, jobs))
+    watched = [truth for job, truth in zip(jobs, surveys, strict=True) if job.watch_rules]
+    if found := objections(ruleset, surveys, report, watched):
+        raise Wrong("\n".join(found))
+    counts = Counter(["rulesets", *(result.verdict for result in report.results)])
+    return counts + Counter(warnings=len(report.idle_rules) + sum(len(r.warnings) for r in report.results))
+
+
+def main(first_seed, rulesets, **fields):
+    totals, unknown, started = Counter(), [], time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         for seed in count(first_seed):
             try:
-                totals += trial(seed, Path(folder), timeout=4)
+                found = trial(seed, Path(folder), **fields)
             except Exception as problem:
-                totals["failures"] += 1
-                print(f"FAILED seed {seed}: {problem!r}".replace("\\n", "\n"))
-            print(f"to seed {seed}: {dict(totals)}", flush=True)
-            if totals["proved"] + totals["refuted"] + totals["unknown"] >= claims:
-                return totals["failures"]
+                found = Counter(["rulesets", "wrong"])
+                print(f"WRONG at seed {seed}: {type(problem).__name__}: {problem}")
+            totals += found
+            unknown += [seed] if found["unknown"] else []
+            names = ("rulesets", "proved", "refuted", "unknown", "wrong", "warnings", "too large", "refused")
+            figures = ", ".join(f"{totals[name]} {name}" for name in names)
+            print(f"to seed {seed}, {time.monotonic() - started:.0f} s: {figures}", flush=True)
+            if totals["rulesets"] >= rulesets:
+                print("Seeds with an unknown verdict:", *unknown)
+                return totals["wrong"]
 
 
 if __name__ == "__main__":

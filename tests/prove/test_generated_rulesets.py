@@ -1,0 +1,81 @@
+"""The generated rulesets reach the whole language, so that the comparison with a search of them does too."""
+
+import random
+from itertools import product
+
+from cardproof.check import types
+from cardproof.syntax import grammar, tree
+from cardproof.syntax.diagnostics import CardproofError
+from cardproof.syntax.parser import parse_file
+from support import trials
+from support.exhaustive import allowed_tables
+from support.random_games import random_draft
+
+MOST_RULESETS = 2000
+# These are no part of a file: `--claim`, and the terminals that only error messages look at.
+NOT_IN_FILES = ("lone_assertion", "layout")
+VARIABLES = ("number", "bool", "player", "card", "kind", "player?", "card?", "kind?")
+INDICES = ("no index", "player", "card", "kind", "range")
+
+
+def productions():
+    """As Lark expands them: each alternative, with every choice of its optional and repeated parts."""
+    return [rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES]
+
+
+def wanted():
+    return {
+        *map(str, productions()),
+        *(("var", *pair) for pair in product(VARIABLES, INDICES)),
+        *(("zone", *pair) for pair in product(("pile", "set"), INDICES)),
+        *("no copies", "some copies", "two packs"),
+    }
+
+
+def sort_of(ruleset, type_):
+    is_kind = type_.name in ruleset.kinds
+    return ("kind" if is_kind else type_.name) + "?" * type_.optional
+
+
+def index_of(ruleset, family):
+    if family.dimension is None:
+        return "no index"
+    type_ = ruleset.types[family.dimension]
+    return "range" if tree.range_ends(family.dimension) else sort_of(ruleset, types.item_type(type_) or type_)
+
+
+def features(ruleset):
+    for family in ruleset.values.values():
+        if isinstance(family, tree.Var):
+            yield "var", sort_of(ruleset, ruleset.types[family]), index_of(ruleset, family)
+        elif isinstance(family, tree.Zone):
+            yield "zone", family.shape.text, index_of(ruleset, family)
+    faces = allowed_tables(ruleset)[0].faces
+    singles = sum(faces.count(face) == 1 for face in faces)
+    yield {len(faces): "no copies", 0: "two packs"}.get(singles, "some copies")
+
+
+def test_every_production_and_every_type_of_variable_is_generated(tmp_path, monkeypatch):
+    reduced, callbacks = set(), grammar.parser()._callbacks
+    for rule in productions():
+
+        def noting(children, text=str(rule), build=callbacks[rule]):
+            reduced.add(text)
+            return build(children)
+
+        monkeypatch.setitem(callbacks, rule, noting)
+    # Each file is parsed afresh, even if it was read before.
+    monkeypatch.setattr("cardproof.check.imports._parse", parse_file)
+    missing = wanted()
+    for seed in range(MOST_RULESETS):
+        draft = random_draft(random.Random(seed))
+        reduced.clear()
+        try:
+            ruleset = trials.written(draft.claiming([{0, 1}] * len(draft.measures)), draft.roots, tmp_path)
+        except CardproofError as problem:
+            assert problem.diagnostics[0].code in trials.FAIR_REFUSALS, f"seed {seed}: {problem}"
+            continue
+        missing -= {*reduced, *features(ruleset)}
+        if not missing:
+            return
+    raise AssertionError("add forms to support/phrases.py for:\n" + "\n".join(sorted(map(str, missing))))
