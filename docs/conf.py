@@ -3,7 +3,7 @@
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
-from cardproof.publish.pages import bundled_rulesets, write_pages
+from cardproof.publish.sphinx.pages import bundled_rulesets, write_pages
 
 project = html_title = "cardproof"
 release = installed_version("cardproof")

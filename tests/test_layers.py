@@ -16,6 +16,7 @@ LAYERS = [
     "ir",
     "engine",
     "prove",
+    "compare",
     "arguments",
     "api",
     "publish",

@@ -18,10 +18,10 @@ from unittest import mock
 import pyspiel
 
 from cardproof.check.loader import load
-from cardproof.engine import simulation
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
-from cardproof.engine.simulation_outcomes import BATCH
+from cardproof.engine.simulation import batches
+from cardproof.engine.simulation.outcomes import BATCH
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.syntax.files import data_folder
@@ -69,9 +69,9 @@ def compare(ours, options, theirs, parameters, seconds):
     sides = [
         *openspiel(theirs, parameters),
         (lambda: player.play(next(seeds), BATCH), BATCH),
-        (lambda: simulation.simulate(program, many, bot="uniform", jobs=1), many),
+        (lambda: batches.simulate(program, many, bot="uniform", jobs=1), many),
     ]
-    with mock.patch.object(simulation, "RandomGames", return_value=code):
+    with mock.patch.object(batches, "RandomGames", return_value=code):
         turns = [[rate(*side, seconds / TURNS) for side in sides] for _ in range(TURNS)]
     whole, dealt, _, simulated = rates = list(map(max, zip(*turns, strict=True)))
     figures = "".join(f"{each:11,.0f}" for each in rates)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from cardproof.publish import site
+from cardproof.publish.sphinx import site
 from support.command import COMMAND, cardproof, eventually
 from support.deciding import DRAWING, plant_in_workers
 from support.rulesets import write_rules

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardproof.engine import sittings
+from cardproof.engine import session
 from cardproof.engine.peeking import peeking_advice, peeks
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
@@ -96,7 +96,7 @@ def advised_by_view(program):
     """For each view of the first mover: the different lists of moves that the advice leaves."""
     found = {}
     for seed in range(150):
-        game = sittings.start(program, seed)
+        game = session.start(program, seed)
         view, machine = game.view(game.player), game.machine
         seen = view.zones[f"hand[{game.player}]"], tuple(view.variables.items())
         found.setdefault(seen, set()).add(tuple(map(machine.write, machine.moves(advised=True))))
@@ -130,7 +130,7 @@ def test_a_hidden_card_is_known_once_it_is_drawn(tmp_path):
     )
     program = tiny_program(tmp_path, drawing)
     for drawn, move in (("AS", "name 1"), ("KS", "name 0")):
-        assert sittings.start(program, 0, f"JH QH / JS QS / {drawn}").play_bot() == move
+        assert session.start(program, 0, f"JH QH / JS QS / {drawn}").play_bot() == move
     assert peeking_advice(program) == []
     assert compare(program, 30) == {"FINISHED": 30}
 
@@ -170,7 +170,7 @@ main:
 """
     program = tiny_program(tmp_path, answering)
     for number in (0, 1):
-        game = sittings.start(program, seed=0)
+        game = session.start(program, seed=0)
         game.play(f"ask {number}")
         assert game.play_bot() == f"answer {number}"
     assert peeking_advice(program) == []

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardproof.check.loader import load
-from cardproof.engine import sittings
+from cardproof.engine import session
 from cardproof.engine.saved import read_saved
 from cardproof.syntax.diagnostics import CardproofError
 from support.rulesets import bundled_program, write_rules
@@ -29,14 +29,14 @@ main:
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved")
-    game = sittings.start(sittings.program_for(load(write_rules(folder, RULES))), seed=1)
+    game = session.start(session.program_for(load(write_rules(folder, RULES))), seed=1)
     game.play_out()
-    sittings.save(game, folder / "game.json")
+    session.save(game, folder / "game.json")
     return game, folder / "game.json"
 
 
 def opened(path):
-    return sittings.resume(read_saved(path))
+    return session.resume(read_saved(path))
 
 
 def rewritten(original, content):
@@ -46,10 +46,10 @@ def rewritten(original, content):
 
 
 def test_a_game_with_copies_of_cards_comes_back_exactly(tmp_path):
-    game = sittings.start(bundled_program("rote-neun", 6), seed=3)
+    game = session.start(bundled_program("rote-neun", 6), seed=3)
     for _ in range(5):
         game.play_bot("uniform")
-    sittings.save(game, tmp_path / "game.json")
+    session.save(game, tmp_path / "game.json")
     again = opened(tmp_path / "game.json")
     assert (again == game, again.machine.events) == (True, game.machine.events)
 
@@ -104,10 +104,10 @@ def test_only_a_saved_game_is_replaced(original, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     for path in (tmp_path / "notes.txt", tmp_path, tmp_path / "notes.txt" / "game.json"):
         with pytest.raises(CardproofError):
-            sittings.save(original[0], path)
+            session.save(original[0], path)
     assert (tmp_path / "notes.txt").read_text() == "mine"
     for _ in range(2):
-        sittings.save(original[0], tmp_path / "game.json")
+        session.save(original[0], tmp_path / "game.json")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["game.json", "notes.txt"]
 
 

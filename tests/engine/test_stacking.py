@@ -1,6 +1,6 @@
 import pytest
 
-from cardproof.engine import sittings
+from cardproof.engine import session
 from cardproof.engine.stacking import stack_deal
 from cardproof.syntax.diagnostics import CardproofError
 from support.rulesets import bundled_program, tiny_program
@@ -14,7 +14,7 @@ def zone(game, name):
 def waiting(folder, dealing, deal, seed=0):
     declared = "zone heap[player]: pile, hidden\naction wait(p):\n    win p\n"
     rules = f"{declared}main:\n{dealing}    seat(0) chooses wait\n"
-    return sittings.start(tiny_program(folder, rules), seed, deal)
+    return session.start(tiny_program(folder, rules), seed, deal)
 
 
 def test_groups_go_in_the_order_dealt_and_then_to_what_is_left(tmp_path):
@@ -40,7 +40,7 @@ def test_without_a_deal_the_one_group_is_the_pile(tmp_path):
 
 def test_cards_not_named_follow_the_seed():
     program = bundled_program("thousand")
-    games = [sittings.start(program, seed, " / AS") for seed in (1, 1, 2)]
+    games = [session.start(program, seed, " / AS") for seed in (1, 1, 2)]
     assert all("AS" in zone(game, "hand[1]") for game in games)
     assert games[0] == games[1] != games[2]
 
@@ -52,13 +52,13 @@ def test_every_spelling_gives_the_same_deal(text):
 
 def test_each_copy_of_a_card_can_be_named():
     program = bundled_program("rote-neun", 5)
-    assert zone(sittings.start(program, 0, "7C 7C"), "hand[0]").startswith("7C 7C")
+    assert zone(session.start(program, 0, "7C 7C"), "hand[0]").startswith("7C 7C")
     with pytest.raises(CardproofError, match="`7C` is dealt 3 times"):
         stack_deal(program, "7C 7C / 7C")
 
 
 def test_a_bare_rank_is_any_card_of_it_that_is_not_named():
-    game = sittings.start(bundled_program("thousand"), 0, "A a A / AC")
+    game = session.start(bundled_program("thousand"), 0, "A a A / AC")
     assert {"AD", "AH", "AS"} <= set(zone(game, "hand[0]").split())
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from cardproof.engine import sittings
-from cardproof.engine.narration import narrate
+from cardproof.engine import session
+from cardproof.engine.narration.narrator import narrate
 from support.rulesets import bundled_program, tiny_program
 
 DEALING = """
@@ -12,7 +12,7 @@ main:
 
 
 def played(program, deal, *moves):
-    game = sittings.start(program, seed=0, deal=deal)
+    game = session.start(program, seed=0, deal=deal)
     for move in moves:
         game.play(move)
     return game
@@ -84,7 +84,7 @@ def test_whether_the_other_seat_sees_an_argument(tmp_path, case):
 
 
 def test_a_log_only_grows():
-    game = sittings.start(bundled_program("thousand"), seed=2)
+    game = session.start(bundled_program("thousand"), seed=2)
     logs = []
     for _ in range(40):
         logs.append(game.view(1).log)

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from cardproof.engine.likeness import likeness
+from cardproof.engine.symmetry import likeness
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir

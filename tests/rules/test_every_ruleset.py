@@ -8,7 +8,7 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.engine.events import Chose, Moved, Shown, Shuffled
 from cardproof.engine.game import Game
-from cardproof.engine.narration import narrate
+from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.record import Misfit, Replay, record_of
 from cardproof.engine.views import view_of
 from cardproof.ir.configure import applies, configure, constants

@@ -5,7 +5,7 @@ from collections import Counter
 from cardproof.engine.game import Game
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
 from cardproof.engine.native.state import Exit
-from cardproof.engine.simulation_outcomes import SEED_STRIDE, interpret
+from cardproof.engine.simulation.outcomes import SEED_STRIDE, interpret
 
 
 def compare(program, games, bot="advised", max_steps=300):

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from cardproof import arguments
 from cardproof.check import loader
 from cardproof.check.ruleset import Ruleset
-from cardproof.engine import pickling, sittings
+from cardproof.engine import pickling, session
 from cardproof.engine.game import MAX_STEPS, Bot, Status
-from cardproof.engine.narration import narrate
+from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.saved import read_saved
 from cardproof.engine.views import View
 from cardproof.ir.setup import OptionValue
@@ -66,18 +66,18 @@ class Game:
         players, seed = arguments.whole_or_none("players", players), arguments.whole_or_none("seed", seed)
         deal = None if deal is None else arguments.text("deal", deal)
         max_steps = int(arguments.amount("max_steps", max_steps))
-        program = sittings.program_for(_loaded(ruleset), players, arguments.options(options))
-        self._game = sittings.start(program, seed, deal, max_steps)
+        program = session.program_for(_loaded(ruleset), players, arguments.options(options))
+        self._game = session.start(program, seed, deal, max_steps)
 
     @classmethod
     def open(cls, path: str | Path) -> Game:
         """A saved game, at the point where it was saved. Warns if its rules have changed since."""
         game = cls.__new__(cls)
-        game._game = sittings.resume(read_saved(arguments.path(path)), warn=_warn_caller)
+        game._game = session.resume(read_saved(arguments.path(path)), warn=_warn_caller)
         return game
 
     def save(self, path: str | Path) -> None:
-        sittings.save(self._game, arguments.path(path))
+        session.save(self._game, arguments.path(path))
 
     @property
     def options(self) -> dict[str, OptionValue]:
@@ -162,7 +162,7 @@ class Game:
         return f"<Game of {self._game.program.setup.ruleset.title}: {state}>"
 
     def _seat(self, seat: int) -> int:
-        return sittings.checked_seat(self._game.program, arguments.whole("seat", seat))
+        return session.checked_seat(self._game.program, arguments.whole("seat", seat))
 
 
 def _loaded(ruleset: Ruleset | str | Path) -> Ruleset:

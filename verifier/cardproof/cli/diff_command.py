@@ -42,11 +42,11 @@ def command(
     --with and --set change the second game, which is the first again if only one is named.
     """
     from cardproof.check.loader import load
-    from cardproof.cli.comparison import Comparison
-    from cardproof.cli.diff_report import described, say_claims, say_play, say_rules
+    from cardproof.cli.reports.diff import described, say_claims, say_play, say_rules
     from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
     from cardproof.cli.terminal import say_json
-    from cardproof.engine.lockstep import search
+    from cardproof.compare.lockstep import search
+    from cardproof.compare.pairs import Comparison
 
     if second is None and not (options or variants):
         raise click.UsageError("name a second GAME, or change this one with --with or --set")

@@ -34,21 +34,21 @@ def command(
 ) -> None:
     """Play a game against bots."""
     from cardproof.check.loader import load
+    from cardproof.cli.reports.game import say_warning
     from cardproof.cli.sitting import Sitting
-    from cardproof.cli.story import say_warning
-    from cardproof.engine import sittings
+    from cardproof.engine import session
     from cardproof.engine.saved import read_saved
 
     if resume:
         if game or options or variants or (players, seed, deal) != (None, None, None):
             raise click.UsageError("a saved game names its own rules, players, options and deal")
         saved = read_saved(resume)
-        started = sittings.resume(saved, warn=say_warning)
+        started = session.resume(saved, warn=say_warning)
         if seat is None:
             seat = started.player if saved.seat is None else saved.seat
     elif game is None:
         raise click.UsageError("name a GAME, or a saved one with --resume FILE")
     else:
-        started = sittings.start(sittings.program_for(load(game, variants), players, options), seed, deal)
-    seat = sittings.checked_seat(started.program, seat or 0)
+        started = session.start(session.program_for(load(game, variants), players, options), seed, deal)
+    seat = session.checked_seat(started.program, seat or 0)
     raise SystemExit(Sitting(started, seat, bot, keep_in=save, came_from=resume).play())

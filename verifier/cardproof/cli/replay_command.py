@@ -12,13 +12,13 @@ from cardproof.cli import flags
 @flags.as_json
 def command(file: Path, as_json: bool) -> None:
     """Play a saved game again, checking every move, and tell it."""
-    from cardproof.cli.story import report, report_exhibit, say_warning
-    from cardproof.engine import sittings
+    from cardproof.cli.reports.game import report, report_exhibit, say_warning
+    from cardproof.engine import session
     from cardproof.engine.saved import read_saved
     from cardproof.syntax.diagnostics import CardproofError
 
     saved = read_saved(file)
-    game = sittings.resume(saved, record_events=False, warn=say_warning)
+    game = session.resume(saved, record_events=False, warn=say_warning)
     record = saved.record(game.program.setup.pack)
     if saved.claim is None:
         raise SystemExit(report(game, record, as_json))
@@ -27,5 +27,5 @@ def command(file: Path, as_json: bool) -> None:
     try:
         exhibit = exhibit_for(game.program.setup, saved.claim, record)
     except CardproofError as problem:
-        raise sittings.placed(problem, saved.place("claim")) from None
+        raise session.placed(problem, saved.place("claim")) from None
     raise SystemExit(report_exhibit(game, record, saved.claim, exhibit, as_json))

@@ -34,15 +34,15 @@ def command(
 ) -> None:
     """Let bots play one game, and tell it."""
     from cardproof.check.loader import load
-    from cardproof.cli.bots import note_guesses
-    from cardproof.cli.story import report
-    from cardproof.engine import sittings
+    from cardproof.cli.reports.bots import note_guesses
+    from cardproof.cli.reports.game import report
+    from cardproof.engine import session
     from cardproof.engine.game import MAX_STEPS
 
-    program = sittings.program_for(load(game, variants), players, options)
-    played = sittings.start(program, seed, deal, max_steps or MAX_STEPS, record_events=False)
+    program = session.program_for(load(game, variants), players, options)
+    played = session.start(program, seed, deal, max_steps or MAX_STEPS, record_events=False)
     note_guesses(program, bot)
     played.play_out(bot)
     if save:
-        sittings.save(played, save)
+        session.save(played, save)
     raise SystemExit(report(played, played.record, as_json))

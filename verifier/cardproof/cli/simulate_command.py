@@ -47,13 +47,13 @@ def command(
 ) -> None:
     """Let bots play many games, and sum them up."""
     from cardproof.check.loader import load
-    from cardproof.cli import simulate_report
-    from cardproof.cli.bots import note_guesses
-    from cardproof.engine import sittings
+    from cardproof.cli.reports import simulation
+    from cardproof.cli.reports.bots import note_guesses
+    from cardproof.engine import session
     from cardproof.engine.game import MAX_STEPS
-    from cardproof.engine.simulation import simulate
+    from cardproof.engine.simulation.batches import simulate
 
-    program = sittings.program_for(load(game, variants), players, options)
+    program = session.program_for(load(game, variants), players, options)
     note_guesses(program, bot)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
@@ -68,15 +68,15 @@ def command(
             engine=engine,
             progress=progress,
         )
-    run = simulate_report.Run(program, statistics, seed, bot, max_steps, time.perf_counter() - start)
+    run = simulation.Run(program, statistics, seed, bot, max_steps, time.perf_counter() - start)
     if statistics.notice:
         say(f"note: {statistics.notice}", stderr=True)
     if as_json:
-        say_json(simulate_report.summary(run))
+        say_json(simulation.summary(run))
     else:
-        simulate_report.tell(run)
+        simulation.tell(run)
     if statistics.failed:
-        simulate_report.tell_failure(run)
+        simulation.tell_failure(run)
     raise SystemExit(OTHERWISE if statistics.failed else AS_EXPECTED)
 
 

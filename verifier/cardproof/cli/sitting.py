@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+from cardproof.cli.reports.game import say_ending, table_name
+from cardproof.cli.reports.view import in_hand_order, show_moves, show_table
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
-from cardproof.cli.story import say_ending, table_name
-from cardproof.cli.table_view import in_hand_order, show_moves, show_table
 from cardproof.cli.terminal import MOST_LINES, Styled, quoted, say, tell
-from cardproof.engine import sittings
+from cardproof.engine import session
 from cardproof.engine.game import Bot, Game
 from cardproof.engine.machine import read_move
-from cardproof.engine.narration import narrate
-from cardproof.engine.refusals import duty_against, why_not
+from cardproof.engine.narration.narrator import narrate
+from cardproof.engine.narration.refusals import duty_against, why_not
 from cardproof.syntax.diagnostics import CardproofError
 
 _MOVES_SHOWN = 60
@@ -48,7 +48,7 @@ class Sitting:
     def play(self) -> int:
         """Returns the exit status."""
         if self.keep_in:
-            sittings.save(self.game, self.keep_in, self.seat)
+            session.save(self.game, self.keep_in, self.seat)
         say(Styled(table_name(self.game.program.setup), "bold"))
         say(f"You are seat {self.seat}. Type `help` for help.")
         try:
@@ -173,7 +173,7 @@ class Sitting:
 
     def _save(self, path: Path) -> bool:
         try:
-            sittings.save(self.game, path, self.seat)
+            session.save(self.game, path, self.seat)
         except CardproofError as problem:
             say(str(problem), stderr=True)
             return False

@@ -18,8 +18,8 @@ from cardproof.syntax.diagnostics import Code, error, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from cardproof.engine.narration import Line
-    from cardproof.engine.phrases import CardName
+    from cardproof.engine.narration.narrator import Line
+    from cardproof.engine.narration.phrases import CardName
 
 MOST_LINES = 2_000
 _STAND_INS = dict(zip("♣♦♥♠–—‘’“”łŁ", "CDHS--''\"\"lL", strict=True))
@@ -104,7 +104,7 @@ def say_json(data: object) -> None:
 
 def tell(lines: Sequence["Line"], indent: int = 0, most: int = MOST_LINES) -> None:
     """Prints a narration, without its middle if it is longer than `most` lines."""
-    from cardproof.engine.narration import abridge
+    from cardproof.engine.narration.narrator import abridge
 
     for line in abridge(lines, most):
         style = {"step": "bold", "gap": "dim"}.get(line.kind)

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli.story import table_name
+from cardproof.cli.reports.game import table_name
 from cardproof.cli.terminal import Styled, quoted, say, tell
 from cardproof.cli.verify_files import Files
-from cardproof.engine.narration import narrate
-from cardproof.engine.phrases import counted, spaced
+from cardproof.engine.narration.narrator import narrate
+from cardproof.engine.narration.phrases import counted, spaced
 from cardproof.engine.record import Replay
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program

@@ -7,7 +7,7 @@ from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import Game
 from cardproof.engine.machine import Machine, read_move
-from cardproof.engine.refusals import duty_against
+from cardproof.engine.narration.refusals import duty_against
 from cardproof.ir.configure import configure, example_settings
 from cardproof.ir.lower.examples import Condition, Operand, lower_example
 from cardproof.syntax import tree

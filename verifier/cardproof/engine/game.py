@@ -10,9 +10,9 @@ from typing import Literal
 from cardproof.engine import loops
 from cardproof.engine.chance import BOT_STREAM, Chance
 from cardproof.engine.machine import Machine, Move, Offered, read_move
+from cardproof.engine.narration.refusals import why_not
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
-from cardproof.engine.refusals import why_not
 from cardproof.engine.views import View, view_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Code, error

@@ -9,7 +9,7 @@ from cardproof.engine.peeking import Peek, is_named_card, peeks
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
 from cardproof.engine.python.runtime import BITS, TooMany
-from cardproof.engine.sight import can_see
+from cardproof.engine.visibility import can_see
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
 from cardproof.syntax import limits

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from cardproof.engine.per_program import per_program
-from cardproof.engine.sight import can_see
+from cardproof.engine.visibility import can_see
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, NONE, Expr, Op

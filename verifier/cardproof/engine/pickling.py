@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import Game, History
-from cardproof.engine.sittings import program_for
+from cardproof.engine.session import program_for
 from cardproof.ir.setup import OptionValue
 from cardproof.syntax import limits
 

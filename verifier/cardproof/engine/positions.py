@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from cardproof.engine.likeness import likeness
 from cardproof.engine.machine import Machine
 from cardproof.engine.per_program import per_program
+from cardproof.engine.symmetry import likeness
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE

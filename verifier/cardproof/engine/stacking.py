@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from cardproof.engine import phrases
 from cardproof.engine.chance import Chance
 from cardproof.engine.events import Chose, Event, Moved, Shuffled
-from cardproof.engine.happenings import is_deal
 from cardproof.engine.machine import Machine
+from cardproof.engine.narration import phrases
+from cardproof.engine.narration.happenings import is_deal
 from cardproof.ir import program as ir
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from cardproof.check.types import CARD, Scalar
 from cardproof.engine.events import Changed, Chose, Event, Moved, Shown, Shuffled
 from cardproof.engine.machine import Machine
-from cardproof.engine.sight import UNSEEN, as_seen, can_see, offer_of
+from cardproof.engine.visibility import UNSEEN, as_seen, can_see, offer_of
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 

@@ -10,6 +10,6 @@ if TYPE_CHECKING:
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    from cardproof.publish.extension import register
+    from cardproof.publish.sphinx.extension import register
 
     return register(app)

@@ -3,7 +3,7 @@
 from cardproof.engine.native.assembly import WORD, Function, Value
 from cardproof.engine.native.state import State
 from cardproof.engine.peeking import Peek, is_named_card
-from cardproof.engine.sight import can_see
+from cardproof.engine.visibility import can_see
 from cardproof.ir import program as ir
 
 

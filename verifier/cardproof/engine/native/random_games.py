@@ -14,7 +14,7 @@ from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.offers import Moves
 from cardproof.engine.native.repeats import RepeatWatch
 from cardproof.engine.native.state import Exit
-from cardproof.engine.simulation_outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
+from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
 from cardproof.ir import program as ir
 from cardproof.syntax import limits
 

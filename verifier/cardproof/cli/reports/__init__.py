@@ -1,0 +1,1 @@
+"""Words what the commands found, for a person or as JSON."""

@@ -1,0 +1,185 @@
+"""Words what `diff` found. The two sides are called A and B."""
+
+from itertools import takewhile
+from pathlib import Path
+
+from cardproof.cli.reports.game import ending, table_name
+from cardproof.cli.terminal import Styled, say, tell
+from cardproof.compare.lockstep import Parting, Search
+from cardproof.compare.pairs import Comparison, VerdictPair
+from cardproof.engine.game import Game
+from cardproof.engine.narration import phrases
+from cardproof.engine.narration.narrator import Line, narrate
+from cardproof.engine.saved import written_shuffles
+from cardproof.ir.setup import written
+from cardproof.prove.results import Result
+
+_SIDES = "AB"
+_SHARED_LINES, _OWN_LINES, _MOVES_LISTED = 40, 12, 12
+_COLOURS = {"added": "green", "removed": "red", "changed": "yellow", "reworded": "dim"}
+
+
+def say_rules(comparison: Comparison) -> None:
+    for side, ruleset in zip(_SIDES, comparison.rulesets, strict=True):
+        say(Styled(f"{side}  {ruleset.title}", "bold"))
+    _heading("Rules")
+    for name, (first, second) in comparison.option_changes.items():
+        say(
+            Styled("set       ", "yellow"), f"{name}: {written(first)} in A, {written(second)} in B", indent=2
+        )
+    width = max((len(rule.rule) for rule in comparison.rules), default=0)
+    for rule in comparison.rules:
+        change = Styled(f"{rule.change:10}", _COLOURS[rule.change])
+        say(
+            change,
+            f"{rule.rule:{width}}  ",
+            Styled(f"{Path(rule.at.source.name).name}:{rule.at.line}", "dim"),
+            indent=2,
+        )
+    for players, only in comparison.lone_tables.items():
+        say(f"Only {_SIDES[only]} can be played by {players}.", indent=2)
+    if not (comparison.rules or comparison.option_changes):
+        say("No rule or option is written differently.", indent=2)
+
+
+def say_play(found: Search) -> None:
+    _heading("Play")
+    parting = found.parting
+    if parting is None:
+        cut = f", {found.unfinished:,} of them cut short" * bool(found.unfinished)
+        tables = ", ".join(map(str, sorted(found.players)))
+        say(
+            f"No difference was found in {phrases.counted(found.games, 'game')}{cut} "
+            f"({phrases.counted(found.decisions, 'decision')}; players: {tables}).\n"
+            "The rules may still differ in a game that was not tried. --games N tries more.",
+            indent=2,
+        )
+        return
+    stories = [_story(game) for game in parting.games]
+    shared = _shared(stories)
+    if parting.kind == "scores":
+        _drop_common_end(stories, shared)
+    what = {
+        "moves": "different moves are offered",
+        "scores": "the scores differ",
+        "result": "the results differ",
+    }
+    players = parting.games[0].program.players
+    when = f"after {phrases.counted(parting.moves, 'move')}" if parting.moves else "before any choice"
+    say(f"With {players} players, {what[parting.kind]} {when}:", indent=2)
+    tell(stories[0][: shared[0]], indent=4, most=_SHARED_LINES)
+    for side, (game, other) in enumerate((parting.games, parting.games[::-1])):
+        say(Styled(f"In {_SIDES[side]}", "bold"), f" ({table_name(game.program.setup)})", indent=2)
+        tell(stories[side][shared[side] :], indent=4, most=_OWN_LINES)
+        say(Styled(_standing(parting, game, other), "bold"), indent=4)
+
+
+def say_claims(players: int, pairs: list[VerdictPair]) -> None:
+    _heading(f"Claims, with {players} players")
+    changed = [pair for pair in pairs if pair.has_changed]
+    width = max((len(pair.claim) for pair in changed), default=0)
+    for pair in changed:
+        say(f"{pair.claim:{width}}  {_verdict(pair.first)} in A, {_verdict(pair.second)} in B", indent=2)
+    same = [pair for pair in pairs if not pair.has_changed]
+    unknown = [pair.claim for pair in same if pair.first and pair.first.verdict == "unknown"]
+    if len(same) > len(unknown):
+        say(f"The verdict is the same for {phrases.counted(len(same) - len(unknown), 'claim')}.", indent=2)
+    if unknown:
+        say(f"Unknown in both: {', '.join(unknown)}.", indent=2)
+
+
+def described(comparison: Comparison, found: Search, pairs: list[VerdictPair] | None) -> dict[str, object]:
+    parting = found.parting
+    return {
+        "rules": [{"change": r.change, "rule": r.rule, "at": str(r.at)} for r in comparison.rules],
+        "options": comparison.option_changes,
+        "players_only_in": {
+            side: [n for n, s in comparison.lone_tables.items() if _SIDES[s] == side] for side in _SIDES
+        },
+        "searched": {
+            "games": found.games,
+            "decisions": found.decisions,
+            "unfinished": found.unfinished,
+            "players": sorted(found.players),
+        },
+        "difference": parting
+        and {
+            "kind": parting.kind,
+            "moves": parting.games[0].record.moves,
+            **{side: _state(game) for side, game in zip(_SIDES, parting.games, strict=True)},
+        },
+        "claims": pairs
+        and [
+            {"claim": pair.claim, "A": _decided(pair.first), "B": _decided(pair.second)}
+            for pair in pairs
+            if pair.has_changed
+        ],
+    }
+
+
+def _state(game: Game) -> dict[str, object]:
+    return {
+        "options": game.program.setup.options,
+        "shuffles": written_shuffles(game.program.setup.pack, game.record),
+        "status": game.status,
+        "player": game.player,
+        "legal": game.legal_moves,
+        "winners": game.winners,
+        "scores": game.scores,
+    }
+
+
+def _decided(result: Result | None) -> dict[str, object] | None:
+    return {"verdict": result.verdict, "value": result.value} if result else None
+
+
+def _verdict(result: Result | None) -> str:
+    if result is None:
+        return "not made"
+    return result.verdict + ("" if result.value is None else f" ({result.value})")
+
+
+def _heading(text: str) -> None:
+    say()
+    say(Styled(text, "bold underline"))
+
+
+def _story(game: Game) -> list[Line]:
+    record = game.record
+    again = Game(game.program, game.seed, record.shuffles, game.max_steps)
+    for move in record.moves:
+        again.play(move)
+    lines = narrate(game.program, again.machine.events or [])
+    while lines and lines[-1].kind == "step":
+        lines.pop()
+    return lines
+
+
+def _shared(stories: list[list[Line]]) -> list[int]:
+    """For each story, how many of its lines tell the same as the other's. Headings may differ."""
+    told = [[(at, line.text) for at, line in enumerate(story) if line.kind != "step"] for story in stories]
+    agreed = list(takewhile(lambda pair: pair[0][1] == pair[1][1], zip(*told, strict=False)))
+    return [at + 1 for at, _ in agreed[-1]] if agreed else [0, 0]
+
+
+def _drop_common_end(stories: list[list[Line]], shared: list[int]) -> None:
+    """Scores are compared at the next choice, which may come only after a new deal."""
+    while (
+        all(len(s) > n for s, n in zip(stories, shared, strict=True))
+        and len({s[-1].text for s in stories}) == 1
+    ):
+        for story in stories:
+            story.pop()
+
+
+def _standing(parting: Parting, game: Game, other: Game) -> str:
+    if parting.kind == "scores":
+        return f"Scores: {', '.join(map(str, game.scores or ()))}."
+    if game.status != "playing":
+        return ending(game)
+    others = set(other.legal_moves) if other.player == game.player else set()
+    only = [move for move in game.legal_moves if move not in others]
+    verb = "can also" if only and len(only) < len(game.legal_moves) else "can" if only else "can only"
+    moves = only or game.legal_moves
+    more = f" and {len(moves) - _MOVES_LISTED:,} more" * (len(moves) > _MOVES_LISTED)
+    return f"Seat {game.player} {verb}: {', '.join(moves[:_MOVES_LISTED])}{more}."

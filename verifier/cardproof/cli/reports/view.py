@@ -1,0 +1,100 @@
+"""Shows a person the table and their moves."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from cardproof.cli.terminal import Styled, say
+from cardproof.engine.machine import Machine
+from cardproof.engine.narration import phrases
+from cardproof.engine.narration.phrases import Phrase
+from cardproof.engine.visibility import can_see
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE
+from cardproof.ir.setup import Setup
+
+# Of a longer face-up pile, only this many cards from the top are written out.
+_PILE_SHOWN = 8
+
+
+def show_table(machine: Machine, seat: int) -> None:
+    """Only what `seat` can see, with its own private cards last."""
+    zones = machine.program.zones
+    filled = [number for number in range(len(zones)) if machine.masks[number]]
+    own = [number for number in filled if zones[number].sight == "private" and zones[number].owner == seat]
+    others = (number for number in filled if number not in own)
+    rows = [
+        (family, phrases.joined(", ", (_zone(machine, number, seat) for number in numbers)))
+        for family, numbers in groupby(others, lambda number: zones[number].family)
+    ]
+    rows += _variables(machine, seat)
+    rows += [(f"your {zones[n].name.replace(f'[{seat}]', '')}", _contents(machine, n, seat)) for n in own]
+    width = max((len(label) for label, _ in rows), default=0)
+    for label, phrase in rows:
+        say(Styled(f"{phrases.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
+
+
+def in_hand_order(setup: Setup, moves: Sequence[str]) -> list[str]:
+    """Each action's moves with cards, sorted as a hand is shown."""
+    places = {
+        setup.pack.names[card]: at for at, card in enumerate(phrases.by_suit(setup, range(len(setup.pack))))
+    }
+    runs = groupby(moves, lambda move: move.split()[0])
+    return [
+        move
+        for _, run in runs
+        for move in sorted(run, key=lambda move: [places[word] for word in move.split() if word in places])
+    ]
+
+
+def show_moves(machine: Machine, moves: Sequence[str], most: int | None = None) -> None:
+    """Numbered, in as many columns as fit."""
+    setup, listed = machine.program.setup, moves[:most]
+    digits, widest = len(str(len(listed))), max(map(len, listed))
+    columns = max(1, (shutil.get_terminal_size().columns - 2) // (digits + widest + 4))
+    cards = {name: phrases.card_name(setup, card) for card, name in enumerate(setup.pack.names)}
+    for start in range(0, len(listed), columns):
+        pieces: list[str | Styled | phrases.CardName] = []
+        for number, move in enumerate(listed[start : start + columns], start + 1):
+            words = phrases.joined(" ", ((cards.get(word, word),) for word in move.split()))
+            pieces += [Styled(f"{number:{digits}}) ", "cyan"), *words, " " * (widest - len(move) + 2)]
+        say(*pieces[:-1], indent=2)
+    if len(listed) < len(moves):
+        say(f"and {len(moves) - len(listed):,} more: `moves` lists them all", indent=2)
+
+
+def _index(place: ir.Zone | ir.Slot, seat: int) -> str:
+    index = place.name.removeprefix(place.family)[1:-1]
+    if place.owner is not None and index == str(place.owner):
+        return "you: " if place.owner == seat else f"seat {place.owner}: "
+    return f"{index}: " if index else ""
+
+
+def _zone(machine: Machine, number: int, seat: int) -> Phrase:
+    return (_index(machine.program.zones[number], seat), *_contents(machine, number, seat))
+
+
+def _contents(machine: Machine, number: int, seat: int) -> Phrase:
+    setup, zone, cards = machine.program.setup, machine.program.zones[number], machine.cards_in(number)
+    if not can_see(seat, zone):
+        return (phrases.counted(len(cards), "card"),)
+    if not zone.ordered:
+        return phrases.cards(setup, phrases.by_suit(setup, cards))
+    shown = cards if zone.sight == "private" else cards[:_PILE_SHOWN]
+    top, *under = shown
+    more = f" and {len(cards) - len(shown)} more" if len(shown) < len(cards) else ""
+    return (*phrases.cards(setup, [top]), *((" on ", *phrases.cards(setup, under), more) if under else ()))
+
+
+def _variables(machine: Machine, seat: int) -> Iterator[tuple[str, Phrase]]:
+    """Those that say something: not `none`, and not `false`."""
+    program = machine.program
+    told = (
+        (slot, value)
+        for slot, value in zip(program.slots, machine.values, strict=True)
+        if slot.role == "variable" and can_see(seat, slot)
+        if slot.type.name == "number" or value != (0 if slot.type.name == "bool" else NONE)
+    )
+    for family, members in groupby(told, lambda pair: pair[0].family):
+        values = ((_index(s, seat), *phrases.value(program.setup, value, s.type)) for s, value in members)
+        yield family, phrases.joined(", ", values)

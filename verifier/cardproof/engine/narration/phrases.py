@@ -1,0 +1,165 @@
+"""The words for cards, zones and values, and for what happens to them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cardproof.check.types import Scalar
+from cardproof.engine.visibility import UNSEEN
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE
+from cardproof.ir.setup import Setup
+
+_SIGNS = {("clubs", "C"): "♣", ("diamonds", "D"): "♦", ("hearts", "H"): "♥", ("spades", "S"): "♠"}
+
+
+@dataclass(frozen=True)
+class CardName:
+    """`name` is as typed, `10H`; `symbol` as printed on the card, `10♥`."""
+
+    name: str
+    symbol: str
+
+    @property
+    def is_red(self) -> bool:
+        return self.symbol.endswith(("♦", "♥"))
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Phrase = tuple[str | CardName, ...]
+
+
+def card_name(setup: Setup, card: int) -> CardName:
+    name, suit = setup.pack.names[card], setup.pack.faces[card].suit
+    sign = None if suit is None else _SIGNS.get((setup.ruleset.kinds["suit"].members[suit], name[-1]))
+    return CardName(name, name[:-1] + sign if sign else name)
+
+
+def rank_symbol(setup: Setup, rank: int) -> str:
+    name = setup.ruleset.kinds["rank"].members[rank]
+    return setup.ruleset.members[name][1].symbol or name
+
+
+def joined(separator: str, phrases: Iterable[Phrase]) -> Phrase:
+    return tuple(piece for phrase in phrases for piece in (separator, *phrase))[1:]
+
+
+def capitalised(phrase: Phrase) -> Phrase:
+    first, *rest = phrase
+    return (first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest)
+
+
+def without_subject(phrase: Phrase, seat: int) -> Phrase:
+    first = phrase[0] if phrase else None
+    return (first.removeprefix(f"seat {seat} "), *phrase[1:]) if isinstance(first, str) else phrase
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def seats(numbers: Sequence[int]) -> str:
+    *others, last = map(str, numbers)
+    return f"seats {', '.join(others)} and {last}" if others else f"seat {last}"
+
+
+def outcome(winners: Sequence[int]) -> str:
+    if not winners:
+        return "Nobody wins."
+    return f"{seats(winners).capitalize()} {'wins' if len(winners) == 1 else 'win'}."
+
+
+def cards(setup: Setup, numbers: Sequence[int]) -> Phrase:
+    seen = joined(" ", ((card_name(setup, card),) for card in numbers if card != UNSEEN))
+    unseen = numbers.count(UNSEEN)
+    if not unseen:
+        return seen or ("nothing",)
+    return (*seen, f" and {counted(unseen, 'unseen card')}") if seen else (_some_cards(unseen),)
+
+
+def by_suit(setup: Setup, numbers: Iterable[int]) -> list[int]:
+    """As a player sorts a hand: by suit, then by rank, with the cards of no suit last."""
+    faces = setup.pack.faces
+    return sorted(numbers, key=lambda card: (faces[card].suit is None, faces[card].suit, card))
+
+
+def _some_cards(number: int) -> str:
+    return "a card" if number == 1 else f"{number} cards"
+
+
+def value(setup: Setup, number: int, type_: Scalar) -> Phrase:
+    if number == UNSEEN:
+        return ("a card" if type_.name == "card" else "in secret",)
+    if type_.name == "bool":
+        return ("yes" if number else "no",)
+    if type_.name == "card" and number != NONE:
+        return (card_name(setup, number),)
+    return (f"seat {number}" if type_.name == "player" and number != NONE else setup.write(number, type_),)
+
+
+def place(what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
+    """A zone or variable, in a sentence about the seat `subject`."""
+    if what.owner is not None and what.name == f"{what.family}[{what.owner}]":
+        whose = "their" if what.owner == subject else f"seat {what.owner}'s"
+        return f"{whose} {spaced(what.family)}"
+    if isinstance(what, ir.Slot):
+        return spaced(what.name)
+    return spaced(
+        f"the {what.name}" if what.name == what.family else what.name.replace("[", " ").replace("]", "")
+    )
+
+
+def transfer(
+    program: ir.Program, moved: Sequence[int], sources: Sequence[int], target: int, is_shown: bool
+) -> Phrase:
+    origins, to = [program.zones[source] for source in dict.fromkeys(sources)], program.zones[target]
+    origin = origins[0] if len(origins) == 1 else None
+    if len(moved) == program.cards > 1 and not origin:
+        return (f"the pack is gathered in {place(to)}",)
+    what = cards(program.setup, moved)
+    face_up = " face up" * (is_shown and to.sight != "public")
+    if origin and origin.owner is not None and to.owner in (None, origin.owner):
+        out_of = "" if _is_hand(origin) else f" from {place(origin, origin.owner)}"
+        return (f"seat {origin.owner} puts ", *what, f"{out_of}{face_up} in {place(to, origin.owner)}")
+    out_of = f" from {place(origin)}" if origin else ""
+    if to.owner is not None:
+        into = "" if _is_hand(to) or to.sight == "hidden" else f" into {place(to, to.owner)}"
+        return (f"seat {to.owner} takes ", *what, f"{face_up}{out_of}{into}")
+    return (*what, f" {_go(moved)}{face_up}{out_of} to {place(to)}")
+
+
+def dealt(program: ir.Program, moved: Sequence[int], target: int) -> Phrase:
+    to = program.zones[target]
+    is_sorted = not to.ordered and UNSEEN not in moved
+    what = cards(program.setup, by_suit(program.setup, moved) if is_sorted else moved)
+    return (f"seat {to.owner} is dealt ", *what) if _is_hand(to) else (*what, f" {_go(moved)} to {place(to)}")
+
+
+def shuffled(program: ir.Program, zone: int, size: int, gathered: Sequence[int]) -> Phrase:
+    """`gathered` has the source of each card that was put in just before."""
+    pile = place(program.zones[zone])
+    if size == program.cards:
+        return ("the pack is shuffled",)
+    if not gathered:
+        return (f"{pile} is shuffled",)
+    origin = f" from {place(program.zones[gathered[0]])}" if len(set(gathered)) == 1 else ""
+    return (
+        f"{_some_cards(len(gathered))}{origin} {'is' if len(gathered) == 1 else 'are'} shuffled into {pile}",
+    )
+
+
+def shown(setup: Setup, numbers: Sequence[int], viewer: int) -> Phrase:
+    return ("everyone sees " if viewer == NONE else f"seat {viewer} sees ", *cards(setup, numbers))
+
+
+def _is_hand(zone: ir.Zone) -> bool:
+    return zone.family == "hand" and zone.owner is not None
+
+
+def _go(moved: Sequence[int]) -> str:
+    return "goes" if len(moved) == 1 else "go"

@@ -1,0 +1,1 @@
+"""Monte Carlo: many games between bots, and their statistics."""

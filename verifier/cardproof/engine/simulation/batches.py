@@ -1,0 +1,106 @@
+"""Plays many games with bots, on every core."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from cardproof.engine.cores import core_count
+from cardproof.engine.game import MAX_STEPS, Bot
+from cardproof.engine.native.jit import Unavailable
+from cardproof.engine.native.random_games import NativePlayer, RandomGames
+from cardproof.engine.native.state import Exit
+from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes, interpret
+from cardproof.engine.simulation.statistics import Statistics
+from cardproof.ir import program as ir
+from cardproof.syntax.diagnostics import CardproofError
+
+Engine = Literal["native", "interpreter"]
+# Batches are sized to take about this long, which keeps the progress moving.
+_BATCH_SECONDS = 0.05
+_FIRST_BATCH = 16
+
+
+def simulate(
+    program: ir.Program,
+    games: int,
+    *,
+    seed: int = 0,
+    bot: Bot = "advised",
+    max_steps: int = MAX_STEPS,
+    jobs: int | None = None,
+    engine: Engine = "native",
+    progress: Callable[[int], None] | None = None,
+) -> Statistics:
+    """The result is the same whatever the `jobs` and the `engine`. `progress` is told the games played."""
+    statistics, columns = Statistics(program, "interpreter"), Columns(program)
+    batches = _unplayed(columns, games)
+    if engine == "native":
+        try:
+            threads = min(jobs or core_count(), core_count())
+            batches = _native(RandomGames(program, bot), games, seed, max_steps, threads)
+            statistics.engine = engine
+        except Unavailable as problem:
+            statistics.notice = f"{problem}, so the far slower interpreter plays instead"
+    with closing(batches):
+        for outcomes in batches:
+            first_seed = seed + statistics.games * SEED_STRIDE
+            for game in map(int, np.flatnonzero(outcomes[Columns.STATUS] == Exit.HANDED_BACK)):
+                game_seed = first_seed + game * SEED_STRIDE
+                try:
+                    outcomes[:, game] = interpret(program, columns, game_seed, bot, max_steps)
+                except CardproofError as problem:
+                    raise _naming_the_game(problem, game_seed) from None
+                if progress:
+                    progress(statistics.games + game + 1)
+            statistics.add(outcomes, first_seed)
+            if progress:
+                progress(statistics.games)
+    return statistics
+
+
+def _naming_the_game(problem: CardproofError, seed: int) -> CardproofError:
+    return CardproofError(
+        *(replace(d, title=f"{d.title}, in the game of seed {seed}") for d in problem.diagnostics)
+    )
+
+
+def _unplayed(columns: Columns, games: int) -> Generator[Outcomes, None, None]:
+    for first in range(0, games, BATCH):
+        yield np.full((columns.count, min(BATCH, games - first)), Exit.HANDED_BACK, np.int64)
+
+
+def _native(
+    code: RandomGames, games: int, seed: int, max_steps: int, jobs: int
+) -> Generator[Outcomes, None, None]:
+    """Native code runs only in other threads, so this one is always free to answer Ctrl-C."""
+    # A player's memory holds its outcomes until they have been read, so there are more players than threads.
+    players = [NativePlayer(code, max_steps) for _ in range(2 * jobs + 1)]
+    idle, started, size = players[:], 0, _FIRST_BATCH
+    under_way: deque[tuple[NativePlayer, Future[tuple[Outcomes, float]]]] = deque()
+
+    def play(player: NativePlayer, first: int, count: int) -> tuple[Outcomes, float]:
+        start = time.perf_counter()
+        return player.play(seed + first * SEED_STRIDE, count), time.perf_counter() - start
+
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            while under_way or started < games:
+                while idle and started < games:
+                    player, count = idle.pop(), min(size, games - started)
+                    under_way.append((player, pool.submit(play, player, started, count)))
+                    started += count
+                player, batch = under_way.popleft()
+                outcomes, seconds = batch.result()
+                yield outcomes
+                idle.append(player)
+                fitting = int(outcomes.shape[1] * _BATCH_SECONDS / max(seconds, 1e-9))
+                size = max(1, min(BATCH, 4 * size, fitting))
+        finally:
+            for player in players:
+                player.halt()

@@ -1,0 +1,106 @@
+"""The pack as rows of cards, and tables of the values that the rules give to cards and suits."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cardproof.check import types
+from cardproof.engine.narration import phrases
+from cardproof.ir import build as b
+from cardproof.ir.configure import constants
+from cardproof.ir.setup import Setup
+from cardproof.publish.content import wording
+from cardproof.publish.content.rulebook import Face, PackPicture, Rule, ValueTable
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import CardproofError
+
+Columns = tuple[tuple[tuple[Face | str, ...], int], ...]
+
+
+def faces(setup: Setup) -> tuple[Face, ...]:
+    """The face of each card."""
+    return tuple(face_of(setup, card) for card in range(len(setup.pack)))
+
+
+def face_of(setup: Setup, card: int) -> Face:
+    ruleset, face = setup.ruleset, setup.pack.faces[card]
+    rank = ruleset.kinds["rank"].members[face.rank]
+    symbol = phrases.rank_symbol(setup, face.rank)
+    name = rank if face.suit is None else f"{rank} of {ruleset.kinds['suit'].members[face.suit]}"
+    return Face(symbol, phrases.card_name(setup, card).symbol.removeprefix(symbol), phrases.spaced(name))
+
+
+def drawn(setup: Setup, phrase: phrases.Phrase) -> tuple[str | Face, ...]:
+    """A phrase of the narration, with faces for its cards."""
+    names = setup.pack.names
+    return tuple(part if isinstance(part, str) else face_of(setup, names.index(part.name)) for part in phrase)
+
+
+def _when(sizes: list[int], cases: int) -> str:
+    return f"With {wording.players(sizes)}" if cases > 1 else ""
+
+
+def picture(setup: Setup, rule: Rule) -> PackPicture:
+    rows: dict[int | None, Counter[Face]] = {}
+    for face, card in reversed(list(zip(setup.pack.faces, faces(setup), strict=True))):
+        rows.setdefault(face.suit, Counter())[card] += 1
+    names = setup.ruleset.kinds["rank"].members
+    ranks = dict.fromkeys(phrases.spaced(names[face.rank]) for face in reversed(setup.pack.faces))
+    in_order = sorted(rows, key=lambda suit: (suit is None, suit))
+    return PackPicture(rule, len(setup.pack), tuple(ranks), tuple(tuple(rows[s].items()) for s in in_order))
+
+
+def value_tables(definition: tree.Def, setups: Sequence[Setup]) -> tuple[ValueTable, ...]:
+    """Empty unless the def gives each card, or each member of a kind, a number that never changes."""
+    known = setups[0].ruleset.types
+    if len(definition.parameters) != 1 or known[definition] != types.NUMBER:
+        return ()
+    domain = known[definition.parameters[0].name]
+    if not isinstance(domain, types.Scalar) or not (domain.name == "card" or domain.members):
+        return ()
+    try:
+        found = wording.cases(setups, lambda setup: _columns(definition, domain, setup))
+    except CardproofError:
+        return ()
+    return tuple(ValueTable(_when(sizes, len(found)), columns) for columns, sizes in found.items())
+
+
+def _columns(definition: tree.Def, domain: types.Scalar, setup: Setup) -> Columns:
+    lowering, parameter = constants(setup), definition.parameters[0].name
+    size = len(domain.members) or len(setup.pack)
+    values = [lowering.constant(definition.value, {parameter: b.const(item)}) for item in range(size)]
+    columns = []
+    for value in sorted(set(values), reverse=True):
+        items = [item for item in reversed(range(size)) if values[item] == value]
+        if not domain.members:
+            columns.append((_summary(items, setup), value))
+        elif named := tuple(filter(None, (_member(domain, item, setup) for item in items))):
+            columns.append((named, value))
+    return tuple(columns)
+
+
+def _member(kind: types.Scalar, member: int, setup: Setup) -> Face | str | None:
+    """A suit or a rank is drawn as a card that shows only that; None if the pack has no such card."""
+    name = phrases.spaced(kind.members[member])
+    if kind.name not in ("suit", "rank"):
+        return name
+    card = next((c for c, face in enumerate(setup.pack.faces) if getattr(face, kind.name) == member), None)
+    if card is None:
+        return None
+    face = face_of(setup, card)
+    return Face("", face.suit, name) if kind.name == "suit" else Face(face.rank, "", name)
+
+
+def _summary(cards: list[int], setup: Setup) -> tuple[Face | str, ...]:
+    """Whole suits and whole ranks are drawn once."""
+    pack = setup.pack.faces
+    if len(pack) / 2 < len(cards) < len(pack):
+        return ("any other card",)
+    left, found = set(cards), []
+    for kind in ("suit", "rank"):
+        keys = [getattr(face, kind) for face in pack]
+        for key in dict.fromkeys(keys[card] for card in cards):
+            alike = {card for card in range(len(pack)) if keys[card] == key}
+            if key is not None and alike <= left:
+                found.append(_member(setup.ruleset.kinds[kind], key, setup))
+                left -= alike
+    return (*filter(None, found), *dict.fromkeys(face_of(setup, card) for card in cards if card in left))

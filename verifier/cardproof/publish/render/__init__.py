@@ -1,0 +1,1 @@
+"""How a rulebook looks: its content as document nodes."""

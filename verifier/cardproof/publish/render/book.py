@@ -1,0 +1,45 @@
+"""A rulebook as one section of a document."""
+
+from docutils import nodes
+
+from cardproof.publish.content import wording
+from cardproof.publish.content.rulebook import Rulebook
+from cardproof.publish.render import elements as e
+from cardproof.publish.render import evidence
+from cardproof.publish.render.evidence import Download
+from cardproof.publish.render.rules import RuleSections
+
+
+def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.section:
+    rules, page = book.rules, RuleSections(book.rules, prefix)
+    found = e.section(
+        prefix,
+        rules.title,
+        e.line("native", f"Also called {rules.native_title}") if rules.native_title else None,
+        *e.paragraphs(rules.aim, "aim"),
+        _glance(book, page),
+        page.changes(),
+        page.table(),
+        page.play(),
+        page.sight(book.flows),
+        page.examples(book.examples),
+        page.tips(),
+        page.options(),
+        page.further(),
+        page.readings(),
+        evidence.statistics(page, book.statistics),
+        evidence.guarantees(page, book, download),
+    )
+    found["classes"].append("cp-rulebook")
+    # The author's quotes and dashes are left as written, whatever their language.
+    found["support_smartquotes"] = False
+    return found
+
+
+def _glance(book: Rulebook, page: RuleSections) -> e.Box:
+    sizes = wording.counts(pack.size for pack in book.rules.packs)
+    claims = e.link(page.anchor("what-is-guaranteed"), f"Claims: {evidence.tally(book.guarantees)}")
+    facts = wording.table_sizes(book.rules.table_sizes), f"{sizes} cards", claims
+    return e.box(
+        "glance", *(e.line("", fact) for fact in facts), **e.data(sizes=sorted(book.rules.table_sizes))
+    )

@@ -1,0 +1,1 @@
+"""Directives, the domain and whole builds."""
