@@ -397,11 +397,11 @@ def _reads_cards(e: Expr) -> bool:
 def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
     """The same operation on other arguments, with values within the old bounds. Not for folds."""
     op = expr.op
-    if op in BY_ARGUMENTS:
-        return BY_ARGUMENTS[op](*args)
-    if op in WITH_DATA:
-        return WITH_DATA[op](*args, expr.data)
     match op:
+        case Op.NOT | Op.AND | Op.OR | Op.ITE | Op.EQ | Op.LE | Op.MUL | Op.DIV | Op.MOD | Op.RANGE:
+            return BY_ARGUMENTS[op](*args)
+        case Op.SIZE | Op.ZONE_OF | Op.POSITION | Op.AT:
+            return WITH_DATA[op](*args, expr.data)
         case Op.CONST | Op.BOUND:
             return expr
         case Op.LINEAR:
@@ -413,7 +413,10 @@ def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
             return load(args[0], *expr.data)
         case Op.UNKNOWN:
             return unknown(*expr.data, *args)
-    raise NotImplementedError(op)
+        case Op.SUM | Op.BEST:
+            raise ValueError("a fold is rebuilt with `total` or `best`")
+        case _:
+            assert_never(op)
 
 
 def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:

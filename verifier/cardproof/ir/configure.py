@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from cardproof.check import types
 from cardproof.check.ruleset import Ruleset
-from cardproof.ir.lower.expressions import ExpressionLowering, load_settings, pack_in_play
+from cardproof.ir.lower.constants import constants as constants
+from cardproof.ir.lower.constants import evaluator, pack_in_play
+from cardproof.ir.lower.expressions import Expressions
 from cardproof.ir.pack import Pack, build_pack
 from cardproof.ir.setup import OptionValue, Setup, write_value, written
 from cardproof.syntax import limits, tree
@@ -56,13 +58,6 @@ def configure(
     )
 
 
-def constants(setup: Setup) -> ExpressionLowering:
-    """Its `constant` works out any expression that depends only on the setup."""
-    lowering = ExpressionLowering(setup.ruleset, setup.players)
-    load_settings(lowering, setup)
-    return lowering
-
-
 def applies(claim: tree.Claim, setup: Setup) -> bool:
     return claim.when is None or bool(constants(setup).constant(claim.when))
 
@@ -74,15 +69,17 @@ def render(prose: tree.Prose, setup: Setup) -> str:
 
 def example_settings(ruleset: Ruleset, example: tree.Example) -> dict[str, OptionValue]:
     """What an example's `with` sets, `players` included."""
-    usual = ExpressionLowering(ruleset, _usual_players(ruleset))
+    usual = evaluator(ruleset, _usual_players(ruleset))
     return {s.name.text: _decode(ruleset, s.name.text, usual.constant(s.value)) for s in example.settings}
 
 
-def _render(prose: tree.Prose, lowering: ExpressionLowering) -> str:
+def _render(prose: tree.Prose, lowering: Expressions) -> str:
     return "".join(
         part
         if isinstance(part, str)
-        else write_value(lowering.constant(part), lowering.ruleset.scalar_type(part), lowering.known_pack)
+        else write_value(
+            lowering.constant(part), lowering.ruleset.scalar_type(part), lowering.symbols.known_pack
+        )
         for part in prose.parts
     )
 
@@ -98,7 +95,7 @@ def _usual_players(ruleset: Ruleset) -> int:
     usual, default = _players(ruleset).usual, ruleset.defaults.get("players")
     if default is None:
         return usual
-    usual = ExpressionLowering(ruleset, usual).constant(default.value)
+    usual = evaluator(ruleset, usual).constant(default.value)
     if usual not in table_sizes(ruleset):
         hint = "change the range too, with `replace players …`"
         raise error(Code.OPTION, f"{ruleset.title} is not for {usual} players", default.value.span, hint)
@@ -106,27 +103,27 @@ def _usual_players(ruleset: Ruleset) -> int:
 
 
 def _settle(ruleset: Ruleset, players: int, given: dict[str, OptionValue]) -> Setup:
-    lowering = ExpressionLowering(ruleset, players)
+    lowering = evaluator(ruleset, players)
     options: dict[str, OptionValue] = {"players": players}
     for name, option in ruleset.options.items():
         default = ruleset.defaults[name].value if name in ruleset.defaults else option.default
         value = given[name] if name in given else _decode(ruleset, name, lowering.constant(default))
-        with lowering.reporting_limits():
-            lowering.spend(option, 1 + len(option.values) // 10)
-        lowering.option_values[name] = _encode(ruleset, name, value)
-        options[name] = _decode(ruleset, name, lowering.option_values[name])
-    lowering.known_pack = _pack(lowering)
+        with lowering.budget.reporting_limits():
+            lowering.budget.spend(option, 1 + len(option.values) // 10)
+        lowering.symbols.option_values[name] = _encode(ruleset, name, value)
+        options[name] = _decode(ruleset, name, lowering.symbols.option_values[name])
+    lowering.symbols.known_pack = _pack(lowering)
     for requirement in ruleset.requirements:
         if not lowering.constant(requirement.condition):
             raise error(Code.REFUSED, _render(requirement.message, lowering), requirement.condition.span)
-    return Setup(ruleset, players, options, lowering.known_pack, lowering.option_values)
+    return Setup(ruleset, players, options, lowering.symbols.known_pack, lowering.symbols.option_values)
 
 
-def _pack(lowering: ExpressionLowering) -> Pack:
+def _pack(lowering: Expressions) -> Pack:
     used = pack_in_play(lowering)
     pack = build_pack(lowering.ruleset, used)
-    with lowering.reporting_limits():
-        lowering.spend(used, len(pack))
+    with lowering.budget.reporting_limits():
+        lowering.budget.spend(used, len(pack))
     return pack
 
 

@@ -80,7 +80,7 @@ class Expr:
         return range(int(self.low), int(self.high) + 1)
 
     def __repr__(self) -> str:
-        parts = [repr(self.data)] * (self.data is not None) + [*map(repr, self.args)]
+        parts = map(repr, self.args if self.data is None else (self.data, *self.args))
         return str(self.data) if self.is_const else f"{self.op.name}({', '.join(parts)})"
 
     def __reduce__(self) -> tuple[Any, ...]:

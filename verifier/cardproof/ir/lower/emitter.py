@@ -1,7 +1,9 @@
 """Collects nodes in order, with labels for successors, and ties them into a graph."""
 
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
 from cardproof.ir.graph import reachable, retarget, successors
+from cardproof.syntax.diagnostics import Span
 
 # As a successor: whatever is emitted next.
 NEXT = -1
@@ -30,6 +32,12 @@ class Emitter:
 
     def jump(self, label: int) -> None:
         self._code.append(label)
+
+    def branch(self, span: Span, condition: Expr, then: int, otherwise: int) -> None:
+        if not condition.is_const:
+            self.emit(ir.Branch(span, condition, then, otherwise))
+        elif (taken := then if condition.data else otherwise) != NEXT:
+            self.jump(taken)
 
     def reserve(self) -> int:
         """Leaves room for one node, to `fill` later or never."""

@@ -1,17 +1,19 @@
 """Lowers an `example`: its given position, the steps it runs, and what it expects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cardproof.check import types
+from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
-from cardproof.ir.lower import finish, start_zone
+from cardproof.ir.lower.driver import Lowering
 from cardproof.ir.lower.emitter import NEXT
+from cardproof.ir.lower.expressions import Expressions
 from cardproof.ir.lower.faults import Faults
-from cardproof.ir.lower.statements import StatementLowering
-from cardproof.ir.lower.values import Env
+from cardproof.ir.lower.values import plain
+from cardproof.ir.pack import Pack
 from cardproof.ir.setup import Setup
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
@@ -46,118 +48,91 @@ class ExampleProgram:
 
 
 def lower_example(setup: Setup, example: tree.Example) -> ExampleProgram:
-    lowering = _ExampleLowering(setup, example)
-    with lowering.reporting_limits():
-        lowering.prepare([example])
-        lowering.lay_out()
-        lowering.play()
-        conditions = {
-            line: [*lowering.conditions(line.condition)]
-            for line in example.script
-            if isinstance(line, tree.Expect)
-        }
-        return ExampleProgram(lowering.program(), conditions)
+    lowering = Lowering(setup, (), watch_rules=False, example=example)
+    with lowering.expressions.budget.reporting_limits():
+        _lay_out(lowering, example.givens)
+        for call in example.start:
+            lowering.inliner.run(call, {})
+        if not example.start:
+            main = setup.ruleset.steps["main"]
+            lowering.inliner.inline(main.name, main, ())
+        expects = (line for line in example.script if isinstance(line, tree.Expect))
+        conditions = {line: [*_conditions(lowering.expressions, line.condition)] for line in expects}
+        lowering.code.place(lowering.over)
+        lowering.code.emit(ir.End(example.span, (b.FALSE,) * setup.players))
+        return ExampleProgram(lowering.finish(), conditions)
 
 
-class _ExampleLowering(StatementLowering):
-    def __init__(self, setup: Setup, example: tree.Example) -> None:
-        super().__init__(setup, (), watch_rules=False)
-        self._example = example
-        self._over = self.code.label()
-        self._placed: set[int] = set()
-
-    def lay_out(self) -> None:
-        zones: dict[Expr, tree.Given] = {}
-        for given in filter(self._is_zone, self._example.givens):
-            zone = b.const(self.constant(given.target))
-            if zones.setdefault(zone, given) is not given:
-                raise error(Code.COLLISION, f"`{given.target.span.text}` is given twice", given.target.span)
-        start = b.const(start_zone(self))
-        if start in zones:
-            self.layout.zones.append(ir.Zone(OUT_OF_PLAY, OUT_OF_PLAY, False, "hidden", None))
-            everything = ir.Cards(self.card_binder(start), b.TRUE)
-            outside = b.const(len(self.layout.zones) - 1)
-            self.effect(ir.MoveAll(zones[start].span, NEXT, everything, outside, True))
-        for zone, given in zones.items():
-            self._fill(zone, given)
-        for given in self._example.givens:
-            if not self._is_zone(given):
-                self.set_variable(given, given.target, "=", given.value, {})
-
-    def play(self) -> None:
-        for call in self._example.start:
-            self.run(call, {})
-        if not self._example.start:
-            main = self.ruleset.steps["main"]
-            self.inline(main.name, main, ())
-
-    def program(self) -> ir.Program:
-        self.code.place(self._over)
-        self.code.emit(ir.End(self._example.span, (b.FALSE,) * self.players))
-        return finish(self)
-
-    def shuffle(self, node: tree.Shuffle, env: Env) -> None:
-        """An example leaves nothing to chance, so a shuffle keeps the order."""
-        self.scalar(node.zone, env)
-        self.guard()
-
-    def leave(self, node: tree.Leave) -> None:
-        if any(frame.step.name.text == node.step.text for frame in self.frames):
-            super().leave(node)
-        else:
-            self.code.jump(self._over)
-
-    def _is_zone(self, given: tree.Given) -> bool:
-        return isinstance(self.ruleset.types[given.target], types.ZoneType)
-
-    def _fill(self, zone: Expr, given: tree.Given) -> None:
+def _lay_out(lowering: Lowering, givens: Sequence[tree.Given]) -> None:
+    known = lowering.setup.ruleset.types
+    zones: dict[Expr, tree.Given] = {}
+    for given in (given for given in givens if isinstance(known[given.target], types.ZoneType)):
+        zone = b.const(lowering.expressions.constant(given.target))
+        if zones.setdefault(zone, given) is not given:
+            raise error(Code.COLLISION, f"`{given.target.span.text}` is given twice", given.target.span)
+    start = b.const(lowering.start_zone())
+    if start in zones:
+        lowering.layout.zones.append(ir.Zone(OUT_OF_PLAY, OUT_OF_PLAY, False, "hidden", None))
+        everything = ir.Cards(lowering.expressions.lists.card_binder(start), b.TRUE)
+        outside = b.const(len(lowering.layout.zones) - 1)
+        lowering.effects.emit(ir.MoveAll(zones[start].span, NEXT, everything, outside, True))
+    placed: set[int] = set()
+    for zone, given in zones.items():
         listed = given.value.items if isinstance(given.value, tree.Listing) else (given.value,)
         if all(isinstance(item, tree.Card | tree.Number) for item in listed):
             for item in listed:
-                self.effect(ir.MoveCard(item.span, NEXT, b.const(self._next_copy(item)), zone, True))
+                card = _next_copy(lowering.setup.pack, item, placed)
+                lowering.effects.emit(ir.MoveCard(item.span, NEXT, b.const(card), zone, True))
         else:
-            self.move(tree.Move(given.span, given.value, given.target, under=True, several=True), {})
+            lowering.moves.move(
+                tree.Move(given.span, given.value, given.target, under=True, several=True), {}
+            )
+    for given in givens:
+        if not isinstance(known[given.target], types.ZoneType):
+            lowering.statements.set_variable(given, given.target, "=", given.value, {})
 
-    def _next_copy(self, item: tree.Expression) -> int:
-        copies = self.pack.copies_of(item.span.text)
-        card = next((card for card in copies if card not in self._placed), None)
-        if card is None:
-            problem = "is given more often than it is in the pack" if copies else "is not in this pack"
-            raise error(Code.CARD, f"`{item.span.text}` {problem}", item.span)
-        self._placed.add(card)
-        return card
 
-    def conditions(self, node: tree.Expression) -> Iterator[Condition]:
-        if isinstance(node, tree.Binary) and node.operator == "and":
-            yield from self.conditions(node.left)
-            yield from self.conditions(node.right)
-            return
-        with self.apart() as faults:
-            holds = self.scalar(node, {})
-        with self.apart():
-            operands = tuple(self._operands(node))
-        yield Condition(node, holds, faults, operands)
+def _next_copy(pack: Pack, item: tree.Expression, placed: set[int]) -> int:
+    copies = pack.copies_of(item.span.text)
+    card = next((card for card in copies if card not in placed), None)
+    if card is None:
+        problem = "is given more often than it is in the pack" if copies else "is not in this pack"
+        raise error(Code.CARD, f"`{item.span.text}` {problem}", item.span)
+    placed.add(card)
+    return card
 
-    def _operands(self, node: tree.Expression) -> Iterator[Operand]:
-        if isinstance(node, tree.Unary) and node.operator == "not":
-            yield from self._operands(node.operand)
-        if not (isinstance(node, tree.Binary) and node.operator in _COMPARISONS):
-            return
-        for side in (node.left, node.right):
-            if self._is_literal(side):
-                continue
-            value = self.value(side, {})
-            operand = Operand(side.span.text, self.ruleset.types[side], ())
-            if not isinstance(value, tuple):
-                yield replace(operand, items=((b.TRUE, self.plain(value)),))
-            elif not any(part.binders for part in value):
-                yield replace(
-                    operand, items=tuple((part.condition, self.plain(part.value)) for part in value)
-                )
 
-    def _is_literal(self, node: tree.Expression) -> bool:
-        if isinstance(node, tree.Unary) and node.operator == "-":
-            return self._is_literal(node.operand)
-        is_member = isinstance(node, tree.Name) and isinstance(self.ruleset.meanings.get(node), tree.Member)
-        is_written_out = isinstance(node, tree.Number | tree.Card | tree.Truth | tree.Nothing | tree.Listing)
-        return is_member or is_written_out or node in self.ruleset.option_words
+def _conditions(expressions: Expressions, node: tree.Expression) -> Iterator[Condition]:
+    if isinstance(node, tree.Binary) and node.operator == "and":
+        yield from _conditions(expressions, node.left)
+        yield from _conditions(expressions, node.right)
+        return
+    with expressions.faults.apart() as faults:
+        holds = expressions.scalar(node, {})
+    with expressions.faults.apart():
+        operands = tuple(_operands(expressions, node))
+    yield Condition(node, holds, faults, operands)
+
+
+def _operands(expressions: Expressions, node: tree.Expression) -> Iterator[Operand]:
+    if isinstance(node, tree.Unary) and node.operator == "not":
+        yield from _operands(expressions, node.operand)
+    if not (isinstance(node, tree.Binary) and node.operator in _COMPARISONS):
+        return
+    for side in (node.left, node.right):
+        if _is_literal(expressions.ruleset, side):
+            continue
+        value = expressions.value(side, {})
+        operand = Operand(side.span.text, expressions.ruleset.types[side], ())
+        if not isinstance(value, tuple):
+            yield replace(operand, items=((b.TRUE, plain(value)),))
+        elif not any(part.binders for part in value):
+            yield replace(operand, items=tuple((part.condition, plain(part.value)) for part in value))
+
+
+def _is_literal(ruleset: Ruleset, node: tree.Expression) -> bool:
+    if isinstance(node, tree.Unary) and node.operator == "-":
+        return _is_literal(ruleset, node.operand)
+    is_member = isinstance(node, tree.Name) and isinstance(ruleset.meanings.get(node), tree.Member)
+    is_written_out = isinstance(node, tree.Number | tree.Card | tree.Truth | tree.Nothing | tree.Listing)
+    return is_member or is_written_out or node in ruleset.option_words

@@ -1,15 +1,16 @@
 """Lowers expressions. Whatever would leave one without a value is recorded as a fault."""
 
 from collections.abc import Callable
+from typing import NoReturn, assert_never
 
 from cardproof.check import types
-from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
-from cardproof.ir.lower.faults import Faults
-from cardproof.ir.lower.lists import ListLowering
-from cardproof.ir.lower.values import Env, Literal, Part, Value
-from cardproof.ir.setup import Setup
+from cardproof.ir.lower.faults import FaultLog, Faults, refuse_certain
+from cardproof.ir.lower.lists import Lists, either_list
+from cardproof.ir.lower.selectors import Selectors
+from cardproof.ir.lower.symbols import Symbols
+from cardproof.ir.lower.values import Env, Literal, Part, Parts, Value, any_copy, plain, same
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 
@@ -26,21 +27,38 @@ _OPERATORS: dict[str, Callable[[Expr, Expr], Expr]] = {
 }
 
 
-class ExpressionLowering(ListLowering):
-    """On its own this knows no zones or variables, and so works out constants."""
+def _not_constant(node: tree.Node, env: Env) -> NoReturn:
+    raise error(Code.MISPLACED, "this changes during a game", node.span)
 
-    def __init__(self, ruleset: Ruleset, players: int) -> None:
-        super().__init__(ruleset, players)
+
+class Expressions:
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols, self.budget = symbols, symbols.budget
+        self.ruleset = symbols.ruleset
+        self.faults, self.lists = FaultLog(symbols), Lists(symbols)
+        self.selectors = Selectors(self.ruleset, self.budget, self.faults, self.lists, self.value, self.parts)
+        # `p can …`, and `times`, `old` and `winners`, have a meaning only in a game, whose driver sets these.
+        self.can: Callable[[tree.Can, Env], Expr] = _not_constant
+        self.ghost: Callable[[tree.Call | tree.Name, Env], Value] = _not_constant
         self._applied: dict[tuple[tree.Def, tuple[Value, ...]], tuple[Value, Faults]] = {}
 
     def constant(self, node: tree.Expression, env: Env | None = None) -> int:
-        with self.reporting_limits(), self.apart() as faults:
+        with self.budget.reporting_limits(), self.faults.apart() as faults:
             value = self.scalar(node, env or {})
-        self.refuse_certain(faults)
+        refuse_certain(faults)
         if not value.is_const:
             hint = "only the options, the pack and the number of players are known here"
             raise error(Code.MISPLACED, "this must be known before the game starts", node.span, hint)
         return int(value.data)
+
+    def scalar(self, node: tree.Expression, env: Env) -> Expr:
+        return plain(self.value(node, env))
+
+    def parts(self, node: tree.Expression, env: Env) -> Parts:
+        value = self.value(node, env)
+        if isinstance(self.ruleset.types[node], types.ZoneType):
+            return self.lists.zone_parts(plain(value))
+        return value if isinstance(value, tuple) else (Part(value),)
 
     def present(self, node: tree.Expression, env: Env) -> Expr:
         """A value that must not be none. A card keeps its bounds: every use of one allows for none."""
@@ -53,7 +71,7 @@ class ExpressionLowering(ListLowering):
         # The type `card` is a promise that a fault stands guard already.
         if type_ == types.CARD:
             return value
-        self.fault(b.equal(value, b.NOTHING), node, f"`{node.span.text}` is none")
+        self.faults.add(b.equal(value, b.NOTHING), node, f"`{node.span.text}` is none")
         return value if str(type_) == "card?" else b.clamp(value, 0, max(0, int(value.high)))
 
     def converted(self, node: tree.Expression, wanted: types.Type, env: Env) -> Value:
@@ -61,22 +79,24 @@ class ExpressionLowering(ListLowering):
             return self.card_list(node, env)
         value = self.value(node, env)
         needs_test = isinstance(value, Expr) and not types.is_optional(wanted)
-        return self._without_none(node, self.plain(value)) if needs_test else value
+        return self._without_none(node, plain(value)) if needs_test else value
 
-    def card_list(self, node: tree.Expression, env: Env) -> tuple[Part, ...]:
+    def card_list(self, node: tree.Expression, env: Env) -> Parts:
         parts = self.parts(node, env)
         if types.is_optional(types.item_type(self.ruleset.types[node])):
-            self.fault(self.contains(parts, b.NOTHING), node, "one of these cards is none")
+            self.faults.add(self.lists.contains(parts, b.NOTHING), node, "one of these cards is none")
         return parts
 
     def value(self, node: tree.Expression, env: Env) -> Value:
-        self.spend(node)
+        self.budget.spend(node)
         if node in self.ruleset.option_words:
             return b.const(self.ruleset.option_words[node])
         match node:
             case tree.Number():
-                if self.ruleset.types[node] == types.PLAYER and node.value >= self.players:
-                    self.fault(b.TRUE, node, f"there is no seat {node.value} with {self.players} players")
+                if self.ruleset.types[node] == types.PLAYER and node.value >= self.symbols.players:
+                    self.faults.add(
+                        b.TRUE, node, f"there is no seat {node.value} with {self.symbols.players} players"
+                    )
                     return b.ZERO
                 return b.const(node.value)
             case tree.Truth():
@@ -84,7 +104,7 @@ class ExpressionLowering(ListLowering):
             case tree.Nothing():
                 return b.NOTHING
             case tree.Card():
-                return Literal(node, tuple(self.pack.copies_of(node.text)))
+                return Literal(node, tuple(self.symbols.pack.copies_of(node.text)), self.symbols.pack)
             case tree.Name():
                 return self._name(node, env)
             case tree.Call():
@@ -102,58 +122,44 @@ class ExpressionLowering(ListLowering):
             case tree.Choice():
                 return self._choice(node, env)
             case tree.Listing():
-                return self.listing(node, env)
+                return self.selectors.listing(node, env)
             case tree.Selection():
-                return self.selection(node.element, node.bindings, env)
+                return self.selectors.selection(node.element, node.bindings, env)
             case tree.Pick():
-                return self.pick(node, env)
+                return self.selectors.pick(node, env)
             case tree.Can():
                 return self.can(node, env)
-        raise NotImplementedError(node)
-
-    def can(self, node: tree.Can, env: Env) -> Expr:
-        raise error(Code.MISPLACED, "this changes during a game", node.span)
-
-    def watched(self, node: tree.Call | tree.Name, env: Env) -> Value:
-        """`times`, `old` and `winners`."""
-        raise error(Code.MISPLACED, "this changes during a game", node.span)
-
-    def option(self, option: tree.Option) -> int:
-        name = option.name.text
-        if name not in self.option_values:
-            raise error(
-                Code.OPTION, f"`{name}` is needed before it is settled", option.name.span, "move it up"
-            )
-        return self.option_values[name]
+            case _:
+                assert_never(node)
 
     def _name(self, name: tree.Name, env: Env) -> Value:
         meaning = self.ruleset.meanings.get(name)
         match meaning:
             case tree.Name():
                 value = env[meaning]
-                return tuple(map(self.with_new_binders, value)) if isinstance(value, tuple) else value
+                return tuple(map(self.lists.with_new_binders, value)) if isinstance(value, tuple) else value
             case tree.Member():
                 return b.const(self.ruleset.members[name.text][0].members.index(name.text))
             case tree.Kind():
                 return tuple(Part(b.const(index)) for index in range(len(meaning.members)))
             case tree.Option():
-                return b.const(self.option(meaning))
+                return b.const(self.symbols.option(meaning))
             case tree.Def():
                 return self.apply(meaning, self.passed_on(meaning, env) if meaning.parameters else ())
             case tree.Duty():
                 return self.allowed_by(meaning, meaning.demands, env)
             case tree.Zone():
-                return b.const(self.layout.families[meaning].first)
+                return b.const(self.symbols.layout.families[meaning].first)
             case tree.Var():
-                return self.layout.read(self.layout.families[meaning].first)
+                return self.symbols.layout.read(self.symbols.layout.families[meaning].first)
         match name.text:
             case "players":
-                return b.const(self.players)
+                return b.const(self.symbols.players)
             case "seats":
                 return self._seats_from(b.ZERO)
             case "deck":
-                return self.zone_parts(b.WHOLE_DECK)
-        return self.watched(name, env)
+                return self.lists.zone_parts(b.WHOLE_DECK)
+        return self.ghost(name, env)
 
     def passed_on(self, inherited: tree.Def | tree.Step, env: Env) -> tuple[Value, ...]:
         """The arguments of the replacement, for an `inherited` that gives none of its own."""
@@ -165,15 +171,13 @@ class ExpressionLowering(ListLowering):
         key = definition, arguments
         known = self._applied.get(key)
         if known is None:
-            env: Env = {
-                p.name: argument for p, argument in zip(definition.parameters, arguments, strict=True)
-            }
-            with self.apart() as faults:
+            env: Env = {p.name: value for p, value in zip(definition.parameters, arguments, strict=True)}
+            with self.faults.apart() as faults:
                 known = self.value(definition.value, env), faults
             # A list is lowered afresh at each use, since its binders must not be shared.
             if not isinstance(known[0], tuple):
                 self._applied[key] = known
-        self.add_faults(known[1])
+        self.faults.merge(known[1])
         return known[0]
 
     def allowed_by(self, duty: tree.Duty, demands: tuple[tree.Demand, ...], env: Env) -> Expr:
@@ -183,7 +187,7 @@ class ExpressionLowering(ListLowering):
             return b.TRUE
         meets = b.TRUE
         for demand in demands:
-            with self.under(b.and_(when, meets)):
+            with self.faults.under(b.and_(when, meets)):
                 meets = b.and_(meets, self.scalar(demand.condition, env))
         return b.implies(when, meets)
 
@@ -198,47 +202,47 @@ class ExpressionLowering(ListLowering):
         if not (isinstance(family, tree.Zone | tree.Var) and family.dimension):
             return self._card_at(node, node.base, self.scalar(node.index, env), env)
         number = self.member(family, node, env)
-        return number if isinstance(family, tree.Zone) else self.layout.read(number)
+        return number if isinstance(family, tree.Zone) else self.symbols.layout.read(number)
 
     def member(self, family: tree.Definition, node: tree.Index, env: Env) -> Expr:
         """The number of the zone or slot that `node` names."""
-        placed, value = self.layout.families[family], self.present(node.index, env)
+        placed, value = self.symbols.layout.families[family], self.present(node.index, env)
         low, high = placed.indices[0], placed.indices[-1]
         if self.ruleset.types[node.index] == types.NUMBER:
             outside = b.not_(b.between(b.const(low), value, b.const(high)))
-            self.fault(outside, node.index, f"`{node.index.span.text}` is not from {low} to {high}")
+            self.faults.add(outside, node.index, f"`{node.index.span.text}` is not from {low} to {high}")
         return b.add(b.clamp(value, low, high), b.const(placed.first - low))
 
     def _card_at(self, node: tree.Node, pile: tree.Expression, index: Expr, env: Env) -> Expr:
         zone = self.scalar(pile, env)
-        is_there = b.and_(b.at_most(b.ZERO, index), b.less(index, b.size(zone, self.cards)))
+        is_there = b.and_(b.at_most(b.ZERO, index), b.less(index, b.size(zone, self.symbols.cards)))
         problem = "is empty" if index is b.ZERO else "has no card at that place"
-        self.fault(b.not_(is_there), node, f"`{pile.span.text}` {problem}")
-        return b.card_at(zone, index, self.cards)
+        self.faults.add(b.not_(is_there), node, f"`{pile.span.text}` {problem}")
+        return b.card_at(zone, index, self.symbols.cards)
 
     def _attribute(self, node: tree.Attribute, env: Env) -> Expr:
-        faces = self.pack.faces
+        faces = self.symbols.pack.faces
         entries = {
             "suit": [NONE if face.suit is None else face.suit for face in faces],
             "rank": [face.rank for face in faces],
-            "order": list(self.pack.orders),
+            "order": list(self.symbols.pack.orders),
         }[node.name.text]
         card = self.value(node.card, env)
         if isinstance(card, Literal):
-            return b.const(entries[self.any_copy(card)])
-        return b.table([entries[0], *entries], self._without_none(node.card, self.plain(card)), NONE)
+            return b.const(entries[any_copy(card)])
+        return b.table([entries[0], *entries], self._without_none(node.card, plain(card)), NONE)
 
-    def _seats_from(self, first: Expr) -> tuple[Part, ...]:
-        return tuple(Part(self._neighbour(first, b.const(distance))) for distance in range(self.players))
+    def _seats_from(self, first: Expr) -> Parts:
+        return tuple(
+            Part(self._neighbour(first, b.const(distance))) for distance in range(self.symbols.players)
+        )
 
     def _neighbour(self, player: Expr, distance: Expr) -> Expr:
+        if distance is b.ZERO:
+            return player
         if distance.is_const:
-            return (
-                b.mapped(lambda seat: (seat + distance.data) % self.players, player)
-                if distance.data
-                else player
-            )
-        return b.modulo(b.add(player, distance), b.const(self.players))
+            return b.mapped(lambda seat: (seat + distance.data) % self.symbols.players, player)
+        return b.modulo(b.add(player, distance), b.const(self.symbols.players))
 
     def _choice(self, node: tree.Choice, env: Env) -> Value:
         condition = self.scalar(node.condition, env)
@@ -246,13 +250,13 @@ class ExpressionLowering(ListLowering):
         lower = self.parts if is_list else self.value
         if condition.is_const:
             return lower(node.then if condition.data else node.otherwise, env)
-        with self.under(condition):
+        with self.faults.under(condition):
             then = lower(node.then, env)
-        with self.under(b.not_(condition)):
+        with self.faults.under(b.not_(condition)):
             otherwise = lower(node.otherwise, env)
         if isinstance(then, tuple) and isinstance(otherwise, tuple):
-            return self.either_list(condition, then, otherwise)
-        return b.ite(condition, self.plain(then), self.plain(otherwise))
+            return either_list(condition, then, otherwise)
+        return b.ite(condition, plain(then), plain(otherwise))
 
     def _binary(self, node: tree.Binary, env: Env) -> Value:
         operator = node.operator
@@ -262,29 +266,28 @@ class ExpressionLowering(ListLowering):
                 goes_on = left if operator == "and" else b.not_(left)
                 if goes_on is b.FALSE:
                     return left
-                with self.under(goes_on):
+                with self.faults.under(goes_on):
                     return (b.and_ if operator == "and" else b.or_)(left, self.scalar(node.right, env))
             case "==" | "!=":
                 zone = self.ruleset.types[node.left]
                 if isinstance(zone, types.ZoneType):
-                    same = self.holds_exactly(
-                        self.scalar(node.left, env), self.parts(node.right, env), zone.ordered
-                    )
+                    held, listed = self.scalar(node.left, env), self.parts(node.right, env)
+                    is_same = self.lists.holds_exactly(held, listed, zone.ordered)
                 else:
-                    same = self.same(self.value(node.left, env), self.value(node.right, env))
-                return same if operator == "==" else b.not_(same)
+                    is_same = same(self.value(node.left, env), self.value(node.right, env))
+                return is_same if operator == "==" else b.not_(is_same)
             case "in":
                 item = self.value(node.left, env)
                 if ends := tree.range_ends(node.right):
-                    return b.between(self.scalar(ends[0], env), self.plain(item), self.scalar(ends[1], env))
-                return self.contains(self.parts(node.right, env), item)
+                    return b.between(self.scalar(ends[0], env), plain(item), self.scalar(ends[1], env))
+                return self.lists.contains(self.parts(node.right, env), item)
             case "from":
                 return self._seats_from(self.present(node.right, env))
         left, right = self.present(node.left, env), self.present(node.right, env)
         if operator == "to":
-            return self.number_parts(left, right)
+            return self.lists.number_parts(left, right)
         if operator in ("/", "mod"):
-            self.fault(b.equal(right, b.ZERO), node, f"this divides by zero: `{node.right.span.text}`")
+            self.faults.add(b.equal(right, b.ZERO), node, f"this divides by zero: `{node.right.span.text}`")
         return _OPERATORS[operator](left, right)
 
     def _call(self, call: tree.Call, env: Env) -> Value:
@@ -294,57 +297,40 @@ class ExpressionLowering(ListLowering):
         name, (first, *rest) = call.name.text, call.arguments
         match name:
             case "times" | "old":
-                return self.watched(call, env)
+                return self.ghost(call, env)
             case "number":
                 return self.present(first, env)
             case "abs":
                 value = self.scalar(first, env)
                 return b.larger(value, b.negate(value))
             case "seat":
-                return b.modulo(self.scalar(first, env), b.const(self.players))
+                return b.modulo(self.scalar(first, env), b.const(self.symbols.players))
             case "left" | "right":
                 distance = self.scalar(rest[0], env) if rest else b.ONE
-                return self._neighbour(
-                    self.present(first, env), distance if name == "left" else b.negate(distance)
-                )
+                player = self.present(first, env)
+                return self._neighbour(player, distance if name == "left" else b.negate(distance))
         parts = tuple(Part(self.scalar(a, env)) for a in call.arguments) if rest else self.parts(first, env)
         return self._aggregate(call, parts)
 
-    def _aggregate(self, call: tree.Call, parts: tuple[Part, ...]) -> Expr:
+    def _aggregate(self, call: tree.Call, parts: Parts) -> Expr:
         name = call.name.text
         match name:
             case "count":
-                return self.count(parts)
+                return self.lists.count(parts)
             case "sum":
-                return b.add(*(self.sum_of(part, self.plain(part.value)) for part in parts))
+                return b.add(*(self.lists.sum_of(part, plain(part.value)) for part in parts))
             case "any":
-                return b.or_(*(self.any_of(part, self.plain(part.value)) for part in parts))
+                return b.or_(*(self.lists.any_of(part, plain(part.value)) for part in parts))
             case "all":
-                return b.and_(*(b.not_(self.any_of(part, b.not_(self.plain(part.value)))) for part in parts))
+                return b.and_(*(b.not_(self.lists.any_of(part, b.not_(plain(part.value)))) for part in parts))
             case "only":
-                is_single = b.equal(self.count(parts), b.ONE)
-                self.fault(b.not_(is_single), call, f"`{call.arguments[0].span.text}` is not exactly one")
-                return self.winner(call, [(part, []) for part in parts])[0]
+                is_single = b.equal(self.lists.count(parts), b.ONE)
+                self.faults.add(
+                    b.not_(is_single), call, f"`{call.arguments[0].span.text}` is not exactly one"
+                )
+                return self.lists.winner(call, [(part, []) for part in parts])[0]
         sign = 1 if name == "max" else -1
-        value, exists = self.winner(
-            call, [(part, [b.linear([(sign, self.plain(part.value))])]) for part in parts]
-        )
-        self.fault(b.not_(exists), call, f"there is nothing to take the `{name}` of")
+        keyed = [(part, [b.linear([(sign, plain(part.value))])]) for part in parts]
+        value, exists = self.lists.winner(call, keyed)
+        self.faults.add(b.not_(exists), call, f"there is nothing to take the `{name}` of")
         return value
-
-
-def load_settings(lowering: ExpressionLowering, setup: Setup) -> None:
-    lowering.known_pack = setup.pack
-    lowering.option_values = setup.option_numbers
-
-
-def pack_in_play(lowering: ExpressionLowering) -> tree.PackInPlay:
-    listed = lowering.ruleset.packs_in_play
-    used = [line for line in listed if line.when is None or lowering.constant(line.when)]
-    if len(used) != 1:
-        title = f"{len(used)} packs are in play with {lowering.players} players and these options"
-        hint = (
-            "exactly one must apply: add `when …`, or write `replace pack …`" if used else "loosen a `when`"
-        )
-        raise error(Code.OPTION, title, (used or listed)[-1].span, hint)
-    return used[0]

@@ -8,14 +8,16 @@ from math import comb, prod
 
 from cardproof.check import types
 from cardproof.check.calls import asked_parameters, supplied_parameters
-from cardproof.check.ruleset import Ruleset
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr
 from cardproof.ir.folds import exists_over
 from cardproof.ir.graph import slots_read
-from cardproof.ir.lower.expressions import ExpressionLowering
-from cardproof.ir.lower.lists import is_plain_selection
-from cardproof.ir.lower.values import Env, Part, Value
+from cardproof.ir.lower.budget import Budget
+from cardproof.ir.lower.expressions import Expressions
+from cardproof.ir.lower.faults import FaultLog
+from cardproof.ir.lower.lists import Lists
+from cardproof.ir.lower.symbols import Symbols
+from cardproof.ir.lower.values import Env, Part, Parts, Value, is_plain_selection, plain, same
 from cardproof.ir.program import Binder, Demand
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
@@ -35,24 +37,30 @@ class Moves:
     picked: frozenset[tree.Parameter] = frozenset()
 
 
-class OfferLowering(ExpressionLowering):
-    def __init__(self, ruleset: Ruleset, players: int) -> None:
-        super().__init__(ruleset, players)
+@dataclass
+class Offers:
+    symbols: Symbols
+    budget: Budget
+    faults: FaultLog
+    lists: Lists
+    expressions: Expressions
+
+    def __post_init__(self) -> None:
         self._asking: list[tuple[tree.Action, bool]] = []
         self._lines: dict[tuple[str, bool], list[Line]] = defaultdict(list)
-        for duty in ruleset.duties.values():
+        for duty in self.symbols.ruleset.duties.values():
             self._lines[duty.action.text, duty.is_advice] += [(duty, demand) for demand in duty.demands]
 
     def can(self, node: tree.Can, env: Env) -> Expr:
-        action = self.ruleset.steps.get(node.offer.name.text)
+        action = self.symbols.ruleset.steps.get(node.offer.name.text)
         if not isinstance(action, tree.Action):
             return b.FALSE
         parameters = asked_parameters(action, node.offer)
         is_one_move = parameters != supplied_parameters(action)
         if (action, is_one_move) in self._asking:
             raise error(Code.RECURSION, f"whether one can `{action.name.text}` depends on itself", node.span)
-        player = self.present(node.player, env)
-        given = dict(zip(parameters, self.arguments(node.offer, parameters, env), strict=True))
+        player = self.expressions.present(node.player, env)
+        given = dict(zip(parameters, self.expressions.arguments(node.offer, parameters, env), strict=True))
         self._asking.append((action, is_one_move))
         found = self.moves(action, player, tuple(given[p] for p in supplied_parameters(action)))
         # An if-able never takes the last move away, so it matters only for a particular move.
@@ -60,13 +68,13 @@ class OfferLowering(ExpressionLowering):
         tests = []
         for moves, duties in zip(found, self._as_musts(lines, found), strict=True):
             pairs = zip(action.parameters, moves.values, strict=True)
-            matches = (self.same(value, given[p]) for p, value in pairs if p.source and p in given)
+            matches = (same(value, given[p]) for p, value in pairs if p.source and p in given)
             tests.append(self._any(moves, *matches, *(duty.condition for duty in duties)))
         self._asking.pop()
         return b.or_(*tests)
 
     def _any(self, moves: Moves, *conditions: Expr) -> Expr:
-        return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.cards)
+        return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
 
     def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
         """More than one only where a varying number of cards is chosen."""
@@ -83,8 +91,8 @@ class OfferLowering(ExpressionLowering):
     def _choose(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Iterator[Moves]:
         env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
         for count in self._counts(parameter):
-            self.spend(parameter, count)
-            with self.under(moves.condition, moves.binders):
+            self.budget.spend(parameter, count)
+            with self.faults.under(moves.condition, moves.binders):
                 chosen = [self._one_of(parameter, env) for _ in range(count)]
                 picked = moves.picked | {parameter} if self._picks_cards(parameter, env) else moves.picked
                 binders = tuple(binder for part in chosen for binder in part.binders)
@@ -93,10 +101,9 @@ class OfferLowering(ExpressionLowering):
                 condition = b.and_(*(part.condition for part in chosen), *ascending)
                 value = tuple(Part(part.value) for part in chosen) if parameter.count else chosen[0].value
                 if parameter.where:
-                    with self.under(condition, binders):
-                        condition = b.and_(
-                            condition, self.scalar(parameter.where, {**env, parameter.name: value})
-                        )
+                    with self.faults.under(condition, binders):
+                        where = self.expressions.scalar(parameter.where, {**env, parameter.name: value})
+                        condition = b.and_(condition, where)
             self._need_few(parameter, moves.binders, binders)
             condition = b.and_(moves.condition, condition)
             yield Moves(moves.binders + binders, condition, (*moves.values, value), picked)
@@ -104,25 +111,29 @@ class OfferLowering(ExpressionLowering):
     def _picks_cards(self, parameter: tree.Parameter, env: Env) -> bool:
         """A card is named, not picked, if it is chosen from the deck by nothing that is hidden."""
         assert parameter.source is not None
-        source = self.ruleset.types[parameter.source]
+        source = self.symbols.ruleset.types[parameter.source]
         if isinstance(source, types.ZoneType):
             return True
         item = types.item_type(source)
         if not (isinstance(item, types.Scalar) and item.name == "card"):
             return False
-        with self.apart():
-            parts = self.parts(parameter.source, env)
+        with self.faults.apart():
+            parts = self.expressions.parts(parameter.source, env)
         return not all(
             is_plain_selection(part)
             and part.binders[0].source is b.WHOLE_DECK
             and not b.reads_cards(part.condition)
-            and all(self.layout.slots[slot].sight == "public" for slot in slots_read([part.condition]))
+            and all(
+                self.symbols.layout.slots[slot].sight == "public" for slot in slots_read([part.condition])
+            )
             for part in parts
         )
 
     def _need_few(self, at: tree.Node, earlier: tuple[Binder, ...], added: tuple[Binder, ...]) -> None:
         """Refuses what is sure to be too much. What varies is measured as the game runs."""
-        sizes = [int(max(0, b.source_size(binder.source, self.cards).low)) for binder in (*earlier, *added)]
+        sizes = [
+            int(max(0, b.source_size(binder.source, self.symbols.cards).low)) for binder in (*earlier, *added)
+        ]
         ways = prod(sizes[: len(earlier)]) * (comb(sizes[-1], len(added)) if added else 1)
         if ways > limits.MOVES_ON_OFFER:
             hint = f"the limit is {limits.MOVES_ON_OFFER:,}; split the choice into several"
@@ -132,9 +143,9 @@ class OfferLowering(ExpressionLowering):
         count = parameter.count
         if count is None:
             return range(1, 2)
-        least, most = map(self.constant, tree.range_ends(count) or (count, count))
-        if not 0 <= least <= most <= self.cards:
-            raise error(Code.LIMIT, f"this must be from 0 to {self.cards} cards", count.span)
+        least, most = map(self.expressions.constant, tree.range_ends(count) or (count, count))
+        if not 0 <= least <= most <= self.symbols.cards:
+            raise error(Code.LIMIT, f"this must be from 0 to {self.symbols.cards} cards", count.span)
         return range(least, most + 1)
 
     def _one_of(self, parameter: tree.Parameter, env: Env) -> Part:
@@ -142,34 +153,35 @@ class OfferLowering(ExpressionLowering):
         source = parameter.source
         assert source is not None
         if ends := tree.range_ends(source):
-            numbers = b.number_range(self.scalar(ends[0], env), self.scalar(ends[1], env))
-            binder = self.new_binder(numbers, numbers.low, numbers.high)
+            numbers = b.number_range(
+                self.expressions.scalar(ends[0], env), self.expressions.scalar(ends[1], env)
+            )
+            binder = self.lists.new_binder(numbers, numbers.low, numbers.high)
             return Part(binder.item, b.TRUE, (binder,))
-        parts = self.parts(source, env)
+        parts = self.expressions.parts(source, env)
         if not parts:
             return Part(b.ZERO, b.FALSE)
         if len(parts) == 1 and is_plain_selection(parts[0]):
             return parts[0]
-        item = types.item_type(self.ruleset.types[source])
+        item = types.item_type(self.symbols.ruleset.types[source])
         assert isinstance(item, types.Scalar)
         if item.name == "card":
-            binder = self.card_binder(b.WHOLE_DECK)
+            binder = self.lists.card_binder(b.WHOLE_DECK)
         elif item == types.NUMBER:
             return self._one_number(source, parts)
         else:
-            low, high = self.layout.bounds(item)
-            binder = self.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
-        return Part(binder.item, self.contains(parts, binder.item), (binder,))
+            low, high = self.symbols.layout.bounds(item)
+            binder = self.lists.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
+        return Part(binder.item, self.lists.contains(parts, binder.item), (binder,))
 
-    def _one_number(self, source: tree.Expression, parts: tuple[Part, ...]) -> Part:
+    def _one_number(self, source: tree.Expression, parts: Parts) -> Part:
         if any(part.binders for part in parts):
-            raise error(
-                Code.MISPLACED, "cannot choose from this list", source.span, "use a range and `where`"
-            )
+            hint = "use a range and `where`"
+            raise error(Code.MISPLACED, "cannot choose from this list", source.span, hint)
         if len(parts) == 1:
             return parts[0]
-        binder = self.new_binder(b.number_range(b.ZERO, b.const(len(parts) - 1)), 0, len(parts) - 1)
-        value = b.select(binder.item, [self.plain(part.value) for part in parts])
+        binder = self.lists.new_binder(b.number_range(b.ZERO, b.const(len(parts) - 1)), 0, len(parts) - 1)
+        value = b.select(binder.item, [plain(part.value) for part in parts])
         return Part(value, b.select(binder.item, [part.condition for part in parts]), (binder,))
 
     def demands(self, action: tree.Action, found: list[Moves]) -> list[tuple[Demands, Demands]]:
@@ -178,7 +190,7 @@ class OfferLowering(ExpressionLowering):
         if len(found) == 1:
             bound = self._demands(duties, found[0])
             # Advice must not stop a game, so its faults are left out.
-            with self.apart():
+            with self.faults.apart():
                 return [(_binding(bound), _binding(self._demands(advice, found[0])))]
         # An engine judges an if-able by one offer at a time, but it is about the whole action.
         musts = self._as_musts(duties, found)
@@ -186,7 +198,7 @@ class OfferLowering(ExpressionLowering):
             replace(moves, condition=b.and_(moves.condition, *(duty.condition for duty in own)))
             for moves, own in zip(found, musts, strict=True)
         ]
-        with self.apart():
+        with self.faults.apart():
             return list(zip(musts, self._as_musts(advice, legal), strict=True))
 
     def _duty_lines(self, action: tree.Action) -> list[Line]:
@@ -210,11 +222,11 @@ class OfferLowering(ExpressionLowering):
         allowed = moves.condition
         for duty, demand in lines:
             env: Env = {}
-            for part in self.ruleset.lineage(duty):
+            for part in self.symbols.ruleset.lineage(duty):
                 assert isinstance(part, tree.Duty)
                 env.update(zip(part.parameters, moves.values, strict=False))
-            with self.under(allowed, moves.binders):
-                condition = self.allowed_by(duty, (demand,), env)
+            with self.faults.under(allowed, moves.binders):
+                condition = self.expressions.allowed_by(duty, (demand,), env)
             demands.append(Demand(duty.name.text, condition, demand.if_able))
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)

@@ -7,7 +7,7 @@ from cardproof.check import types
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants, option_choices
-from cardproof.ir.lower.expressions import pack_in_play
+from cardproof.ir.lower.constants import pack_in_play
 from cardproof.publish.content import packs, settings, wording
 from cardproof.publish.content.order import Outline, Setups, Source, has_prose
 from cardproof.publish.content.rulebook import Alternative, Option, PackPicture, Place, Rule, Rules, Words

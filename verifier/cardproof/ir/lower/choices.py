@@ -1,0 +1,93 @@
+"""Lowers `chooses` and `may`: a node with every action's offers, and then each action's body."""
+
+from dataclasses import dataclass
+
+from cardproof.check import types
+from cardproof.check.calls import supplied_parameters
+from cardproof.check.declarations import DECLINE
+from cardproof.ir import build as b
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.ir.lower.effects import Effects
+from cardproof.ir.lower.emitter import Emitter
+from cardproof.ir.lower.expressions import Expressions
+from cardproof.ir.lower.inlining import Inliner
+from cardproof.ir.lower.offers import Demands, Moves, Offers
+from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.symbols import Symbols
+from cardproof.ir.lower.values import Env, Part, Value, plain
+from cardproof.syntax import tree
+
+
+@dataclass
+class Choices:
+    symbols: Symbols
+    code: Emitter
+    expressions: Expressions
+    offers: Offers
+    effects: Effects
+    probes: Probes
+    inliner: Inliner
+
+    def chooses(self, node: tree.Chooses, env: Env) -> None:
+        player = self.expressions.present(node.player, env)
+        offers: list[ir.Offer] = []
+        bodies: list[tuple[tree.Action, tuple[Value, ...]]] = []
+        for action, supplied in self._offered(node, env):
+            found = self.offers.moves(action, player, supplied)
+            for moves, (duties, advice) in zip(found, self.offers.demands(action, found), strict=True):
+                offer, values = self._offer(action, moves, duties, advice)
+                offers.append(offer)
+                bodies.append((action, values))
+        self.effects.guard()
+        stuck, done = self.code.label(), self.code.label()
+        declining = [ir.Offer(DECLINE, (), b.TRUE, (), (), (), done)] if node.optional else []
+        self.code.emit(ir.Choose(node.span, player, (*offers, *declining), stuck))
+        self.code.place(stuck)
+        self.probes.report("never_stuck", node.span, b.FALSE)
+        self.code.emit(ir.Fail(node.span, f"`{node.player.span.text}` has no legal move", stuck=True))
+        for offer, (action, values) in zip(offers, bodies, strict=True):
+            self.code.place(offer.next)
+            self.inliner.inline(node, action, values)
+            self.code.jump(done)
+        self.code.place(done)
+
+    def _offered(self, node: tree.Chooses, env: Env) -> list[tuple[tree.Action, tuple[Value, ...]]]:
+        offered = [
+            (action, self.expressions.arguments(call, supplied_parameters(action), env))
+            for call in node.offers
+            if isinstance(action := self.symbols.ruleset.steps.get(call.name.text), tree.Action)
+        ]
+        known = {action for action, _ in offered}
+        # The list grows as it goes: an action may stand beside one that stands beside another.
+        for action, supplied in offered:
+            for other in self.symbols.ruleset.beside.get(action.name.text, ()):
+                if other not in known:
+                    known.add(other)
+                    offered.append((other, supplied if supplied_parameters(other) else ()))
+        return offered
+
+    def _offer(
+        self, action: tree.Action, moves: Moves, duties: Demands, advice: Demands
+    ) -> tuple[ir.Offer, tuple[Value, ...]]:
+        """The offer, and the action's arguments once a move is made."""
+        arguments: list[ir.Argument] = []
+
+        def stored(parameter: tree.Parameter, value: Value) -> Expr:
+            chosen, type_ = plain(value), self.symbols.ruleset.types[parameter.name]
+            scalar = type_ if isinstance(type_, types.Scalar) else types.CARD
+            slot = self.effects.new_local(parameter.name.text, scalar, chosen.low, chosen.high)
+            arguments.append(ir.Argument(chosen, scalar, slot, parameter not in moves.picked))
+            return self.symbols.layout.read(slot)
+
+        values: list[Value] = []
+        for parameter, value in zip(action.parameters, moves.values, strict=True):
+            if parameter.source is None:
+                values.append(value)
+            elif isinstance(value, tuple):
+                values.append(tuple(Part(stored(parameter, part.value)) for part in value))
+            else:
+                values.append(stored(parameter, value))
+        name, label = action.name.text, self.code.label()
+        offer = ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label)
+        return offer, tuple(values)

@@ -1,0 +1,138 @@
+"""Lowers comprehensions: `x in SOURCE where C by K`, and the lists and picks made with it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from cardproof.check import types
+from cardproof.check.ruleset import Ruleset
+from cardproof.ir import build as b
+from cardproof.ir.expr import Expr
+from cardproof.ir.folds import outranks
+from cardproof.ir.lower.budget import Budget
+from cardproof.ir.lower.faults import FaultLog
+from cardproof.ir.lower.lists import Lists, need_order
+from cardproof.ir.lower.values import Env, Literal, Part, Parts, Value, is_plain_selection, plain
+from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, error
+
+
+@dataclass
+class Selectors:
+    """`value` and `parts` lower the expressions inside a selector."""
+
+    ruleset: Ruleset
+    budget: Budget
+    faults: FaultLog
+    lists: Lists
+    value: Callable[[tree.Expression, Env], Value]
+    parts: Callable[[tree.Expression, Env], Parts]
+
+    def where(self, binding: tree.Binding, env: Env) -> Expr:
+        return plain(self.value(binding.where, env)) if binding.where else b.TRUE
+
+    def _keys(self, binding: tree.Binding, env: Env) -> list[Expr]:
+        return [b.linear([(-1 if k.lowest else 1, plain(self.value(k.value, env)))]) for k in binding.keys]
+
+    def _candidates(self, binding: tree.Binding, env: Env) -> Iterator[tuple[Part, list[Expr]]]:
+        """Each part of the source, narrowed by `where`, with the keys of its items."""
+        for part in self.parts(binding.source, env):
+            self.budget.spend(binding)
+            inner = {**env, binding.name: part.value}
+            with self.faults.under(part.condition, part.binders):
+                where = self.where(binding, inner)
+                with self.faults.under(where):
+                    keys = self._keys(binding, inner)
+            yield replace(part, condition=b.and_(part.condition, where)), keys
+
+    def queue(self, binding: tree.Binding, env: Env) -> Parts:
+        """Every item in the order of the keys, for a loop that tests `where` as each one's turn comes.
+
+        A key without a value is a fault if its item meets `where` now. Otherwise the item goes last.
+        """
+        found = []
+        for part in self.parts(binding.source, env):
+            self.budget.spend(binding)
+            inner = {**env, binding.name: part.value}
+            with self.faults.apart() as faults:
+                keys = self._keys(binding, inner)
+            with self.faults.apart() as undecided:
+                where = self.where(binding, inner) if faults else b.TRUE
+            with self.faults.under(
+                b.and_(part.condition, where, *map(b.not_, undecided.values())), part.binders
+            ):
+                self.faults.merge(faults)
+            has_keys = b.not_(b.or_(*faults.values()))
+            found.append((part, [has_keys, *(b.ite(has_keys, key, b.ZERO) for key in keys)]))
+        if all(keys[0] is b.TRUE for _, keys in found):
+            found = [(part, keys[1:]) for part, keys in found]
+        return self._in_order(binding, found)
+
+    def _selected(self, binding: tree.Binding, env: Env) -> Parts:
+        """The items that meet `where`, in the order of the keys."""
+        found = self._candidates(binding, env)
+        return self._in_order(
+            binding, [(part, keys) for part, keys in found if part.condition is not b.FALSE]
+        )
+
+    def _in_order(self, binding: tree.Binding, found: list[tuple[Part, list[Expr]]]) -> Parts:
+        if not binding.keys or len(found) <= 1:
+            return tuple(replace(part, keys=(*keys, *part.keys)) for part, keys in found)
+        if any(part.binders for part, _ in found):
+            hint = "sort one zone, the `deck` with a `where`, or a short fixed list"
+            raise error(Code.MISPLACED, "`by` cannot sort several zones together", binding.span, hint)
+        self.budget.spend(binding, len(found) ** 2)
+        places = [
+            b.add(
+                *(b.not_(outranks(keys, other)) for _, other in found[:index]),
+                *(outranks(other, keys) for _, other in found[index + 1 :]),
+            )
+            for index, (_, keys) in enumerate(found)
+        ]
+        ordered = []
+        for place in map(b.const, range(len(found))):
+            value, condition = plain(found[-1][0].value), found[-1][0].condition
+            for (part, _), own_place in zip(found[:-1], places, strict=False):
+                is_here = b.equal(own_place, place)
+                value, condition = (
+                    b.ite(is_here, plain(part.value), value),
+                    b.ite(is_here, part.condition, condition),
+                )
+            ordered.append(Part(value, condition))
+        return tuple(ordered)
+
+    def selection(self, element: tree.Expression, bindings: tuple[tree.Binding, ...], env: Env) -> Parts:
+        if not bindings:
+            return (Part(self._item(element, env)),)
+        result: list[Part] = []
+        for outer in self._selected(bindings[0], env):
+            with self.faults.under(outer.condition, outer.binders):
+                inner = self.selection(element, bindings[1:], {**env, bindings[0].name: outer.value})
+            result += [
+                Part(
+                    p.value,
+                    b.and_(outer.condition, p.condition),
+                    outer.binders + p.binders,
+                    outer.keys + p.keys,
+                    outer.interleaved or p.interleaved or (bool(outer.binders) and len(inner) > 1),
+                )
+                for p in inner
+            ]
+        return tuple(result)
+
+    def _item(self, node: tree.Expression, env: Env) -> Expr | Literal:
+        value = self.value(node, env)
+        assert not isinstance(value, tuple)
+        return value
+
+    def listing(self, node: tree.Listing, env: Env) -> Parts:
+        return tuple(Part(self._item(item, env)) for item in node.items)
+
+    def pick(self, node: tree.Pick, env: Env) -> Expr:
+        found = list(self._candidates(node.binding, env))
+        need_order(node, (part for part, _ in found))
+        value, exists = self.lists.winner(node, found)
+        if types.can_be_none(self.ruleset.types[node]):
+            is_one_zone = len(found) == 1 and is_plain_selection(found[0][0])
+            return value if is_one_zone else b.ite(exists, value, b.NOTHING)
+        self.faults.add(b.not_(exists), node, "there is nothing to pick from")
+        return value
