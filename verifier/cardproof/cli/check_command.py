@@ -13,26 +13,35 @@ from cardproof.syntax.diagnostics import CardproofError, Diagnostic
 @flags.players
 @flags.options
 @flags.variants
+@click.option("--show-ir", is_flag=True, help="Print the program that the rules become at one table.")
 @flags.as_json
 def command(
     games: tuple[str, ...],
     players: int | None,
     options: dict[str, OptionValue],
     variants: tuple[str, ...],
+    show_ir: bool,
     as_json: bool,
 ) -> None:
     """Look for errors in rulesets, without running them."""
     from cardproof.check.loader import load
-    from cardproof.ir.configure import configure
+    from cardproof.ir.configure import applies, configure
     from cardproof.ir.lower import lower
+    from cardproof.ir.printer import show_program
     from cardproof.ir.validate import validate
 
+    if show_ir and as_json:
+        raise click.UsageError("--show-ir prints text, so it cannot go with --json.")
     problems: list[Diagnostic] = []
     for game in games:
         try:
             ruleset = load(game, variants)
             validate(ruleset)
-            if players is not None or options:
+            if show_ir:
+                setup = configure(ruleset, players, options)
+                claims = [claim for claim in ruleset.claims.values() if applies(claim, setup)]
+                say("\n".join(show_program(lower(setup, claims))), end="\n\n")
+            elif players is not None or options:
                 lower(configure(ruleset, players, options))
         except CardproofError as problem:
             # Several games may use one faulty library.

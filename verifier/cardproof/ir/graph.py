@@ -102,6 +102,11 @@ def expressions(node: ir.Node) -> list[Expr]:
             assert_never(node)
 
 
+def advice(node: ir.Node) -> list[Expr]:
+    offers = node.offers if isinstance(node, ir.Choose) else ()
+    return [line.condition for offer in offers for line in offer.advice]
+
+
 def _offer_expressions(offer: ir.Offer) -> list[Expr]:
     return [
         *(binder.source for binder in offer.binders),
