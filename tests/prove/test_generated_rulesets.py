@@ -14,7 +14,8 @@ from support.random_games import random_draft
 MOST_RULESETS = 2000
 # These are no part of a file: `--claim`, and the terminals that only error messages look at.
 NOT_IN_FILES = ("lone_assertion", "layout")
-VARIABLES = ("number", "bool", "player", "card", "kind", "player?", "card?", "kind?")
+BUILT_IN = {t for t in vars(types).values() if isinstance(t, types.Scalar)} - {types.NONE, types.ANYTHING}
+VARIABLES = {"kind", "kind?", *map(str, BUILT_IN), *(str(types.or_none(type_)) for type_ in BUILT_IN)}
 INDICES = ("no index", "player", "card", "kind", "range")
 
 

@@ -35,7 +35,7 @@ TYPES = {
     "side?": (["", " = them"], "«none;<side>»", "«number(% == us);number(% != none)»"),
 }
 # For each kind of index, how a member is picked.
-INDICES = {"player": "<seat>", "card": "<card>", "side": "<side>", "0 to 1": "«n mod 2;n mod 2;n»"}
+INDICES = {"player": "<seat>", "card": "<card>", "side": "<side>", "0 to goal": "«n mod 2;goal;n»"}
 STANDARD_CLAIMS = ("never_stuck", "no_errors", "has_outcome", "game_ends")
 WITNESS = "game.json"
 
@@ -46,7 +46,7 @@ class Draft:
 
     files: dict[str, str]
     roots: tuple[str, ...]
-    # The first line of each claim, and what it measures, with `#` where `max` would stand.
+    # Each claim's first line, with `%` for its name; and what it measures, with `#` where `max` would stand.
     measures: tuple[tuple[str, str], ...]
     seed: float
 
@@ -55,23 +55,18 @@ class Draft:
         return replace(self, measures=tuple(pair for pair in self.measures if "times(" not in pair[1]))
 
     def measuring(self):
-        return self._with(
-            [f"claim m{n}:\n    {text.replace('#', 'max ')}" for n, (_, text) in self._numbered()]
-        )
+        statements = (measure.replace("#", "max ") for _, measure in self.measures)
+        return self._with(f"claim m{number}:\n    {text}" for number, text in enumerate(statements))
 
     def claiming(self, readings):
         """`readings` has what each measure reads."""
         chance, claims = random.Random(self.seed), []
-        for (number, (head, measure)), seen in zip(self._numbered(), readings, strict=True):
+        for number, ((head, measure), seen) in enumerate(zip(self.measures, readings, strict=True)):
             place, value = measure.split("#")
             witnesses = f'\n    witness "{WITNESS}"' * chance.choice([0, 0, 0, 0, 1, 2])
-            claims.append(
-                f"{head.replace('%', f'm{number}')}\n    {place}{_near(chance, value, seen)}{witnesses}"
-            )
+            first_line = head.replace("%", f"m{number}")
+            claims.append(f"{first_line}\n    {place}{_near(chance, value, seen)}{witnesses}")
         return self._with(claims)
-
-    def _numbered(self):
-        return enumerate(self.measures)
 
     def _with(self, claims):
         return {**self.files, self.roots[0]: "\n".join([self.files[self.roots[0]], *claims, ""])}
@@ -116,9 +111,9 @@ def random_draft(chance):
             stacked = "«<hook>;replace def worth(c: card) = inherited mod 2»"
             files["stacked"] = writer.fill(f'variant "Stacked" of random\n{stacked}')
             roots.append("stacked")
-    kinds = chance.choices(["<measure>", "<count>"], weights=[4, 1], k=3)
+    sorts = chance.choices(["<measure>", "<count>"], weights=[4, 1], k=3)
     head = "«;;;;false ;«;;open »»claim %<when>:<doc>"
-    measures = tuple((writer.fill(head), writer.fill(kind, "lead")) for kind in kinds)
+    measures = tuple((writer.fill(head), writer.fill(sort, "lead")) for sort in sorts)
     return Draft(files, tuple(roots), measures, chance.random())
 
 
@@ -132,7 +127,7 @@ class _Writer:
         self.phrases["extra_variables"] = ["\n".join(map(self._variable, ("one", "other_one")))]
         index, member = chance.choice([*INDICES.items()])
         self.phrases |= {"tray_index": [index], "tray": [member]}
-        # Each dropped or replaced once, if at all.
+        # The claims and examples that a variant may still change.
         self.claims, self.titles = [], []
 
     def _variable(self, name):
@@ -162,7 +157,7 @@ class _Writer:
             f"players {players}«;, usually {least}»<doc>",
             f"pack tiny: {chance.choice(packs)}<doc>\npack small: {chance.choice(packs)}\npack pair: {PAIR}",
             f"«pack {other} in stock<doc>;pack {other} in stock;{either}»",
-            f'«;;;require players <= {least} or goal < 2 else "Not with {{goal}}."»'.replace("<= 2", "== 2"),
+            f'«;;;require players == {least} or goal < 2 else "Not with {{goal}}."»',
         ]
 
     def watchers(self):
@@ -190,7 +185,8 @@ class _Writer:
             lines.append("drop example " + ", ".join(f'«"{title}";{title}»' for title in self.titles))
         if self.chance.random() < 0.5:
             witness = f'«;\n    witness "{WITNESS}"»'
-            lines.append(f"replace «;false »claim plain«; when <constant>»:\n    <prose>{witness}")
+            claim = self.chance.choice(["plain", *self.claims])
+            lines.append(f"replace «;false »claim {claim}«; when <constant>»:\n    <prose>{witness}")
         return lines
 
     def fill(self, form, player="who", name=""):

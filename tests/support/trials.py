@@ -70,13 +70,12 @@ def _measured(draft, folder, chance):
     saved = {
         "format": "cardproof-game",
         "version": 1,
-        "rules": [],
+        "rules": [f"{root}.cards" for root in draft.roots],
         "options": options,
         "seed": 0,
+        "shuffles": [" ".join(chance.sample(cards, len(cards)))],
         "moves": [],
     }
-    saved["shuffles"] = [" ".join(chance.sample(cards, len(cards)))]
-    saved["rules"] = [f"{root}.cards" for root in draft.roots]
     (folder / WITNESS).write_text(json.dumps(saved), encoding="utf-8")
     return [game.readings[claim] for claim in claims]
 
