@@ -192,3 +192,23 @@ def test_without_llvm_the_interpreter_searches(tmp_path, monkeypatch):
     assert reading(program, climb(program, 0, True, 10, EFFORT), 0, True) >= 10
     program = lower(configure(load("rote-neun"), 2))
     assert cycle(program, find_loop(program, "round", EFFORT))
+
+
+ALWAYS_STUCK = """
+    action play(p, card in hand[p]):
+        move card to table
+    duty impossible on play(p, card):
+        must: card == (first c in stock)
+    main:
+        shuffle stock
+        deal 1 from stock to hand[0]
+        # Too many choices lie ahead for the first to be measured.
+        for p in [0, 1, 0, 1, 0, 1]:
+            seat(p) chooses play
+        win 0
+"""
+
+
+def test_nothing_is_found_where_every_game_stops_before_it_is_measured(tmp_path):
+    program = watching(write_rules(tmp_path, ALWAYS_STUCK), 2, "at end: max count(table)")
+    assert climb(program, 0, True, None, 0.01) is None

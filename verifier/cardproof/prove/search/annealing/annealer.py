@@ -51,6 +51,11 @@ class Annealer:
         self.report: Report = np.zeros((0, 0), np.int64)
         self._usual_loss = 1.0
 
+    @property
+    def has_plan(self) -> bool:
+        """Until some game has been measured, `plan` is blank, and would deal one card many times."""
+        return self.fitness > WORST
+
     def scatter(self, starts: Sequence[Plans] = ()) -> None:
         """Starts afresh, from random plans and `starts`."""
         plans = self._trials.plans

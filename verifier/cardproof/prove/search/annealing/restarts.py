@@ -21,7 +21,6 @@ from cardproof.prove.search.annealing.trials import (
     REPEAT,
     UNLIMITED,
     WORK,
-    WORST,
     InterpretedTrials,
     Steered,
     Task,
@@ -98,8 +97,9 @@ def climb(
         # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
         work = int(effort * _SECOND)
         best = _compete(_contenders(factory, list(plans), wanted, seed=work), work, wanted)
-        game = Steered(program, factory.genes, best.plan, replace(best.task, steps=best.steps))
-        found.append(witnesses.best_reading(game, gauge, sign))
+        if best.has_plan:
+            game = Steered(program, factory.genes, best.plan, replace(best.task, steps=best.steps))
+            found.append(witnesses.best_reading(game, gauge, sign))
     readings = [reading for reading in found if reading]
     return max(readings, key=lambda reading: sign * reading.value).record if readings else None
 
@@ -163,7 +163,7 @@ def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | 
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
         annealer.scatter()
-        if annealer.fitness > WORST:
+        if annealer.has_plan:
             annealer.cool(POLISH, min(work - spent, _SHORTENING), UNLIMITED)
             game = Steered(
                 program, factory.genes, annealer.plan, replace(annealer.task, steps=annealer.steps)
