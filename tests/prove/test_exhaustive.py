@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cardproof.check.loader import load
-from cardproof.ir import lower_expressions
+from cardproof.ir.lower import expressions
 from cardproof.prove.kernel import judge
 from cardproof.prove.results import BY_CONSTRUCTION, IdleRule, Report
 from cardproof.prove.verify import verify
@@ -36,7 +36,7 @@ def test_a_lying_kernel_is_found_out(tmp_path, monkeypatch):
 
 def test_a_fault_in_lowering_is_found_out(tmp_path, monkeypatch):
     """Replay and the kernel's check both start from the lowered program, and so pass this."""
-    monkeypatch.setitem(lower_expressions._OPERATORS, ">=", lower_expressions._OPERATORS[">"])
+    monkeypatch.setitem(expressions._OPERATORS, ">=", expressions._OPERATORS[">"])
     with pytest.raises(trials.Wrong, match="but it is"):
         for seed in range(100):
             trials.trial(seed, tmp_path)
