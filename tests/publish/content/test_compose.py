@@ -59,7 +59,7 @@ def test_the_pack_and_the_values_are_worked_out_from_the_rules():
     rules = Composer(shipped("thousand")).rules
     (pack,) = rules.packs
     assert [face.rank for face, _ in pack.rows[0]] == ["A", "10", "K", "Q", "J", "9"]
-    tables = [{faces[0].name: value for faces, value in rule.tables[0].columns} for rule in rules.values]
+    tables = [{faces[0].name: value for faces, value in rule.legends[0].columns} for rule in rules.values]
     assert {"ace": 11, "ten": 10, "king": 4, "queen": 3, "jack": 2, "nine": 0} in tables
     assert {"hearts": 100, "diamonds": 80, "clubs": 60, "spades": 40} in tables
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class _Located:
     node: int
 
 
 @dataclass(frozen=True, slots=True)
-class Moved(Event):
+class Moved(_Located):
     """Each card came from its entry in `sources`. A deal gives one event per card."""
 
     cards: tuple[int, ...]
@@ -18,13 +18,13 @@ class Moved(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class Shuffled(Event):
+class Shuffled(_Located):
     zone: int
     cards: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Shown(Event):
+class Shown(_Located):
     """`viewer` is NONE for everyone."""
 
     cards: tuple[int, ...]
@@ -32,7 +32,7 @@ class Shown(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class Changed(Event):
+class Changed(_Located):
     """A variable of the rules took a new value."""
 
     slot: int
@@ -40,13 +40,16 @@ class Changed(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class Marked(Event):
+class Marked(_Located):
     step: str
     starts: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Chose(Event):
+class Chose(_Located):
     player: int
     offer: int
     arguments: tuple[int, ...]
+
+
+Event = Moved | Shuffled | Shown | Changed | Marked | Chose

@@ -1,6 +1,7 @@
 """Plays a ruleset's examples, and says where one differs from what it expects."""
 
 from dataclasses import dataclass
+from typing import assert_never
 
 from cardproof.check import types
 from cardproof.check.declarations import DECLINE
@@ -68,6 +69,8 @@ def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
             case tree.Expect():
                 found = (_test(game.machine, condition) for condition in lowered.conditions[line])
                 difference = next(filter(None, found), None)
+            case _:
+                assert_never(line)
         if not difference:
             turns.append(turn)
     return Playthrough(tuple(turns), game, difference)

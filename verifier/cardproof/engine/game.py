@@ -52,7 +52,7 @@ class Game:
         self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
         self._shuffles: list[tuple[int, ...]] = []
         self._made: list[tuple[int, Move]] = []
-        self._watch = loops.LoopWatch()
+        self._watch = loops.loop_watch()
         self._offered: Offered = []
         self._legal: list[Move] = []
         self._advance()
@@ -116,7 +116,7 @@ class Game:
             return None
         replay = Replay(self.program, self.record)
         for _ in replay:
-            if replay.steps > self.steps - self._watch.quiet:
+            if replay.steps > self.steps - self._watch.streak:
                 break
         return loops.measure(replay.machine, self.machine)
 
@@ -178,7 +178,7 @@ class Game:
 
     def _make(self, move: Move) -> None:
         self._made.append((self.machine.at, move))
-        self._watch.quiet = 0
+        self._watch.streak = 0
         self.machine.choose(move)
         self._advance()
 
@@ -194,7 +194,7 @@ class Game:
                 machine.choose(None)
             elif isinstance(node, ir.Head):
                 self.steps += 1
-                if self._watch.has_returned(machine):
+                if self._watch.period(machine):
                     self.status = "loops"
                 elif self.steps > self.max_steps:
                     self.status = "stopped"
@@ -213,7 +213,7 @@ class Game:
                 raise Misfit(index, self.machine, tuple(pile))
             pile = list(self._stacked[index])
         self._shuffles.append(tuple(pile))
-        self._watch.quiet = 0
+        self._watch.streak = 0
         return pile
 
 

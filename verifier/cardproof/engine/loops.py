@@ -1,6 +1,6 @@
-"""Finds a position that returns with no choice or shuffle in between, in constant memory."""
+"""Cycle detection: finds a position that returns, in little memory."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from cardproof.engine.machine import Machine
@@ -19,25 +19,40 @@ class Loop:
     period: dict[str, int]
 
 
-class LoopWatch:
-    """Brent's method: compare with one kept position, and keep a new one after twice as long each time."""
+class CycleFinder:
+    """Brent's method: compare with a kept position, and keep a new one after twice as long each time.
 
-    def __init__(self) -> None:
-        self.quiet = 0
-        self._outline: Hashable = None
-        self._position: Hashable = None
+    `streak` counts the heads since the search began: set it to 0 to begin again. The first `patience`,
+    a power of two, are let pass. One that never `forgets` finds a long cycle sooner.
+    """
 
-    def has_returned(self, machine: Machine) -> bool:
-        """Call at each head, and set `quiet` to 0 at each choice and shuffle."""
-        self.quiet = quiet = self.quiet + 1
-        if quiet < PATIENCE:
-            return False
-        outline = _outline(machine)
-        if quiet > PATIENCE and outline == self._outline and _position(machine) == self._position:
-            return True
-        if quiet & (quiet - 1) == 0:
-            self._outline, self._position = outline, _position(machine)
-        return False
+    def __init__(
+        self, position: Callable[[Machine], Hashable], patience: int = 1, forgets: bool = True
+    ) -> None:
+        self.streak = 0
+        self._position, self._patience, self._forgets = position, patience, forgets
+        # The streak at each kept position, by an outline that is quicker to work out.
+        self._kept: dict[Hashable, dict[Hashable, int]] = {}
+
+    def period(self, machine: Machine, keep: bool = False) -> int | None:
+        """Call at each head. How many heads ago play was at this position, if that is known."""
+        self.streak = streak = self.streak + 1
+        if streak < self._patience:
+            return None
+        outline, is_due = _outline(machine), streak.bit_count() == 1
+        known = self._kept.get(outline) if streak > self._patience else None
+        if known and (earlier := known.get(self._position(machine))):
+            return streak - earlier
+        if streak == self._patience or (is_due and self._forgets):
+            self._kept = {}
+        if is_due or keep:
+            self._kept.setdefault(outline, {})[self._position(machine)] = streak
+        return None
+
+
+def loop_watch() -> CycleFinder:
+    """For forced play, so it must begin again at each choice and shuffle."""
+    return CycleFinder(_position, PATIENCE)
 
 
 def measure(start: Machine, inside: Machine) -> Loop:

@@ -199,10 +199,10 @@ def _is_known(program: ir.Program, slot: int, choice: int, node: ir.Choose) -> b
 
 def _sources(program: ir.Program, node: ir.Node, slot: int, mover: Expr | None) -> set[int] | None:
     """The locals before the node that `slot` depends on after it; None if it takes something unseen."""
-    if isinstance(node, ir.Choose) and slot in _written(node):
+    if isinstance(node, ir.Choose) and slot in graph.slots_written(node):
         spoken = (a.slot for offer in node.offers for a in offer.arguments if a.is_spoken)
         return set() if node.player is mover or slot in spoken else None
-    if isinstance(node, ir.Assign) and slot in _written(node):
+    if isinstance(node, ir.Assign) and slot in graph.slots_written(node):
         changes = [change for change in node.changes if slot in change[0].values]
         found = _locals_read(program, [part for change in changes for part in change], mover)
         is_replaced = any(target.is_const for target, _ in changes)
@@ -216,17 +216,10 @@ def _mover_before(node: ir.Node, mover: Expr | None) -> Expr | None:
     slot = _slot_of(_pivot(mover))
     if slot is None:
         return None
-    if slot not in _written(node):
+    if slot not in graph.slots_written(node):
         return mover
     changes = node.changes if isinstance(node, ir.Assign) and _pivot(mover) is mover else ()
     return next((value for target, value in changes if target.is_const and target.data == slot), None)
-
-
-def _written(node: ir.Node) -> set[int]:
-    if isinstance(node, ir.Choose):
-        return {argument.slot for offer in node.offers for argument in offer.arguments}
-    changes = node.changes if isinstance(node, ir.Assign) else ()
-    return {slot for target, _ in changes for slot in target.values}
 
 
 @per_program

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import assert_never
 
+from cardproof.engine import events
 from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.python.program import compiled
 from cardproof.ir import program as ir
@@ -36,6 +38,7 @@ class Replay:
     def __init__(self, program: ir.Program, record: Record, record_events: bool = False) -> None:
         self.record = record
         self.machine = Machine(program, self._shuffle, record_events)
+        self.events = self.machine.events if self.machine.events is not None else []
         self.shuffles_used = self.moves_used = self.steps = 0
         # How many of the moves made had an alternative.
         self.free_choices = 0
@@ -85,3 +88,21 @@ def record_of(
     """`made` has each move with the index of its `Choose`."""
     write = compiled(program).write
     return Record(tuple(shuffles), tuple(write(at, move) for at, move in made))
+
+
+def redo(machine: Machine, event: events.Event) -> None:
+    """Changes the cards and variables as the event did, to show a moment between two pauses."""
+    match event:
+        case events.Moved():
+            node = machine.program.nodes[event.node]
+            under = node.under if isinstance(node, ir.MoveCard | ir.MoveAll) else True
+            for card in event.cards if under else reversed(event.cards):
+                machine.move_card(event.node, card, event.target, under)
+        case events.Shuffled():
+            machine.piles[event.zone] = list(event.cards)
+        case events.Changed():
+            machine.values[event.slot] = event.value
+        case events.Shown() | events.Marked() | events.Chose():
+            pass
+        case _:
+            assert_never(event)

@@ -1,11 +1,12 @@
-"""What one seat knows: the table as they see it, and everything they have seen so far."""
+"""What one seat knows: the cards as they see them, and everything they have seen so far."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
+from typing import assert_never
 
 from cardproof.check.types import CARD, Scalar
-from cardproof.engine.events import Changed, Chose, Event, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
 from cardproof.engine.machine import Machine
 from cardproof.engine.visibility import UNSEEN, as_seen, can_see, offer_of
 from cardproof.ir import program as ir
@@ -88,4 +89,7 @@ def _entry(program: ir.Program, event: Event) -> str:
             offer = offer_of(program, event)
             words = map(write, event.arguments, (argument.type for argument in offer.arguments))
             return " ".join([str(event.player), offer.action, *words])
-    return ""
+        case Marked():
+            return ""
+        case _:
+            assert_never(event)

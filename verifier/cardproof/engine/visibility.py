@@ -6,6 +6,7 @@ action, is always seen; so is the size of every zone.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import assert_never
 
 from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
 from cardproof.engine.outline import outline
@@ -62,7 +63,10 @@ class _Sight:
                 return [event] if event.viewer in (NONE, self._viewer) else []
             case Changed():
                 return [event] if can_see(self._viewer, self._program.slots[event.slot]) else []
-        return [event]
+            case Shuffled() | Marked() | Chose():
+                return [event]
+            case _:
+                assert_never(event)
 
     def _from_zone(self, event: Moved, source: int) -> Moved:
         is_seen = self._is_open[source] or self._is_open[event.target] or self._held_up == set(event.cards)

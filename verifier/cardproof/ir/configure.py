@@ -153,10 +153,11 @@ def _decode(ruleset: Ruleset, name: str, value: int) -> OptionValue:
     return bool(value) if type_ == types.BOOL else type_.members[value] if type_.members else value
 
 
-def changed_options(setup: Setup) -> list[str]:
+def changed_options(setup: Setup, equals: str = "=") -> list[str]:
     """Such as "target=500", for each option that is not the default with this many players."""
     try:
         usual = configure(setup.ruleset, setup.players).options
     except CardproofError:
         usual = {"players": setup.players}
-    return [f"{name}={written(value)}" for name, value in setup.options.items() if usual.get(name) != value]
+    changed = ((name, value) for name, value in setup.options.items() if usual.get(name) != value)
+    return [f"{name}{equals}{written(value)}" for name, value in changed]

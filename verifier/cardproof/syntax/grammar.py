@@ -1,6 +1,5 @@
 """Lark's parser for grammar/cards.lark. Its tables take seconds to build, so they are cached."""
 
-import contextlib
 import copy
 import hashlib
 import io
@@ -13,10 +12,9 @@ import lark
 from lark.lexer import BasicLexer, LexerThread
 
 from cardproof.syntax import limits
-from cardproof.syntax.files import cache_folder, data_folder, write_atomically
+from cardproof.syntax.files import cache_folder, data_folder, read_cached, write_cached
 
 _STARTS = ["declaration", "lone_assertion", "lone_expression", "layout"]
-_DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def grammar_text() -> str:
@@ -35,15 +33,11 @@ def parser() -> lark.Lark:
     limits.allow_deep_recursion()
     version = hashlib.sha256(f"{grammar_text()}{_STARTS}{lark.__version__}{sys.version}".encode())
     path = cache_folder() / f"parser-{version.hexdigest()[:16]}"
-    with contextlib.suppress(OSError):
-        stored = path.read_bytes()
-        digest, tables = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
-        if hashlib.sha256(tables).digest() == digest:
-            return lark.Lark.load(io.BytesIO(tables))
+    if stored := read_cached(path):
+        return lark.Lark.load(io.BytesIO(stored))
     built, saved = build_parser(), io.BytesIO()
     built.save(saved)
-    with contextlib.suppress(OSError):
-        write_atomically(path, hashlib.sha256(saved.getvalue()).digest() + saved.getvalue())
+    write_cached(path, saved.getvalue())
     return built
 
 

@@ -3,13 +3,14 @@
 from itertools import takewhile
 from pathlib import Path
 
-from cardproof.cli.reports.game import ending, table_name
+from cardproof.cli.reports.game import table_name
 from cardproof.cli.terminal import Styled, say, tell
 from cardproof.compare.lockstep import Parting, Search
 from cardproof.compare.pairs import Comparison, VerdictPair
 from cardproof.engine.game import Game
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import Line, narrate
+from cardproof.engine.narration.story import ending
 from cardproof.engine.saved import written_shuffles
 from cardproof.ir.setup import written
 from cardproof.prove.results import Result
@@ -46,11 +47,11 @@ def say_play(found: Search) -> None:
     _heading("Play")
     parting = found.parting
     if parting is None:
-        cut = f", {found.unfinished:,} of them cut short" * bool(found.unfinished)
-        tables = ", ".join(map(str, sorted(found.players)))
+        cut = f", {found.unfinished:,} of them cut short" if found.unfinished else ""
+        sizes = ", ".join(map(str, sorted(found.players)))
         say(
             f"No difference was found in {phrases.counted(found.games, 'game')}{cut} "
-            f"({phrases.counted(found.decisions, 'decision')}; players: {tables}).\n"
+            f"({phrases.counted(found.decisions, 'decision')}; players: {sizes}).\n"
             "The rules may still differ in a game that was not tried. --games N tries more.",
             indent=2,
         )
@@ -181,5 +182,5 @@ def _standing(parting: Parting, game: Game, other: Game) -> str:
     only = [move for move in game.legal_moves if move not in others]
     verb = "can also" if only and len(only) < len(game.legal_moves) else "can" if only else "can only"
     moves = only or game.legal_moves
-    more = f" and {len(moves) - _MOVES_LISTED:,} more" * (len(moves) > _MOVES_LISTED)
+    more = f" and {len(moves) - _MOVES_LISTED:,} more" if len(moves) > _MOVES_LISTED else ""
     return f"Seat {game.player} {verb}: {', '.join(moves[:_MOVES_LISTED])}{more}."

@@ -98,7 +98,7 @@ def _tell_endings(run: Run) -> None:
     for status, label in labels.items():
         if games := s.unfinished.get(status):
             rows.append([label, f"{games.games:,}", _percent(games.games / s.games), f"seed {games.seed}"])
-    _table(["Games", "", "", ""], rows)
+    _say_columns(["Games", "", "", ""], rows)
 
 
 def _tell_wins(s: Statistics) -> None:
@@ -108,7 +108,7 @@ def _tell_wins(s: Statistics) -> None:
         rows.append([f"seat {seat}", f"{wins:,}", _percent(wins / s.finished), f"{low} to {high}"])
     if s.draws:
         rows.append(["nobody", f"{s.draws:,}", _percent(s.draws / s.finished), ""])
-    _table(["Wins", "games", "share", "95% interval"], rows)
+    _say_columns(["Wins", "games", "share", "95% interval"], rows)
 
 
 def _tell_length(unit: str, spread: Spread) -> None:
@@ -126,7 +126,7 @@ def _tell_scores(s: Statistics) -> None:
     rows = [
         [f"seat {seat}", f"{x.mean:,.1f}", f"{x.low:,}", f"{x.high:,}"] for seat, x in enumerate(s.scores)
     ]
-    _table(["Scores", "mean", "least", "most"], rows)
+    _say_columns(["Scores", "mean", "least", "most"], rows)
     say("all seats together:", indent=2)
     _tell_histogram(Spread.together(s.scores))
 
@@ -137,7 +137,7 @@ def _tell_rules(title: str, spreads: dict[str, Spread]) -> None:
         for name, x in spreads.items()
     ]
     if rows:
-        _table([title, "in games", "per game", "most"], rows)
+        _say_columns([title, "in games", "per game", "most"], rows)
 
 
 def _tell_histogram(spread: Spread) -> None:
@@ -151,7 +151,7 @@ def _tell_histogram(spread: Spread) -> None:
             say(f"{label:>{max(map(len, labels))}} {_percent(games / spread.count):>7} ", bar, indent=2)
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def _say_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     rows = [header, *([f"  {name}", *rest] for name, *rest in rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     say()

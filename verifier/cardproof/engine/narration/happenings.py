@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from cardproof.check.types import PLAYER
-from cardproof.engine.events import Changed, Chose, Event, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.phrases import Phrase
 from cardproof.engine.outline import outline
@@ -16,7 +17,7 @@ from cardproof.ir.expr import NONE
 
 
 @dataclass
-class Happening:
+class _Told:
     """`event` is the index of its last event; `node` did the first."""
 
     event: int
@@ -24,7 +25,7 @@ class Happening:
 
 
 @dataclass
-class Transfer(Happening):
+class Transfer(_Told):
     cards: list[int]
     sources: list[int]
     target: int
@@ -32,23 +33,26 @@ class Transfer(Happening):
 
 
 @dataclass
-class Shuffle(Happening):
+class Shuffle(_Told):
     zone: int
     size: int
     gathered: list[int] = field(default_factory=list)
 
 
 @dataclass
-class Showing(Happening):
+class Showing(_Told):
     cards: tuple[int, ...]
     viewer: int
 
 
 @dataclass
-class Changes(Happening):
+class Changes(_Told):
     """The old and the new value of each slot."""
 
     values: dict[int, tuple[int, int]]
+
+
+Happening = Transfer | Shuffle | Showing | Changes
 
 
 def is_deal(node: ir.Node) -> bool:
@@ -97,6 +101,10 @@ class Happenings:
                 told.append(Showing(index, event.node, event.cards, event.viewer))
             case Changed():
                 self._change(told, index, event)
+            case Shown() | Marked() | Chose():
+                pass
+            case _:
+                assert_never(event)
 
     def _move(self, told: list[Happening], index: int, event: Moved) -> None:
         cards, span = list(event.cards), self._program.nodes[event.node].span
@@ -149,7 +157,8 @@ class Happenings:
                 return phrases.shown(program.setup, happening.cards, happening.viewer)
             case Changes():
                 return phrases.joined("; ", (self._changed(s, *pair) for s, pair in happening.values.items()))
-        raise NotImplementedError(happening)
+            case _:
+                assert_never(happening)
 
     def _changed(self, number: int, old: int, new: int) -> Phrase:
         slot = self._program.slots[number]

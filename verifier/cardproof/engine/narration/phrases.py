@@ -60,7 +60,7 @@ def spaced(name: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def seats(numbers: Sequence[int]) -> str:
@@ -122,7 +122,7 @@ def transfer(
     if len(moved) == program.cards > 1 and not origin:
         return (f"the pack is gathered in {place(to)}",)
     what = cards(program.setup, moved)
-    face_up = " face up" * (is_shown and to.sight != "public")
+    face_up = " face up" if is_shown and to.sight != "public" else ""
     if origin and origin.owner is not None and to.owner in (None, origin.owner):
         out_of = "" if _is_hand(origin) else f" from {place(origin, origin.owner)}"
         return (f"seat {origin.owner} puts ", *what, f"{out_of}{face_up} in {place(to, origin.owner)}")

@@ -218,7 +218,7 @@ class Function:
 
     def get(self, place: Place, index: Operand = 0, is_shared: bool = False) -> Value:
         """Another thread may change a place that `is_shared`."""
-        load = f"load {'volatile ' * is_shared}i{place.bits}, {self._address(place, index)}"
+        load = f"load {'volatile ' if is_shared else ''}i{place.bits}, {self._address(place, index)}"
         return self.resize(self.emit(place.bits, load), max(place.bits, WORD), place.is_signed)
 
     def set(self, place: Place, value: Operand, index: Operand = 0) -> None:
@@ -244,7 +244,7 @@ class Function:
         self.lines.append(f"br label %{label}")
 
     def branch(self, condition: Value, then: str, otherwise: str, is_rare: bool = False) -> None:
-        weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' * is_rare
+        weights = ', !prof !{!"branch_weights", i32 1, i32 2000}' if is_rare else ""
         self.lines.append(f"br {condition.truth}, label %{then}, label %{otherwise}{weights}")
 
     def jump_if(self, condition: Value, label: str, is_rare: bool = False) -> None:

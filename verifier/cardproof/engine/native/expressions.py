@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from operator import and_, or_
+from typing import assert_never
 
 from cardproof.engine.native.assembly import Function, Operand, Value
 from cardproof.engine.native.state import Exit, State
@@ -125,7 +126,10 @@ class ExpressionWriter:
                 return self._sum(e)
             case Op.BEST:
                 return self._best(e.data[0], args[0], args[1], args[2:])
-        raise NotImplementedError(e.op)
+            case Op.CONST | Op.BOUND | Op.RANGE | Op.UNKNOWN:
+                raise AssertionError(f"{e.op} is never worked out by itself")
+            case _:
+                assert_never(e.op)
 
     # ---- Numbers
 
@@ -146,7 +150,8 @@ class ExpressionWriter:
             self.word(term) if factor == 1 else self._arithmetic("mul", self.word(term), factor, may_overflow)
             for factor, term in zip(factors, e.args, strict=True)
         ]
-        terms += [self.f.resize(constant)] * bool(constant)
+        if constant:
+            terms.append(self.f.resize(constant))
         return reduce(lambda x, y: self._arithmetic("add", x, y, may_overflow), terms)
 
     def _divide(self, e: Expr) -> Value:
@@ -261,9 +266,11 @@ class ExpressionWriter:
     def _narrow(self, cards: Value, plan: masks.Mask) -> Value:
         """Each part looks only at the cards still in doubt, which keeps card-by-card tests few."""
         f = self.f
-        if _is_direct(plan):
-            return cards & self._direct(plan)
         match plan:
+            case masks.Fixed() | masks.InZone() | masks.Lookup():
+                return cards & self._direct(plan)
+            case masks.Either() | masks.Combined() if _is_direct(plan):
+                return cards & self._direct(plan)
             case masks.Either():
                 chosen = self._all_if(plan.condition)
                 return self._narrow(cards & chosen, plan.then) | self._narrow(cards & ~chosen, plan.otherwise)
@@ -285,7 +292,8 @@ class ExpressionWriter:
                 with self.each(plan.item, cards, [plan.condition]) as card:
                     f.set(found, f.get(found) | f.resize(self.truth(plan.condition), cards.bits) << card)
                 return f.get(found)
-        raise NotImplementedError(plan)
+            case _:
+                assert_never(plan)
 
     def _rivals(self, plan: masks.EachCard) -> masks.Mask | None:
         """For "no card of that zone is related to this one": the cards that one card there rules out.
@@ -322,7 +330,10 @@ class ExpressionWriter:
                 return ~self._direct(part)
             case masks.Combined():
                 return reduce(and_ if plan.operator == "and" else or_, map(self._direct, plan.parts))
-        raise NotImplementedError(plan)
+            case masks.EachCard():
+                raise AssertionError("this mask takes a loop")
+            case _:
+                assert_never(plan)
 
     def _all_if(self, condition: Expr) -> Value:
         return self.f.resize(self.truth(condition), self.state.mask_bits, is_signed=True)

@@ -1,4 +1,4 @@
-"""Native code that notices a position coming back, just as `LoopWatch` does."""
+"""Native code that notices a position coming back, just as `loop_watch` does."""
 
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.state import State

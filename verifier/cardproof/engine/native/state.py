@@ -73,7 +73,7 @@ class State:
     def reset(self, f: Function) -> None:
         program, table = self.program, self.module.table
         start = program.start_zone
-        masks = [self.everything * (zone == start) for zone in range(self.zones)]
+        masks = [self.everything if zone == start else 0 for zone in range(self.zones)]
         f.copy(self.slots, table([slot.initial for slot in program.slots], WORD), 8 * len(program.slots))
         f.copy(self.masks, table(masks, self.mask_bits), self.zones * self.mask_bits // 8)
         f.copy(self._tops, table([0] * 2 * self._tops.count, WORD), 16 * self._tops.count)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from cardproof.ir import build as b
 from cardproof.ir import masks
@@ -109,9 +110,9 @@ class ExpressionWriter:
 
     def _spell(self, e: Expr) -> str:
         args = e.args
-        if e.op in _INFIX:
-            return f"({f' {_INFIX[e.op]} '.join(map(self.text, args))})"
         match e.op:
+            case Op.MUL | Op.EQ | Op.LE | Op.AND | Op.OR:
+                return f"({f' {_INFIX[e.op]} '.join(map(self.text, args))})"
             case Op.LOAD:
                 return f"v[{self.text(args[0])}]"
             case Op.LINEAR:
@@ -119,7 +120,8 @@ class ExpressionWriter:
                     self.text(a) if k == 1 else f"{k} * {self.text(a)}"
                     for k, a in zip(e.data[1], args, strict=True)
                 ]
-                terms += [str(e.data[0])] * bool(e.data[0])
+                if e.data[0]:
+                    terms.append(str(e.data[0]))
                 return f"({' + '.join(terms)})" if len(terms) < 50 else f"sum([{', '.join(terms)}])"
             case Op.DIV | Op.MOD:
                 divisor = self.named(args[1])
@@ -145,7 +147,10 @@ class ExpressionWriter:
                 return self._sum(e.data[0], *args)
             case Op.BEST:
                 return self._best(e.data[0], args[0], args[1], args[2:])
-        raise NotImplementedError(e.op)
+            case Op.CONST | Op.BOUND | Op.RANGE | Op.UNKNOWN:
+                raise AssertionError(f"{e.op} is never worked out by itself")
+            case _:
+                assert_never(e.op)
 
     def values(self, source: Expr, step: int = 1) -> str:
         if source.op is Op.RANGE:
@@ -248,6 +253,8 @@ class ExpressionWriter:
                     test = self.text(mask.condition)
                     self.lines.append(f"if {test}: {result} |= 1 << {card}")
                 return result
+            case _:
+                assert_never(mask)
 
 
 def _parts(mask: masks.Mask) -> Iterator[masks.Mask]:

@@ -44,7 +44,7 @@ class CompiledOffer:
             # An if-able cannot narrow a single move, so it is not even looked at.
             with writer.only(f"if {mask} & {mask} - 1:" if duty.if_able else f"if {mask}:"):
                 left = f"{mask} & {tests[number]}" if tests else self._passing(writer, mask, duty)
-                writer.lines.append(f"{mask} = {left}" + f" or {mask}" * duty.if_able)
+                writer.lines.append(f"{mask} = {left} or {mask}" if duty.if_able else f"{mask} = {left}")
         return define(STATE, [*writer.lines, f"return {moves}, {mask}"], constants)
 
     @cached_property

@@ -59,7 +59,7 @@ class Spread:
         spread.count, spread.low, spread.high = len(values), low, high
         spread.low_seed, spread.high_seed = seed_of(least), seed_of(most)
         if low == high:
-            spread._total, spread._not_zero = low * len(values), bool(low) * len(values)
+            spread._total, spread._not_zero = low * len(values), len(values) if low else 0
             spread._buckets[0] = len(values)
         else:
             spread._total = int(values.sum(dtype=np.int64 if max(-low, high) < _SMALL else object))

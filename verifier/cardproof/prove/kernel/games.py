@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from cardproof.engine.game import MAX_STEPS
-from cardproof.engine.loops import Loop, LoopWatch
+from cardproof.engine.loops import Loop, loop_watch
 from cardproof.engine.machine import Machine
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay
@@ -63,14 +63,14 @@ def extreme_reading(
                 raise _Enough
 
     replay.machine.on_reading = note
-    watch = LoopWatch()
+    watch = loop_watch()
     try:
         for node in replay:
             if replay.steps > MAX_STEPS + len(record.moves):
                 break
             if not isinstance(node, ir.Head) or replay.shuffles_used < len(record.shuffles):
-                watch.quiet = 0
-            elif enough is None and watch.has_returned(replay.machine):
+                watch.streak = 0
+            elif enough is None and watch.period(replay.machine):
                 break
     except _Enough:
         pass

@@ -8,6 +8,7 @@ from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants, option_choices
 from cardproof.ir.lower.constants import pack_in_play
+from cardproof.ir.setup import written
 from cardproof.publish.content import packs, settings, wording
 from cardproof.publish.content.order import Outline, Setups, Source, has_prose
 from cardproof.publish.content.rulebook import Alternative, Option, PackPicture, Place, Rule, Rules, Words
@@ -68,9 +69,9 @@ class Composer:
             yield packs.picture(setups[0], self._writer.write(source, setups, len(self.setups)))
 
     def _values(self) -> tuple[Rule, ...]:
-        """The defs that amount to a table of values, those for cards first."""
+        """The defs that amount to a legend of values, those for cards first."""
         defs = (rule for rule in self.outline.children if isinstance(rule, tree.Def))
-        valued = [rule for rule in defs if packs.value_tables(rule, self.outline.live[rule])]
+        valued = [rule for rule in defs if packs.legends(rule, self.outline.live[rule])]
         valued.sort(key=lambda d: self.ruleset.types[d.parameters[0].name] != types.CARD)
         return self._rules(valued, self.outline)
 
@@ -82,8 +83,8 @@ class Composer:
 
     def _option(self, option: tree.Option) -> Option:
         name, rule = option.name.text, self._writer.write(option, self.setups)
-        defaults = wording.cases(self.setups, lambda setup: wording.option_value(setup.options[name]))
-        values = tuple(map(wording.option_value, option_choices(self.ruleset, name)))
+        defaults = wording.cases(self.setups, lambda setup: written(setup.options[name]))
+        values = tuple(map(written, option_choices(self.ruleset, name)))
         return Option(rule, *wording.varying(defaults), values, tuple(self._alternatives(name)))
 
     def _alternatives(self, option: str) -> Iterator[Alternative]:
@@ -91,11 +92,11 @@ class Composer:
             outline = Outline(setups)
             found = list(outline.under(outline.main))
             rules = self._rules(found, outline) + self._rules(found, outline, advice=True)
-            needs = [f"{name} = {wording.option_value(v)}" for name, v in chosen.items() if name != option]
+            needs = [f"{name} = {written(v)}" for name, v in chosen.items() if name != option]
             if len(setups) < len(self.setups):
                 needs.append(wording.players(setup.players for setup in setups))
             if rules or needs:
-                yield Alternative(wording.option_value(chosen[option]), rules, " and ".join(needs))
+                yield Alternative(written(chosen[option]), rules, " and ".join(needs))
 
     def _places(self) -> Iterator[Place]:
         for place in self.ruleset.values.values():

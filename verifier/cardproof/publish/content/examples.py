@@ -9,10 +9,10 @@ from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import abridge, narrate
 from cardproof.ir.configure import example_settings
 from cardproof.ir.lower.examples import OUT_OF_PLAY
-from cardproof.ir.setup import Setup
+from cardproof.ir.setup import Setup, written
 from cardproof.publish.content import packs, wording
 from cardproof.publish.content.rulebook import Beat, Example, Face, Formal, Rule
-from cardproof.publish.content.stories import Table
+from cardproof.publish.content.stories import Board
 from cardproof.syntax import tree
 
 Parts = tuple[str | Face | Formal, ...]
@@ -20,25 +20,25 @@ Parts = tuple[str | Face | Formal, ...]
 _MOST_LINES = 40
 
 
-def example(rule: Rule, written: tree.Example, played: Playthrough) -> Example:
+def example(rule: Rule, source: tree.Example, played: Playthrough) -> Example:
     program, happened = played.game.program, played.game.machine.events or []
     given = next((i for i, event in enumerate(happened) if isinstance(event, events.Marked)), len(happened))
-    table = Table(program)
-    table.follow(happened[:given])
+    board = Board(program)
+    board.follow(happened[:given])
     is_rest_shown = program.zones[-1].name == OUT_OF_PLAY
     zones = [
         number
         for number, zone in enumerate(program.zones)
-        if table.zones[number]
+        if board.cards(number)
         and zone.name != OUT_OF_PLAY
         and (number != program.start_zone or is_rest_shown)
     ]
-    settings = example_settings(program.setup.ruleset, written)
+    settings = example_settings(program.setup.ruleset, source)
     facts = [wording.players([program.players])] if "players" in settings else []
-    facts += [f"{name} = {wording.option_value(v)}" for name, v in settings.items() if name != "players"]
+    facts += [f"{name} = {written(v)}" for name, v in settings.items() if name != "players"]
     slots = dict.fromkeys(event.slot for event in happened[:given] if isinstance(event, events.Changed))
-    facts += [f"{phrases.place(program.slots[slot])}: {table.value(slot)}" for slot in slots]
-    return Example(rule, tuple(map(table.holding, zones)), tuple(facts), tuple(_beats(played, given)))
+    facts += [f"{phrases.place(program.slots[slot])}: {board.value(slot)}" for slot in slots]
+    return Example(rule, tuple(map(board.holding, zones)), tuple(facts), tuple(_beats(played, given)))
 
 
 def _beats(played: Playthrough, given: int) -> Iterator[Beat]:

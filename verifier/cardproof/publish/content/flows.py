@@ -62,7 +62,8 @@ def _movements(program: ir.Program, seed: int) -> Iterator[Movement]:
             # A step may have been abandoned or restarted without a mark of its end.
             if event.step in running:
                 del running[running.index(event.step) :]
-            running += [event.step] * event.starts
+            if event.starts:
+                running.append(event.step)
         elif isinstance(event, events.Moved):
             node, target = program.nodes[event.node], program.zones[event.target].family
             gathers = isinstance(node, ir.MoveAll) and node.cards.binder.source.high == DECK

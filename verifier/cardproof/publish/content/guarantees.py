@@ -6,7 +6,7 @@ from typing import Literal
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.saved import saved_text
-from cardproof.ir.configure import configure
+from cardproof.ir.configure import changed_options, configure
 from cardproof.prove.results import NOT_CHECKED, Result
 from cardproof.publish.content import stories, wording
 from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rules, Story
@@ -38,28 +38,21 @@ def withdrawn(rules: Rules, base: Ruleset | None) -> tuple[Rule, ...]:
 
 
 def _finding(result: Result, ruleset: Ruleset) -> Finding:
-    saved = None
+    setup, saved = configure(ruleset, options=result.options), None
     if result.exhibit:
         # With its rules named from their own folder, the file gives away no path of this machine.
         folder = Path(ruleset.roots[-1].source.name).parent
-        setup = configure(ruleset, options=result.options)
         saved = saved_text(setup, result.exhibit.record, folder, claim=result.claim)
     is_checked = result.method != NOT_CHECKED
     return Finding(
-        players=int(result.options["players"]),
-        setting=_setting(result, ruleset),
+        players=setup.players,
+        setting=", ".join(changed_options(setup, " = ")),
         verdict=result.verdict if is_checked else NOT_CHECKED,
         value=_value(result) if is_checked else "",
         reason=result.reason if is_checked else "",
         certificate=result.certificate,
         saved_game=saved,
     )
-
-
-def _setting(result: Result, ruleset: Ruleset) -> str:
-    usual = configure(ruleset, int(result.options["players"])).options
-    others = {name: value for name, value in result.options.items() if value != usual[name]}
-    return ", ".join(f"{name} = {wording.option_value(value)}" for name, value in others.items())
 
 
 def _value(result: Result) -> str:
@@ -76,7 +69,7 @@ def _story(results: Sequence[Result], ruleset: Ruleset) -> Story | None:
         return None
     exhibit, result = min(shown, key=lambda pair: pair[0].events)
     setup = configure(ruleset, options=result.options)
-    when = ", ".join(filter(None, [wording.players([setup.players]), _setting(result, ruleset)]))
+    when = ", ".join([wording.players([setup.players]), *changed_options(setup, " = ")])
     return stories.story(setup, exhibit, when)
 
 

@@ -1,4 +1,4 @@
-"""The pack as rows of cards, and tables of the values that the rules give to cards and suits."""
+"""The pack as rows of cards, and legends of the values that the rules give to cards and suits."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from cardproof.ir import build as b
 from cardproof.ir.configure import constants
 from cardproof.ir.setup import Setup
 from cardproof.publish.content import wording
-from cardproof.publish.content.rulebook import Face, PackPicture, Rule, ValueTable
+from cardproof.publish.content.rulebook import Face, Legend, PackPicture, Rule
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -49,7 +49,7 @@ def picture(setup: Setup, rule: Rule) -> PackPicture:
     return PackPicture(rule, len(setup.pack), tuple(ranks), tuple(tuple(rows[s].items()) for s in in_order))
 
 
-def value_tables(definition: tree.Def, setups: Sequence[Setup]) -> tuple[ValueTable, ...]:
+def legends(definition: tree.Def, setups: Sequence[Setup]) -> tuple[Legend, ...]:
     """Empty unless the def gives each card, or each member of a kind, a number that never changes."""
     known = setups[0].ruleset.types
     if len(definition.parameters) != 1 or known[definition] != types.NUMBER:
@@ -61,7 +61,7 @@ def value_tables(definition: tree.Def, setups: Sequence[Setup]) -> tuple[ValueTa
         found = wording.cases(setups, lambda setup: _columns(definition, domain, setup))
     except CardproofError:
         return ()
-    return tuple(ValueTable(_when(sizes, len(found)), columns) for columns, sizes in found.items())
+    return tuple(Legend(_when(sizes, len(found)), columns) for columns, sizes in found.items())
 
 
 def _columns(definition: tree.Def, domain: types.Scalar, setup: Setup) -> Columns:

@@ -45,7 +45,7 @@ Words = tuple[Paragraph, ...]
 
 
 @dataclass(frozen=True)
-class ValueTable:
+class Legend:
     """Each value with the cards or the members of a kind that have it. `when` names the tables it is for."""
 
     when: str
@@ -69,7 +69,7 @@ class Rule:
     only_for: tuple[int, ...] = ()
     change: Change = ""
     formerly: Words = ()
-    tables: tuple[ValueTable, ...] = ()
+    legends: tuple[Legend, ...] = ()
 
 
 @dataclass(frozen=True)

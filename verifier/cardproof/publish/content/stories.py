@@ -1,11 +1,13 @@
 """A recorded game as frames to step through."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from cardproof.engine import events
+from cardproof.engine.machine import Machine
 from cardproof.engine.narration import phrases
-from cardproof.engine.narration.narrator import abridge, narrate
-from cardproof.engine.record import Replay
+from cardproof.engine.narration.narrator import abridge
+from cardproof.engine.narration.story import tell_until
+from cardproof.engine.record import redo
 from cardproof.ir import program as ir
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
@@ -18,35 +20,23 @@ _MOST_LINES = 300
 _MOST_EVENTS = 100_000
 
 
-class Table:
+class Board:
     """Where the cards lie and what the variables hold, as events come in."""
 
     def __init__(self, program: ir.Program) -> None:
-        self.program = program
-        self.zones: list[list[int]] = [[] for _ in program.zones]
-        self.zones[program.start_zone] = list(range(program.cards))
-        self.values = [slot.initial for slot in program.slots]
+        self.program, self._machine = program, Machine(program, list)
         self._faces = packs.faces(program.setup)
 
     def follow(self, happened: Iterable[events.Event]) -> None:
         for event in happened:
-            if isinstance(event, events.Moved):
-                for card, source in zip(event.cards, event.sources, strict=True):
-                    self.zones[source].remove(card)
-                node, target = self.program.nodes[event.node], self.zones[event.target]
-                place = 0 if isinstance(node, ir.MoveCard | ir.MoveAll) and not node.under else len(target)
-                target[place:place] = event.cards
-            elif isinstance(event, events.Shuffled):
-                self.zones[event.zone] = list(event.cards)
-            elif isinstance(event, events.Changed):
-                self.values[event.slot] = event.value
+            redo(self._machine, event)
 
     def cards(self, zone: int) -> tuple[int, ...]:
         """A pile from the top; a set as a player would sort it."""
+        cards, faces = self._machine.cards_in(zone), self.program.setup.pack.faces
         if self.program.zones[zone].ordered:
-            return tuple(self.zones[zone])
-        faces = self.program.setup.pack.faces
-        return tuple(sorted(self.zones[zone], key=lambda card: (faces[card].suit or 0, -card)))
+            return cards
+        return tuple(sorted(cards, key=lambda card: (faces[card].suit or 0, -card)))
 
     def holding(self, zone: int) -> Holding:
         about = self.program.zones[zone]
@@ -56,7 +46,7 @@ class Table:
         )
 
     def value(self, slot: int) -> str:
-        (word,) = phrases.value(self.program.setup, self.values[slot], self.program.slots[slot].type)
+        (word,) = phrases.value(self.program.setup, self._machine.values[slot], self.program.slots[slot].type)
         return word if isinstance(word, str) else word.symbol
 
     def variables(self) -> dict[str, str]:
@@ -70,43 +60,31 @@ class Table:
 
 def story(setup: Setup, exhibit: Exhibit, when: str) -> Story:
     program = lower(setup)
-    happened = _events(program, exhibit)
-    is_whole = exhibit.events <= _MOST_EVENTS
-    table, frames, told = Table(program), [], 0
+    cycle_start = exhibit.cycle_start if exhibit.loop else None
+    telling = tell_until(program, exhibit.record, exhibit.events, cycle_start, _MOST_EVENTS)
+    board, frames, told = Board(program), [], 0
     zones: dict[int, tuple[int, ...]] = {}
     values: dict[str, str] = {}
 
     def add(beat: Beat, up_to: int) -> None:
         nonlocal told
-        table.follow(happened[told:up_to])
+        board.follow(telling.events[told:up_to])
         told = max(told, up_to)
-        moved = {z: cards for z in range(len(program.zones)) if (cards := table.cards(z)) != zones.get(z)}
-        changed = {name: value for name, value in table.variables().items() if value != values.get(name)}
+        moved = {z: cards for z in range(len(program.zones)) if (cards := board.cards(z)) != zones.get(z)}
+        changed = {name: value for name, value in board.variables().items() if value != values.get(name)}
         zones.update(moved)
         values.update(changed)
         frames.append(Frame(beat, moved, changed))
 
-    cycle_start = exhibit.cycle_start if exhibit.loop else None
-    for line in abridge(narrate(program, happened), _MOST_LINES):
+    for line in abridge(telling.lines, _MOST_LINES):
         if cycle_start is not None and line.event >= cycle_start:
             # Where the cycle starts among the lines left out, there is no line to mark.
             if not (frames and frames[-1].beat.kind == "gap"):
                 add(Beat("check", ("The game will come back to this position.",)), cycle_start)
             cycle_start = None
         add(Beat(line.kind, packs.drawn(setup, line.pieces)), line.event + 1)
-    if not is_whole:
+    if not telling.is_whole:
         add(Beat("gap", ("… the rest is too long to show …",)), told)
-    add(Beat("check", (exhibit.closing,)), len(happened))
-    holdings = tuple(map(table.holding, range(len(program.zones))))
+    add(Beat("check", (exhibit.closing,)), len(telling.events))
+    holdings = tuple(map(board.holding, range(len(program.zones))))
     return Story(when, packs.faces(setup), holdings, tuple(frames))
-
-
-def _events(program: ir.Program, exhibit: Exhibit) -> Sequence[events.Event]:
-    wanted = min(exhibit.events, _MOST_EVENTS)
-    replay = Replay(program, exhibit.record, record_events=True)
-    happened = replay.machine.events
-    assert happened is not None
-    for _ in replay:
-        if len(happened) >= wanted:
-            break
-    return happened[:wanted]

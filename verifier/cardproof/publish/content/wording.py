@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from cardproof.ir.configure import render
-from cardproof.ir.setup import OptionValue, Setup
+from cardproof.ir.setup import Setup
 from cardproof.publish.content.rulebook import Aside, Run, Varying, Words
 from cardproof.syntax import tree
 
@@ -57,11 +57,8 @@ def table_sizes(sizes: Sequence[int]) -> str:
 def by_table(found: dict[str, list[int]]) -> str:
     """`5 for three players, 7 for four or five`."""
     first, *rest = (f"{value} for {spelt_counts(sizes)}" for value, sizes in found.items())
-    return ", ".join([f"{first} player{'s' * (next(iter(found.values())) != [1])}", *rest])
-
-
-def option_value(value: OptionValue) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    noun = "player" if next(iter(found.values())) == [1] else "players"
+    return ", ".join([f"{first} {noun}", *rest])
 
 
 def cases(setups: Sequence[Setup], value: Callable[[Setup], T]) -> dict[T, list[int]]:

@@ -46,7 +46,7 @@ class RuleWriter:
             formal=self.formal.of(source),
             readings=tuple(wording.words(reading, setups) for part in line for reading in part.doc.readings),
             only_for=tuple(setup.players for setup in setups) if len(setups) < tables else (),
-            tables=packs.value_tables(source, setups) if isinstance(source, tree.Def) else (),
+            legends=packs.legends(source, setups) if isinstance(source, tree.Def) else (),
         )
         self.written[source] = self._compared(source, rule)
         return self.written[source]
@@ -78,7 +78,7 @@ class RuleWriter:
             return replace(rule, change="new")
         old = self._in_base.get(original.span, rule)
         default = self.ruleset.defaults.get(rule.name) if isinstance(source, tree.Option) else None
-        is_same = original is source and (old.words, old.tables) == (rule.words, rule.tables)
+        is_same = original is source and (old.words, old.legends) == (rule.words, rule.legends)
         if is_same and not (default and self.is_added(default)):
             return rule
         is_kept = rule.words[: len(old.words)] == old.words

@@ -9,12 +9,12 @@ from cardproof.publish.content import wording
 from cardproof.publish.content.rulebook import (
     Example,
     Flow,
+    Legend,
     Option,
     PackPicture,
     Place,
     Rule,
     Rules,
-    ValueTable,
 )
 from cardproof.publish.render import drawings
 from cardproof.publish.render import elements as e
@@ -33,7 +33,7 @@ _SIGHTS = {
 
 def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content = None) -> e.Box:
     """`lead` stands in for its title, and `end` follows its prose."""
-    tags = [e.word("tag", text) for text in ("Move" * (rule.kind == "action"), _when(rule)) if text]
+    tags = [e.word("tag", text) for text in ("Move" if rule.kind == "action" else "", _when(rule)) if text]
     tags += [_change_tag(rule)] if rule.change else []
     title = [e.word("title", rule.title, tag="strong"), " "] if lead is None else lead
     text = e.paragraphs(rule.words, lead=[*title, *(part for tag in tags for part in (tag, " "))])
@@ -41,9 +41,9 @@ def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content
         text[-1] += e.word("see", " ", end)
     formerly = e.paragraphs(rule.formerly, "formerly", ["Instead of: "]) if rule.formerly else []
     formal = e.formal_text(rule.formal, is_open=not rule.words and rule.kind not in _CLEAR_WITHOUT_PROSE)
-    tables = map(_value_table, rule.tables)
+    legends = map(_legend, rule.legends)
     styles = f"rule kind-{rule.kind} {rule.change}"
-    return e.box(styles, *text, *tables, *formerly, formal, **e.data(only=rule.only_for))
+    return e.box(styles, *text, *legends, *formerly, formal, **e.data(only=rule.only_for))
 
 
 def _when(rule: Rule) -> str:
@@ -54,7 +54,7 @@ def _change_tag(rule: Rule) -> e.Word:
     return e.word(f"tag {rule.change}", rule.change.capitalize())
 
 
-def _value_table(table: ValueTable) -> e.Box:
+def _legend(legend: Legend) -> e.Box:
     cells = (
         e.line(
             "value",
@@ -62,9 +62,9 @@ def _value_table(table: ValueTable) -> e.Box:
             " ",
             e.word("number", str(value).replace("-", "−"), tag="strong"),
         )
-        for items, value in table.columns
+        for items, value in legend.columns
     )
-    return e.box("", e.line("label", table.when) if table.when else None, e.box("values", *cells))
+    return e.box("", e.line("label", legend.when) if legend.when else None, e.box("values", *cells))
 
 
 class RuleSections:
@@ -175,7 +175,7 @@ class RuleSections:
         beats = e.box("beats", *map(e.beat, example.beats), tag="ol")
         board = e.box("board", *map(e.holding, example.holdings), facts if example.facts else None)
         is_long = len(example.beats) > _SHORT_EXAMPLE
-        scene = e.box("scene" + " long" * is_long, board if len(board) else None, beats)
+        scene = e.box("scene long" if is_long else "scene", board if len(board) else None, beats)
         return e.box("example", self.box(example.rule), scene)
 
     def tips(self) -> nodes.section | None:

@@ -1,6 +1,7 @@
 """The directives: a whole rulebook, one rule, and the list of rulebooks."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 from typing import ClassVar
@@ -38,16 +39,16 @@ class GamesDirective(_Directive):
         return [Catalogue()]
 
 
-class _RulesDirective(_Directive):
+class _RulesDirective(_Directive, ABC):
     required_arguments = 1
     final_argument_whitespace = True
     shows_evidence: ClassVar[bool]
 
-    def game(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def game(self) -> str: ...
 
-    def show(self, ruleset: Ruleset) -> list[nodes.Node]:
-        raise NotImplementedError
+    @abstractmethod
+    def show(self, ruleset: Ruleset) -> list[nodes.Node]: ...
 
     def run(self) -> list[nodes.Node]:
         references, made_from = self._references(), None
