@@ -6,7 +6,7 @@ from cardproof.check.loader import load
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from support.rulesets import write_rules
+from support.rulesets import tiny_program, write_rules
 
 RULES = """\
 var secret: number = 0, hidden
@@ -39,3 +39,18 @@ def test_an_argument_is_spoken_unless_a_secret_depends_on_it(tmp_path, body, is_
     program = lower(configure(ruleset), list(ruleset.claims.values()) if is_watched else [], is_watched)
     (choice,) = (node for node in program.nodes if isinstance(node, ir.Choose))
     assert [argument.is_spoken for argument in choice.offers[0].arguments] == [is_spoken]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "spoken"),
+    [
+        ("c in hand[p], d in (x for x in deck where x.rank == c.rank)", [False, False]),
+        ("cs in 2 of hand[p], d in (x for x in deck where x in cs)", [False, False, False]),
+        ("c in hand[p], d in (x for x in deck where x.suit == hearts)", [False, True]),
+        ("c in deck, d in (x for x in deck where x.rank == c.rank)", [True, True]),
+    ],
+)
+def test_a_card_is_not_named_if_a_picked_card_narrows_it(tmp_path, parameters, spoken):
+    program = tiny_program(tmp_path, f"action ask(p, {parameters}):\n    win p\nmain:\n    0 chooses ask\n")
+    (choice,) = (node for node in program.nodes if isinstance(node, ir.Choose))
+    assert [argument.is_spoken for argument in choice.offers[0].arguments] == spoken

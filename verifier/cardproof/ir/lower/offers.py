@@ -90,11 +90,13 @@ class Offers:
 
     def _choose(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Iterator[Moves]:
         env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
+        secrets = {item for earlier in moves.picked for item in _items(env[earlier.name])}
         for count in self._counts(parameter):
             self.budget.spend(parameter, count)
             with self.faults.under(moves.condition, moves.binders):
                 chosen = [self._one_of(parameter, env) for _ in range(count)]
-                picked = moves.picked | {parameter} if self._picks_cards(parameter, env) else moves.picked
+                is_picked = self._picks_cards(parameter, env, secrets)
+                picked = moves.picked | {parameter} if is_picked else moves.picked
                 binders = tuple(binder for part in chosen for binder in part.binders)
                 # Several cards are chosen as a set, so one order stands for all.
                 ascending = (b.less(x.item, y.item) for x, y in pairwise(binders))
@@ -108,8 +110,11 @@ class Offers:
             condition = b.and_(moves.condition, condition)
             yield Moves(moves.binders + binders, condition, (*moves.values, value), picked)
 
-    def _picks_cards(self, parameter: tree.Parameter, env: Env) -> bool:
-        """A card is named, not picked, if it is chosen from the deck by nothing that is hidden."""
+    def _picks_cards(self, parameter: tree.Parameter, env: Env, secrets: set[Expr]) -> bool:
+        """A card is named, not picked, if it is chosen from the deck by nothing that is hidden.
+
+        `secrets` stand for the cards that the same move has picked already.
+        """
         assert parameter.source is not None
         source = self.symbols.ruleset.types[parameter.source]
         if isinstance(source, types.ZoneType):
@@ -123,6 +128,7 @@ class Offers:
             is_plain_selection(part)
             and part.binders[0].source is b.WHOLE_DECK
             and not b.reads_cards(part.condition)
+            and secrets.isdisjoint(part.condition.free)
             and all(
                 self.symbols.layout.slots[slot].sight == "public" for slot in slots_read([part.condition])
             )
@@ -231,6 +237,11 @@ class Offers:
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)
         return tuple(demands)
+
+
+def _items(cards: Value) -> set[Expr]:
+    values = [part.value for part in cards] if isinstance(cards, tuple) else [cards]
+    return {item for value in values for item in plain(value).free}
 
 
 def _binding(demands: Demands) -> Demands:
