@@ -14,6 +14,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Sighting, from_json, to_json
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, Ranking, is_valid
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.results import Method
 from support.deciding import DRAWING, judge_of, program_with
 
 HOLDS = Limit(0, 1, None)
@@ -204,12 +205,12 @@ IN_ORDER = (tuple(range(8)),)
     ids=["sound", "cut short", "an illegal move", "no shuffle", "a card twice", "a card too many"],
 )
 def test_a_game_counts_for_what_its_replay_shows(tmp_path, record, verdict):
-    games = {(0, "low"): Sighting(record, 0, "")}
+    games = {(0, "low"): Sighting(record, 0, Method.BMC)}
     assert Drawing(tmp_path, "n < 3").verdict(Property(0, "holds"), games=games) == verdict
 
 
 def test_a_game_does_not_reach_a_value_by_saying_so(tmp_path):
-    games = {(0, "high"): Sighting(Record(IN_ORDER, ("draw",) * 8), 9, "")}
+    games = {(0, "high"): Sighting(Record(IN_ORDER, ("draw",) * 8), 9, Method.BMC)}
     assert Drawing(tmp_path, "max n == 8").verdict(Property(0, "max", 8), games=games) == "unknown"
 
 
@@ -223,7 +224,7 @@ def test_a_game_does_not_reach_a_value_by_saying_so(tmp_path):
     ids=["sound", "no repeat", "outside the step"],
 )
 def test_a_loop_must_come_round(tmp_path, moves, step, verdict):
-    games = {(0, "loop"): Sighting(Record(IN_ORDER, moves), 0, "")}
+    games = {(0, "loop"): Sighting(Record(IN_ORDER, moves), 0, Method.BMC)}
     prop = Property(0, "ends", step=step)
     assert Drawing(tmp_path, "ends", may_wait=True).verdict(prop, games=games) == verdict
 
@@ -239,7 +240,8 @@ def test_evidence_survives_being_stored(tmp_path):
     terms = [b.total(b.ONE, outer, higher, 8), b.zone_of(top, 4), b.card_at(b.ZERO, game.n, 8)]
     lemma = game.lemma(*(b.equal(term, game.n) for term in terms))
     evidence = Evidence(
-        [replace(lemma, method="x")], {(0, "low"): Sighting(Record(IN_ORDER, ("draw",)), 1, "y")}
+        [replace(lemma, method=Method.RANKING)],
+        {(0, "low"): Sighting(Record(IN_ORDER, ("draw",)), 1, Method.BMC)},
     )
     assert from_json(json.loads(json.dumps(to_json(evidence))), game.program) == evidence
 

@@ -20,21 +20,19 @@ from cardproof.engine.record import Replay
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
-from cardproof.prove.results import BY_CONSTRUCTION, STORED_GAME, Exhibit, IdleRule, Result, Verdict
+from cardproof.prove.results import Exhibit, IdleRule, Method, Result, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
 _INDENT = 12
 # How many lines of a game to tell: of a surprise, and of one that the file expects.
 _WHOLE_STORY, _BRIEF_STORY = 40, 4
-# How a warning starts that holds for all the proofs at a table.
-_FOR_EVERY_PROOF = "This covers "
 
 
 def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], verbose: bool) -> None:
     say(Styled(table_name(setup), "bold"))
-    warnings = Counter(warning for result in results for warning in result.warnings)
-    shared = [text for text, count in warnings.items() if count > 1 and text.startswith(_FOR_EVERY_PROOF)]
+    gaps = Counter(gap for result in results for gap in result.gaps)
+    shared = {gap.warning(): gap for gap, count in gaps.items() if count > 1}
     program = cache(lambda: lower(setup))
     for result, own in zip(results, files, strict=True):
         _show_result(result, verbose)
@@ -47,9 +45,8 @@ def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], 
             if own.game and is_in_full:
                 command = f"cardproof replay {quoted(own.game)}"
                 say(Styled(f"To see it all: {command}", "dim"), indent=_INDENT)
-    for warning in shared:
-        text = f"Each proof above covers {warning.removeprefix(_FOR_EVERY_PROOF)}"
-        _say_wrapped(text, "yellow", label=Styled("warning", "yellow"))
+    for gap in shared.values():
+        _say_wrapped(gap.warning("Each proof above"), "yellow", label=Styled("warning", "yellow"))
     say()
 
 
@@ -73,13 +70,12 @@ def _show_result(result: Result, verbose: bool) -> None:
     if result.value is not None and str(result.value) not in re.findall(r"-?\d+", result.words):
         notes.append(f"it is {result.value}")
     if verbose:
-        name = f"{result.claim}: " * (result.claim.strip() != result.words)
+        name = f"{result.claim}: " if result.claim.strip() != result.words else ""
         notes.append(f"{name}{result.method}, {result.seconds:.1f} s")
     else:
-        notes += [method for method in (BY_CONSTRUCTION, STORED_GAME) if method in result.method]
-    _say_wrapped(
-        result.words, note=f"({'; '.join(notes)})" * bool(notes), label=Styled(result.verdict, colour)
-    )
+        notes += [m.value for m in result.methods if m in (Method.BY_CONSTRUCTION, Method.STORED_GAME)]
+    note = f"({'; '.join(notes)})" if notes else ""
+    _say_wrapped(result.words, note=note, label=Styled(result.verdict, colour))
     ends = [f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None]
     if result.verdict == "unknown" and ends:
         _say_wrapped(f"It is {' and '.join(ends)}.")
@@ -109,14 +105,15 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
         # Of steps that run equally often, the one written last is usually the one around the others.
         steps = {n: step for step, n in exhibit.loop.period.items() if n}
         counts = [counted(n, spaced(step)) for n, step in steps.items()]
-        _say_wrapped(f"From here on it repeats{': ' * bool(counts)}{', '.join(counts[:3])}.", "bold")
+        cycle = f": {', '.join(counts[:3])}" if counts else ""
+        _say_wrapped(f"From here on it repeats{cycle}.", "bold")
         tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
     _say_wrapped(exhibit.closing, note=_place(exhibit.at))
 
 
 def show_warnings(idle: Sequence[IdleRule], scope: Sequence[str], unchecked: Sequence[tree.Claim]) -> None:
     """`scope` lists what narrows the tables at which the rules were watched."""
-    where = f" with {' and '.join(scope)}" * bool(scope)
+    where = f" with {' and '.join(scope)}" if scope else ""
     for rule in idle:
         proved, unseen = f"can never apply{where} (proved)", f"was never seen to apply{where} (not proved)"
         _warn(f"{rule.description} {proved if rule.proved_unreachable else unseen}", rule.at)

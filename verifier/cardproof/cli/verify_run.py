@@ -1,5 +1,6 @@
 """One run of `cardproof verify`: plans the jobs, shows progress and results, and writes files."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,8 +16,9 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.cli import terminal, verdicts
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Folders
-from cardproof.ir.configure import configure
+from cardproof.ir.configure import applies, configure
 from cardproof.ir.setup import OptionValue
+from cardproof.prove import trace
 from cardproof.prove.jobs import Job, left_out, plan_jobs, witness_path
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
@@ -55,7 +57,9 @@ def run(request: Request, pool: Pool) -> int:
             done = []
             for job, outcome in zip(own, islice(outcomes, len(own)), strict=True):
                 setup = configure(ruleset, options=job.options)
-                files = folders.write(setup, outcome.results, are_all=not request.claims)
+                # A table that only one claim's `when` names has other claims too, which were not looked at.
+                made = {claim for claim in ruleset.claims.values() if applies(claim, setup)}
+                files = folders.write(setup, outcome.results, not request.claims and made <= {*job.claims})
                 done.append(outcome)
                 results += outcome.results
                 content["results"] += map(partial(verdicts.result_json, ruleset), outcome.results, files)
@@ -91,9 +95,10 @@ def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
 
 def _scope(request: Request, ruleset: Ruleset) -> list[str]:
     """What narrows the tables at which rules were watched."""
-    is_one_size = request.players is not None or "players" in request.options
-    options = "these options" if request.options.keys() - {"players"} else "the default options"
-    return ["this many players"] * is_one_size + [options] * bool(ruleset.options)
+    scope = ["this many players"] if request.players is not None or "players" in request.options else []
+    if ruleset.options:
+        scope.append("these options" if request.options.keys() - {"players"} else "the default options")
+    return scope
 
 
 @dataclass(frozen=True)
@@ -113,7 +118,7 @@ class _Display:
 
 @contextmanager
 def _progress(jobs: Sequence[Job]) -> Iterator[_Display]:
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or trace.log.isEnabledFor(logging.INFO):
         yield _Display()
         return
     from rich import progress

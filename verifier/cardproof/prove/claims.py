@@ -7,11 +7,12 @@ from cardproof.ir.expr import INFINITY
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.prove.exhibits import exhibit
+from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.evidence import Ending, Searched
-from cardproof.prove.kernel.invariants_and_rankings import Limit, probe_tests
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, probe_tests
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.results import BY_CONSTRUCTION, NOT_CHECKED, Result
+from cardproof.prove.results import NOT_CHECKED, Method, Result
 from cardproof.syntax import tree
 
 # Claims about the game's own faults, which are looked at only where one happens.
@@ -34,28 +35,32 @@ def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str) -> Resu
 
 
 def result_for(
-    program: Program, claim: tree.Claim, property: Property, finding: Finding, searched: Searched | None
+    program: Program, claim: tree.Claim, prop: Property, finding: Finding, searched: Searched | None
 ) -> Result:
     assert claim.assertion is not None
-    verdict = property.verdict(finding.seen, finding.reach)
-    shows_game = finding.game is not None and (property.is_extreme or finding.seen >= int(property.upward))
-    methods = [lemma.method for lemma in finding.lemmas[-1:]]
+    verdict = prop.verdict(finding.seen, finding.reach)
+    shows_game = finding.game is not None and (prop.is_extreme or finding.seen >= int(prop.upward))
+    named = {lemma.method: _name_of(lemma) for lemma in finding.lemmas[-1:]}
     if _is_by_construction(program, claim.assertion, finding):
-        methods = [BY_CONSTRUCTION]
-    if shows_game:
-        methods.append(finding.game_method)
-    method = " + ".join(methods) or (NOT_CHECKED if searched is None else "none")
-    result = replace(undecided(claim, program.setup, method, ""), verdict=verdict)
+        named = {Method.BY_CONSTRUCTION: Method.BY_CONSTRUCTION.value}
+    if shows_game and finding.game_method:
+        named[finding.game_method] = finding.game_method.value
+    method = " + ".join(named.values()) or (NOT_CHECKED if searched is None else "none")
+    result = replace(undecided(claim, program.setup, method, ""), verdict=verdict, methods=tuple(named))
     if finding.game and shows_game:
         result = replace(result, exhibit=exhibit(program, claim.assertion, finding.game))
-    if property.is_extreme:
+    if prop.is_extreme:
         seen, reach = (
-            property.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
+            prop.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
         )
-        low, high = (seen, reach) if property.upward else (reach, seen)
+        low, high = (seen, reach) if prop.upward else (reach, seen)
         result = replace(result, low=low, high=high, value=seen if seen == reach else None)
-    warnings = _vacuity(property, finding, result) + _no_longer_open(result)
-    return replace(result, reason=_reason(property, finding, result, searched), warnings=warnings)
+    warnings = _vacuity(prop, finding, result) + _no_longer_open(result)
+    return replace(result, reason=_reason(prop, finding, result, searched), warnings=warnings)
+
+
+def _name_of(lemma: Lemma) -> str:
+    return f"{lemma.method}, card model" if lemma.detail > Detail.SUMS else lemma.method.value
 
 
 def _is_by_construction(program: Program, assertion: tree.Assertion, finding: Finding) -> bool:
@@ -87,20 +92,20 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
-def _reason(property: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
-    if property.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
+def _reason(prop: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
+    if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return "No game gets to a moment where this is looked at."
     if result.verdict == "unknown":
         return _why_unknown(searched) if searched else "It has not been looked into."
-    if result.verdict == "refuted" and property.form == "possible":
+    if result.verdict == "refuted" and prop.form == "possible":
         return "It is proved that this never happens."
     if (
         result.verdict == "refuted"
-        and property.expected is not None
-        and finding.reach < property.sign * property.expected
+        and prop.expected is not None
+        and finding.reach < prop.sign * prop.expected
     ):
-        side = "above" if property.upward else "below"
-        return f"It is proved never to go {side} {property.sign * int(finding.reach)}."
+        side = "above" if prop.upward else "below"
+        return f"It is proved never to go {side} {prop.sign * int(finding.reach)}."
     return ""
 
 
@@ -114,13 +119,9 @@ def _why_unknown(searched: Searched) -> str:
             return f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
 
 
-def _vacuity(property: Property, finding: Finding, result: Result) -> tuple[str, ...]:
-    rests_on_proof = result.verdict == {
-        "holds": "proved",
-        "has_outcome": "proved",
-        "possible": "refuted",
-    }.get(property.form)
-    if not rests_on_proof or finding.game:
+def _vacuity(prop: Property, finding: Finding, result: Result) -> tuple[str, ...]:
+    by_proof = {"holds": "proved", "has_outcome": "proved", "possible": "refuted"}
+    if result.verdict != by_proof.get(prop.form) or finding.game:
         return ()
     if finding.reach == -INFINITY:
         return ("This says nothing: it is proved that no game gets to where it is looked at.",)

@@ -19,15 +19,13 @@ from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_jso
 from cardproof.prove.kernel.judge import Judge
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
-from cardproof.prove.results import IdleRule, Result
+from cardproof.prove.results import Gap, IdleRule, Result
+from cardproof.prove.trace import log
 
 if TYPE_CHECKING:
     from cardproof.prove.search.portfolio import Search
 
-_CUT_SHORT = {
-    "never_stuck": "games in which somebody is stuck",
-    "no_errors": "games in which a rule fails",
-}
+
 # Seconds that the kernel has for each claim, however short the time for searching.
 _LEAST_CHECKING_TIME = 10
 
@@ -58,6 +56,7 @@ class _Decider:
             self._evidence = store.load_evidence(self._path, program) if self._path else Evidence()
 
     def run(self) -> Outcome:
+        log.info("%s, at the table %s", self._job.ruleset.name, self._job.options)
         self._search(is_careful=False)
         judge, results = self._judge()
         has_failed = any(
@@ -87,11 +86,8 @@ class _Decider:
 
     def _search(self, is_careful: bool) -> None:
         job = self._job
-        waiting = [
-            q
-            for q in (*self._properties, *self._rules)
-            if self._ending(q.gauge) in (None, Ending.OUT_OF_TIME)
-        ]
+        unfinished = (None, Ending.OUT_OF_TIME)
+        waiting = [p for p in (*self._properties, *self._rules) if self._ending(p.gauge) in unfinished]
         if not waiting or not job.search:
             return
         from cardproof.prove.search.portfolio import Portfolio
@@ -99,62 +95,65 @@ class _Decider:
         self._portfolio = Portfolio(
             Model(self._program), self._evidence, len(job.claims), job.effort, is_careful
         )
-        for property in waiting:
-            self._portfolio.games.try_witnesses(property, job.witnesses.get(property.gauge, []))
-        attempts: dict[int, list[str]] = {property.gauge: [] for property in waiting}
+        for prop in waiting:
+            self._portfolio.games.try_witnesses(prop, job.witnesses.get(prop.gauge, []))
+        attempts: dict[int, list[str]] = {prop.gauge: [] for prop in waiting}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
-            for property in waiting:
-                if self._ending(property.gauge) is not Ending.SETTLED:
-                    with self._working_on(property):
-                        self._attempt(property, is_hard, attempts[property.gauge])
+            for prop in waiting:
+                if self._ending(prop.gauge) is not Ending.SETTLED:
+                    with self._working_on(prop):
+                        self._attempt(prop, is_hard, attempts[prop.gauge])
         # The kernel builds a model of its own, and two need not be held at once.
         del self._portfolio
 
     @contextmanager
-    def _working_on(self, property: Property) -> Iterator[None]:
+    def _working_on(self, prop: Property) -> Iterator[None]:
         from cardproof.prove.search.context import OutOfTime
 
-        gauge, started = property.gauge, time.monotonic()
+        gauge, started = prop.gauge, time.monotonic()
         allowed = self._job.timeout - self._seconds.get(gauge, 0.0)
         self._portfolio.context.deadline = started + allowed
         self._announce(gauge, allowed)
+        log.info("turning to %s", self._program.gauges[gauge].name)
         try:
             yield
         except OutOfTime:
+            log.info("  gave up: the time limit was reached")
             self._evidence.searched[gauge] = Searched(Ending.OUT_OF_TIME)
         self._seconds[gauge] = self._seconds.get(gauge, 0.0) + time.monotonic() - started
 
-    def _attempt(self, property: Property, is_hard: bool, attempts: list[str]) -> None:
-        portfolio, gauge, searched = self._portfolio, property.gauge, self._evidence.searched
+    def _attempt(self, prop: Property, is_hard: bool, attempts: list[str]) -> None:
+        portfolio, gauge, searched = self._portfolio, prop.gauge, self._evidence.searched
         portfolio.context.check_time()
         if gauge < len(self._job.claims):
             plan = portfolio.hard_searches if is_hard else portfolio.easy_searches
-            if self._settles(property, plan(property, self._claims[gauge].expectation), attempts):
+            if self._settles(prop, plan(prop, self._claims[gauge].expectation), attempts):
                 searched[gauge] = Searched(Ending.SETTLED)
-                portfolio.finish(property)
+                portfolio.finish(prop)
             elif is_hard:
                 searched[gauge] = Searched(Ending.IN_VAIN, tuple(dict.fromkeys(attempts)))
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
-            is_settled = self._evidence.lemmas and self._settles(
-                property, portfolio.brief_searches(), attempts
-            )
+            is_settled = self._evidence.lemmas and self._settles(prop, portfolio.brief_searches(), attempts)
             searched[gauge] = Searched(Ending.SETTLED if is_settled else Ending.IN_VAIN)
         elif is_hard:
-            self._settles(property, portfolio.brief_searches(), attempts)
-            searched[gauge] = Searched(
-                Ending.SETTLED if portfolio.ledger.seen(property) > 0 else Ending.IN_VAIN
-            )
+            self._settles(prop, portfolio.brief_searches(), attempts)
+            searched[gauge] = Searched(Ending.SETTLED if portfolio.ledger.seen(prop) > 0 else Ending.IN_VAIN)
             self._evidence.games.pop((gauge, "high"), None)
 
-    def _settles(self, property: Property, searches: "list[Search]", attempts: list[str]) -> bool:
+    def _settles(self, prop: Property, searches: "list[Search]", attempts: list[str]) -> bool:
+        ledger = self._portfolio.ledger
         for name, search in searches:
-            if not self._portfolio.ledger.is_settled(property):
+            if not ledger.is_settled(prop):
                 self._portfolio.context.check_time()
-                search(property)
+                log.info("  trying %s", name)
+                started = time.monotonic()
+                search(prop)
+                outcome = "settled" if ledger.is_settled(prop) else "still open"
+                log.info("  %s after %.2f s of %s", outcome, time.monotonic() - started, name)
                 attempts.append(name)
-        return self._portfolio.ledger.is_settled(property)
+        return ledger.is_settled(prop)
 
     # ---- Judging
 
@@ -163,24 +162,30 @@ class _Decider:
         self._announce(None, max(job.timeout, _LEAST_CHECKING_TIME) * len(self._claims))
         started = time.monotonic()
         judge = Judge(program, json.dumps(to_json(self._evidence)))
-        findings = [judge.examine(property) for property in self._properties]
+        findings = [judge.examine(prop) for prop in self._properties]
+        log.info("the kernel accepts %d of %d lemmas", len(judge.lemmas), len(self._evidence.lemmas))
         share = (time.monotonic() - started) / len(job.claims)
         results = [
-            result_for(program, claim, property, finding, self._evidence.searched.get(property.gauge))
-            for claim, property, finding in zip(self._claims, self._properties, findings, strict=True)
+            result_for(program, claim, prop, finding, self._evidence.searched.get(prop.gauge))
+            for claim, prop, finding in zip(self._claims, self._properties, findings, strict=True)
         ]
-        doubts = _doubts(self._properties, results)
+        at_table = [
+            Gap(prop.form, result.verdict == "refuted")
+            for prop, result in zip(self._properties, results, strict=True)
+            if prop.form in ABOUT_FAULTS and result.verdict != "proved"
+        ]
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
-            property = self._properties[gauge]
-            is_proof = property.rests_on_proof(finding.seen, finding.reach)
-            caveats = doubts if is_proof and property.form not in ABOUT_FAULTS else ()
+            prop = self._properties[gauge]
+            is_proof = prop.rests_on_proof(finding.seen, finding.reach)
+            gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
             checks = judge.certificate(finding) if is_proof and job.certificates else None
             if checks:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(
                 result,
                 seconds=round(self._seconds.get(gauge, 0.0) + share, 3),
-                warnings=result.warnings + caveats,
+                warnings=result.warnings + tuple(gap.warning() for gap in gaps),
+                gaps=gaps,
                 certificate=checks,
             )
         return judge, results
@@ -191,12 +196,3 @@ class _Decider:
             return None
         gauge = self._program.gauges[rule.gauge]
         return IdleRule(gauge.name, gauge.span, judge.examine(rule).reach < 1)
-
-
-def _doubts(properties: list[Property], results: list[Result]) -> tuple[str, ...]:
-    return tuple(
-        f"This covers {_CUT_SHORT[property.form]} only up to that point, and "
-        + ("there are such games." if result.verdict == "refuted" else "those are not ruled out.")
-        for property, result in zip(properties, results, strict=True)
-        if property.form in ABOUT_FAULTS and result.verdict != "proved"
-    )

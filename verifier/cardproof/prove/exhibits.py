@@ -21,8 +21,9 @@ def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repe
 
 
 def _endless(game: Repeat) -> str:
-    needs = ["the shuffles fall the same way"] * game.needs_luck
-    needs += ["the players repeat their moves"] * game.needs_players
+    needs = ["the shuffles fall the same way"] if game.needs_luck else []
+    if game.needs_players:
+        needs.append("the players repeat their moves")
     cause = f"if {' and '.join(needs)}" if needs else "with no luck or choice in it"
     return f"The position is the same as before, so this goes on for ever, {cause}."
 
@@ -40,14 +41,16 @@ def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
     facts = _Reader(game.machine).facts(probe.value)
     if not facts:
         return f"Now {assertion.value.span.text} is {'true' if game.value else 'false'}."
-    return f"Now {', '.join(facts[:_MOST_READS])}{', …' * (len(facts) > _MOST_READS)}."
+    shown = [*facts[:_MOST_READS], "…"] if len(facts) > _MOST_READS else facts
+    return f"Now {', '.join(shown)}."
 
 
 def _stuck(game: Reading) -> str:
     machine, nodes = game.machine.copy(), game.machine.program.nodes
     machine.at = max(at for at, node in enumerate(nodes) if isinstance(node, ir.Choose) and at < game.node)
     duties = ", ".join(f"`{name}`" for name in dict.fromkeys(machine.forbidden().values()))
-    return f"Now seat {machine.mover()} has no legal move{f', because of {duties}' * bool(duties)}."
+    cause = f", because of {duties}" if duties else ""
+    return f"Now seat {machine.mover()} has no legal move{cause}."
 
 
 class _Reader:
@@ -80,7 +83,8 @@ class _Reader:
             number, value = machine.evaluate(e.args[0], e)
             slot = program.slots[number]
             written = program.setup.write(value, slot.type)
-            return [f"{slot.name} is {'seat ' * (slot.type.name == 'player' and value != NONE)}{written}"]
+            is_seat = slot.type.name == "player" and value != NONE
+            return [f"{slot.name} is seat {written}" if is_seat else f"{slot.name} is {written}"]
         is_zone = e.op in (Op.SIZE, Op.SUM, Op.BEST, Op.AT) and e.args[0].op is not Op.RANGE
         if not is_zone or e.args[0] is b.WHOLE_DECK:
             return []

@@ -1,6 +1,7 @@
 """What a worker tells the process that started it."""
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from cardproof.prove.results import IdleRule, Result
@@ -25,8 +26,21 @@ class Outcome:
     rules: dict[Span, IdleRule | None] | None
 
 
+class Failure(Enum):
+    """Why a worker did not finish its job, as the user is told."""
+
+    LATE = "The time limit was reached before any evidence had been checked."
+    DIED = "The verifier's process was ended from outside, perhaps for lack of memory."
+    LARGE_NUMBERS = "The numbers grow too large for the verifier."
+    LARGE_RULES = "The rules are too large for the verifier."
+    BUG = "The verifier broke down, which is a bug in cardproof: "
+
+
 @dataclass(frozen=True)
 class Breakdown:
-    """The work was broken off by an exception. `reason` is for the user."""
+    failure: Failure
+    detail: str = ""
 
-    reason: str
+    @property
+    def reason(self) -> str:
+        return self.failure.value + self.detail

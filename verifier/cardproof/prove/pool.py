@@ -15,9 +15,10 @@ from pathlib import Path
 
 from cardproof.engine.cores import core_count
 from cardproof.ir.configure import configure
+from cardproof.prove import trace
 from cardproof.prove.claims import undecided
 from cardproof.prove.jobs import Job
-from cardproof.prove.messages import Breakdown, Outcome, Progress
+from cardproof.prove.messages import Breakdown, Failure, Outcome, Progress
 
 # A worker notices its own limit between two queries to the solver. It gets this long to do so.
 _GRACE = 1.0
@@ -27,16 +28,14 @@ _LOADING = 60.0
 _MOST_STOPS = 3
 # Z3 and LLVM keep some memory after each job, so a worker is replaced after this many.
 _MOST_JOBS = 10
-_DIED = "The verifier's process was ended from outside, perhaps for lack of memory."
-_TOO_SLOW = "The time limit was reached before any evidence had been checked."
 
 
 @dataclass(frozen=True)
 class _Stop:
-    """A worker did not finish its job. `reason` is empty if it only ran out of time."""
+    """A worker did not finish its job."""
 
     last: Progress | None
-    reason: str
+    cause: Breakdown
 
 
 class _Worker:
@@ -72,11 +71,11 @@ class _Worker:
                     self.jobs_done += 1
                     return message
                 if isinstance(message, Breakdown):
-                    return _Stop(last, message.reason)
+                    return _Stop(last, message)
                 last, alarm = message, self._alarm(max(message.allowed, 0) + _GRACE)
                 notify(message.settled)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return _Stop(last, "" if self._is_late else _DIED)
+            return _Stop(last, Breakdown(Failure.LATE if self._is_late else Failure.DIED))
         finally:
             alarm.cancel()
 
@@ -101,6 +100,7 @@ class Pool:
     """Each thread of the executor looks after one worker at a time. Leaving the `with` stops them all."""
 
     def __init__(self, size: int | None = None) -> None:
+        trace.start()
         self._size = size or core_count()
         self._threads = ThreadPoolExecutor(self._size)
         self._workers: set[_Worker] = set()
@@ -161,17 +161,19 @@ class Pool:
         stops: Counter[int | None] = Counter()
         reasons: dict[int, str] = {}
         while isinstance(answer := self._attempt(job, notify), _Stop):
-            last = answer.last
+            last, failure = answer.last, answer.cause.failure
+            trace.log.info("a worker was stopped (%s) at the table %s", failure.name.lower(), job.options)
             gauge = last.gauge if last else None
             stops[gauge] += 1
             if last and gauge is not None and stops[gauge] < _MOST_STOPS:
-                reasons[gauge] = reasons.get(gauge) or answer.reason
+                if failure is not Failure.LATE:
+                    reasons.setdefault(gauge, answer.cause.reason)
                 job = replace(job, evidence=last.evidence, seconds={**last.seconds, gauge: job.timeout})
-            elif gauge is None and answer.reason and stops[None] == 1:
+            elif gauge is None and failure is not Failure.LATE and stops[None] == 1:
                 # The fault may lie with this one worker, or with what the cache gave it.
-                job = replace(job, cache=job.cache and answer.reason == _DIED, evidence=None)
+                job = replace(job, cache=job.cache and failure is Failure.DIED, evidence=None)
             else:
-                answer = _given_up(job, answer.reason or _TOO_SLOW)
+                answer = _given_up(job, answer.cause.reason)
                 break
         notify(len(job.claims))
         results = [

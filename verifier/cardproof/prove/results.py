@@ -1,6 +1,7 @@
 """What the verifier says about a claim. Wording for people lives with whoever shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 from cardproof.engine.loops import Loop
@@ -10,8 +11,33 @@ from cardproof.syntax.diagnostics import Span
 
 Verdict = Literal["proved", "refuted", "unknown"]
 NOT_CHECKED = "not checked"
-BY_CONSTRUCTION = "by construction"
-STORED_GAME = "stored game"
+
+
+class Method(StrEnum):
+    """How a proof or a game was found, by its name in a report."""
+
+    BY_CONSTRUCTION = "by construction"
+    ARITHMETIC = "arithmetic"
+    CEGIS = "invariant"
+    REACHABILITY = "walk"
+    RANKING = "ranking function"
+    STORED_GAME = "stored game"
+    RANDOM_PLAY = "random play"
+    ANNEALING = "guided search"
+    BMC = "solver search"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Games may break off at a fault, and no proof says what would have followed."""
+
+    form: str
+    is_certain: bool
+
+    def warning(self, subject: str = "This") -> str:
+        fault = "somebody is stuck" if self.form == "never_stuck" else "a rule fails"
+        extent = "there are such games" if self.is_certain else "those are not ruled out"
+        return f"{subject} covers games in which {fault} only up to that point, and {extent}."
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,9 @@ class Result:
     exhibit: Exhibit | None = None
     # Self-contained SMT-LIB, when asked for and when the verdict rests on a proof.
     certificate: str | None = None
+    # Not public: the records that `method` and some of the `warnings` put into words.
+    methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
+    gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def as_expected(self) -> bool:

@@ -12,8 +12,9 @@ import traceback
 from queue import SimpleQueue
 
 from cardproof.ir.build import NumberTooLarge
+from cardproof.prove import trace
 from cardproof.prove.decide import decide
-from cardproof.prove.messages import Breakdown
+from cardproof.prove.messages import Breakdown, Failure
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -21,6 +22,7 @@ from cardproof.syntax.diagnostics import CardproofError
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limits.allow_deep_recursion()
+    trace.start()
     # Terms are many and live as long as their job: frequent collections take long and find little.
     gc.set_threshold(500_000, 5, 10)
     jobs: SimpleQueue[bytes] = SimpleQueue()
@@ -42,12 +44,12 @@ def serve() -> None:
             except CardproofError as problem:
                 send(problem)
             except (NumberTooLarge, OverflowError):
-                send(Breakdown("The numbers grow too large for the verifier."))
+                send(Breakdown(Failure.LARGE_NUMBERS))
             except (MemoryError, RecursionError):
-                send(Breakdown("The rules are too large for the verifier."))
+                send(Breakdown(Failure.LARGE_RULES))
             except Exception as problem:
                 traceback.print_exc()
-                send(Breakdown(f"The verifier broke down, which is a bug in cardproof: {problem!r}"))
+                send(Breakdown(Failure.BUG, repr(problem)))
             gc.collect()
 
 

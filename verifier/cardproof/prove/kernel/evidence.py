@@ -10,6 +10,7 @@ from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, Ranking
+from cardproof.prove.results import Method
 from cardproof.syntax import limits
 
 Purpose = Literal["low", "high", "loop"]
@@ -21,7 +22,7 @@ class Sighting:
 
     record: Record
     value: int
-    method: str
+    method: Method
 
 
 class Ending(Enum):
@@ -61,8 +62,8 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
             rows.append([e.op.name, [numbers[arg] for arg in e.args], data])
         return numbers[root]
 
-    def by_head(rows_at: Any) -> list[Any]:
-        return [[head, [number(e) for e in exprs]] for head, exprs in rows_at.items()]
+    def by_head(at_heads: Any) -> list[Any]:
+        return [[head, [number(e) for e in exprs]] for head, exprs in at_heads.items()]
 
     def goal(goal: Goal) -> list[Any]:
         if isinstance(goal, Limit):
@@ -87,9 +88,9 @@ def from_json(content: Any, program: Program) -> Evidence:
         exprs.append(_expression(Op[name], [exprs[index] for index in args], data, program))
 
     def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
-        rows_at = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
-        _require(not any(e.free for row in rows_at.values() for e in row))
-        return rows_at
+        at_heads = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
+        _require(not any(e.free for row in at_heads.values() for e in row))
+        return at_heads
 
     def goal(first: Any, *rest: Any) -> Goal:
         if isinstance(first, str):
@@ -105,7 +106,7 @@ def from_json(content: Any, program: Program) -> Evidence:
             Detail(detail),
             by_head(invariant),
             tuple(goal(*g) for g in goals),
-            str(method),
+            Method(method),
             frozenset(map(_whole, coarse)),
         )
         _require(all(e.is_truth for row in lemma.invariant.values() for e in row))
@@ -113,7 +114,7 @@ def from_json(content: Any, program: Program) -> Evidence:
     for gauge, purpose, shuffles, moves, value, method in content["games"]:
         _require(purpose in ("low", "high", "loop"))
         record = Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
-        evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), str(method))
+        evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), Method(method))
     return evidence
 
 
@@ -124,9 +125,7 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
         _require(is_deck or 0 <= args[0].low <= args[0].high < zones)
     if op in (Op.ZONE_OF, Op.POSITION):
         _require(NONE <= args[0].low <= args[0].high < cards)
-    conditions = (
-        args if op in (Op.NOT, Op.AND, Op.OR) else args[:1] if op is Op.ITE else args[1:2] * (op is Op.BEST)
-    )
+    conditions = {Op.NOT: args, Op.AND: args, Op.OR: args, Op.ITE: args[:1], Op.BEST: args[1:2]}.get(op, [])
     _require(all(condition.is_truth for condition in conditions))
     match op:
         case Op.CONST:

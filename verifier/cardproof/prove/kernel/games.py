@@ -106,7 +106,8 @@ def _period(program: ir.Program, record: Record, step: str) -> int | None:
             return replay.steps - kept[position]
         elif unforced & (unforced - 1) == 0 and replay.steps - unforced < MAX_STEPS:
             kept[position] = replay.steps
-        unforced += (replay.moves_used, replay.shuffles_used) == (len(record.moves), len(record.shuffles))
+        if (replay.moves_used, replay.shuffles_used) == (len(record.moves), len(record.shuffles)):
+            unforced += 1
         if replay.steps > _LONGEST_CYCLE:
             break
     return None

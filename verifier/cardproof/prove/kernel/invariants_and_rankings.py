@@ -11,6 +11,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import START, Model, Stretch, Visit
 from cardproof.prove.kernel.abstraction.smtlib import Script
 from cardproof.prove.kernel.solver import EFFORT, PRELUDE, Solver
+from cardproof.prove.results import Method
 
 # A rank must not fall below this.
 FLOOR = -(10**9)
@@ -57,7 +58,7 @@ class Lemma:
     detail: Detail
     invariant: Invariant = field(default_factory=dict)
     goals: tuple[Goal, ...] = ()
-    method: str = ""
+    method: Method = Method.CEGIS
     # The sources from which COUNTS is detail enough.
     coarse: frozenset[int] = frozenset()
 

@@ -19,6 +19,7 @@ from cardproof.prove.kernel.invariants_and_rankings import (
     needs_a_solver,
 )
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.results import Method
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Finding:
     seen: Bound = -INFINITY
     reach: Bound = INFINITY
     game: games.Reading | games.Repeat | None = None
-    game_method: str = ""
+    game_method: Method | None = None
     lemmas: list[Lemma] = field(default_factory=list)
 
     @property
@@ -51,27 +52,27 @@ class Judge:
         self._games = evidence.games
         self.lemmas = _valid_lemmas(self._model, evidence.lemmas)
 
-    def examine(self, property: Property) -> Finding:
+    def examine(self, prop: Property) -> Finding:
         finding = Finding()
         for index, lemma in enumerate(self.lemmas):
             for goal in lemma.goals:
-                if property.reach_of(goal) < finding.reach:
-                    finding.reach = property.reach_of(goal)
+                if prop.reach_of(goal) < finding.reach:
+                    finding.reach = prop.reach_of(goal)
                     is_alone = isinstance(goal, Limit) and goal.anywhere
                     earlier = [] if is_alone else [replace(x, goals=()) for x in self.lemmas[:index]]
                     finding.lemmas = [*earlier, replace(lemma, goals=(goal,))]
-        sighting = self._games.get((property.gauge, property.purpose))
+        sighting = self._games.get((prop.gauge, prop.purpose))
         if sighting is None:
             return finding
         finding.game_method = sighting.method
-        if property.form == "ends":
-            finding.game = games.find_repeat(self._program, sighting.record, property.step, with_events=True)
+        if prop.form == "ends":
+            finding.game = games.find_repeat(self._program, sighting.record, prop.step, with_events=True)
             finding.seen = 0 if finding.game else -INFINITY
         else:
             reading = games.extreme_reading(
-                self._program, sighting.record, property.gauge, property.upward, sighting.value, True
+                self._program, sighting.record, prop.gauge, prop.upward, sighting.value, True
             )
-            finding.game, finding.seen = reading, property.sign * reading.value if reading else -INFINITY
+            finding.game, finding.seen = reading, prop.sign * reading.value if reading else -INFINITY
         return finding
 
     def certificate(self, finding: Finding) -> str | None:

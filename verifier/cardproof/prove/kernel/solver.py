@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import cycle, product
+from itertools import cycle
 from typing import Literal
 
 Answer = Literal["sat", "unsat", "unknown"]
@@ -12,6 +12,7 @@ EFFORT = 30_000_000
 # Z3's older engine for arithmetic is the quicker here, but can lose its way among unbounded numbers.
 _ARITHMETIC = (2, 6)
 _SIMPLIFY_AND_CHECK = "(check-sat-using (then simplify propagate-values solve-eqs simplify smt))"
+# Most queries take a glance. Before an engine gets the whole effort, each has had a first try.
 _GLANCE, _FIRST_TRY = 1_000_000, 15_000_000
 # The first version of Z3 with that option.
 _HAS_CTRL_C = (4, 15)
@@ -52,16 +53,17 @@ class Solver:
 
     def check(self, assumptions: Sequence[str] = (), effort: int = EFFORT, insists: bool = True) -> Answer:
         """If it `insists`, each engine has a try before the answer is unknown."""
+        if not assumptions and (answer := self._answer("(check-sat)", min(effort, _GLANCE))) != "unknown":
+            return answer
         query = f"(check-sat-assuming ({' '.join(assumptions)}))" if assumptions else _SIMPLIFY_AND_CHECK
-        answer: Answer = "unknown" if assumptions else self._answer("(check-sat)", min(effort, _GLANCE))
-        allowances = [*dict.fromkeys([min(effort, _FIRST_TRY), effort])]
-        for number, (allowance, _) in enumerate(
-            product(allowances, _ARITHMETIC) if insists else [(effort, 0)]
-        ):
-            if answer == "unknown":
-                if number:
-                    self._restart()
-                answer = self._answer(query, allowance)
+        if not insists:
+            return self._answer(query, effort)
+        rounds = [_FIRST_TRY, effort] if effort > _FIRST_TRY else [effort]
+        first, *later = [allowance for allowance in rounds for _ in _ARITHMETIC]
+        answer = self._answer(query, first)
+        while answer == "unknown" and later:
+            self._restart()  # with the other engine
+            answer = self._answer(query, later.pop(0))
         return answer
 
     def _answer(self, query: str, effort: int) -> Answer:

@@ -1,4 +1,9 @@
-"""Asks the solver for a short game from the deal, which finds hands too rare for random play."""
+"""Bounded model checking: asks the solver for a short game, which finds hands too rare for random play.
+
+Paths from the deal are unrolled breadth first, a stretch at a time, with the place of every card. A model of
+the path and the violation gives the shuffles and moves. The encoding over-approximates, so that is a game
+only once it has been replayed; and since few paths are tried, finding none proves nothing.
+"""
 
 from dataclasses import dataclass
 
@@ -12,9 +17,13 @@ from cardproof.prove.kernel.abstraction.model import START, Model, Stretch
 from cardproof.prove.kernel.invariants_and_rankings import Limit, within
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import IncrementalSolver
+from cardproof.prove.trace import log
 
+# Paths multiply at each head, and annealing is better at long games.
 _MOST_STRETCHES = 8
+# A shuffle takes a test for each card and place.
 _MOST_CARDS = 64
+# In Z3's measure of work: a few seconds for each path.
 _EFFORT = 10_000_000
 
 
@@ -29,6 +38,7 @@ def short_game(context: Context, limit: Limit) -> Record | None:
     """A game of a few stretches that, by the card model, takes the gauge beyond the limit."""
     program = context.program
     if program.cards > _MOST_CARDS:
+        log.info("    gave up: the pack has over %d cards", _MOST_CARDS)
         return None
     model = Model(program)
     pending = [[model.stretch(START)]]

@@ -14,10 +14,16 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.invariants_and_rankings import Lemma
 from cardproof.prove.search.invariants.features import Feature, Features
 from cardproof.prove.search.invariants.generator import Generator
+from cardproof.prove.search.names import Names
 from cardproof.prove.search.random_play import Samples
 from cardproof.prove.search.vectorized import Array
 
+# So many laps of a loop are enough to tell which sums it conserves.
 _LAPS = 150
+# Widening tries so many numbers of the rules, then bounds of its own. Each widen is `_GROWTH` times the last.
+_THRESHOLDS, _GROWTH = 3, 4
+# Keeps a bound near zero from creeping.
+_LEAST_STRIDE = 8
 
 
 class OutOfTime(Exception):
@@ -28,7 +34,7 @@ class Context:
     def __init__(self, model: Model, lemmas: list[Lemma]) -> None:
         self.model, self.program, self.lemmas = model, model.program, lemmas
         self.samples = Samples(model.program)
-        self.features = Features(model)
+        self.features, self.names = Features(model), Names(model.program)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
         self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
@@ -37,12 +43,12 @@ class Context:
         if time.monotonic() > self.deadline:
             raise OutOfTime
 
-    def jump(self, value: int, number: int) -> int:
-        """A bound at or above `value`, further off for each `number` from 1: first numbers in the rules."""
+    def widen(self, value: int, number: int) -> int:
+        """Widening with thresholds: a bound at or above `value`, further off for each `number` from 1."""
         further = self._constants[bisect_left(self._constants, value) :]
-        if further and number < 4:
-            return further[min(len(further) - 1, 4 ** (number - 1) - 1)]
-        return int(value + (abs(value) + 8) * 4**number)
+        if further and number <= _THRESHOLDS:
+            return further[min(len(further) - 1, _GROWTH ** (number - 1) - 1)]
+        return int(value + (abs(value) + _LEAST_STRIDE) * _GROWTH**number)
 
     def known_at(self, head: int) -> list[Expr]:
         return [e for lemma in self.lemmas for e in lemma.invariant.get(head, ())]

@@ -7,31 +7,36 @@ from dataclasses import replace
 from cardproof.engine.record import Record
 from cardproof.ir.effort import Exhausted, limited
 from cardproof.ir.expr import INFINITY
+from cardproof.prove.claims import ABOUT_FAULTS
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.evidence import Sighting
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.results import STORED_GAME
+from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
 from cardproof.prove.search.bmc import short_game
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import MOST_WRITING
 from cardproof.prove.search.ledger import Ledger
-from cardproof.prove.search.random_play import RANDOM_PLAY
+from cardproof.prove.trace import log
 
-_PAUSES_PER_CLAIM = 2_500
-_MOST_PAUSES = 16_000
+# Random play is counted in pauses of the machine. Each claim earns some, and so do the two about faults.
+_PAUSES_PER_CLAIM, _MOST_PAUSES = 2_500, 16_000
+# A claim that outlasts the easy searches gets this many times the most.
+_SECOND_HELPING = 3
+# Each head needs samples of its own, so a game with more heads than this plays longer.
+_USUAL_HEADS = 6
 
 
 class GameSearches:
     def __init__(self, context: Context, ledger: Ledger, claims: int, effort: float) -> None:
         self._context, self._program, self._samples = context, context.program, context.samples
         self._ledger, self._games, self._effort = ledger, ledger.evidence.games, effort
-        self._scale = effort * max(len(context.model.sources) / 6, 1)
-        self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + 2), _MOST_PAUSES) * self._scale)
+        self._scale = effort * max(len(context.model.sources) / _USUAL_HEADS, 1)
+        self._pauses = int(min(_PAUSES_PER_CLAIM * (claims + len(ABOUT_FAULTS)), _MOST_PAUSES) * self._scale)
 
     def try_witnesses(self, prop: Property, witnesses: Sequence[Record]) -> None:
         for record in witnesses:
-            self._try(prop, shrink.fitted(self._program, record), STORED_GAME)
+            self._try(prop, shrink.fitted(self._program, record), Method.STORED_GAME)
 
     def play(self, prop: Property) -> None:
         self._samples.extend_to(self._pauses)
@@ -40,7 +45,7 @@ class GameSearches:
             self._keep(prop, Sighting(found.record(), found.value, found.method))
 
     def play_more(self, prop: Property) -> None:
-        self._pauses = int(3 * _MOST_PAUSES * self._scale)
+        self._pauses = int(_SECOND_HELPING * _MOST_PAUSES * self._scale)
         self.play(prop)
 
     def anneal(self, effort: float, prop: Property) -> None:
@@ -58,25 +63,25 @@ class GameSearches:
             starts = [known.record] if known and prop.is_extreme else []
             wanted = self._wanted(prop)
             record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts)
-        self._try(prop, record, "guided search")
+        self._try(prop, record, Method.ANNEALING)
 
     def bmc(self, prop: Property) -> None:
         wanted = self._wanted(prop)
         if prop.form != "ends" and wanted is not None:
             with suppress(Exhausted), limited(MOST_WRITING):
                 record = short_game(self._context, prop.limit(wanted - prop.sign))
-                self._try(prop, record, "solver search")
+                self._try(prop, record, Method.BMC)
 
     def shorten(self, prop: Property) -> None:
         key, direction = (prop.gauge, prop.purpose), (prop.gauge, prop.upward)
         sighting = self._games[key]
-        if sighting.method == STORED_GAME or prop.form == "ends":
+        if sighting.method == Method.STORED_GAME or prop.form == "ends":
             return
         record = sighting.record
-        if sighting.method == RANDOM_PLAY:
+        if sighting.method == Method.RANDOM_PLAY:
             self._samples.look_for_shorter(*direction, int(_PAUSES_PER_CLAIM * self._effort) // 2)
             shortest = self._samples.extremes.get(direction)
-            if shortest and (shortest.value, shortest.method) == (sighting.value, RANDOM_PLAY):
+            if shortest and (shortest.value, shortest.method) == (sighting.value, Method.RANDOM_PLAY):
                 record = shortest.record()
         record = shrink.shortened(self._program, record, *direction, sighting.value)
         self._games[key] = replace(sighting, record=record)
@@ -88,7 +93,7 @@ class GameSearches:
             return target if seen < prop.sign * target else target + prop.sign
         return None if reach == INFINITY else prop.sign * int(reach)
 
-    def _try(self, prop: Property, record: Record | None, method: str) -> None:
+    def _try(self, prop: Property, record: Record | None, method: Method) -> None:
         if record is None:
             return
         self._samples.follow(record, method)
@@ -102,4 +107,5 @@ class GameSearches:
 
     def _keep(self, prop: Property, sighting: Sighting) -> None:
         if prop.sign * sighting.value > self._ledger.seen(prop):
+            log.info("    found a game of %d moves, reading %d", len(sighting.record.moves), sighting.value)
             self._games[prop.gauge, prop.purpose] = sighting

@@ -1,4 +1,9 @@
-"""Decides which search to try next for a property, cheapest first."""
+"""A sequential portfolio: which search to try next for a property, cheapest first.
+
+Searches for a game and searches for a proof alternate, and feed each other: a game's positions are samples
+for invariant inference, and a proved bound tells annealing when to stop. Budgets count work, not seconds, so
+every run takes the same course. The order affects only what is found, never what the kernel accepts.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,15 +14,20 @@ from cardproof.prove.claims import ABOUT_FAULTS
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Strategy
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.proof_searches import ProofSearches
-from cardproof.prove.search.random_play import RANDOM_PLAY
 
 # The largest pack for which a proof may go card by card.
 _SMALL_PACK = 12
+# Efforts for annealing, in about seconds: for a mere warning; for a game that is not expected to exist;
+# a first try for one that is; to beat a record; for a claim that only a game can settle; the last resort.
+_GLANCE, _IN_CASE, _FIRST_TRY, _FURTHER, _IN_EARNEST, _LAST_RESORT = 0.3, 0.5, 1, 2, 4, 16
+# A warning is worth only a few queries about single cards.
+_BRIEF_FACES = replace(FACES, queries=60)
 
 # Its name in a report, and the search itself.
 Search = tuple[str, Callable[[Property], None]]
@@ -38,58 +48,51 @@ class Portfolio:
         return name, partial(self._proofs.infer, strategy)
 
     def _anneal(self, effort: float) -> Search:
-        return "guided search", partial(self.games.anneal, effort)
+        return Method.ANNEALING, partial(self.games.anneal, effort)
 
-    def _needs_game(self, property: Property, expectation: str) -> bool:
+    def _needs_game(self, prop: Property, expectation: str) -> bool:
         """Whether a game is a likelier way to settle it than a proof."""
-        if property.is_extreme:
-            return property.target is None or self.ledger.seen(property) < property.sign * property.target
-        return (property.form == "possible") == (expectation != "false")
+        if prop.is_extreme:
+            return prop.target is None or self.ledger.seen(prop) < prop.sign * prop.target
+        return (prop.form == "possible") == (expectation != "false")
 
-    def easy_searches(self, property: Property, expectation: str) -> list[Search]:
+    def easy_searches(self, prop: Property, expectation: str) -> list[Search]:
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
-        searches = [*map(self._infer, (HASTY, QUICK) if property.form == "ends" else (QUICK,))]
-        if self._needs_game(property, expectation):
+        searches = [*map(self._infer, (HASTY, QUICK) if prop.form == "ends" else (QUICK,))]
+        if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
-            searches.insert(property.is_extreme, self._anneal(1))
-        return [(RANDOM_PLAY, self.games.play), *searches]
+            searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
+        return [(Method.RANDOM_PLAY, self.games.play), *searches]
 
-    def hard_searches(self, property: Property, expectation: str) -> list[Search]:
-        play: Search = (RANDOM_PLAY, self.games.play_more)
-        unroll: Search = ("a solver search from the deal", self.games.bmc)
+    def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
+        play: Search = (Method.RANDOM_PLAY, self.games.play_more)
+        bmc: Search = ("a solver search from the deal", self.games.bmc)
         counting = [self._infer(THOROUGH), ("a walk of the counting model", self._proofs.reachability)]
         sums = self._infer(SUMS)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
-        if not self._needs_game(property, expectation):
-            is_lost_in_counts = property in self._proofs.cut_short and property.form != "ends"
-            usual = [play, self._anneal(0.5), *counting]
+        if not self._needs_game(prop, expectation):
+            is_lost_in_counts = prop in self._proofs.cut_short and prop.form != "ends"
+            usual = [play, self._anneal(_IN_CASE), *counting]
             # A step that counts cannot rule out often depends on what is printed on the cards.
-            return [
-                *([*usual, sums] if is_lost_in_counts else [sums, *usual]),
-                *cards,
-                self._anneal(16),
-                unroll,
-            ]
-        if property.is_extreme:
+            first = [*usual, sums] if is_lost_in_counts else [sums, *usual]
+            return [*first, *cards, self._anneal(_LAST_RESORT), bmc]
+        if prop.is_extreme:
             # A game already found may be the furthest there is.
-            return [play, self._anneal(2), *counting, sums, *cards, self._anneal(16), unroll]
-        return [play, self._anneal(4), unroll, self._anneal(16), *counting, sums, *cards]
+            return [play, self._anneal(_FURTHER), *counting, sums, *cards, self._anneal(_LAST_RESORT), bmc]
+        return [play, self._anneal(_IN_EARNEST), bmc, self._anneal(_LAST_RESORT), *counting, sums, *cards]
 
     def brief_searches(self) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""
-        closely = self._infer(replace(FACES, queries=60))
-        return [(RANDOM_PLAY, self.games.play), self._infer(QUICK), self._anneal(0.3), closely]
+        closely = self._infer(_BRIEF_FACES)
+        return [(Method.RANDOM_PLAY, self.games.play), self._infer(QUICK), self._anneal(_GLANCE), closely]
 
-    def finish(self, property: Property) -> None:
+    def finish(self, prop: Property) -> None:
         """Shortens the game to be told of a settled claim, or sees that its proof is about something."""
-        seen = self.ledger.seen(property)
+        seen = self.ledger.seen(prop)
         if seen > -INFINITY:
-            if (
-                property.verdict(seen, self.ledger.reach(property)) == "refuted"
-                and property.form != "possible"
-            ):
-                self.games.shorten(property)
-        elif property.form not in ("ends", *ABOUT_FAULTS):
-            self._proofs.show_unreached(property)
-            if self.ledger.reach(property) > -INFINITY:
-                self.games.anneal(0.5, property)
+            if prop.verdict(seen, self.ledger.reach(prop)) == "refuted" and prop.form != "possible":
+                self.games.shorten(prop)
+        elif prop.form not in ("ends", *ABOUT_FAULTS):
+            self._proofs.show_unreached(prop)
+            if self.ledger.reach(prop) > -INFINITY:
+                self.games.anneal(_IN_CASE, prop)

@@ -9,6 +9,7 @@ from cardproof.ir.expr import INFINITY
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, is_valid, probe_tests
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import IncrementalSolver
 from cardproof.prove.search.invariants.abstract_reachability import reachable_states
@@ -16,10 +17,16 @@ from cardproof.prove.search.invariants.cegis import Cegis, GaveUp
 from cardproof.prove.search.invariants.strategies import QUICK, Strategy
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.ranking import find_ranking
+from cardproof.prove.trace import log
 
 # A limit that a step breaks follows the solver this often, and then jumps ahead of it as often again.
 _LOOSENINGS = 6
+# A claim whose probes differ in more ways than this hangs on its place, and will not hold just anywhere.
 _MOST_WORDINGS = 4
+# A strategy's queries are for this many heads. However low the effort, it keeps this share of them.
+_USUAL_HEADS, _LEAST_SHARE = 4, 0.25
+# Queries that carry a list of states are this much harder.
+_WITH_STATES = 10
 
 
 class ProofSearches:
@@ -28,71 +35,76 @@ class ProofSearches:
     def __init__(self, context: Context, ledger: Ledger, effort: float, is_careful: bool) -> None:
         self._is_careful = is_careful
         self._context, self._ledger, self._lemmas = context, ledger, ledger.evidence.lemmas
-        self._scale = max(len(context.model.sources) / 4, 1) * min(max(effort, 0.25), 1)
+        self._scale = max(len(context.model.sources) / _USUAL_HEADS, 1) * min(max(effort, _LEAST_SHARE), 1)
         # Properties on which quick guessing ran out of work, rather than met a step it could not rule out.
         self.cut_short: set[Property] = set()
 
-    def infer(self, strategy: Strategy, property: Property) -> None:
-        cegis = self._cegis(property, strategy)
+    def infer(self, strategy: Strategy, prop: Property) -> None:
+        cegis = self._cegis(prop, strategy)
         try:
-            if property.form == "ends":
-                self._file(find_ranking(self._context, cegis, property.step, strategy.rankings))
-            elif goal := self._goal(property):
+            if prop.form == "ends":
+                self._file(find_ranking(self._context, cegis, prop.step, strategy.rankings))
+            elif goal := self._goal(prop):
                 free = self._for_any_position(goal, cegis.detail) if strategy is QUICK else None
                 if not self._file(free):
-                    self._file(self._bound(property, cegis, goal))
-        except (GaveUp, Exhausted):
+                    self._file(self._bound(prop, cegis, goal))
+        except (GaveUp, Exhausted) as cause:
+            log.info("    gave up: %s", cause if isinstance(cause, GaveUp) else "a query grew too large")
             is_cut_short = True
         else:
             is_cut_short = cegis.has_struggled
         if is_cut_short and strategy is QUICK:
-            self.cut_short.add(property)
+            self.cut_short.add(prop)
 
-    def reachability(self, property: Property) -> None:
-        is_needed = property.form != "ends" and self._goal(property)
-        invariant = reachable_states(self._context, property.gauge) if is_needed else None
-        if invariant is None or not self._file(Lemma(Detail.SIZES, invariant, (), "walk")):
+    def reachability(self, prop: Property) -> None:
+        is_needed = prop.form != "ends" and self._goal(prop)
+        invariant = reachable_states(self._context, prop.gauge) if is_needed else None
+        if invariant is None or not self._file(Lemma(Detail.SIZES, invariant, (), Method.REACHABILITY)):
             return
-        before = self._ledger.reach(property)
+        before = self._ledger.reach(prop)
         try:
-            self.infer(replace(QUICK, effort=10 * QUICK.effort), property)
+            self.infer(replace(QUICK, effort=_WITH_STATES * QUICK.effort), prop)
         finally:
             # Every later proof would have to carry the invariant, so it stays only if it was of use.
-            if self._ledger.reach(property) < before:
-                self._lemmas[-1] = replace(self._lemmas[-1], method="walk")
+            if self._ledger.reach(prop) < before:
+                self._lemmas[-1] = replace(self._lemmas[-1], method=Method.REACHABILITY)
             else:
                 self._lemmas.pop()
 
-    def show_unreached(self, property: Property) -> None:
+    def show_unreached(self, prop: Property) -> None:
         with suppress(GaveUp, Exhausted):
-            outcome = self._cegis(property, QUICK).prove(Limit(property.gauge, 1, 0))
+            outcome = self._cegis(prop, QUICK).prove(Limit(prop.gauge, 1, 0))
             self._file(outcome if isinstance(outcome, Lemma) else None)
 
-    def _goal(self, property: Property) -> Limit | None:
+    def _goal(self, prop: Property) -> Limit | None:
         """The limit most worth proving, unless it is proved already."""
-        if not property.is_extreme:
-            return property.limit(int(not property.upward))
-        sign, target, reach = property.sign, property.target, self._ledger.reach(property)
-        end = self._ledger.seen(property) if target is None else sign * target - (reach <= sign * target)
-        return property.limit(sign * int(end)) if -INFINITY < end < reach else None
+        if not prop.is_extreme:
+            return prop.limit(int(not prop.upward))
+        sign, target, reach = prop.sign, prop.target, self._ledger.reach(prop)
+        end = self._ledger.seen(prop) if target is None else sign * target
+        if target is not None and reach <= end:
+            # The stated value is a bound already. If it is never met either, the claim is refuted.
+            end -= 1
+        return prop.limit(sign * int(end)) if -INFINITY < end < reach else None
 
-    def _cegis(self, property: Property, strategy: Strategy) -> Cegis:
-        if strategy.detail is Detail.COUNTS and not self._context.features.is_about_sums(property.gauge):
+    def _cegis(self, prop: Property, strategy: Strategy) -> Cegis:
+        if strategy.detail is Detail.COUNTS and not self._context.features.is_about_sums(prop.gauge):
             strategy = replace(strategy, detail=Detail.SIZES)
         queries = int(strategy.queries * self._scale)
-        return Cegis(self._context, property.gauge, replace(strategy, queries=queries))
+        log.info("    up to %d queries, at the detail of %s", queries, strategy.detail.name.lower())
+        return Cegis(self._context, prop.gauge, replace(strategy, queries=queries))
 
-    def _bound(self, property: Property, cegis: Cegis, goal: Limit) -> Lemma | None:
+    def _bound(self, prop: Property, cegis: Cegis, goal: Limit) -> Lemma | None:
         """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""
         for tries in range(2 * _LOOSENINGS):
             outcome = cegis.prove(goal)
             if isinstance(outcome, Lemma):
                 return outcome
-            end = property.sign * outcome.after[0]
-            end = end if tries < _LOOSENINGS else self._context.jump(end, tries + 1 - _LOOSENINGS)
-            if not property.is_extreme or end >= self._ledger.reach(property):
+            end = prop.sign * outcome.after[0]
+            end = end if tries < _LOOSENINGS else self._context.widen(end, tries + 1 - _LOOSENINGS)
+            if not prop.is_extreme or end >= self._ledger.reach(prop):
                 break
-            goal = property.limit(property.sign * end)
+            goal = prop.limit(prop.sign * end)
         return None
 
     def _for_any_position(self, goal: Limit, detail: Detail) -> Lemma | None:
@@ -106,13 +118,12 @@ class ProofSearches:
             failure is b.FALSE
             or IncrementalSolver(model.room.facts, detail, [failure]).check([], QUICK.effort) == "unsat"
         ):
-            return Lemma(detail, {}, (replace(goal, anywhere=True),), "arithmetic")
+            return Lemma(detail, {}, (replace(goal, anywhere=True),), Method.ARITHMETIC)
         return None
 
     def _file(self, lemma: Lemma | None) -> bool:
         if lemma is None or (self._is_careful and not is_valid(self._context.model, self._lemmas, lemma)):
             return False
-        if lemma.detail > Detail.SUMS:
-            lemma = replace(lemma, method=f"{lemma.method}, card model")
+        log.info("    proved a lemma (%s)", lemma.method)
         self._lemmas.append(lemma)
         return True

@@ -1,10 +1,16 @@
-"""Plays random games: they refute most false claims at once, and show the searches what is typical."""
+"""Random simulation: it refutes most false claims at once, and samples the reachable states.
+
+Games take turns among four styles, two of them skewed as in swarm testing, since uniform play seldom reaches
+a game's corners. Each head keeps a uniform reservoir sample of the steps that led to it. Every sample is from
+a real game, so a candidate that fails on one is no invariant, and no solver need be asked.
+"""
 
 import random
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -12,13 +18,26 @@ from typing import NamedTuple
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.ir import program as ir
-from cardproof.prove.results import STORED_GAME
+from cardproof.prove.results import Method
 from cardproof.syntax.diagnostics import CardproofError
 
-RANDOM_PLAY = "random play"
+# Every candidate is tested on all the samples at its head, so more of them slow inference down.
 _KEPT_PER_HEAD = 1_200
+# In heads passed. One endless game must not use up the budget.
 _LONGEST_GAME = 400
-_STYLES = 4
+# What setting up a game costs, in pauses.
+_SETTING_UP = 5
+# Likings are raised to this power, so that one action dominates; the floor keeps every move possible.
+_SKEW, _LEAST_LIKING = 4, 1e-6
+# The share of lopsided deals that give long suits, not high cards.
+_BY_SUIT = 0.4
+
+
+class _Style(Enum):
+    ADVISED = auto()
+    UNIFORM = auto()
+    BIASED = auto()
+    BIASED_AND_LOPSIDED = auto()
 
 
 class Step(NamedTuple):
@@ -34,11 +53,11 @@ class Extreme:
     value: int
     length: int
     record: Callable[[], Record]
-    method: str
+    method: Method
 
     def merit(self, sign: int) -> tuple[int, bool, int]:
         """A claim leans on another's stored game only if nothing else gets as far."""
-        return sign * self.value, self.method != STORED_GAME, -self.length
+        return sign * self.value, self.method != Method.STORED_GAME, -self.length
 
 
 class Samples:
@@ -51,12 +70,12 @@ class Samples:
         # For each gauge and direction, the furthest reading, in the shortest game that gave it.
         self.extremes: dict[tuple[int, bool], Extreme] = {}
         self._passes: dict[int, int] = defaultdict(int)
-        self._random, self._styles = random.Random(0), cycle(range(_STYLES))
+        self._random, self._styles = random.Random(0), cycle(_Style)
 
     def steps_to(self, head: int) -> list[Step]:
         return self._typical[head] + self._rare[head]
 
-    def follow(self, record: Record, method: str) -> None:
+    def follow(self, record: Record, method: Method) -> None:
         """Learns from a game found some other way. It shows corners that random games miss."""
         if record in self._followed:
             return
@@ -74,7 +93,9 @@ class Samples:
                 self._rare[position.at].append(Step(previous, position, self.games))
                 previous = position
 
-    def _note(self, gauge: int, value: int, length: int, record: Callable[[], Record], method: str) -> None:
+    def _note(
+        self, gauge: int, value: int, length: int, record: Callable[[], Record], method: Method
+    ) -> None:
         for upward, sign in ((True, 1), (False, -1)):
             known = self.extremes.get((gauge, upward))
             new = Extreme(value, length, record, method)
@@ -93,16 +114,17 @@ class Samples:
             spent += self._play(longest=self.extremes[gauge, upward].length)
 
     def _play(self, longest: int | None = None) -> int:
-        """Styles take turns: advised, uniform, and two lopsided ones that reach the corners of a game."""
-        style, pauses = next(self._styles), 5
+        """Returns the pauses spent."""
+        style, pauses = next(self._styles), _SETTING_UP
         shuffles: list[tuple[int, ...]] = []
         made: list[tuple[int, Move]] = []
-        choose = self._biased_chooser() if style >= 2 else lambda _, moves: self._random.choice(moves)
+        is_biased = style in (_Style.BIASED, _Style.BIASED_AND_LOPSIDED)
+        choose = self._biased_chooser() if is_biased else lambda _, moves: self._random.choice(moves)
         steps = 0
 
         def shuffle(pile: list[int]) -> list[int]:
             self._random.shuffle(pile)
-            shuffles.append(tuple(self._lopsided(pile) if style == 3 else pile))
+            shuffles.append(tuple(self._lopsided(pile) if style is _Style.BIASED_AND_LOPSIDED else pile))
             return list(shuffles[-1])
 
         def so_far(shuffled: int, moved: int) -> Record:
@@ -110,7 +132,7 @@ class Samples:
 
         def note(_node: int, gauge: int, value: int) -> None:
             self._note(
-                gauge, value, steps + len(made), partial(so_far, len(shuffles), len(made)), RANDOM_PLAY
+                gauge, value, steps + len(made), partial(so_far, len(shuffles), len(made)), Method.RANDOM_PLAY
             )
 
         machine = Machine(self.program, shuffle)
@@ -121,7 +143,7 @@ class Samples:
                 node = machine.run()
                 pauses += 1
                 if isinstance(node, ir.Choose):
-                    moves = machine.moves(advised=style == 0)
+                    moves = machine.moves(advised=style is _Style.ADVISED)
                     if moves:
                         made.append((machine.at, choose(machine, moves)))
                     machine.choose(made[-1][1] if moves else None)
@@ -145,7 +167,9 @@ class Samples:
 
     def _biased_chooser(self) -> Callable[[Machine, list[Move]], Move]:
         """Each player has a liking for each action, for the whole game."""
-        likings: dict[tuple[int, str], float] = defaultdict(lambda: self._random.random() ** 4 + 1e-6)
+        likings: dict[tuple[int, str], float] = defaultdict(
+            lambda: self._random.random() ** _SKEW + _LEAST_LIKING
+        )
 
         def choose(machine: Machine, moves: list[Move]) -> Move:
             if moves[0][0] == moves[-1][0]:
@@ -162,7 +186,7 @@ class Samples:
         luck = [chance.random() for _ in range(self.program.players)]
         noise = chance.random() / 2
         places = sorted(range(len(pile)), key=lambda place: luck[place % len(luck)] + noise * chance.random())
-        by_suit = chance.random() < 0.4
+        by_suit = chance.random() < _BY_SUIT
         ranked = sorted(pile, key=lambda card: (faces[card].suit or 0) if by_suit else card)
         return [card for _, card in sorted(zip(places, ranked, strict=True))]
 

@@ -1,5 +1,12 @@
-"""Finds a lexicographic ranking: quantities that fall, in turn, along every way round the loops."""
+"""Proves termination with a lexicographic ranking function, learned from sampled steps.
 
+The steps form a graph over the loop heads. For each strongly connected component, find a linear term that
+no step raises and some step lowers; drop those steps, and rank what is left. CEGIS then checks the tuple and
+infers the invariants it needs, or gives a step against it, which joins the samples. Every ranking tried fits
+all the steps known, so none comes twice. Each rank has a floor, so the order is well founded.
+"""
+
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -10,12 +17,17 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.invariants_and_rankings import FLOOR, Lemma, Ranking, heads_inside
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.invariants.candidate import Rows
 from cardproof.prove.search.invariants.cegis import Cegis
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
+from cardproof.prove.trace import log
 
+# Each candidate term is worked out for every step. The solver supplies the rare ones.
 _STEPS_PER_HEAD = 300
+# The solver's steps against a rank without a bound start just below the floor, so the margin is kept clear.
+_NEAR_FLOOR = FLOOR + 1_000
 
 
 def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemma | None:
@@ -25,13 +37,18 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
     for _ in range(rounds):
         ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
         if ranks is None:
+            log.info("    gave up: no term falls on every cycle of the %d steps known", len(steps.ways))
             return None
         length = max(map(len, ranks.values()), default=0)
         padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
+        if log.isEnabledFor(logging.DEBUG):
+            for head, rank in padded.items():
+                log.debug("    rank at %s: %s", context.names.place(head), context.names.terms(rank))
         outcome = cegis.prove(Ranking(step, padded), steps.leaves)
         if isinstance(outcome, Lemma):
-            return Lemma(outcome.detail, outcome.invariant, outcome.goals, "ranking function")
+            return Lemma(outcome.detail, outcome.invariant, outcome.goals, Method.RANKING)
         steps.add([(outcome.source, outcome.at)], np.array([outcome.before]), np.array([outcome.after]))
+    log.info("    gave up: %d rankings were refuted", rounds)
     return None
 
 
@@ -66,10 +83,8 @@ class _Steps:
 
     def add(self, ways: list[tuple[int, int]], before: Array, after: Array) -> None:
         self.ways = np.vstack([self.ways, ways])
-        self._before, self._after = (
-            np.vstack([self._before, self._rows(before)]),
-            np.vstack([self._after, self._rows(after)]),
-        )
+        self._before = np.vstack([self._before, self._rows(before)])
+        self._after = np.vstack([self._after, self._rows(after)])
 
     def _rows(self, values: Array) -> Array:
         known = {leaf: values[:, index] for index, leaf in enumerate(self.leaves)}
@@ -108,7 +123,7 @@ class _Steps:
             change = change + np.array(
                 [offsets[target] - offsets[source] for source, target in ways.tolist()]
             )
-            falls = (change < 0) & (start > FLOOR + 1_000)
+            falls = (change < 0) & (start > _NEAR_FLOOR)
             # A quantity seen below the floor has no bound that the candidates could give.
             scores = np.where(
                 (change <= 0).all(axis=0) & (falls == (change < 0)).all(axis=0), falls.sum(axis=0), 0

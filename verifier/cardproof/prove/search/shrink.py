@@ -1,4 +1,8 @@
-"""Reworks games: fits a stored one to changed rules, and cuts needless moves from a counterexample."""
+"""Shrinks a counterexample as delta debugging does, and fits a stored game to changed rules.
+
+Runs of moves are cut out, the longest first, and a cut is kept only if the game still replays and reaches
+the same reading. So the record is a counterexample at every moment, and the budget may end the work anywhere.
+"""
 
 from collections.abc import Iterator
 
@@ -10,7 +14,10 @@ from cardproof.ir import program as ir
 from cardproof.prove.kernel.games import extreme_reading
 from cardproof.syntax.diagnostics import CardproofError
 
-_MOVES_REPLAYED = 6_000
+# The budget, a fraction of a second; and what starting a replay costs, in moves.
+_MOVES_REPLAYED, _SETTING_UP = 6_000, 10
+# A whole round of turns, or two, can often go where a single move cannot.
+_RUNS = (8, 4, 3, 2, 1)
 
 
 class _NoShuffleLeft(Exception):
@@ -52,7 +59,7 @@ def shortened(program: ir.Program, record: Record, gauge: int, upward: bool, val
     while is_shrinking:
         is_shrinking = False
         for attempt in _cuts(record):
-            budget -= len(attempt.moves) + 10
+            budget -= len(attempt.moves) + _SETTING_UP
             if budget < 0:
                 return record
             reading = extreme_reading(program, attempt, gauge, upward, value)
@@ -64,6 +71,6 @@ def shortened(program: ir.Program, record: Record, gauge: int, upward: bool, val
 
 def _cuts(record: Record) -> Iterator[Record]:
     moves = record.moves
-    for length in (8, 4, 3, 2, 1):
+    for length in _RUNS:
         for start in range(len(moves) - length + 1):
             yield Record(record.shuffles, moves[:start] + moves[start + length :])

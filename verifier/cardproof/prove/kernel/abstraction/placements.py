@@ -316,7 +316,7 @@ def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
 
 
 def _terms(e: Expr) -> int:
-    return len(e.args) + bool(e.data[0]) if e.op is Op.LINEAR else 1
+    return len(e.args) + (1 if e.data[0] else 0) if e.op is Op.LINEAR else 1
 
 
 class Shuffled(Placement):

@@ -1,4 +1,10 @@
-"""Hunts down rare games. It knows no game, and what it finds is played again by the interpreter."""
+"""Falsification by simulated annealing, for games too rare for random play and too long for a solver.
+
+A plan (`plans`) fixes every shuffle and move. Its game is played (`trials`) and scored (`fitness`) by the
+gauge's reading, or else by approach level and branch distance, as in search-based testing. A population of
+plans is annealed (`annealer`), with restarts of growing length (`restarts`). Every plan gives a legal game,
+so no change needs repair, and the best is played again by the interpreter (`witnesses`).
+"""
 
 from cardproof.prove.search.annealing.restarts import climb, find_loop
 

@@ -1,4 +1,4 @@
-"""Improves a population of plans by small changes, at first putting up with some that make things worse."""
+"""Population annealing: Metropolis steps on each plan, and now and then the best replace the worst."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,14 @@ from cardproof.prove.search.annealing.trials import (
 
 # What numpy costs in each generation, in units of work.
 _OVERHEAD = 70_000
-_SURVEY_EVERY = 16
+# In generations: how often the task is fitted to the plans, and how often the usual loss is measured.
+_SURVEY_EVERY, _MEASURE_EVERY = 16, 4
+# The weight of one such measurement, which is noisy.
+_SMOOTHING = 0.1
+# A selection replaces one plan in so many: more would leave the population all alike.
+_CULLED = 8
+# Steps and choices beyond what the better plans use, so that they have room to grow.
+_SPARE_STEPS, _SPARE_CHOICES = 32, 8
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class Annealer:
             if generation % _SURVEY_EVERY == 0:
                 chapters, choices = self._survey()
             heat = schedule.hot * (schedule.cold / schedule.hot) ** progress
-            self._breed(chapters, choices, heat, is_measured=generation % 4 == 0)
+            self._breed(chapters, choices, heat, is_measured=generation % _MEASURE_EVERY == 0)
 
     def _play(self) -> Report:
         report = self._trials.play(self.task)
@@ -98,7 +105,7 @@ class Annealer:
         report = self._play()
         loss = self.report[FITNESS] - np.maximum(report[FITNESS], WORST + 1)
         if is_measured and len(losses := np.sort(loss[(loss > 0) & (loss < -UNREACHED // 2)])):
-            self._usual_loss *= (float(losses[len(losses) // 2]) / self._usual_loss) ** 0.1
+            self._usual_loss *= (float(losses[len(losses) // 2]) / self._usual_loss) ** _SMOOTHING
         is_kept = loss <= self._random.exponential(heat * self._usual_loss, len(plans))
         plans[rows, change.columns] = np.where(is_kept[:, None], change.values, before)
         self.report = np.where(is_kept, report, self.report)
@@ -109,7 +116,7 @@ class Annealer:
 
     def _select(self) -> None:
         plans, report, ranked = self._trials.plans, self.report, self._ranked()
-        worst, best = ranked[: len(plans) // 8], ranked[-(len(plans) // 8) :]
+        worst, best = ranked[: len(plans) // _CULLED], ranked[-(len(plans) // _CULLED) :]
         plans[worst], report[:, worst] = plans[best], report[:, best]
 
     def _survey(self) -> tuple[int, int]:
@@ -117,6 +124,8 @@ class Annealer:
         reach = self.report[:, self._ranked()[len(self._trials.plans) // 2 :]].max(axis=1)
         if reach[FITNESS] > UNREACHED:
             # Play long after the best readings is seldom worth its cost.
-            self.task = replace(self.task, steps=min(MAX_STEPS, 2 * int(reach[STEPS]) + 32))
+            self.task = replace(self.task, steps=min(MAX_STEPS, 2 * int(reach[STEPS]) + _SPARE_STEPS))
         chapters = min(max(1, int(reach[SHUFFLES])), self.task.chapters)
-        return chapters, 0 if self.task.aim == REPEAT else 8 + int(reach[CHOICES]) * min(chapters, 2)
+        return chapters, 0 if self.task.aim == REPEAT else _SPARE_CHOICES + int(reach[CHOICES]) * min(
+            chapters, 2
+        )

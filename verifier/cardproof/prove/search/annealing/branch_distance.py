@@ -5,6 +5,7 @@ from functools import reduce
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
 
+# Distances are capped, so that sums of them stay within one approach level.
 FAR = 1 << 20
 _CONDITIONS = (Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR)
 

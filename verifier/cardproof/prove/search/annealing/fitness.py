@@ -14,6 +14,7 @@ from cardproof.syntax import limits
 
 # A fitness from here down says only how near a game came to the claim's place.
 UNREACHED = -(limits.LARGEST_NUMBER // 2)
+# The approach level outweighs any branch distance. Forks further off than these say little.
 _PER_FORK = 1 << 32
 _MOST_FORKS = 4
 

@@ -19,6 +19,7 @@ from cardproof.prove.search.annealing.fitness import UNREACHED, Guide, Measure
 from cardproof.prove.search.annealing.plans import Genes
 from cardproof.prove.search.annealing.trials import Report, Task
 
+# Plans in a batch: enough that the call from Python costs little beside the games.
 POPULATION = 64
 # With the limit on steps, this brings every batch back to Python within about a second.
 _MOST_WORK = 15_000_000
@@ -53,7 +54,7 @@ class SteeredGames(GameWriter):
             for place in (self._shuffles, self._choices, self._readings, self._watch.quiet):
                 f.set(place, 0)
             for row in trials.ROWS:
-                f.set(self._best, trials.WORST * (row == trials.FITNESS), row)
+                f.set(self._best, trials.WORST if row == trials.FITNESS else 0, row)
             f.call(play)
             f.set(self._best, f.get(self.state.work) + trials.GAME_WORK, trials.WORK)
             for row in trials.ROWS:
@@ -117,7 +118,7 @@ class SteeredGames(GameWriter):
         state, head = self.state, self._watch.heads.index(at)
         state.spend(f, trials.HEAD_WORK)
         f.give_if(f.increase(state.steps) > f.get(state.step_limit), Exit.STOPPED)
-        streak = (f.get(self._watch.quiet) + 1) * f.get(self.is_inside, head)
+        streak = f.select(f.get(self.is_inside, head) > 0, f.get(self._watch.quiet) + 1, 0)
         f.set(self._watch.quiet, streak)
         with f.when(streak), f.when(self._watch.has_returned(f, head)):
             self.note(state, f, f.get(state.steps) * -1)

@@ -20,6 +20,20 @@ SCRIPT = 128
 BIAS_WEIGHT = 4
 INDIFFERENT = GENE_VALUES // 2
 
+# Shares of fresh plans in which the likings decide between actions, and in which seats play alike.
+_BY_LIKING, _ALIKE = 0.4, 0.7
+# A draw from 0 to 1 picks the first kind of change that it is below; the rest change a script.
+# The deal matters most, so half of all changes go to it.
+_CARDS_ONLY, _CARDS_AND_LIKINGS, _LIKING_THROUGHOUT, _LIKING, _HABIT = 0.2, 0.5, 0.58, 0.75, 0.85
+# The share of changes to a script that hand the choice back to the likings.
+_UNSCRIPTED = 0.4
+# Likewise for the deal: a swap, three cards, or else a run, which shifts who is dealt what.
+_SWAP, _THREE_CARDS = 0.6, 0.75
+# A smaller pack has no room for runs, and a longer run is as good as a fresh shuffle.
+_PACK_FOR_RUNS, _LONGEST_RUN = 8, 40
+# Genes are drawn from this far beyond each end, then clipped: "always" and "never" are common strategies.
+_OVERSHOOT = 0.125
+
 Plans = NDArray[np.uint16]
 Columns = NDArray[np.int64]
 
@@ -49,9 +63,8 @@ class Genes:
         """A plan without a memory has one chapter and no script, so it does again what it did before."""
         size = len(plans)
         habits, shared = (self._extremes(random, (size, 2, n, len(self.actions))) for n in (self.players, 1))
-        # At some tables the likings decide between actions. At most, all seats or all but one play alike.
-        shared[random.random(size) < 0.4, 0] //= 2 * BIAS_WEIGHT
-        is_alike = (random.random((size, 1, 1, 1)) < 0.7) & (
+        shared[random.random(size) < _BY_LIKING, 0] //= 2 * BIAS_WEIGHT
+        is_alike = (random.random((size, 1, 1, 1)) < _ALIKE) & (
             np.arange(self.players)[:, None] != random.integers(2 * self.players, size=(size, 1, 1, 1))
         )
         habits = np.where(is_alike, shared, habits)
@@ -75,12 +88,12 @@ class Genes:
         def anywhere(first: int | Columns, count: int) -> Columns:
             return first + (random.random((size, 1)) * count).astype(np.int64)
 
-        if not self.actions or kind < 0.5:
+        if not self.actions or kind < _CARDS_AND_LIKINGS:
             places, shift = self._cycle(random, size)
             rows, turn = np.arange(size)[:, None], np.arange(shift, shift + places.shape[1]) % places.shape[1]
             columns = chapter + self.order + places
             cards = plans[rows, columns]
-            if not self.actions or kind < 0.2:
+            if not self.actions or kind < _CARDS_ONLY:
                 return Change(columns, cards[:, turn])
             # Each card takes over the liking of the one it replaces, and so is played at the same moment.
             likings = chapter + self.liking + cards
@@ -88,27 +101,27 @@ class Genes:
                 np.hstack([columns, likings[:, turn]]), np.hstack([cards[:, turn], plans[rows, likings]])
             )
         values = self._extremes(random, (size, 1))
-        if kind < 0.58 and chapters > 1:
+        if kind < _LIKING_THROUGHOUT and chapters > 1:
             return Change(anywhere(self.liking, self.cards) + np.arange(chapters) * self.chapter, values)
-        if kind < 0.75 or (kind >= 0.85 and not choices):
+        if kind < _LIKING or (kind >= _HABIT and not choices):
             return Change(anywhere(chapter + self.liking, self.cards), values)
-        if kind < 0.85:
+        if kind < _HABIT:
             return Change(anywhere(self.bias, self.order), values)
-        values[random.random(size) < 0.4] = 0
+        values[random.random(size) < _UNSCRIPTED] = 0
         return Change(anywhere(chapter + self.script, min(choices, SCRIPT)), values)
 
     def _cycle(self, random: np.random.Generator, size: int) -> tuple[Columns, int]:
         """Different places in the deck, and how far to rotate their cards: mostly a swap of two."""
         cards, kind = self.cards, random.random()
         first = (random.random((size, 1)) * cards).astype(np.int64)
-        if kind < 0.75 or cards < 8:
-            length, shift = min(cards, 2 if kind < 0.6 else 3), 1
+        if kind < _THREE_CARDS or cards < _PACK_FOR_RUNS:
+            length, shift = min(cards, 2 if kind < _SWAP else 3), 1
             strides = 1 + (random.random((size, 1)) * ((cards - 1) // max(1, length - 1))).astype(np.int64)
             return (first + strides * np.arange(length)) % cards, shift
-        length = int(random.integers(3, min(cards, 40)))
+        length = int(random.integers(3, min(cards, _LONGEST_RUN)))
         return (first + np.arange(length)) % cards, int(random.integers(1, length))
 
     def _extremes(self, random: np.random.Generator, shape: tuple[int, ...]) -> Plans:
         """Random genes, of which a tenth are the least there is and a tenth the greatest."""
-        spread = (random.random(shape) * 1.25 - 0.125) * GENE_VALUES
+        spread = (random.random(shape) * (1 + 2 * _OVERSHOOT) - _OVERSHOOT) * GENE_VALUES
         return np.minimum(np.maximum(spread, 1), GENE_VALUES - 1).astype(np.uint16)

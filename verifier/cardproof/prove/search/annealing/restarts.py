@@ -33,12 +33,18 @@ _FIRST_ROUND = _SECOND // 20
 # A population settles within about so many generations, and then seldom gets further.
 # Rounds double until they are that long. From there on fresh starts are worth more than length.
 _SETTLED, _SLOW_GROWTH = 600, 1.25
+# Enough heads for a match. It doubles while the claim's place is not reached.
 _FIRST_STEPS = 2_000
+# The best annealer gets this many times the work of each other one.
 _LEADERS_SHARE = 6
+# The interpreter can afford only a few plans.
 _SLOW_POPULATION = 8
-_LOOP_HORIZONS = (128, 1_024, 8_192, 65_536)
-_GUESSED_STEP_WORK = 5_000
+# Short cycles are cheap to find and to read, so several lengths of game are tried, at a cost for each step.
+_LOOP_HORIZONS, _GUESSED_STEP_WORK = (128, 1_024, 8_192, 65_536), 5_000
+# The most that is spent on making a cycle come sooner.
 _SHORTENING = _SECOND // 4
+# Games are also cut off after one deal, and after a few. A cut is kept if it costs under this share.
+_DEALS, _WORTH_CUTTING = (1, 4), 0.7
 
 
 @lru_cache(maxsize=8)
@@ -108,7 +114,7 @@ def _contenders(factory: _Factory, starts: list[Plans], goal: int, seed: int) ->
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
     tasks = [Task(aim, _FIRST_STEPS) for aim in range(factory.aims)]
     if len(tasks) == 1:
-        tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in (1, 4)), *tasks]
+        tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in _DEALS), *tasks]
     annealers: list[Annealer] = []
     for task in tasks:
         # With one seed all start from the same plans, so a limit that cuts nothing short shows in the work.
@@ -121,7 +127,7 @@ def _contenders(factory: _Factory, starts: list[Plans], goal: int, seed: int) ->
     kept = [annealers.pop()]
     for annealer in sorted(annealers, key=lambda annealer: -annealer.work):
         fitness, cost = annealer.report[FITNESS], annealer.report[WORK].sum()
-        if fitness.min() < fitness.max() and cost < 0.7 * kept[0].report[WORK].sum():
+        if fitness.min() < fitness.max() and cost < _WORTH_CUTTING * kept[0].report[WORK].sum():
             kept.insert(0, annealer)
     return kept
 

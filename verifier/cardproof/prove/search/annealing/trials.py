@@ -26,6 +26,7 @@ REPEAT = -1
 FITNESS, STEPS, SHUFFLES, CHOICES, WORK = ROWS = range(5)
 # Work is counted in units of about a nanosecond of native code.
 GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 200, 55, 115, 5
+# How much slower the interpreter is.
 _SLOWDOWN = 250
 
 Report = NDArray[np.int64]
@@ -152,7 +153,8 @@ class InterpretedTrials:
                 game.machine.lows[aim] = INFINITY
                 if fitness > best[FITNESS]:
                     best[:] = min(fitness, UNLIMITED), game.steps, len(game.shuffles), game.choices
-                readings += fitness > UNREACHED
+                if fitness > UNREACHED:
+                    readings += 1
                 if readings == task.readings:
                     raise CutShort
 

@@ -1,4 +1,10 @@
-"""Walks a small slice of the counting model position by position. The positions found are the invariant."""
+"""Abstract reachability: lists every state of a small slice of the model. The list is the invariant.
+
+The slice is the gauge's cone of influence, less the quantities whose next value cannot be told. From the
+start, each transition is applied to the states found, with every value of its small unknowns and both
+outcomes of each test that reads outside the slice, until a fixpoint. That set includes the start and is
+closed under an over-approximation of the transitions, so it is inductive. It becomes a decision diagram.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,17 +18,23 @@ from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.model import START, Visit
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
+from cardproof.prove.trace import log
 
+# A longer list is too much for the solver to check.
 _MOST_POSITIONS = 30_000
+# Each state is stepped with every combination of a transition's unknowns.
 _MOST_CHOICES = 4_096
+# An unknown with a wider range than a hand's size is not gone through.
 _MOST_VALUES = 17
-_MOST_WORK = 400_000_000
+# In operations on array elements, about a second; and what a call to numpy costs in that measure.
+_MOST_WORK, _CALL_WORK = 400_000_000, 2_000
+# Rows worked out at once, which bounds the memory.
 _BATCH = 20_000
 
 
 @dataclass
 class _Way:
-    """From one head to another: `condition` and `after` in terms of the walked quantities and `choices`."""
+    """From one head to another: `condition` and `after` in terms of the tracked quantities and `choices`."""
 
     target: int
     condition: Expr
@@ -34,7 +46,10 @@ class _Way:
 def reachable_states(context: Context, gauge: int) -> dict[int, tuple[Expr, ...]] | None:
     """An invariant for each head, or None if the slice that the gauge depends on is too large."""
     explorer = _Explorer(context)
-    return explorer.invariant() if explorer.choose_slice(gauge) and explorer.explore() else None
+    if explorer.choose_slice(gauge) and explorer.explore():
+        return explorer.invariant()
+    log.info("    gave up: the claim depends on no slice that is small enough to list")
+    return None
 
 
 class _Explorer:
@@ -44,7 +59,7 @@ class _Explorer:
         reads = [b.load(b.const(number), slot.low, slot.high) for number, slot in enumerate(program.slots)]
         reads = [e for e, slot in zip(reads, program.slots, strict=True) if slot.type.name != "card"]
         reads += [b.size(b.const(zone), program.cards) for zone in range(len(program.zones))]
-        # Each quantity that can be walked, by its unknown in the model.
+        # Each quantity that can be tracked, by its unknown in the model.
         self._quantity = {self._model.anywhere.value(e): e for e in reads if not e.is_const}
         self._tracked: dict[int, dict[Expr, None]] = defaultdict(dict)
         self._found: dict[int, set[tuple[int, ...]]] = defaultdict(set)
@@ -64,7 +79,7 @@ class _Explorer:
         return self._is_vague[term]
 
     def _is_choice(self, e: Expr) -> bool:
-        """What the walk tries every value of: small unknowns, and tests on vague ones."""
+        """What the search tries every value of: small unknowns, and tests on vague ones."""
         if e.op is Op.UNKNOWN:
             return e not in self._quantity
         return e.is_truth and any(map(self._vague, e.args))
@@ -73,7 +88,7 @@ class _Explorer:
         return leaves(terms, lambda e: e in self._quantity or self._is_choice(e))
 
     def choose_slice(self, gauge: int) -> bool:
-        """Walks what the gauge reads, what decides the way to it, and whatever those are worked out from."""
+        """Tracks what the gauge reads, what decides the way to it, and whatever those are worked out from."""
         model, nodes = self._model, self._context.program.nodes
         is_growing = True
         while is_growing:
@@ -95,7 +110,7 @@ class _Explorer:
         return any(self._tracked.values())
 
     def _drop_vague(self) -> None:
-        """A quantity whose next value cannot be told is not walked, and is vague from then on."""
+        """A quantity whose next value cannot be told is not tracked, and is vague from then on."""
         while vague := [
             unknown
             for source in self._model.sources
@@ -105,8 +120,8 @@ class _Explorer:
         ]:
             for unknown in vague:
                 self._quantity.pop(unknown, None)
-                for walked in self._tracked.values():
-                    walked.pop(unknown, None)
+                for tracked in self._tracked.values():
+                    tracked.pop(unknown, None)
             self._is_vague.clear()
 
     def _way(self, source: int, head: int, visit: Visit) -> _Way:
@@ -148,7 +163,7 @@ class _Explorer:
             for way in ways[source]:
                 self._context.check_time()
                 options = np.array(list(np.ndindex(*(len(e.values) for e in way.choices))), np.int64)
-                work += (len(positions) * len(options) + 2_000) * way.size
+                work += (len(positions) * len(options) + _CALL_WORK) * way.size
                 if work > _MOST_WORK or sum(map(len, self._found.values())) > _MOST_POSITIONS:
                     return False
                 for batch in np.array_split(positions, 1 + len(positions) * len(options) // _BATCH):

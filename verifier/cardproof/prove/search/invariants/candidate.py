@@ -1,4 +1,4 @@
-"""A candidate at a fact that holds at a loop head, in terms of that head's features."""
+"""A candidate invariant at a loop head, in terms of that head's features."""
 
 from __future__ import annotations
 
@@ -41,6 +41,13 @@ class Candidate:
     def columns(self) -> list[int]:
         return [column for column, _ in self.case + self.terms]
 
+    @property
+    def is_a_bound(self) -> bool:
+        return self.relation == "<=" and bool(self.terms)
+
+    def total_in(self, row: Sequence[int]) -> int:
+        return sum(factor * row[column] for column, factor in self.terms)
+
     def holds(self, rows: Array) -> Rows:
         total = np.zeros(len(rows), np.int64)
         for column, factor in self.terms:
@@ -54,7 +61,7 @@ class Candidate:
     def holds_in(self, row: Sequence[int]) -> bool:
         if any(row[column] != truth for column, truth in self.case):
             return True
-        total = sum(factor * row[column] for column, factor in self.terms)
+        total = self.total_in(row)
         total = total % self.modulus if self.modulus else total
         return total <= self.value if self.relation == "<=" else total == self.value
 

@@ -1,4 +1,8 @@
-"""What is believed at one loop head: the candidates that stand, and those that have been given up."""
+"""The candidate invariants at one loop head, which are weakened or dropped as in Houdini.
+
+Every standing candidate holds of every position known at the head. An inequality that a new position breaks
+follows it a few times, is then widened, and is at last banned, so no bound creeps upward for ever.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -18,7 +22,12 @@ from cardproof.prove.search.vectorized import Array
 _JUMPS = 4
 # Only a lap of the loop can raise a bound for ever, so passing it on the way in counts for less.
 _ENTRIES_PER_LAP = 3
-_OFFERED = 5
+# Candidates proposed against one position: to rule it out, and to keep the solver's examples lifelike.
+_OFFERED, _OFFERED_ASIDE = 5, 15
+# Runners-up go with the best if they score this share of it. Those on trial cost nothing unless they help.
+_CLOSE, _CLOSE_ON_TRIAL = 0.7, 0.5
+# A feature's relevance to a failed query: not read by it, read on the path, read by the broken claim.
+_UNREAD, _ON_PATH, _IN_CLAIM = 0.05, 0.5, 1.0
 # Scores of candidates: the least worth making, and the least worth making even if it seems irrelevant.
 _WEAK, _PLAIN_TO_SEE = 0.002, 0.09
 
@@ -33,6 +42,8 @@ class Doubt:
     path: Expr
     on_trial: Held = field(default_factory=dict)
     weak_rounds: int = 0
+    # Where the solver's latest step started, for the trace.
+    position: Array | None = None
 
 
 class CandidateSet:
@@ -57,42 +68,34 @@ class CandidateSet:
     def carry_back(self, stray: Array, candidates: list[Candidate], later: "CandidateSet") -> bool:
         """What is to hold at a later head most often holds here already. False if that is no help."""
         adopted = (self.generator.adopt(candidate, later.generator.features) for candidate in candidates)
-        own, values = (
-            [candidate for candidate in adopted if candidate and candidate.subject not in self._banned],
-            stray.tolist(),
-        )
-        return not all(candidate.holds_in(values) for candidate in own) and self._offer(own, self.standing)
+        own = [c for c in adopted if c and c.subject not in self._banned]
+        return not _all_hold(own, stray) and self._offer(own, self.standing)
 
     def rule_out(self, stray: Array, broken: Expr, doubt: Doubt, may_be_weak: bool) -> bool:
         """Proposes candidates against a position from which a claim is `broken`. False if none will do."""
-        generator, strategy, plain, values = self.generator, self._strategy, self._plain, stray.tolist()
+        generator, strategy, plain = self.generator, self._strategy, self._plain
         relevance = generator.relevance(
-            dict.fromkeys(generator.leaves, 0.05)
-            | dict.fromkeys(self._leaves_in(doubt.path), 0.5)
-            | dict.fromkeys(self._leaves_in(broken), 1.0)
+            dict.fromkeys(generator.leaves, _UNREAD)
+            | dict.fromkeys(self._leaves_in(doubt.path), _ON_PATH)
+            | dict.fromkeys(self._leaves_in(broken), _IN_CLAIM)
         )
         least = _WEAK if may_be_weak and doubt.weak_rounds < strategy.patience else strategy.strong
         found = generator.against(stray, relevance, strategy.reach, least, self._banned, _OFFERED)
-        if found and found[0][0] >= strategy.strong:
-            return self._offer(
-                (candidate for score, candidate in found if score >= 0.7 * found[0][0]), self.standing
-            )
+        best = found[0][0] if found else 0
+        if best >= strategy.strong:
+            return self._offer((c for score, c in found if score >= _CLOSE * best), self.standing)
         # The position may be taken for a real one next, so it has to be sound in every respect.
-        if strategy.patience and all(candidate.holds_in(values) for candidate in plain):
+        if strategy.patience and _all_hold(plain, stray):
             aside = generator.against(
-                stray, generator.plainness, 1, _PLAIN_TO_SEE, self._banned, 3 * _OFFERED
+                stray, generator.plainness, 1, _PLAIN_TO_SEE, self._banned, _OFFERED_ASIDE
             )
-            self._offer((candidate for _, candidate in aside), plain)
-        if (
-            not all(candidate.holds_in(values) for candidate in plain)
-            and not plain.keys() <= doubt.on_trial.keys()
-        ):
+            self._offer((c for _, c in aside), plain)
+        if not _all_hold(plain, stray) and not plain.keys() <= doubt.on_trial.keys():
             doubt.on_trial |= plain
             return True
-        doubt.weak_rounds += bool(found)
-        return self._offer(
-            (candidate for score, candidate in found if score >= 0.5 * found[0][0]), doubt.on_trial
-        )
+        if found:
+            doubt.weak_rounds += 1
+        return self._offer((c for score, c in found if score >= _CLOSE_ON_TRIAL * best), doubt.on_trial)
 
     def _leaves_in(self, term: Expr) -> list[Expr]:
         if term not in self._read:
@@ -102,14 +105,8 @@ class CandidateSet:
 
     def _offer(self, candidates: Iterable[Candidate], held: Held) -> bool:
         """Adds them to those `held`, with their likes for the other seats. Returns whether any was new."""
-        alike = [
-            g for candidate in candidates for g in (candidate, *self.generator.for_other_seats(candidate))
-        ]
-        fresh = [
-            candidate
-            for candidate in alike
-            if candidate not in held and candidate.subject not in self._banned
-        ]
+        alike = [twin for c in candidates for twin in (c, *self.generator.for_other_seats(c))]
+        fresh = [c for c in alike if c not in held and c.subject not in self._banned]
         held.update((candidate, self._term(candidate)) for candidate in fresh)
         self.rounds.update(dict.fromkeys(fresh, next(self._numbers)))
         return bool(fresh)
@@ -120,35 +117,36 @@ class CandidateSet:
     def admit(self, row: Array, doubted: list[Candidate], is_a_lap: bool) -> set[Candidate]:
         """Takes a position as reachable, and weakens the candidates it breaks. Returns those that fell."""
         self.generator.add(row[None, :], [-next(self._numbers)])
-        values, standing = row.tolist(), self.standing
-        self._plain = {
-            candidate: term for candidate, term in self._plain.items() if candidate.holds_in(values)
-        }
-        broken = [candidate for candidate in standing if not candidate.holds_in(values)]
+        values = row.tolist()
+        self._plain = {c: term for c, term in self._plain.items() if c.holds_in(values)}
+        broken = [c for c in self.standing if not c.holds_in(values)]
         fallen: set[Candidate] = set()
-        looser: list[Candidate] = []
-        share = _ENTRIES_PER_LAP if is_a_lap else 1
+        weaker: list[Candidate] = []
         # The model can disagree with the arrays about a sum that it knows little of.
         for candidate in broken or doubted:
             # What is wrong for one seat is seldom right for the next.
-            alike = [candidate, *(twin for twin in self.generator.turned(candidate) if twin in standing)]
+            alike = [candidate, *(twin for twin in self.generator.turned(candidate) if twin in self.standing)]
             fallen.update(alike)
-            self._passed[candidate.subject] = share + max(self._passed[g.subject] for g in alike)
-            jumps = self._passed[candidate.subject] // _ENTRIES_PER_LAP - self._strategy.exact_steps
+            jumps = self._count_failure(alike, is_a_lap)
             if jumps > 0 or not broken:
-                self._banned.update(g.subject for g in alike)
-            if (
-                broken
-                and candidate in doubted
-                and candidate.relation == "<="
-                and candidate.terms
-                and jumps <= _JUMPS
-            ):
-                value = sum(factor * values[column] for column, factor in candidate.terms)
-                value = self._context.jump(value, jumps) if jumps > 0 else value
-                looser += [replace(g, value=value) for g in alike]
+                self._banned.update(c.subject for c in alike)
+            if broken and candidate in doubted and candidate.is_a_bound and jumps <= _JUMPS:
+                reached = candidate.total_in(values)
+                bound = self._context.widen(reached, jumps) if jumps > 0 else reached
+                weaker += [replace(c, value=bound) for c in alike]
         for candidate in fallen:
-            del standing[candidate]
-        terms = {candidate: self._term(candidate) for candidate in looser if candidate.holds_in(values)}
-        standing.update((candidate, term) for candidate, term in terms.items() if term is not b.TRUE)
+            del self.standing[candidate]
+        terms = {c: self._term(c) for c in weaker if c.holds_in(values)}
+        self.standing.update((c, term) for c, term in terms.items() if term is not b.TRUE)
         return fallen
+
+    def _count_failure(self, alike: list[Candidate], is_a_lap: bool) -> int:
+        """Counts it against the first. Returns which widening is due, or at most 0 if none is yet."""
+        failures = max(self._passed[c.subject] for c in alike) + (_ENTRIES_PER_LAP if is_a_lap else 1)
+        self._passed[alike[0].subject] = failures
+        return failures // _ENTRIES_PER_LAP - self._strategy.exact_steps
+
+
+def _all_hold(candidates: Iterable[Candidate], row: Array) -> bool:
+    values = row.tolist()
+    return all(candidate.holds_in(values) for candidate in candidates)

@@ -1,9 +1,16 @@
-"""Candidate, then check: grows an invariant from candidates, keeping only those that a proof needs.
+"""Counterexample-guided inductive synthesis (CEGIS) of an invariant, working back from the goal.
 
-When the solver shows a step that breaks a goal or a candidate, the position before it is either stray,
-and a new candidate rules it out, or looks like the real ones, and then the position after it is real enough.
+The solver is asked for a step from the candidates at one head that breaks the goal, or a needed candidate at
+the next: a counterexample to induction. If the position before it is unlike the samples, it is a stray, and
+new candidates exclude it. Otherwise it is taken as reachable: so is the position after it, as with an
+implication in ICE learning, and the candidates that it breaks are weakened.
+
+Unsat cores say which candidates each result rests on, and only those are needed in their turn. A result is
+forgotten when one of them falls. So once all that is needed is shown on every way into its head, it is
+inductive and implies the goal. Misjudging a position can cost the proof, but cannot fake one.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +25,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import START, Visit
 from cardproof.prove.kernel.abstraction.state import State
 from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, goal_obligations
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import IncrementalSolver
 from cardproof.prove.search.invariants.candidate import Candidate
@@ -25,8 +33,18 @@ from cardproof.prove.search.invariants.candidate_set import CandidateSet, Doubt,
 from cardproof.prove.search.invariants.features import Feature
 from cardproof.prove.search.invariants.strategies import Strategy
 from cardproof.prove.search.vectorized import Array
+from cardproof.prove.trace import log
 
+# Shrinking an unsat core is a luxury: so many tries, each with a fraction of a query's effort.
 _TRIMMINGS, _TRIMMING_EFFORT = 5, 3_000_000
+# A search that ends with less than this share of its queries left was lost, not stopped by one clear step.
+_AT_EASE = 0.7
+# Sums of larger values could overflow 64 bits.
+_LARGEST_VALUE = 2**50
+
+
+# What is to be shown after a step, each as a term in the model.
+_Claims = dict[Candidate | Goal, Expr]
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,7 @@ class Counterexample:
 
 
 class GaveUp(Exception):
-    pass
+    """Its text is for the trace."""
 
 
 class Cegis:
@@ -58,7 +76,7 @@ class Cegis:
 
     @property
     def has_struggled(self) -> bool:
-        return self._queries < self._strategy.queries * 0.7
+        return self._queries < self._strategy.queries * _AT_EASE
 
     def features_at(self, head: int) -> tuple[Feature, ...]:
         return self._context.features.at(head, self._gauge, self._strategy.is_rich)
@@ -83,9 +101,9 @@ class Cegis:
             head: tuple(map(self._sets(head).generator.expr, found)) for head, found in self._needed.items()
         }
         if not self._detailed:
-            return Lemma(min(self.detail, Detail.COUNTS), invariant, (goal,), "invariant")
+            return Lemma(min(self.detail, Detail.COUNTS), invariant, (goal,), Method.CEGIS)
         coarse = frozenset(self._model.sources) - self._detailed
-        return Lemma(self.detail, invariant, (goal,), "invariant", coarse)
+        return Lemma(self.detail, invariant, (goal,), Method.CEGIS, coarse)
 
     def _collect_needed(self, ways: list[tuple[int, int]], goal: Goal) -> None:
         """The candidates that the goal rests on, directly or not, as far as is known."""
@@ -96,10 +114,10 @@ class Cegis:
             head, candidates = pending.pop()
             if candidates and (head, candidates) not in visited:
                 visited.add((head, candidates))
-                fresh = [g for g in self._sets(head).standing if g in candidates and g not in needed[head]]
+                fresh = [c for c in self._sets(head).standing if c in candidates and c not in needed[head]]
                 needed[head].update(dict.fromkeys(fresh))
                 pending += [
-                    (s, self._shown[s, head].get(g, frozenset())) for s in self._ways_to(head) for g in fresh
+                    (s, self._shown[s, head].get(c, frozenset())) for s in self._ways_to(head) for c in fresh
                 ]
         self._needed = {head: found for head, found in needed.items() if found}
 
@@ -111,18 +129,25 @@ class Cegis:
         ways = [(source, head) for head in self._needed for source in self._ways_to(head)]
         # Ways in from outside a loop go first: they are cheap, and refute the most.
         for source, head in sorted(ways, key=lambda way: (way[0] >= way[1], way)):
-            if unshown := [
-                candidate for candidate in self._needed[head] if candidate not in self._shown[source, head]
-            ]:
-                visit, held = self._model.stretch(source).arrivals[head], self._sets(head)
-                claims: dict[Candidate | Goal, Expr] = {
-                    candidate: visit.state.value(held.generator.expr(candidate)) for candidate in unshown
-                }
-                if not self._show(source, head, visit, claims, held.generator.leaves):
-                    row = self._row(source, head, visit.state)
-                    self._forget(head, held.admit(row, unshown, is_a_lap=source >= head))
+            unshown = [c for c in self._needed[head] if c not in self._shown[source, head]]
+            if unshown:
+                self._show_or_weaken(source, head, unshown)
                 return True
         return False
+
+    def _show_or_weaken(self, source: int, head: int, candidates: list[Candidate]) -> None:
+        visit, held = self._model.stretch(source).arrivals[head], self._sets(head)
+        claims: _Claims = {c: visit.state.value(held.generator.expr(c)) for c in candidates}
+        if self._show(source, head, visit, claims, held.generator.leaves):
+            return
+        row = self._row(source, head, visit.state)
+        fallen = held.admit(row, candidates, is_a_lap=source >= head)
+        if log.isEnabledFor(logging.DEBUG):
+            names, features = self._context.names, held.generator.features
+            log.debug("      so %s is reached with %s", names.place(head), names.position(features, row))
+            for text in sorted(names.candidate(features, c) for c in fallen):
+                log.debug("      which refutes: %s", text)
+        self._forget(head, fallen)
 
     def _forget(self, head: int, fallen: set[Candidate]) -> None:
         for (source, _), shown in self._shown.items():
@@ -130,69 +155,72 @@ class Cegis:
                 if not support.isdisjoint(fallen):
                     del shown[claim]
 
-    def _show(
-        self,
-        source: int,
-        target: int,
-        visit: Visit,
-        claims: dict[Candidate | Goal, Expr],
-        watched: Sequence[Expr],
-    ) -> bool:
+    def _show(self, source: int, target: int, visit: Visit, claims: _Claims, watched: Sequence[Expr]) -> bool:
         """Shows the claims from candidates at `source`, or leaves the solver at a counterexample."""
         held, doubt, terms = self._sets(source), Doubt(visit.condition), [*claims.values()]
         failure = [visit.condition, b.not_(b.and_(*terms))]
         candidates = [claim for claim in claims if isinstance(claim, Candidate)]
-        while True:
-            assumed = held.standing | doubt.on_trial
-            if not self._is_possible(source, failure, terms, assumed):
-                support = self._fewest(source, failure, assumed)
-                held.standing.update(support)
-                self._shown[source, target].update(dict.fromkeys(claims, frozenset(support)))
-                return True
-            could_look_closer = self.detail > Detail.COUNTS and source not in self._detailed
-            if source != START:
-                stray = self._row(source, source, self._model.stretch(source).before)
-                if candidates and held.carry_back(stray, candidates, self._sets(target)):
-                    continue
-                broken = terms[int(self._values(source, terms).argmin())]
-                # A goal that got this far probably hangs on detail. A candidate may simply be wrong.
-                if held.rule_out(stray, broken, doubt, bool(candidates) or not could_look_closer):
-                    continue
-            if could_look_closer:
+        while self._is_possible(source, failure, terms, assumed := held.standing | doubt.on_trial):
+            if source != START and self._excludes_stray(source, target, candidates, terms, doubt):
+                continue
+            if self._could_refine(source):
                 self._detailed.add(source)
                 del self._solvers[source]
             # Naming more terms can change the solver's example, which then has to be looked at again.
             elif not self._solver(source).introduce(map(visit.state.value, watched)):
+                self._trace_step(source, doubt)
                 return False
+        support = self._fewest(source, failure, assumed)
+        held.standing.update(support)
+        self._shown[source, target].update(dict.fromkeys(claims, frozenset(support)))
+        return True
+
+    def _excludes_stray(
+        self, source: int, target: int, candidates: list[Candidate], terms: list[Expr], doubt: Doubt
+    ) -> bool:
+        """Whether new candidates at `source` rule out the position that the solver's step starts from."""
+        held = self._sets(source)
+        stray = doubt.position = self._row(source, source, self._model.stretch(source).before)
+        if candidates and held.carry_back(stray, candidates, self._sets(target)):
+            return True
+        broken = terms[int(self._values(source, terms).argmin())]
+        # A goal that got this far probably hangs on detail. A candidate may simply be wrong.
+        return held.rule_out(stray, broken, doubt, bool(candidates) or not self._could_refine(source))
+
+    def _could_refine(self, source: int) -> bool:
+        return self.detail > Detail.COUNTS and source not in self._detailed
+
+    def _trace_step(self, source: int, doubt: Doubt) -> None:
+        if log.isEnabledFor(logging.DEBUG):
+            names = self._context.names
+            log.debug("    nothing rules out a step from %s", names.place(source))
+            if doubt.position is not None:
+                log.debug("      where %s", names.position(self.features_at(source), doubt.position))
 
     def _is_possible(self, source: int, failure: list[Expr], claims: list[Expr], assumed: Held) -> bool:
         self._context.check_time()
         self._queries -= 1
         if self._queries < 0:
-            raise GaveUp
+            raise GaveUp("the queries ran out")
         solver = self._solver(source)
         solver.introduce([*claims, *assumed.values()])
         answer = solver.check([*failure, *assumed.values()], self._strategy.effort)
         if answer == "unknown":
-            raise GaveUp
+            raise GaveUp(f"the solver could not decide a step from {self._context.names.place(source)}")
         return answer == "sat"
 
     def _fewest(self, head: int, failure: list[Expr], assumed: Held) -> Held:
         """After "unsat": the candidates it takes. Each has to be proved too, so idle ones are costly."""
         solver, rounds = self._solver(head), self._sets(head).rounds
         core = solver.core()
-        support = {candidate: term for candidate, term in assumed.items() if term in core}
-        new = {
-            rounds.get(candidate, 0) for candidate in support if candidate not in self._needed.get(head, ())
-        }
+        support = {c: term for c, term in assumed.items() if term in core}
+        new = {rounds.get(c, 0) for c in support if c not in self._needed.get(head, ())}
         for number in sorted(new - {max(rounds.values(), default=0)})[:_TRIMMINGS]:
-            rest = {
-                candidate: term for candidate, term in support.items() if rounds.get(candidate, 0) != number
-            }
+            rest = {c: term for c, term in support.items() if rounds.get(c, 0) != number}
             is_fewer = len(rest) < len(support)
             if is_fewer and solver.check([*failure, *rest.values()], _TRIMMING_EFFORT, False) == "unsat":
                 core = solver.core()
-                support = {candidate: term for candidate, term in rest.items() if term in core}
+                support = {c: term for c, term in rest.items() if term in core}
         return support
 
     def _row(self, source: int, head: int, state: State) -> Array:
@@ -208,12 +236,13 @@ class Cegis:
         node, before = self._model.program.nodes[at], self._model.stretch(source).before
         read = [node.value] if isinstance(goal, Limit) and isinstance(node, ir.Probe) else watched
         values = self._values(source, [*map(before.value, watched), *map(visit.state.value, read)]).tolist()
+        log.info("    the goal fails at %s, on a step from %s", node.span, self._context.names.place(source))
         return Counterexample(source, at, values[: len(watched)], values[len(watched) :])
 
     def _values(self, source: int, terms: list[Expr]) -> Array:
         values = self._solver(source).values(terms)
-        if values is None or any(abs(value) > 2**50 for value in values):
-            raise GaveUp
+        if values is None or any(abs(value) > _LARGEST_VALUE for value in values):
+            raise GaveUp("the solver's example is lost, or its numbers are too large")
         return np.array(values, np.int64)
 
     def _solver(self, source: int) -> IncrementalSolver:

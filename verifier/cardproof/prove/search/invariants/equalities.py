@@ -1,4 +1,9 @@
-"""Finds the equations and congruences that a set of positions satisfies."""
+"""Infers the affine equalities and congruences that a set of positions satisfies.
+
+The equalities are the null space of the positions' offsets from the first, found by Gaussian elimination on
+their Gram matrix: Karr's affine hull, of samples. A column's congruence is the gcd of its offsets. Each
+result is tested again in integers, so rounding can lose an equality but cannot invent one.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,22 +14,27 @@ import numpy as np
 from cardproof.prove.search.invariants.candidate import Candidate
 from cardproof.prove.search.vectorized import Array
 
+# Below these, a pivot (as a share of its column) and a coefficient are rounding errors.
+_NO_PIVOT, _NO_FACTOR = 1e-9, 1e-6
+# Rules divide by small numbers, and every one up to 6 goes into this.
+_LARGEST_DENOMINATOR = 120
+# With hardly more positions than unknowns some equality always fits: it takes twice as many, and these.
+_SPARE_POSITIONS = 3
+
 
 def equalities_of(rows: Array, columns: list[int], largest_factor: int) -> list[Candidate]:
     offsets = rows[:, columns] - rows[0, columns]
     varies = offsets.any(axis=0)
-    varying, offsets = (
-        [c for c, kept in zip(columns, np.atleast_1d(varies), strict=True) if kept],
-        offsets[:, varies],
-    )
+    varying = [c for c, kept in zip(columns, np.atleast_1d(varies), strict=True) if kept]
+    offsets = offsets[:, varies]
     found = [*_equations(rows[0], offsets, varying, largest_factor), *_strides(rows[0], offsets, varying)]
-    # The elimination is in floating point.
     return [equality for equality in found if equality.holds(rows).all()]
 
 
 def _strides(first: Array, offsets: Array, columns: list[int]) -> Iterator[Candidate]:
     strides = np.gcd.reduce(offsets, axis=0) if columns else np.zeros(0, np.int64)
     for index in np.flatnonzero(strides > 1).tolist():
+        # Any two values are a stride apart.
         if len(np.unique(offsets[:, index])) > 2:
             stride, column = int(strides[index]), columns[index]
             yield Candidate((), ((column, 1),), "==", int(first[column]) % stride, stride)
@@ -37,15 +47,14 @@ def _equations(first: Array, offsets: Array, columns: list[int], largest_factor:
     equalities, scale = np.eye(len(columns)), gram.diagonal().copy()
     freedom = 0
     for index in range(len(columns)):
-        if gram[index, index] > 1e-9 * scale[index]:
+        if gram[index, index] > _NO_PIVOT * scale[index]:
             ratios = gram[index + 1 :, index, None] / gram[index, index]
             equalities[index + 1 :] -= ratios * equalities[index]
             gram[index + 1 :] -= ratios * gram[index]
             freedom += 1
             continue
-        used = np.flatnonzero(abs(equalities[index]) > 1e-6).tolist()
-        # With hardly more positions than unknowns, some equality always fits.
-        if len(used) > 2 and len(offsets) < 2 * freedom + 3:
+        used = np.flatnonzero(abs(equalities[index]) > _NO_FACTOR).tolist()
+        if len(used) > 2 and len(offsets) < 2 * freedom + _SPARE_POSITIONS:
             continue
         factors = _whole(equalities[index, used].tolist())
         if max(map(abs, factors)) <= largest_factor:
@@ -54,9 +63,9 @@ def _equations(first: Array, offsets: Array, columns: list[int], largest_factor:
 
 
 def _whole(ratios: list[float]) -> list[int]:
-    if all(abs(ratio - round(ratio)) < 1e-6 for ratio in ratios):
+    if all(abs(ratio - round(ratio)) < _NO_FACTOR for ratio in ratios):
         return [*map(round, ratios)]
-    fractions = [Fraction(ratio).limit_denominator(120) for ratio in ratios]
+    fractions = [Fraction(ratio).limit_denominator(_LARGEST_DENOMINATOR) for ratio in ratios]
     multiple = lcm(*(fraction.denominator for fraction in fractions))
     factors = [int(fraction * multiple) for fraction in fractions]
     return [factor // gcd(*factors) for factor in factors]

@@ -1,4 +1,8 @@
-"""Picks the quantities that an invariant at a loop head may speak of."""
+"""Picks the features at a loop head: the terms and predicates that templates are filled in with.
+
+They are zone sizes, live variables, weighted sums of cards, totals over the seats, thresholds, and terms
+mined from the rules. Each can be read off a position. Leaving one out can only cost a proof.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,8 +21,11 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.search.invariants.mined_terms import MinedTerms, Part
 from cardproof.prove.search.vectorized import leaves, parts_of
 
+# A range up to a hand's size gets a predicate for each value. A wider one gets thresholds.
 _MOST_VALUES = 17
+# Each weighing adds a feature for every zone that it is used on.
 _MOST_WEIGHTS = 12
+# A loop of at most so many laps gets a case for each.
 _FEW_LAPS = 4
 
 
@@ -214,7 +221,9 @@ class Features:
         for e in found:
             if e.op in (Op.LE, Op.EQ) and any(arg.is_const for arg in e.args):
                 limit, value = e.args if e.args[0].is_const else e.args[::-1]
-                edges = [limit.data - 1, limit.data] if e.op is Op.EQ else [limit.data - e.args[0].is_const]
+                edges = [limit.data - 1, limit.data]
+                if e.op is Op.LE:
+                    edges = edges[:1] if e.args[0].is_const else edges[1:]
                 members = parts_of(value)[1:] if value.op in (Op.LOAD, Op.SIZE) else []
                 for feature in (numbers[member] for member in members if member in numbers):
                     if feature.expr.high - feature.expr.low > _MOST_VALUES or feature.expr.op is Op.SIZE:

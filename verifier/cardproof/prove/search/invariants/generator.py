@@ -1,4 +1,10 @@
-"""Candidates facts that all known positions at a head satisfy, and that a given stray position does not."""
+"""CEGIS's learner: proposes candidates that all known positions at a head satisfy, and a stray does not.
+
+A candidate is an equality or inequality, perhaps guarded by a case of one or two predicates. Templates are
+tried from the simplest up, until one gives a candidate that a richer template could hardly beat. Scores
+combine the template's prior, the evidence in the samples, and relevance to the failed query. Rules treat
+seats alike, so each candidate brings its symmetric images, and one whose images fail is distrusted.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -19,14 +25,24 @@ _STAGES = (
     *((0, 1, 1.0), (0, 0, 1.0), (0, 2, 0.7), (1, 1, 0.7), (1, 2, 0.3), (0, 3, 0.3), (1, 0, 0.15)),
     *((2, 1, 0.2), (1, 3, 0.1), (2, 2, 0.05)),
 )
+# A score that makes richer templates not worth their time.
 _GOOD_ENOUGH = 0.2
+# What holds for one seat and not for the next is usually an accident of the samples.
 _LOPSIDED = 0.005
+# Of two candidates that say the same, the one in plain features wins.
 _MINED = 0.9
+# Remainders are hard on the solver, and seldom matter unless the rules take them too.
 _ODD_MODULUS = 0.03
+# Bounds this near to zero are natural, whether or not the rules mention them.
+_SMALL_NUMBERS = range(-2, 3)
+# Scores change once symmetry is looked at, so this many times more candidates are looked at than wanted.
+_SURPLUS = 3
+# An equality's largest factor. A case has fewer positions, which large factors fit by accident.
+_LARGEST_FACTOR, _LARGEST_FACTOR_IN_CASE = 1_000, 20
 # Fewer positions than this satisfy too many equations by accident.
 _CONVINCING = 6
-_MOST_PAIRS = 1_500
-_MOST_CASES_WITH_EQUALITIES = 24
+# Pairs of predicates are too many to try all, and each case's equalities take an elimination.
+_MOST_PAIRS, _MOST_CASES_WITH_EQUALITIES = 1_500, 24
 
 
 class Generator:
@@ -36,7 +52,7 @@ class Generator:
         self, features: Sequence[Feature], players: int, constants: Sequence[int], moduli: set[int]
     ) -> None:
         self._moduli = moduli
-        self._familiar = [*range(-2, 3), *constants]
+        self._familiar = [*_SMALL_NUMBERS, *constants]
         self.features, self._players = features, players
         self.leaves = leaves([feature.expr for feature in features])
         self.expr: Callable[[Candidate], Expr] = cache(lambda candidate: candidate.expr(features))
@@ -66,13 +82,9 @@ class Generator:
         self._known.add(rows, games)
         for row in rows.tolist() if self._equalities or self._fits else ():
             self._equalities = {
-                case: equalities
-                for case, equalities in self._equalities.items()
-                if all(equality.holds_in(row) for equality in equalities)
+                case: found for case, found in self._equalities.items() if all(c.holds_in(row) for c in found)
             }
-            self._fits = {
-                candidate: fits and candidate.holds_in(row) for candidate, fits in self._fits.items()
-            }
+            self._fits = {c: fits and c.holds_in(row) for c, fits in self._fits.items()}
 
     def fits(self, candidate: Candidate) -> bool:
         if candidate not in self._fits:
@@ -107,7 +119,7 @@ class Generator:
             return None
 
     def turned(self, candidate: Candidate) -> list[Candidate]:
-        """The same candidate about other seats, in the same order round the table."""
+        """The same candidate about other seats, in the same order of play."""
         if candidate not in self._turned:
             seats = self._seats(candidate)
             turns = ({s: (s + turn) % self._players for s in seats} for turn in range(1, self._players))
@@ -150,14 +162,11 @@ class Generator:
                 stage = self._sums_of(width).passed_by(stray, self._known, cases(depth), relevance)
             else:
                 stage = self._broken_equalities(stray, cases(depth), relevance)
-            for score, candidate in islice((x for x in stage if x[1].subject not in banned), 3 * most):
+            for score, candidate in islice((x for x in stage if x[1].subject not in banned), _SURPLUS * most):
                 if plausibility * score < least:
                     break
-                # What holds for one seat and not for the next is usually an accident of the samples.
-                is_even = all(map(self.fits, self.turned(candidate)))
-                found.setdefault(
-                    self._gist(candidate), (plausibility * score * (is_even or _LOPSIDED), candidate)
-                )
+                symmetry = 1 if all(map(self.fits, self.turned(candidate))) else _LOPSIDED
+                found.setdefault(self._gist(candidate), (plausibility * score * symmetry, candidate))
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
         return [(score, candidate) for score, candidate in ranked[:most] if score >= least]
 
@@ -203,21 +212,14 @@ class Generator:
         for index in np.argsort(-cases.relevance, kind="stable")[:_MOST_CASES_WITH_EQUALITIES].tolist():
             case, size = cases.named[index], cases.sizes[index]
             if size >= _CONVINCING and case not in self._equalities:
-                equalities = equalities_of(
-                    self._known.rows[cases.rows[index]], self._numbers, 20 if case else 1_000
-                )
-                self._equalities[case] = [
-                    replace(equality, case=case) for equality in equalities if not (case and equality.modulus)
-                ]
+                largest = _LARGEST_FACTOR_IN_CASE if case else _LARGEST_FACTOR
+                fitting = equalities_of(self._known.rows[cases.rows[index]], self._numbers, largest)
+                self._equalities[case] = [replace(c, case=case) for c in fitting if not (case and c.modulus)]
             for equality in self._equalities.get(case, ()):
                 if not equality.holds_in(row):
                     weight = relevance[equality.columns].mean() * relevance[equality.columns].min() ** 0.5
-                    # Remainders are hard on the solver, and seldom matter unless the rules take them too.
-                    weight *= (
-                        1
-                        if not equality.modulus or any(equality.modulus % m == 0 for m in self._moduli)
-                        else _ODD_MODULUS
-                    )
+                    if equality.modulus and all(equality.modulus % m for m in self._moduli):
+                        weight *= _ODD_MODULUS
                     evidence = size / self._known.weights.sum() / max(1, len(equality.terms) - 1)
                     found.append((float(weight * evidence**0.5), equality))
         return iter(sorted(found, key=lambda pair: -pair[0]))

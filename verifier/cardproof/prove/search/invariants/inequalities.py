@@ -1,4 +1,9 @@
-"""Finds sums of features that a stray position takes higher than any known position of the same case."""
+"""Infers linear inequalities from templates: intervals, octagons, and some sums of three features.
+
+Given a stray position, it finds each pair of a case and a sum for which the stray's value is above that of
+every known position in the case, by intersecting bit sets. The bound is the highest known value, so each
+candidate holds of all that is known and excludes the stray. Scores say which are least like accidents.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,13 +16,20 @@ from cardproof.prove.search.invariants.candidate import Candidate, Case, Rows, S
 from cardproof.prove.search.invariants.features import Feature, Use
 from cardproof.prove.search.vectorized import Array
 
-_MOST_SUMS = 4_000
-_SHORTLIST = 250
+# Each sum is stored for every known position, and only the most promising pairs are scored in full.
+_MOST_SUMS, _SHORTLIST = 4_000, 250
+# The largest factor of a counter: against one seat's feature; and against a shared one, at the least.
+_CARDS_PER_SEAT, _CARDS_PER_STEP = 3, 4
+# A bound without a case is believed at any number, once one position in so many meets it.
+_OFTEN_MET = 6
+# Room for so many more positions is made at a time.
+_SPARE_ROWS = 64
 # What evidence counts for if it is all from one game; is for a number that the rules do not mention;
 # or is all at one corner, through which any line can be drawn.
 _ONE_GAME, _ODD_NUMBER, _CORNER = 0.1, 0.2, 0.2
 # The least evidence for a bound on a sum that play conserves.
 _CONSERVED = 0.15
+# Sums are stored in 16 bits. One that is cut off here gives no bound.
 _HUGE = 2**15 - 1
 
 
@@ -72,8 +84,8 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
         for x, y in permutations(varying, 2):
             # A step that is counted may well move several cards.
             if features[x].is_counter or (features[x].keeps_growing and features[y].keeps_growing):
-                factors = range(2, 4 if features[y].seats else max(2 * players, 5))
-                for factor, i, j in product(factors, (1, -1), (1, -1)):
+                most = _CARDS_PER_SEAT if features[y].seats else max(2 * players - 1, _CARDS_PER_STEP)
+                for factor, i, j in product(range(2, most + 1), (1, -1), (1, -1)):
                     found.append(tuple(sorted(((x, i * factor), (y, j)))))
         for (x, y), (i, j) in product(combinations(varying, 2), product((1, -1), repeat=2)):
             found.append(((x, i), (y, j)))
@@ -111,7 +123,7 @@ class Sums:
 
     def _values(self, rows: Array) -> NDArray[np.int16]:
         if len(rows) > self._store.shape[1]:
-            room = np.zeros((len(self._terms), len(rows) + 64 - self._count), np.int16)
+            room = np.zeros((len(self._terms), len(rows) + _SPARE_ROWS - self._count), np.int16)
             self._store = np.hstack([self._store[:, : self._count], room])
         if len(rows) > self._count:
             self._store[:, self._count : len(rows)] = self._of(rows[self._count :])
@@ -139,12 +151,12 @@ class Sums:
         evidence = self._evidence(
             index, (chosen == bounds[:, None]) & inside, bounds, known, any(cases.named)
         )
+        assured = np.where(self._is_conserved[index], _CONSERVED, 0)
         if any(cases.named):
             beyond = (chosen > bounds[:, None]) @ weights / weights.sum()
             evidence = np.minimum(evidence, beyond * cases.sizes[case] / weights.sum())
-            evidence = np.maximum(evidence, _CONSERVED * self._is_conserved[index] * beyond)
-        else:
-            evidence = np.maximum(evidence, _CONSERVED * self._is_conserved[index])
+            assured *= beyond
+        evidence = np.maximum(evidence, assured)
         scores = np.where(abs(bounds) < _HUGE, weight * np.sqrt(evidence), 0)
         for k in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
             yield (
@@ -157,7 +169,7 @@ class Sums:
     ) -> Scores:
         """The share of the positions that have `met` each bound, less where that may be an accident."""
         evidence: Scores = met @ known.weights / known.weights.sum()
-        odd_number = np.clip(evidence * (1 if has_case else 6), _ODD_NUMBER, 1)
+        odd_number = np.clip(evidence * (1 if has_case else _OFTEN_MET), _ODD_NUMBER, 1)
         evidence *= np.where(self._is_familiar[bounds], 1, odd_number)
         evidence[known.in_one_game(met)] *= _ONE_GAME
         for columns in self._columns[index].T if self._columns.shape[1] > 1 else ():

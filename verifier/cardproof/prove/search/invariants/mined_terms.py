@@ -1,4 +1,8 @@
-"""Finds parts of the rules and claims that could serve in an invariant, such as the leader's hand size."""
+"""Mines the rules and claims for terms that could serve in an invariant, such as the leader's hand size.
+
+What keeps a loop right is usually something that the rules test. A term is kept for a head only if it reads
+nothing but what is live there, so that it has a value in every position at that head.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,8 +13,8 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 
-_MOST_PARTS = 24
-_LARGEST_PART = 64
+# Sums of features grow with the square of their number, and a large term slows every query.
+_MOST_PARTS, _LARGEST_PART = 24, 64
 _NOT_MINED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
 
 # What it was made from, the seats that were put into that, and the result.
