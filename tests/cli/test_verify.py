@@ -204,6 +204,15 @@ def test_a_certificate_is_there_only_while_its_claim_is_proved(race):
     assert certified() == {"no_errors", "equal_hands", "notes"}
 
 
+def test_a_table_visited_for_one_claim_keeps_its_other_certificates(race):
+    race.write_text(RACE.lstrip() + "claim dear when prize == 2:\n    always: score[0] >= 0\n")
+    verify("--players", 2, "--set", "prize=2", "--certificates", "proofs")
+    before = set(Path("proofs").iterdir())
+    verify("--players", 2, "--certificates", "proofs")
+    assert len(before) > 1
+    assert before < set(Path("proofs").iterdir())
+
+
 def test_rulesets_of_one_name_keep_their_own_files(race):
     Path("other").mkdir()
     Path("other/race.cards").write_text(RACE.lstrip().replace("score[0] += prize", "score[1] += prize"))
