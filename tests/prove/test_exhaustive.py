@@ -11,7 +11,7 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.ir.lower import expressions
 from cardproof.prove.kernel import judge
-from cardproof.prove.results import BY_CONSTRUCTION, IdleRule, Report
+from cardproof.prove.results import IdleRule, Method, Report
 from cardproof.prove.verify import verify
 from support import trials
 from support.command import long_test
@@ -117,7 +117,7 @@ def warned(tmp_path_factory):
         ("full", {"warnings": ()}, "no warning tells of the games in which a rule fails"),
         ("full", {"warnings": ("This says nothing",)}, "games do get to its place"),
         ("full", {"warnings": ("somebody is stuck, there are such games",)}, "there is no game in which"),
-        ("full", {"method": BY_CONSTRUCTION}, "other rules could make it read 0"),
+        ("full", {"method": Method.BY_CONSTRUCTION}, "other rules could make it read 0"),
     ],
 )
 def test_a_wrong_or_missing_warning_is_found_out(warned, claim, change, objection):

@@ -2,7 +2,7 @@
 
 import random
 
-from cardproof.prove.results import BY_CONSTRUCTION
+from cardproof.prove.results import Method
 from cardproof.syntax import tree
 from support.exhaustive import allowed_tables, readings_anywhere
 
@@ -64,7 +64,7 @@ def _about_verdict(truth, claim, result):
 
 
 def _about_construction(truth, claim, result):
-    if BY_CONSTRUCTION not in result.method or result.verdict == "unknown":
+    if Method.BY_CONSTRUCTION not in result.method or result.verdict == "unknown":
         return
     form = claim.assertion.form
     if not claim.assertion.value:
