@@ -1,3 +1,4 @@
+from cardproof.ir.expr import Op
 from support.deciding import DRAWING
 from support.inference import sampled
 
@@ -16,11 +17,11 @@ def test_sizes_and_live_variables_are_features(tmp_path):
 
 def test_a_sum_that_the_claim_reads_is_a_feature(tmp_path):
     def sums(claim):
-        return [name for name in features(tmp_path, claim) if name.startswith("sum(")]
+        return [name for name, f in features(tmp_path, claim).items() if f.expr.op is Op.SUM]
 
     assert sums("n <= 8") == []
     (aces,) = sums("count(c for c in stock where c.rank == ace) <= n + 4")
-    assert aces.endswith("in stock)")
+    assert "in stock" in aces
 
 
 def test_numbers_of_the_claim_are_thresholds_for_widening(tmp_path):

@@ -43,7 +43,9 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
         padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
         if log.isEnabledFor(logging.DEBUG):
             for head, rank in padded.items():
-                log.debug("    rank at %s: %s", context.names.place(head), context.names.terms(rank))
+                log.debug(
+                    "    rank at %s: %s", context.names.place(head), ", ".join(map(context.names.term, rank))
+                )
         outcome = cegis.prove(Ranking(step, padded), steps.leaves)
         if isinstance(outcome, Lemma):
             return Lemma(outcome.detail, outcome.invariant, outcome.goals, Method.RANKING)

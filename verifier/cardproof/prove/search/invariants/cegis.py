@@ -145,7 +145,7 @@ class Cegis:
         if log.isEnabledFor(logging.DEBUG):
             names, features = self._context.names, held.generator.features
             log.debug("      so %s is reached with %s", names.place(head), names.position(features, row))
-            for text in sorted(names.candidate(features, c) for c in fallen):
+            for text in sorted(names.term(held.generator.expr(c)) for c in fallen):
                 log.debug("      which refutes: %s", text)
         self._forget(head, fallen)
 
