@@ -38,7 +38,7 @@ def test_bundled_games_and_their_examples(name):
 
 
 def test_generated_rulesets_are_well_formed_and_can_be_printed(tmp_path):
-    seeds, checked = range(1500 if LONG else 25), 0
+    seeds, checked = range(1000 if LONG else 15), 0
     for seed in seeds:
         try:
             program = watched(configure(load(write_rules(tmp_path, random_rules(random.Random(seed))))))

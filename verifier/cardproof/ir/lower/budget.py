@@ -32,9 +32,8 @@ class Budget:
                 yield
         except effort.Exhausted:
             hint = "nest fewer loops and lists here"
-            raise error(
-                Code.LIMIT, "this takes too much work to write out", self.current.span, hint
-            ) from None
+            title = "this takes too much work to write out"
+            raise error(Code.LIMIT, title, self.current.span, hint) from None
         except b.NumberTooLarge:
             hint = f"the limit is {limits.LARGEST_NUMBER:,}"
             raise error(Code.LIMIT, "this number is too large", self.current.span, hint) from None

@@ -84,9 +84,8 @@ def _lay_out(lowering: Lowering, givens: Sequence[tree.Given]) -> None:
                 card = _next_copy(lowering.setup.pack, item, placed)
                 lowering.effects.emit(ir.MoveCard(item.span, NEXT, b.const(card), zone, True))
         else:
-            lowering.moves.move(
-                tree.Move(given.span, given.value, given.target, under=True, several=True), {}
-            )
+            move = tree.Move(given.span, given.value, given.target, under=True, several=True)
+            lowering.moves.move(move, {})
     for given in givens:
         if not isinstance(known[given.target], types.ZoneType):
             lowering.statements.set_variable(given, given.target, "=", given.value, {})

@@ -94,9 +94,8 @@ class Expressions:
         match node:
             case tree.Number():
                 if self.ruleset.types[node] == types.PLAYER and node.value >= self.symbols.players:
-                    self.faults.add(
-                        b.TRUE, node, f"there is no seat {node.value} with {self.symbols.players} players"
-                    )
+                    reason = f"there is no seat {node.value} with {self.symbols.players} players"
+                    self.faults.add(b.TRUE, node, reason)
                     return b.ZERO
                 return b.const(node.value)
             case tree.Truth():
@@ -233,9 +232,8 @@ class Expressions:
         return b.table([entries[0], *entries], self._without_none(node.card, plain(card)), NONE)
 
     def _seats_from(self, first: Expr) -> Parts:
-        return tuple(
-            Part(self._neighbour(first, b.const(distance))) for distance in range(self.symbols.players)
-        )
+        distances = map(b.const, range(self.symbols.players))
+        return tuple(Part(self._neighbour(first, distance)) for distance in distances)
 
     def _neighbour(self, player: Expr, distance: Expr) -> Expr:
         if distance is b.ZERO:
@@ -325,9 +323,8 @@ class Expressions:
                 return b.and_(*(b.not_(self.lists.any_of(part, b.not_(plain(part.value)))) for part in parts))
             case "only":
                 is_single = b.equal(self.lists.count(parts), b.ONE)
-                self.faults.add(
-                    b.not_(is_single), call, f"`{call.arguments[0].span.text}` is not exactly one"
-                )
+                reason = f"`{call.arguments[0].span.text}` is not exactly one"
+                self.faults.add(b.not_(is_single), call, reason)
                 return self.lists.winner(call, [(part, []) for part in parts])[0]
         sign = 1 if name == "max" else -1
         keyed = [(part, [b.linear([(sign, plain(part.value))])]) for part in parts]

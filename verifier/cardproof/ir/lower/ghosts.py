@@ -84,9 +84,8 @@ class Ghosts:
             with self.faults.apart() as faults:
                 then = self.expressions.scalar(node, {**env, **dict(zip(varying, case, strict=True))})
             is_case = b.and_(*map(b.equal, varying.values(), case))
-            self.faults.merge(
-                {key: b.and_(is_case, self._remember(call, f, types.BOOL)) for key, f in faults.items()}
-            )
+            noted = {key: b.and_(is_case, self._remember(call, f, types.BOOL)) for key, f in faults.items()}
+            self.faults.merge(noted)
             then = self._remember(call, then, ruleset.scalar_type(node))
             result = b.ite(is_case, then, result) if index else then
         return result

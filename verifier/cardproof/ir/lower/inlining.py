@@ -39,18 +39,16 @@ class Inliner:
         if call.name.text == "inherited":
             arguments = self.expressions.passed_on(step, env)
             if call.arguments:
-                arguments = self._fix_arguments(
-                    call, step, self.expressions.arguments(call, step.parameters, env)
-                )
+                given = self.expressions.arguments(call, step.parameters, env)
+                arguments = self._fix_arguments(call, step, given)
             self.block(step.body, {p.name: a for p, a in zip(step.parameters, arguments, strict=True)})
         elif call.name.text in self.ruleset.steps:
             self.inline(call, step, self.expressions.arguments(call, step.parameters, env))
 
     def _fix_arguments(self, at: tree.Node, step: tree.Step, values: tuple[Value, ...]) -> tuple[Value, ...]:
         pairs = zip(step.parameters, values, strict=True)
-        return tuple(
-            self.effects.fix(at, [(p.name.text, self.ruleset.types[p.name], value) for p, value in pairs])
-        )
+        named = [(p.name.text, self.ruleset.types[p.name], value) for p, value in pairs]
+        return tuple(self.effects.fix(at, named))
 
     def inline(self, at: tree.Node, step: tree.Step, values: tuple[Value, ...]) -> None:
         name = step.name.text

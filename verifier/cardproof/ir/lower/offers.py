@@ -124,14 +124,13 @@ class Offers:
             return False
         with self.faults.apart():
             parts = self.expressions.parts(parameter.source, env)
+        slots = self.symbols.layout.slots
         return not all(
             is_plain_selection(part)
             and part.binders[0].source is b.WHOLE_DECK
             and not b.reads_cards(part.condition)
             and secrets.isdisjoint(part.condition.free)
-            and all(
-                self.symbols.layout.slots[slot].sight == "public" for slot in slots_read([part.condition])
-            )
+            and all(slots[slot].sight == "public" for slot in slots_read([part.condition]))
             for part in parts
         )
 
@@ -159,9 +158,7 @@ class Offers:
         source = parameter.source
         assert source is not None
         if ends := tree.range_ends(source):
-            numbers = b.number_range(
-                self.expressions.scalar(ends[0], env), self.expressions.scalar(ends[1], env)
-            )
+            numbers = b.number_range(*(self.expressions.scalar(end, env) for end in ends))
             binder = self.lists.new_binder(numbers, numbers.low, numbers.high)
             return Part(binder.item, b.TRUE, (binder,))
         parts = self.expressions.parts(source, env)

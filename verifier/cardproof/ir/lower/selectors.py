@@ -57,9 +57,8 @@ class Selectors:
                 keys = self._keys(binding, inner)
             with self.faults.apart() as undecided:
                 where = self.where(binding, inner) if faults else b.TRUE
-            with self.faults.under(
-                b.and_(part.condition, where, *map(b.not_, undecided.values())), part.binders
-            ):
+            meets_where = b.and_(part.condition, where, *map(b.not_, undecided.values()))
+            with self.faults.under(meets_where, part.binders):
                 self.faults.merge(faults)
             has_keys = b.not_(b.or_(*faults.values()))
             found.append((part, [has_keys, *(b.ite(has_keys, key, b.ZERO) for key in keys)]))
@@ -70,9 +69,8 @@ class Selectors:
     def _selected(self, binding: tree.Binding, env: Env) -> Parts:
         """The items that meet `where`, in the order of the keys."""
         found = self._candidates(binding, env)
-        return self._in_order(
-            binding, [(part, keys) for part, keys in found if part.condition is not b.FALSE]
-        )
+        possible = [(part, keys) for part, keys in found if part.condition is not b.FALSE]
+        return self._in_order(binding, possible)
 
     def _in_order(self, binding: tree.Binding, found: list[tuple[Part, list[Expr]]]) -> Parts:
         if not binding.keys or len(found) <= 1:
@@ -93,10 +91,8 @@ class Selectors:
             value, condition = plain(found[-1][0].value), found[-1][0].condition
             for (part, _), own_place in zip(found[:-1], places, strict=False):
                 is_here = b.equal(own_place, place)
-                value, condition = (
-                    b.ite(is_here, plain(part.value), value),
-                    b.ite(is_here, part.condition, condition),
-                )
+                value = b.ite(is_here, plain(part.value), value)
+                condition = b.ite(is_here, part.condition, condition)
             ordered.append(Part(value, condition))
         return tuple(ordered)
 

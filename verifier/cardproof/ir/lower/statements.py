@@ -49,11 +49,8 @@ class Statements:
         """Returns the names in scope after it."""
         match node:
             case tree.Let():
-                local = (
-                    node.name.text,
-                    self.symbols.ruleset.types[node.name],
-                    self.expressions.value(node.value, env),
-                )
+                value = self.expressions.value(node.value, env)
+                local = node.name.text, self.symbols.ruleset.types[node.name], value
                 return {**env, node.name: self.effects.fix(node, [local])[0]}
             case tree.Assign():
                 self.set_variable(node, node.target, node.operator, node.value, env)
@@ -105,9 +102,8 @@ class Statements:
             self.effects.assign(at.span, ((slot, value) for slot in slots))
         else:
             change = b.add if operator == "+=" else b.subtract
-            self.effects.assign(
-                at.span, ((slot, change(self.symbols.layout.read(slot), value)) for slot in slots)
-            )
+            read = self.symbols.layout.read
+            self.effects.assign(at.span, ((slot, change(read(slot), value)) for slot in slots))
 
     def _if(self, node: tree.If, env: Env) -> None:
         condition = self.expressions.scalar(node.condition, env)
@@ -142,22 +138,18 @@ class Statements:
             low, high = self.expressions.scalar(ends[0], env), self.expressions.scalar(ends[1], env)
             self.loops.count_through(node, binding.name.text, low, high, body)
             return
-        parts = (
-            self.expressions.selectors.queue(binding, env)
-            if binding.keys
-            else self.expressions.parts(source, env)
-        )
+        if binding.keys:
+            parts = self.expressions.selectors.queue(binding, env)
+        else:
+            parts = self.expressions.parts(source, env)
         self.loops.for_each(node, binding.name.text, self.symbols.ruleset.types[binding.name], parts, body)
 
     def _win(self, node: tree.Win, env: Env) -> None:
         parts: Parts = ()
-        if node.winners:
-            is_one = isinstance(self.symbols.ruleset.types[node.winners], types.Scalar)
-            parts = (
-                (Part(self.expressions.present(node.winners, env)),)
-                if is_one
-                else self.expressions.parts(node.winners, env)
-            )
+        if node.winners and isinstance(self.symbols.ruleset.types[node.winners], types.Scalar):
+            parts = (Part(self.expressions.present(node.winners, env)),)
+        elif node.winners:
+            parts = self.expressions.parts(node.winners, env)
         self.effects.guard()
         self.probes.look_always()
         winners = [

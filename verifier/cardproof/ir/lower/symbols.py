@@ -22,9 +22,8 @@ class Symbols:
     @property
     def pack(self) -> Pack:
         if self.known_pack is None:
-            raise error(
-                Code.MISPLACED, "the pack is not chosen until the options are", self.budget.current.span
-            )
+            title = "the pack is not chosen until the options are"
+            raise error(Code.MISPLACED, title, self.budget.current.span)
         return self.known_pack
 
     @property
@@ -41,7 +40,6 @@ class Symbols:
     def option(self, option: tree.Option) -> int:
         name = option.name.text
         if name not in self.option_values:
-            raise error(
-                Code.OPTION, f"`{name}` is needed before it is settled", option.name.span, "move it up"
-            )
+            title = f"`{name}` is needed before it is settled"
+            raise error(Code.OPTION, title, option.name.span, "move it up")
         return self.option_values[name]
