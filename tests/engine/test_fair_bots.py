@@ -99,7 +99,7 @@ def advised_by_view(program):
         game = session.start(program, seed)
         view, machine = game.view(game.player), game.machine
         seen = view.zones[f"hand[{game.player}]"], tuple(view.variables.items())
-        found.setdefault(seen, set()).add(tuple(map(machine.write, machine.moves(advised=True))))
+        found.setdefault(seen, set()).add(tuple(map(machine.write, game.state.advised(game.state.moves()))))
     return found
 
 

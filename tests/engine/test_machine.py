@@ -86,8 +86,9 @@ class Plain:
 def assert_plain_moves(game, bot, most):
     while game.status == "playing" and game.decisions < most:
         machine = game.machine
-        for advised in (False, True):
-            assert list(map(machine.write, machine.moves(advised))) == Plain(machine).moves(advised)
+        legal = game.state.moves()
+        for advised, moves in ((False, legal), (True, game.state.advised(legal))):
+            assert list(map(machine.write, moves)) == Plain(machine).moves(advised)
         assert not set(machine.forbidden()) & set(machine.moves())
         game.play_bot(bot)
         zones = [machine.cards_in(zone) for zone in range(len(machine.masks))]

@@ -8,13 +8,13 @@ import random
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import pytest
 
 from cardproof.check.loader import claim_from_text, load
-from cardproof.engine.machine import Machine
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import graph
-from cardproof.ir import program as ir
 from cardproof.ir.configure import applies, configure, table_sizes
 from cardproof.ir.lower import lower
 from cardproof.prove.claims import property_for
@@ -90,14 +90,16 @@ def violated_in_play(program, properties, games=20, pauses=600):
     violated = set()
     for seed in range(games):
         chance = random.Random(seed)
-        machine = Machine(program, lambda pile, chance=chance: chance.sample(pile, len(pile)))
-        for _ in range(pauses):
-            node = machine.run()
-            if isinstance(node, ir.Choose):
-                moves = machine.moves() or [None]
-                machine.choose(moves[0] if seed % 2 and chance.random() < 0.95 else chance.choice(moves))
-            elif not isinstance(node, ir.Head):
-                break
+        state = GameState(program)
+        machine = state.machine
+
+        def choose(_state, moves, chance=chance, is_stubborn=seed % 2):
+            return moves[0] if is_stubborn and chance.random() < 0.95 else chance.choice(moves)
+
+        for _ in islice(
+            play(state, lambda pile, chance=chance: chance.sample(pile, len(pile)), choose), pauses
+        ):
+            pass
         for q in properties:
             seen = machine.highs[q.gauge] if q.upward else -machine.lows[q.gauge]
             if q.form in ("max", "min"):

@@ -4,8 +4,10 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 
 from cardproof.engine.machine import Machine
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -34,33 +36,29 @@ class Step:
         return self.source, self.after.at, *self.readings, *((at, m[0]) for at, m in self.moves.items())
 
 
-class _Recorder(Machine):
-    def shuffle(self, node, zone):
-        super().shuffle(node, zone)
-        self.step.shuffles[node] = self.cards_in(zone)
-
-    def read(self, node, gauge, value):
-        """The range seen stays empty, so every reading is reported."""
-        self.step.readings[node] = int(value)
-
-
 def real_steps(program, seed, most):
     """The first steps of one game. Odd seeds follow the advice, since uniform play ends few matches."""
-    chance = random.Random(seed)
-    machine = _Recorder(program, lambda pile: chance.sample(pile, len(pile)))
-    machine.step = Step(START, machine.copy())
-    while most:
-        node = machine.run()
-        if isinstance(node, ir.Choose):
-            moves = machine.moves(advised=seed % 2 == 1)
-            if moves:
-                machine.step.moves[machine.at] = chance.choice(moves)
-            machine.choose(machine.step.moves.get(machine.at))
-            continue
-        machine.step.after = machine.copy()
-        yield machine.step
-        most = most - 1 if isinstance(node, ir.Head) else 0
-        machine.step = Step(machine.at, machine.step.after)
+    chance, state = random.Random(seed), GameState(program)
+    machine = state.machine
+    step = Step(START, machine.copy())
+
+    def shuffle(pile):
+        step.shuffles[machine.at] = tuple(chance.sample(pile, len(pile)))
+        return step.shuffles[machine.at]
+
+    def choose(_state, moves):
+        step.moves[machine.at] = chance.choice(state.advised(moves) if seed % 2 else moves)
+        return step.moves[machine.at]
+
+    def read(node, _gauge, value):
+        """The range seen stays empty, so every reading is reported."""
+        step.readings[node] = int(value)
+
+    machine.read = read
+    for _ in islice((node for node in play(state, shuffle, choose) if not isinstance(node, ir.Choose)), most):
+        step.after = machine.copy()
+        yield step
+        step = Step(machine.at, step.after)
 
 
 def varied_steps(program, seeds, most, per_route):

@@ -11,9 +11,10 @@ from cardproof import arguments
 from cardproof.check import loader
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine import pickling, session
-from cardproof.engine.game import MAX_STEPS, Bot, Status
+from cardproof.engine.game import MAX_STEPS, Status
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.saved import read_saved
+from cardproof.engine.stepping.bots import BotName
 from cardproof.engine.views import View
 from cardproof.ir.setup import OptionValue
 from cardproof.syntax.diagnostics import Code, error
@@ -121,7 +122,7 @@ class Game:
         """Makes one of `legal_moves`. Any other raises an error, and changes nothing."""
         self._game.play(arguments.text("move", move, "give one of `legal_moves`"))
 
-    def play_bot(self, bot: Bot = "advised") -> str:
+    def play_bot(self, bot: BotName = "advised") -> str:
         """Lets a bot make one move, and returns it."""
         if arguments.text("bot", bot) not in ("advised", "uniform"):
             raise error(Code.OPTION, f"there is no bot called `{bot}`", hint="they are advised and uniform")

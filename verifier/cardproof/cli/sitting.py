@@ -11,10 +11,11 @@ from cardproof.cli.reports.view import in_hand_order, show_moves, show_table
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.terminal import MOST_LINES, Styled, quoted, say, tell
 from cardproof.engine import session
-from cardproof.engine.game import Bot, Game
+from cardproof.engine.game import Game
 from cardproof.engine.machine import read_move
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.narration.refusals import duty_against, why_not
+from cardproof.engine.stepping.bots import BotName
 from cardproof.syntax.diagnostics import CardproofError
 
 _MOVES_SHOWN = 60
@@ -39,7 +40,7 @@ class Sitting:
 
     game: Game
     seat: int
-    bot: Bot
+    bot: BotName
     keep_in: Path | None = None
     came_from: Path | None = None
     _earlier: list[Game] = field(default_factory=list)

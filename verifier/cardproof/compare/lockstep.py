@@ -7,12 +7,13 @@ from typing import Literal
 from zlib import crc32
 
 from cardproof.engine.chance import Chance, mix
-from cardproof.engine.game import Bot, Game
+from cardproof.engine.game import Game
+from cardproof.engine.stepping.bots import BotName
 from cardproof.ir.program import Program
 
 Kind = Literal["moves", "scores", "result"]
 # Advised games reach the late rules of a match; uniform ones try what no sensible player would.
-_MOST_MOVES: dict[Bot, int] = {"advised": 2_000, "uniform": 200}
+_MOST_MOVES: dict[BotName, int] = {"advised": 2_000, "uniform": 200}
 _MOST_STEPS = 20_000
 _GAMES_FOR_A_SHORTER = 60
 
@@ -53,7 +54,7 @@ class _SameLuck(Game):
 
     def _mix(self, pile: list[int]) -> None:
         # Shuffling twice running is no different from shuffling once.
-        if self._shuffles and self._shuffles[-1] == tuple(pile) and self._last_mixed == self.steps:
+        if self.state.shuffles[-1:] == [tuple(pile)] and self._last_mixed == self.steps:
             return
         self._times_shuffled[cards := frozenset(pile)] += 1
         self._last_mixed = self.steps
@@ -78,7 +79,7 @@ def search(tables: Sequence[tuple[Program, Program]], games: int, seed: int) -> 
 
 def _play(table: tuple[Program, Program], seed: int, number: int, found: Search) -> Parting | None:
     games = _SameLuck(table[0], seed), _SameLuck(table[1], seed)
-    bot: Bot = "uniform" if number % 2 else "advised"
+    bot: BotName = "uniform" if number % 2 else "advised"
     # Each side's advice leads in turn.
     leader, follower = games[::-1] if number % 4 == 2 else games
     most = found.parting.moves if found.parting else _MOST_MOVES[bot]

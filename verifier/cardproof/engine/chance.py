@@ -2,14 +2,14 @@
 
 MASK = (1 << 64) - 1
 GAMMA = 0x9E3779B97F4A7C15
-MIXERS = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+MIXERS = _FIRST, _SECOND = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 # Shuffles and bots draw from separate streams, so that a different move does not change later deals.
 SHUFFLE_STREAM, BOT_STREAM = 0, 0x5851F42D4C957F2D
 
 
 def mix(z: int) -> int:
-    z = (z ^ z >> 30) * MIXERS[0] & MASK
-    z = (z ^ z >> 27) * MIXERS[1] & MASK
+    z = (z ^ z >> 30) * _FIRST & MASK
+    z = (z ^ z >> 27) * _SECOND & MASK
     return z ^ z >> 31
 
 

@@ -9,16 +9,17 @@ from typing import Literal
 
 from cardproof.engine import loops
 from cardproof.engine.chance import BOT_STREAM, Chance
-from cardproof.engine.machine import Machine, Move, Offered, read_move
+from cardproof.engine.machine import Move, read_move
 from cardproof.engine.narration.refusals import why_not
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.engine.stepping.bots import BotName, bot_named
+from cardproof.engine.stepping.state import Bot, GameState
 from cardproof.engine.views import View, view_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Code, error
 
 Status = Literal["playing", "finished", "loops", "stopped", "failed"]
-Bot = Literal["advised", "uniform"]
 MAX_STEPS = 100_000
 
 
@@ -45,15 +46,12 @@ class Game:
         record_events: bool = True,
     ) -> None:
         self.program, self.seed = program, seed
-        self.machine = Machine(program, self._shuffle, record_events)
+        self.state = GameState(program, record_events)
+        self.machine = self.state.machine
         self.status: Status = "playing"
-        self.steps = 0
         self.max_steps, self._stacked = max_steps, tuple(stacked)
         self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
-        self._shuffles: list[tuple[int, ...]] = []
-        self._made: list[tuple[int, Move]] = []
         self._watch = loops.loop_watch()
-        self._offered: Offered = []
         self._legal: list[Move] = []
         self._advance()
 
@@ -67,7 +65,7 @@ class Game:
 
     @property
     def history(self) -> History:
-        moves = tuple(move for _, move in self._made)
+        moves = tuple(move for _, move in self.state.made)
         return History(self.seed, self._stacked, self.max_steps, moves, self._bot_chance.state)
 
     @property
@@ -99,16 +97,20 @@ class Game:
         return node if isinstance(node, ir.Fail) else None
 
     @property
+    def steps(self) -> int:
+        return self.state.steps
+
+    @property
     def decisions(self) -> int:
-        return len(self._made)
+        return len(self.state.made)
 
     @property
     def shuffles(self) -> int:
-        return len(self._shuffles)
+        return len(self.state.shuffles)
 
     @property
     def record(self) -> Record:
-        return record_of(self.program, self._shuffles, self._made)
+        return record_of(self.program, self.state.shuffles, self.state.made)
 
     @property
     def loop(self) -> loops.Loop | None:
@@ -118,7 +120,7 @@ class Game:
         for _ in replay:
             if replay.steps > self.steps - self._watch.streak:
                 break
-        return loops.measure(replay.machine, self.machine)
+        return loops.measure(replay.state, self.state)
 
     def view(self, seat: int) -> View:
         return view_of(self.machine, seat)
@@ -132,17 +134,21 @@ class Game:
             raise error(Code.ILLEGAL_MOVE, f"`{move}` is not a legal move", hint=hint)
         self._make(self._legal[legal.index(text)])
 
-    def play_bot(self, bot: Bot = "advised") -> str:
+    def play_bot(self, bot: BotName | Bot = "advised") -> str:
         """Let a bot move, and return its move."""
-        move = self._bot_move(bot)
+        if self.status != "playing":
+            raise error(Code.ILLEGAL_MOVE, "the game is over")
+        move = self._bot(bot)(self.state, self._legal)
+        assert move is not None, "the bot must move"
         text = self.machine.write(move)
         self._make(move)
         return text
 
-    def play_out(self, bot: Bot = "advised") -> None:
-        """Let a bot make every move that is left."""
-        while self.status == "playing":
-            self._make(self._bot_move(bot))
+    def play_out(self, bot: BotName | Bot = "advised") -> None:
+        """Let a bot make every move that is left, unless it leaves the game."""
+        player = self._bot(bot)
+        while self._legal and (move := player(self.state, self._legal)):
+            self._make(move)
 
     def go_on(self, max_steps: int) -> None:
         """Takes up a stopped game under a higher limit."""
@@ -151,10 +157,9 @@ class Game:
 
     def copy(self) -> Game:
         twin = copy.copy(self)
-        twin.machine = self.machine.copy()
-        twin.machine.shuffler = twin._shuffle
+        twin.state = self.state.copy()
+        twin.machine, twin._watch = twin.state.machine, copy.copy(self._watch)
         twin._chance, twin._bot_chance = copy.copy(self._chance), copy.copy(self._bot_chance)
-        twin._shuffles, twin._made, twin._watch = self._shuffles[:], self._made[:], copy.copy(self._watch)
         return twin
 
     def __eq__(self, other: object) -> bool:
@@ -167,37 +172,31 @@ class Game:
         results = [(game.status, game.scores, game.winners, position(game.machine)) for game in (self, other)]
         return results[0] == results[1]
 
-    def _bot_move(self, bot: Bot) -> Move:
-        if self.status != "playing":
-            raise error(Code.ILLEGAL_MOVE, "the game is over")
-        moves = self._legal
-        if bot == "advised" and len(moves) > 1:
-            advised = self.machine.advised(self._offered)
-            moves = moves if advised == self._offered else self.machine.listed(advised)
-        return moves[self._bot_chance.below(len(moves))] if len(moves) > 1 else moves[0]
+    def _bot(self, bot: BotName | Bot) -> Bot:
+        return bot_named(bot, self._bot_chance) if isinstance(bot, str) else bot
 
     def _make(self, move: Move) -> None:
-        self._made.append((self.machine.at, move))
         self._watch.streak = 0
-        self.machine.choose(move)
+        self.state.choose(move)
         self._advance()
 
     def _advance(self) -> None:
-        machine, self._legal = self.machine, []
+        # Exact types are compared, which is quicker than `isinstance`.
+        state, self._legal = self.state, []
         while self.status == "playing":
-            node = machine.run()
-            if isinstance(node, ir.Choose):
-                self._offered = machine.offered()
-                self._legal = machine.listed(self._offered)
+            node = state.advance()
+            if type(node) is ir.Choose:
+                self._legal = state.moves()
                 if self._legal:
                     return
-                machine.choose(None)
-            elif isinstance(node, ir.Head):
-                self.steps += 1
-                if self._watch.period(machine):
+                state.choose(None)
+            elif type(node) is ir.Head:
+                if self._watch.period(self.machine):
                     self.status = "loops"
-                elif self.steps > self.max_steps:
+                elif state.steps > self.max_steps:
                     self.status = "stopped"
+            elif type(node) is ir.Shuffle:
+                state.arrange(self._shuffle(state.pile))
             else:
                 self.status = "finished" if isinstance(node, ir.End) else "failed"
 
@@ -205,14 +204,13 @@ class Game:
         self._chance.shuffle(pile)
 
     def _shuffle(self, pile: list[int]) -> list[int]:
-        index = len(self._shuffles)
+        index = len(self.state.shuffles)
         # Drawn even for a stacked pile, so that later shuffles are those of the same seed unstacked.
         self._mix(pile)
         if index < len(self._stacked):
             if sorted(self._stacked[index]) != sorted(pile):
                 raise Misfit(index, self.machine, tuple(pile))
             pile = list(self._stacked[index])
-        self._shuffles.append(tuple(pile))
         self._watch.streak = 0
         return pile
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cardproof.engine.machine import Machine
 from cardproof.engine.positions import positions
+from cardproof.engine.stepping.state import GameState
 from cardproof.ir import program as ir
 
 # Most unforced stretches are short, and are left alone.
@@ -55,38 +56,41 @@ def loop_watch() -> CycleFinder:
     return CycleFinder(_position, PATIENCE)
 
 
-def measure(start: Machine, inside: Machine) -> Loop:
+def measure(start: GameState, inside: GameState) -> Loop:
     """`inside` is paused on a cycle, and `start` at a head on the unforced way there."""
-    runner, outermost = inside.copy(), inside.at
-    runner.events = None
+    runner, outermost = _silent_copy(inside), inside.machine.at
     while True:
-        runner.run()
-        outermost = min(outermost, runner.at)
-        if _same(runner, inside):
+        runner.advance()
+        outermost = min(outermost, runner.machine.at)
+        if _same(runner.machine, inside.machine):
             break
     # Positions are compared where the outermost loop of the cycle starts over.
     _run_to(runner, outermost, may_stay=True)
-    anchor, laps = runner.copy(), 0
-    while not laps or not _same(runner, anchor):
+    anchor, laps = runner.machine.copy(), 0
+    while not laps or not _same(runner.machine, anchor):
         _run_to(runner, outermost)
         laps += 1
-    behind = start.copy()
-    behind.events = None
+    behind = _silent_copy(start)
     _run_to(behind, outermost, may_stay=True)
     ahead = behind.copy()
     for _ in range(laps):
         _run_to(ahead, outermost)
-    while not _same(behind, ahead):
+    while not _same(behind.machine, ahead.machine):
         _run_to(behind, outermost)
         _run_to(ahead, outermost)
-    counters = start.program.counters
-    lead_in = {step: behind.values[slot] for step, slot in counters.items()}
-    return Loop(lead_in, {step: ahead.values[slot] - lead_in[step] for step, slot in counters.items()})
+    lead_in = behind.machine.times
+    return Loop(lead_in, {step: times - lead_in[step] for step, times in ahead.machine.times.items()})
 
 
-def _run_to(machine: Machine, head: int, may_stay: bool = False) -> None:
-    while not (may_stay and machine.at == head):
-        node, may_stay = machine.run(), True
+def _silent_copy(state: GameState) -> GameState:
+    twin = state.copy()
+    twin.machine.events = None
+    return twin
+
+
+def _run_to(state: GameState, head: int, may_stay: bool = False) -> None:
+    while not (may_stay and state.machine.at == head):
+        node, may_stay = state.advance(), True
         assert isinstance(node, ir.Head)
 
 

@@ -10,6 +10,7 @@ from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
 from cardproof.engine.python.runtime import BITS, TooMany
 from cardproof.engine.visibility import can_see
+from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
 from cardproof.syntax import limits
@@ -19,15 +20,13 @@ from cardproof.syntax.diagnostics import CardproofError, Code, error
 Move = tuple[int, tuple[int, ...]]
 # Each offer that has a move, with a list of moves and the mask of those in it that count.
 Offered = list[tuple[CompiledOffer, Sequence[Move], int]]
-# Given a pile, top first, returns its cards in a new order.
-Shuffler = Callable[[list[int]], list[int]]
 
 
 class Machine:
-    """`run` goes on to the next `Head`, `Choose`, `End` or `Fail`, and pauses there with `at` set."""
+    """`run` goes on from `next` to a pause, and sets `at` there. Drive it through `stepping`."""
 
-    def __init__(self, program: ir.Program, shuffler: Shuffler, record_events: bool = False) -> None:
-        self.program, self.shuffler = program, shuffler
+    def __init__(self, program: ir.Program, *, record_events: bool = False) -> None:
+        self.program = program
         self.values = [slot.initial for slot in program.slots]
         self.masks = [0] * len(program.zones)
         self.piles: list[list[int] | None] = [[] if zone.ordered else None for zone in program.zones]
@@ -41,7 +40,7 @@ class Machine:
         self.lows: list[Bound] = [INFINITY] * len(program.gauges)
         self.highs: list[Bound] = [-INFINITY] * len(program.gauges)
         self.on_reading: Callable[[int, int, int], None] | None = None
-        self.at = self._resume_at = 0
+        self.at = self.next = 0
         self._code, self._peeks = compiled(program), peeks(program)
 
     def copy(self) -> Machine:
@@ -54,8 +53,8 @@ class Machine:
         twin.events = None if self.events is None else self.events[:]
         return twin
 
-    def run(self) -> ir.Node:
-        stretches, at = self._code.stretches, self._resume_at
+    def run(self) -> ir.Head | ir.Choose | ir.Shuffle | ir.End | ir.Fail:
+        stretches, at = self._code.stretches, self.next
         values, masks, piles, zone_of = self.values, self.masks, self.piles, self.zone_of
         try:
             while at >= 0:
@@ -63,9 +62,15 @@ class Machine:
         except TooMany:
             raise self._too_many(at) from None
         self.at = at = ~at
-        node = self.program.nodes[at]
-        self._resume_at = node.next if isinstance(node, ir.Head) else at
+        node, self.next = self._code.pauses[at]
         return node
+
+    def step(self) -> None:
+        """Runs only the `next` node, which is no pause."""
+        try:
+            self.next = self._code.single_nodes[self.next](self, *self._state)
+        except TooMany:
+            raise self._too_many(self.next) from None
 
     def evaluate(self, *expressions: Expr) -> tuple[int, ...]:
         try:
@@ -88,6 +93,31 @@ class Machine:
         """How often each step and action has started."""
         return {step: self.values[slot] for step, slot in self.program.counters.items()}
 
+    def swap(self, one: int, other: int) -> None:
+        """Two cards change places."""
+        zones = self.zone_of[one], self.zone_of[other]
+        self.zone_of[other], self.zone_of[one] = zones
+        for zone in zones:
+            self.masks[zone] ^= (1 << one) ^ (1 << other)
+        for pile in filter(None, (self.piles[zone] for zone in set(zones))):
+            pile[:] = [one if card == other else other if card == one else card for card in pile]
+
+    # ---- At a Shuffle
+
+    @property
+    def zone_to_shuffle(self) -> int:
+        node = self.program.nodes[self.at]
+        assert isinstance(node, ir.Shuffle)
+        return int(node.zone.data) if node.zone.is_const else self.evaluate(node.zone)[0]
+
+    def arrange(self, order: Sequence[int]) -> None:
+        """Gives the shuffle its result, top first. `run` goes on from there."""
+        zone = self.zone_to_shuffle
+        self.piles[zone] = list(order)
+        if self.events is not None:
+            self.events.append(events.Shuffled(self.at, zone, tuple(order)))
+        (self.next,) = graph.successors(self.program.nodes[self.at])
+
     # ---- At a Choose
 
     @property
@@ -96,10 +126,9 @@ class Machine:
         assert isinstance(node, ir.Choose)
         return node
 
-    def moves(self, advised: bool = False) -> list[Move]:
-        """The legal moves in a fixed order; or, `advised`, those of them that the advice leaves."""
-        offered = self.offered()
-        return self.listed(self.advised(offered) if advised else offered)
+    def moves(self) -> list[Move]:
+        """The legal moves in a fixed order."""
+        return self.listed(self.offered())
 
     def offered(self) -> Offered:
         """The legal moves, in the form that `advised` narrows and `listed` writes out."""
@@ -164,8 +193,11 @@ class Machine:
     def listed(self, offered: Offered) -> list[Move]:
         found: list[Move] = []
         for offer, moves, mask in offered:
-            own = map(moves.__getitem__, BITS[mask])
-            found += self._distinct(own) if offer.may_repeat else own
+            if offer.may_repeat:
+                found += self._distinct(map(moves.__getitem__, BITS[mask]))
+            else:
+                for bit in BITS[mask]:
+                    found.append(moves[bit])
         return found
 
     def forbidden(self) -> dict[Move, str]:
@@ -197,22 +229,22 @@ class Machine:
     def choose(self, move: Move | None) -> None:
         """Makes one of `moves()`, or with None gives up because there is none. `run` goes on from there."""
         if move is None:
-            self._resume_at = self.choice.stuck
+            self.next = self.choice.stuck
             return
         if self.events is not None:
             self.events.append(events.Chose(self.at, self.mover(), *move))
-        offer = self._code.offers[self.at][move[0]].offer
-        for number, value in enumerate(move[1]):
-            self.values[offer.arguments[number].slot] = value
-        self._resume_at = offer.next
+        offer, arguments = self._code.offers[self.at][move[0]], move[1]
+        for number, slot in offer.slots:
+            self.values[slot] = arguments[number]
+        self.next = offer.next
 
     # ---- Called by the generated code
 
     def move_card(self, node: int, card: int, target: int, under: bool) -> None:
-        source = self.zone_of[card]
+        source, masks, bit = self.zone_of[card], self.masks, 1 << card
         self.zone_of[card] = target
-        self.masks[source] ^= 1 << card
-        self.masks[target] |= 1 << card
+        masks[source] ^= bit
+        masks[target] |= bit
         if (pile := self.piles[source]) is not None:
             pile.remove(card)
         if (pile := self.piles[target]) is not None:
@@ -263,13 +295,6 @@ class Machine:
                 self.events.append(events.Moved(node, (card,), (source,), zone))
         masks[source] ^= dealt
         del pile[: len(zones) * count]
-
-    def shuffle(self, node: int, zone: int) -> None:
-        pile = self.piles[zone]
-        assert pile is not None
-        pile[:] = self.shuffler(pile[:])
-        if self.events is not None:
-            self.events.append(events.Shuffled(node, zone, tuple(pile)))
 
     def read(self, node: int, gauge: int, value: int) -> None:
         value = int(value)

@@ -7,6 +7,7 @@ from typing import assert_never
 from cardproof.engine import events
 from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.python.program import compiled
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 
 
@@ -28,58 +29,49 @@ class Misfit(Exception):
     pile: tuple[int, ...] = ()
 
 
-class _RunOut(Exception):
-    pass
-
-
 class Replay:
-    """Iterating plays the record, and yields the node at each pause until the game or the record ends."""
+    """Iterating plays the record, and yields as `play` does until the game or the record ends."""
 
     def __init__(self, program: ir.Program, record: Record, record_events: bool = False) -> None:
         self.record = record
-        self.machine = Machine(program, self._shuffle, record_events)
+        self.state = GameState(program, record_events)
+        self.machine = self.state.machine
         self.events = self.machine.events if self.machine.events is not None else []
-        self.shuffles_used = self.moves_used = self.steps = 0
+        self.shuffles_used = self.moves_used = 0
         # How many of the moves made had an alternative.
         self.free_choices = 0
 
     def __iter__(self) -> Iterator[ir.Node]:
-        while True:
-            try:
-                node = self.machine.run()
-            except _RunOut:
-                return
-            self.steps += isinstance(node, ir.Head)
-            yield node
-            if isinstance(node, ir.End | ir.Fail):
-                return
-            if isinstance(node, ir.Choose):
-                moves = self.machine.moves()
-                if moves and self.moves_used == len(self.record.moves):
-                    return
-                self.machine.choose(self._next_move(moves) if moves else None)
+        return play(self.state, self._next_shuffle, self._next_move)
+
+    @property
+    def steps(self) -> int:
+        return self.state.steps
 
     @property
     def used(self) -> Record:
         return Record(self.record.shuffles[: self.shuffles_used], self.record.moves[: self.moves_used])
 
-    def _next_move(self, moves: list[Move]) -> Move:
+    def _next_move(self, _state: GameState, moves: list[Move]) -> Move | None:
+        if self.moves_used == len(self.record.moves):
+            return None
         written = {self.machine.write(move): move for move in reversed(moves)}
         text = read_move(self.machine.program, self.record.moves[self.moves_used], written)
         if text is None:
             raise Misfit(self.moves_used, self.machine)
         self.moves_used += 1
-        self.free_choices += len(moves) > 1
+        if len(moves) > 1:
+            self.free_choices += 1
         return written[text]
 
-    def _shuffle(self, pile: list[int]) -> list[int]:
+    def _next_shuffle(self, pile: list[int]) -> tuple[int, ...] | None:
         if self.shuffles_used == len(self.record.shuffles):
-            raise _RunOut
+            return None
         order = self.record.shuffles[self.shuffles_used]
         if sorted(order) != sorted(pile):
             raise Misfit(self.shuffles_used, self.machine, tuple(pile))
         self.shuffles_used += 1
-        return list(order)
+        return order
 
 
 def record_of(

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from cardproof.engine.chance import Chance
 from cardproof.engine.events import Chose, Event, Moved, Shuffled
-from cardproof.engine.machine import Machine
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import is_deal
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error
@@ -123,15 +124,11 @@ def _opening(program: ir.Program, seed: int, order: tuple[int, ...] | None) -> l
         chance.shuffle(pile)
         return list(orders.pop()) if orders else pile
 
-    machine = Machine(program, shuffler, record_events=True)
-    assert machine.events is not None
-    for _ in range(_PATIENCE):
-        seen, node = len(machine.events), machine.run()
-        fresh = machine.events[seen:]
-        if isinstance(node, ir.End | ir.Fail):
+    state, seen = GameState(program, record_events=True), 0
+    events = state.machine.events
+    assert events is not None
+    for node in islice(play(state, shuffler, lambda _, moves: moves[0]), _PATIENCE):
+        if isinstance(node, ir.Choose) and any(is_deal(program.nodes[event.node]) for event in events[seen:]):
             break
-        if isinstance(node, ir.Choose):
-            if any(is_deal(program.nodes[event.node]) for event in fresh):
-                break
-            machine.choose(next(iter(machine.moves()), None))
-    return machine.events
+        seen = len(events)
+    return events

@@ -34,6 +34,9 @@ class _Uses:
         self._columns: list[list[Hashable]] = []
         found = subexpressions(e for node in nodes for e in graph.expressions(node))
         self._is_card = {node.cards.binder.item for node in nodes if isinstance(node, ir.MoveAll)}
+        offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
+        binders = (binder for offer in offers for binder in offer.binders)
+        self._is_card |= {binder.item for binder in binders if binder.source.op is not Op.RANGE}
         self._is_card |= {
             e.data[0] for e in found if e.op in (Op.SUM, Op.BEST) and e.args[0].op is not Op.RANGE
         }
@@ -69,12 +72,24 @@ class _Uses:
                 if not self._is_pile(node.cards.binder.source):
                     _require(not any(self._zones[number].ordered for number in node.target.values))
                 self._others(graph.expressions(node))
-            case ir.Deal() | ir.Branch() | ir.End() | ir.Mark() | ir.Head() | ir.Fail():
+            case ir.Deal() | ir.Shuffle() | ir.Probe() | ir.Branch() | ir.End():
                 self._others(graph.expressions(node))
-            case ir.Shuffle() | ir.Choose() | ir.Show() | ir.Probe():
+            case ir.Mark() | ir.Head() | ir.Fail():
+                pass
+            case ir.Choose():
+                self._other(node.player)
+                for offer in node.offers:
+                    self._offer(offer)
+            case ir.Show():
                 raise _Unsure
             case _:
                 assert_never(node)
+
+    def _offer(self, offer: ir.Offer) -> None:
+        self._others([offer.condition, *(binder.source for binder in offer.binders)])
+        self._others(duty.condition for duty in offer.duties)
+        for argument in offer.arguments:
+            (self._card if argument.type.name == "card" else self._other)(argument.value)
 
     def _assignment(self, node: ir.Assign) -> None:
         fixed = {self._slots[slot.data].card for slot, _ in node.changes if slot.is_const}

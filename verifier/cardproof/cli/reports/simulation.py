@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from cardproof.cli.reports.game import say_failure, say_title
 from cardproof.cli.terminal import Styled, say
-from cardproof.engine.game import Bot, Game
+from cardproof.engine.game import Game
 from cardproof.engine.narration.phrases import counted
 from cardproof.engine.simulation.statistics import Spread, Statistics
+from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 
 _BAR_WIDTH = 40
@@ -19,7 +20,7 @@ class Run:
     program: ir.Program
     statistics: Statistics
     seed: int
-    bot: Bot
+    bot: BotName
     max_steps: int
     seconds: float
 

@@ -6,7 +6,6 @@ from operator import or_
 import numpy as np
 
 from cardproof.engine import chance, loops
-from cardproof.engine.game import Bot
 from cardproof.engine.native.assembly import WORD, Function, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.game_writer import GameWriter
@@ -15,12 +14,13 @@ from cardproof.engine.native.offers import Moves
 from cardproof.engine.native.repeats import RepeatWatch
 from cardproof.engine.native.state import Exit
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
+from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 from cardproof.syntax import limits
 
 
 class RandomGames(GameWriter):
-    def __init__(self, program: ir.Program, bot: Bot) -> None:
+    def __init__(self, program: ir.Program, bot: BotName) -> None:
         super().__init__(program, bot == "advised")
         self.columns, field = Columns(program), self.module.field
         self.first_seed = field(is_signed=False)

@@ -22,6 +22,9 @@ class CompiledOffer:
 
     def __init__(self, offer: ir.Offer, index: int, pack: Pack) -> None:
         self.offer, self.index, self.duties, self.advice = offer, index, offer.duties, offer.advice
+        self.next = offer.next
+        # The slot for each argument, by its number.
+        self.slots = tuple(enumerate(argument.slot for argument in offer.arguments))
         self._cards = len(pack)
         self._values = [argument.value for argument in offer.arguments]
         items = [binder.item for binder in offer.binders]

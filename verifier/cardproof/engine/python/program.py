@@ -18,6 +18,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.syntax import limits
 
+PAUSES = ir.Head, ir.Choose, ir.Shuffle, ir.End, ir.Fail
 _DEEPEST_BRANCH = 20
 
 
@@ -30,6 +31,13 @@ class Compiled:
         self._setup = program.setup
         self._entered = graph.predecessor_counts(program.nodes)
         self.stretches: dict[int, Function] = _OnDemand(self._stretch)
+        self.single_nodes: dict[int, Function] = _OnDemand(self._single_node)
+        # Each pause, with the node to go on from. Only at a head is there nothing to wait for.
+        self.pauses = {
+            at: (node, node.next if isinstance(node, ir.Head) else at)
+            for at, node in enumerate(program.nodes)
+            if isinstance(node, PAUSES)
+        }
         self.offers: dict[int, list[CompiledOffer]] = _OnDemand(self._offers)
         self.write = lru_cache(maxsize=1 << 14)(self._write)
         self.evaluators: dict[tuple[Expr, ...], Function] = _OnDemand(self._evaluator)
@@ -52,12 +60,23 @@ class Compiled:
         constants: dict[object, str] = {}
         return define(f"g, {STATE}", ["log = g.events", *self._from(start, 0, constants)], constants)
 
+    def _single_node(self, at: int) -> Function:
+        node = self._nodes[at]
+        assert not isinstance(node, PAUSES)
+        constants: dict[object, str] = {}
+        writer = self._writer(graph.expressions(node), constants)
+        if isinstance(node, ir.Branch):
+            lines = [f"return {node.then} if {writer.text(node.condition)} else {node.otherwise}"]
+        else:
+            lines = [*self._effect(at, node, writer), f"return {node.next}"]
+        return define(f"g, {STATE}", ["log = g.events", *writer.lines, *lines], constants)
+
     def _from(self, at: int, depth: int, constants: dict[object, str]) -> list[str]:
         lines: list[str] = []
         writer = None
         while True:
             node = self._nodes[at]
-            if isinstance(node, ir.Head | ir.Choose | ir.End | ir.Fail):
+            if isinstance(node, PAUSES):
                 return [*lines, f"return {~at}"]
             writer = writer or self._writer(self._read_until_a_change(at), constants)
             if isinstance(node, ir.Branch):
@@ -105,8 +124,6 @@ class Compiled:
             case ir.Deal():
                 targets = "".join(f"({text(condition)}, {text(zone)}), " for condition, zone in node.targets)
                 return [f"g.deal({at}, {text(node.source)}, {text(node.count)}, ({targets}))"]
-            case ir.Shuffle():
-                return [f"g.shuffle({at}, {text(node.zone)})"]
             case ir.Show():
                 shown = f"Shown({at}, BITS[{_mask_of(node.cards, writer)}], {text(node.viewer)})"
                 return [f"if log is not None: log.append({shown})"]
@@ -117,8 +134,8 @@ class Compiled:
                 value, gauge = writer.named(node.value), node.gauge
                 is_new = f"not g.lows[{gauge}] <= {value} <= g.highs[{gauge}]"
                 return [f"if {is_new} and {text(node.when)}: g.read({at}, {gauge}, {value})"]
-            case ir.Head():
-                return []
+            case ir.Head() | ir.Shuffle():
+                raise AssertionError("the machine pauses there")
             case _:
                 assert_never(node)
 

@@ -11,12 +11,13 @@ from typing import Literal
 import numpy as np
 
 from cardproof.engine.cores import core_count
-from cardproof.engine.game import MAX_STEPS, Bot
+from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
 from cardproof.engine.native.state import Exit
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes, interpret
 from cardproof.engine.simulation.statistics import Statistics
+from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -31,7 +32,7 @@ def simulate(
     games: int,
     *,
     seed: int = 0,
-    bot: Bot = "advised",
+    bot: BotName = "advised",
     max_steps: int = MAX_STEPS,
     jobs: int | None = None,
     engine: Engine = "native",

@@ -6,8 +6,9 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from cardproof.engine.game import Bot, Game
+from cardproof.engine.game import Game
 from cardproof.engine.native.state import Exit
+from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import Code, error
@@ -35,7 +36,7 @@ class Columns:
         self.count = next(numbers)
 
 
-def interpret(program: ir.Program, columns: Columns, seed: int, bot: Bot, max_steps: int) -> list[int]:
+def interpret(program: ir.Program, columns: Columns, seed: int, bot: BotName, max_steps: int) -> list[int]:
     game = Game(program, seed, max_steps=max_steps, record_events=False)
     narrowed: Counter[str] = Counter()
     while game.status == "playing":

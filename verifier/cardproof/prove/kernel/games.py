@@ -1,10 +1,9 @@
 """Checks games by replaying them from the deal."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 from cardproof.engine.game import MAX_STEPS
-from cardproof.engine.loops import Loop, loop_watch
+from cardproof.engine.loops import CycleFinder, Loop, loop_watch
 from cardproof.engine.machine import Machine
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay
@@ -93,21 +92,17 @@ def _is_inside(node: ir.Node, step: str) -> bool:
 
 
 def _period(program: ir.Program, record: Record, step: str) -> int | None:
-    """Positions are kept while the record lasts; after that, one at a time (Brent's method)."""
-    replay, exact = Replay(program, record), positions(program).exact
-    kept: dict[Hashable, int] = {}
-    unforced = 0
+    """Every position is kept while the record lasts; after that, ever fewer."""
+    replay, finder = Replay(program, record), CycleFinder(positions(program).exact, forgets=False)
+    is_forced = False
     for node in replay:
         if not isinstance(node, ir.Head):
             continue
         if not _is_inside(node, step):
-            kept.clear()
-        elif (position := exact(replay.machine)) in kept:
-            return replay.steps - kept[position]
-        elif unforced & (unforced - 1) == 0 and replay.steps - unforced < MAX_STEPS:
-            kept[position] = replay.steps
-        if (replay.moves_used, replay.shuffles_used) == (len(record.moves), len(record.shuffles)):
-            unforced += 1
+            finder.streak = 0
+        elif period := finder.period(replay.machine, keep=not is_forced and replay.steps < MAX_STEPS):
+            return period
+        is_forced = (replay.moves_used, replay.shuffles_used) == (len(record.moves), len(record.shuffles))
         if replay.steps > _LONGEST_CYCLE:
             break
     return None

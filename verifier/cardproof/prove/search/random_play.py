@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.prove.results import Method
 from cardproof.syntax.diagnostics import CardproofError
@@ -116,44 +117,38 @@ class Samples:
     def _play(self, longest: int | None = None) -> int:
         """Returns the pauses spent."""
         style, pauses = next(self._styles), _SETTING_UP
-        shuffles: list[tuple[int, ...]] = []
-        made: list[tuple[int, Move]] = []
+        state = GameState(self.program)
+        machine, shuffles, made = state.machine, state.shuffles, state.made
         is_biased = style in (_Style.BIASED, _Style.BIASED_AND_LOPSIDED)
         choose = self._biased_chooser() if is_biased else lambda _, moves: self._random.choice(moves)
-        steps = 0
 
         def shuffle(pile: list[int]) -> list[int]:
             self._random.shuffle(pile)
-            shuffles.append(tuple(self._lopsided(pile) if style is _Style.BIASED_AND_LOPSIDED else pile))
-            return list(shuffles[-1])
+            return self._lopsided(pile) if style is _Style.BIASED_AND_LOPSIDED else pile
+
+        def is_too_long(moved: int) -> bool:
+            return state.steps >= _LONGEST_GAME or (longest is not None and state.steps + moved >= longest)
+
+        def bot(_state: GameState, moves: list[Move]) -> Move | None:
+            move = choose(machine, state.advised(moves) if style is _Style.ADVISED else moves)
+            return None if is_too_long(len(made) + 1) else move
 
         def so_far(shuffled: int, moved: int) -> Record:
             return record_of(self.program, shuffles[:shuffled], made[:moved])
 
         def note(_node: int, gauge: int, value: int) -> None:
-            self._note(
-                gauge, value, steps + len(made), partial(so_far, len(shuffles), len(made)), Method.RANDOM_PLAY
-            )
+            record = partial(so_far, len(shuffles), len(made))
+            self._note(gauge, value, state.steps + len(made), record, Method.RANDOM_PLAY)
 
-        machine = Machine(self.program, shuffle)
         machine.on_reading = note
         previous: Machine | None = None
-        try:
-            while steps < _LONGEST_GAME and (longest is None or steps + len(made) < longest):
-                node = machine.run()
+        with suppress(CardproofError):
+            for node in () if is_too_long(0) else play(state, shuffle, bot):
                 pauses += 1
-                if isinstance(node, ir.Choose):
-                    moves = machine.moves(advised=style is _Style.ADVISED)
-                    if moves:
-                        made.append((machine.at, choose(machine, moves)))
-                    machine.choose(made[-1][1] if moves else None)
-                elif isinstance(node, ir.Head):
-                    steps += 1
+                if isinstance(node, ir.Head):
                     previous = self._keep(previous, machine.copy()) if longest is None else None
-                else:
-                    return pauses
-        except CardproofError:
-            return pauses
+                    if is_too_long(len(made)):
+                        break
         return pauses
 
     def _keep(self, previous: Machine | None, position: Machine) -> Machine:

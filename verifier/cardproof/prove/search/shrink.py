@@ -5,11 +5,14 @@ the same reading. So the record is a counterexample at every moment, and the bud
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from cardproof.check.declarations import DECLINE
 from cardproof.engine.game import MAX_STEPS
-from cardproof.engine.machine import Machine, read_move
+from cardproof.engine.machine import Move, read_move
 from cardproof.engine.record import Record
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.games import extreme_reading
 from cardproof.syntax.diagnostics import CardproofError
@@ -20,36 +23,27 @@ _MOVES_REPLAYED, _SETTING_UP = 6_000, 10
 _RUNS = (8, 4, 3, 2, 1)
 
 
-class _NoShuffleLeft(Exception):
-    pass
-
-
 def fitted(program: ir.Program, record: Record) -> Record:
     """The record, declining every extra offer that a variant makes along the way, as far as it then fits."""
     shuffles, wanted = iter(record.shuffles), list(reversed(record.moves))
     moves: list[str] = []
 
-    def shuffle(pile: list[int]) -> list[int]:
+    def shuffle(pile: list[int]) -> tuple[int, ...] | None:
         order = next(shuffles, None)
-        if order is None or sorted(order) != sorted(pile):
-            raise _NoShuffleLeft
-        return list(order)
+        return order if order is not None and sorted(order) == sorted(pile) else None
 
-    machine = Machine(program, shuffle)
-    try:
-        for _ in range(MAX_STEPS):
-            node = machine.run() if wanted else None
-            if isinstance(node, ir.Choose):
-                legal = {machine.write(move): move for move in machine.moves()}
-                text = read_move(program, wanted[-1], legal)
-                if text is None and DECLINE not in legal:
-                    break
-                moves.append(wanted.pop() if text else DECLINE)
-                machine.choose(legal[text or DECLINE])
-            elif not isinstance(node, ir.Head):
+    def choose(state: GameState, offered: list[Move]) -> Move | None:
+        legal = {state.machine.write(move): move for move in offered}
+        text = read_move(program, wanted[-1], legal)
+        if text is None and DECLINE not in legal:
+            return None
+        moves.append(wanted.pop() if text else DECLINE)
+        return legal[text or DECLINE]
+
+    with suppress(CardproofError):
+        for _ in islice(play(GameState(program), shuffle, choose), MAX_STEPS):
+            if not wanted:
                 break
-    except (_NoShuffleLeft, CardproofError):
-        pass
     return Record(record.shuffles, tuple(moves))
 
 

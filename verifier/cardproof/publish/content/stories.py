@@ -24,7 +24,7 @@ class Board:
     """Where the cards lie and what the variables hold, as events come in."""
 
     def __init__(self, program: ir.Program) -> None:
-        self.program, self._machine = program, Machine(program, list)
+        self.program, self._machine = program, Machine(program)
         self._faces = packs.faces(program.setup)
 
     def follow(self, happened: Iterable[events.Event]) -> None:

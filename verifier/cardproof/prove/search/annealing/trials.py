@@ -1,15 +1,17 @@
 """Plays plans and reports how they did. This is the interpreter's way; `native_trials` is the fast one."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardproof.engine.machine import Machine, Move
+from cardproof.engine.loops import CycleFinder
+from cardproof.engine.machine import Move
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Record, record_of
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.search.annealing import plans
@@ -65,29 +67,24 @@ class Steered:
     def __init__(self, program: ir.Program, genes: Genes, plan: Plans, task: Task) -> None:
         self._genes, self._task = genes, task
         self._plan: list[int] = plan.tolist()
-        self.machine = Machine(program, self._shuffle)
-        self.shuffles: list[tuple[int, ...]] = []
-        self.made: list[tuple[int, Move]] = []
-        self.steps, self.work = 0, GAME_WORK
+        self._state = state = GameState(program)
+        self.machine, self.shuffles, self.made = state.machine, state.shuffles, state.made
+        self.work = GAME_WORK
         # `choices` counts those with an alternative, since the last shuffle.
         self.choices = self._chapter = 0
 
+    @property
+    def steps(self) -> int:
+        return self._state.steps
+
     def __iter__(self) -> Iterator[ir.Head]:
-        machine = self.machine
         try:
-            while not isinstance(node := machine.run(), ir.End | ir.Fail):
+            for node in play(self._state, self._shuffle, self._choose):
                 if isinstance(node, ir.Head):
-                    self.steps += 1
                     self.work += HEAD_WORK
                     if self.steps > self._task.steps:
                         return
                     yield node
-                elif moves := machine.moves():
-                    self.work += CHOICE_WORK
-                    self.made.append((machine.at, self._favourite(moves) if len(moves) > 1 else moves[0]))
-                    machine.choose(self.made[-1][1])
-                else:
-                    machine.choose(None)
         except (CutShort, CardproofError):
             # A game that outgrows the engine's limits is as good as its readings so far.
             return
@@ -95,16 +92,19 @@ class Steered:
     def record(self, shuffles: int, moves: int) -> Record:
         return record_of(self.machine.program, self.shuffles[:shuffles], self.made[:moves])
 
-    def _shuffle(self, pile: list[int]) -> list[int]:
+    def _shuffle(self, pile: list[int]) -> list[int] | None:
         if len(self.shuffles) == self._task.shuffles:
-            raise CutShort
+            return None
         genes, present = self._genes, set(pile)
         self._chapter = len(self.shuffles) % self._task.chapters * genes.chapter
         self.choices = 0
         self.work += CARD_WORK * genes.cards
         order = self._plan[self._chapter + genes.order : self._chapter + genes.liking]
-        self.shuffles.append(tuple(card for card in order if card in present))
-        return list(self.shuffles[-1])
+        return [card for card in order if card in present]
+
+    def _choose(self, _state: GameState, moves: list[Move]) -> Move:
+        self.work += CHOICE_WORK
+        return self._favourite(moves) if len(moves) > 1 else moves[0]
 
     def _favourite(self, moves: list[Move]) -> Move:
         genes, plan = self._genes, self._plan
@@ -164,17 +164,10 @@ class InterpretedTrials:
         return best
 
     def _repeat(self, game: Steered, task: Task) -> list[int]:
-        """Brent's method, as in `LoopWatch`."""
-        kept: Hashable = None
-        streak = 0
+        finder = CycleFinder(positions(self._program).exact)
         for head in game:
             if task.inside is not None and task.inside not in head.steps:
-                streak = 0
-                continue
-            streak += 1
-            position = positions(self._program).exact(game.machine)
-            if streak > 1 and position == kept:
+                finder.streak = 0
+            elif finder.period(game.machine):
                 return [-game.steps, game.steps, len(game.shuffles), game.choices]
-            if streak & streak - 1 == 0:
-                kept = position
         return [WORST, 0, 0, 0]
