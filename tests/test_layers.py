@@ -27,7 +27,7 @@ LAYERS = [
 ]
 HOMES = {"z3": "prove/", "sphinx": "publish/", "llvmlite": "engine/native/", "pygls": "lsp/"}
 # The command that starts the language server has to name it.
-EXCEPTIONS = {("cli/lsp_command.py", "lsp")}
+EXCEPTIONS = {("cli/commands/lsp.py", "lsp")}
 
 
 def imports():

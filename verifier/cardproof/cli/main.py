@@ -33,7 +33,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"cardproof.cli.{cmd_name}_command").command
+        command: click.Command = import_module(f"cardproof.cli.commands.{cmd_name}").command
         flags.accept_idle(command)
         return command
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from cardproof.check.imports import locate
 from cardproof.check.loader import load
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli import terminal, verdicts
+from cardproof.cli import terminal
+from cardproof.cli.reports import verdicts
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Folders
 from cardproof.ir.configure import applies, configure
