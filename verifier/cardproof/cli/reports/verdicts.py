@@ -14,9 +14,8 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.cli.reports.game import table_name
 from cardproof.cli.terminal import Styled, quoted, say, tell
 from cardproof.cli.verify_files import Files
-from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.narration.phrases import counted, spaced
-from cardproof.engine.record import Replay
+from cardproof.engine.narration.story import tell_until
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
@@ -84,13 +83,10 @@ def _show_result(result: Result, verbose: bool) -> None:
 
 
 def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
-    replay = Replay(program, exhibit.record, record_events=True)
-    events = replay.machine.events
-    assert events is not None
-    for _ in replay:
-        if len(events) >= exhibit.events:
-            break
-    lines = narrate(program, events[: exhibit.events])
+    story = tell_until(
+        program, exhibit.record, exhibit.events, exhibit.cycle_start, most_events=exhibit.events
+    )
+    lines = story.lines
     if not lines and exhibit.loop is None:
         say("Nothing has happened yet.", indent=_INDENT)
     elif exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
@@ -101,13 +97,13 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
     elif exhibit.loop is None:
         tell(lines, _INDENT, most)
     else:
-        tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)
+        tell(story.lead_in, _INDENT, most // 2)
         # Of steps that run equally often, the one written last is usually the one around the others.
         steps = {n: step for step, n in exhibit.loop.period.items() if n}
         counts = [counted(n, spaced(step)) for n, step in steps.items()]
         cycle = f": {', '.join(counts[:3])}" if counts else ""
         _say_wrapped(f"From here on it repeats{cycle}.", "bold")
-        tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
+        tell(story.cycle, _INDENT, most // 2)
     _say_wrapped(exhibit.closing, note=_place(exhibit.at))
 
 
