@@ -92,4 +92,4 @@ def test_the_lowest_versions_allowed_work(wheel, tmp_path):
     assert json.loads(cardproof("simulate", "mine", "--games", "100", "--json"))["engine"] == "native"
     assert json.loads(cardproof("docs", "mine", "-o", "site", "--json"))["warnings"] == []
     # The language server and the terminal need a partner, which their tests have.
-    run(programs / "pytest", "-q", "tests/lsp", "tests/cli/test_verify_terminal.py", cwd=ROOT)
+    run(programs / "pytest", "-q", "tests/lsp", "tests/cli/commands/test_verify_terminal.py", cwd=ROOT)
