@@ -18,7 +18,7 @@ from cardproof.ir.lower import lower
 from cardproof.syntax.diagnostics import CardproofError
 from support.command import LONG
 from support.random_games import random_game
-from support.rulesets import write_rules
+from support.rulesets import bundled_program, write_rules
 
 HEADER = """\
 game "Small"
@@ -176,6 +176,21 @@ def test_so_they_are_in_generated_games(tmp_path):
         assert_games_replay(program, depth=5)
         with_draws += any(isinstance(node, ir.Shuffle) for node in program.nodes)
     assert with_draws >= SEEDS // 3
+
+
+@pytest.mark.parametrize("name", ["thousand", "leduc-poker", "crazy-eights", "durak", "war"])
+def test_a_lazy_game_of_a_full_pack_replays(name):
+    program, chance = bundled_program(name), random.Random(0)
+    state, trace = LazyState(program), []
+    while len(trace) < 150:
+        node = state.advance()
+        if not isinstance(node, Draw):
+            trace.append(named(state, node))
+        if isinstance(node, ir.End | ir.Fail):
+            break
+        state, _ = chance.choice(children(state, node))
+    replay = Replay(program, record_of(program, state.shuffles, state.made))
+    assert [named(replay.state, node) for _, node in zip(trace, replay, strict=False)] == trace
 
 
 def test_cards_that_nobody_looks_at_are_never_drawn(tmp_path):

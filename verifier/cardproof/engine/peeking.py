@@ -199,15 +199,17 @@ def _is_known(program: ir.Program, slot: int, choice: int, node: ir.Choose) -> b
 
 def _sources(program: ir.Program, node: ir.Node, slot: int, mover: Expr | None) -> set[int] | None:
     """The locals before the node that `slot` depends on after it; None if it takes something unseen."""
-    if isinstance(node, ir.Choose) and slot in graph.slots_written(node):
+    if slot not in graph.slots_written(node):
+        return {slot}
+    if isinstance(node, ir.Choose):
         spoken = (a.slot for offer in node.offers for a in offer.arguments if a.is_spoken)
         return set() if node.player is mover or slot in spoken else None
-    if isinstance(node, ir.Assign) and slot in graph.slots_written(node):
+    if isinstance(node, ir.Assign):
         changes = [change for change in node.changes if slot in change[0].values]
         found = _locals_read(program, [part for change in changes for part in change], mover)
         is_replaced = any(target.is_const for target, _ in changes)
         return found if found is None or is_replaced else found | {slot}
-    return {slot}
+    return None
 
 
 def _mover_before(node: ir.Node, mover: Expr | None) -> Expr | None:
