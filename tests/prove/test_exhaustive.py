@@ -15,6 +15,7 @@ from cardproof.prove.results import IdleRule, Method, Report
 from cardproof.prove.verify import verify
 from support import trials
 from support.command import long_test
+from support.deciding import UNEXHAUSTIVE
 from support.exhaustive import survey
 from support.objections import objections
 from support.rulesets import write_rules
@@ -23,7 +24,7 @@ SEEDS = range(12)
 
 
 def test_a_few_generated_games(tmp_path):
-    totals = sum((trials.trial(seed, tmp_path) for seed in SEEDS), Counter())
+    totals = sum((trials.trial(seed, tmp_path, methods=UNEXHAUSTIVE) for seed in SEEDS), Counter())
     assert min(totals["proved"], totals["refuted"]) > totals["rulesets"] > len(SEEDS) / 2
 
 
@@ -31,7 +32,7 @@ def test_a_lying_kernel_is_found_out(tmp_path, monkeypatch):
     monkeypatch.setattr(judge.Property, "verdict", lambda *_: "proved")
     with pytest.raises(trials.Wrong, match=r"is proved .*, but it is false"):
         for seed in SEEDS:
-            trials.trial(seed, tmp_path)
+            trials.trial(seed, tmp_path, methods=UNEXHAUSTIVE)
 
 
 def test_a_fault_in_lowering_is_found_out(tmp_path, monkeypatch):
@@ -39,7 +40,7 @@ def test_a_fault_in_lowering_is_found_out(tmp_path, monkeypatch):
     monkeypatch.setitem(expressions._OPERATORS, ">=", expressions._OPERATORS[">"])
     with pytest.raises(trials.Wrong, match="but it is"):
         for seed in range(100):
-            trials.trial(seed, tmp_path)
+            trials.trial(seed, tmp_path, methods=UNEXHAUSTIVE)
 
 
 def test_the_search_shares_nothing_with_lowering_or_the_engine():
@@ -135,4 +136,4 @@ def test_a_rule_that_is_wrongly_called_idle_is_found_out(warned):
 
 @long_test
 def test_ten_thousand_rulesets():
-    assert trials.main(0, 10_000) == 0
+    assert trials.main(0, 10_000, methods=UNEXHAUSTIVE) == 0

@@ -23,7 +23,7 @@ from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.evidence import Evidence, from_json
 from cardproof.syntax.diagnostics import CardproofError
 from support.command import ROOT, long_test
-from support.deciding import judge_of
+from support.deciding import UNEXHAUSTIVE, judge_of
 from support.rulesets import write_rules
 
 MATCHES = "card.suit == upcard.suit or card.rank == upcard.rank or red_nine(card)"
@@ -70,7 +70,7 @@ def source(game):
 def job_for(ruleset, texts):
     setup = configure(ruleset, min(table_sizes(ruleset)))
     claims = tuple(claim_from_text(ruleset, text) for text in texts)
-    return Job(ruleset, setup.options, claims, effort=0.2)
+    return Job(ruleset, setup.options, claims, effort=0.2, methods=UNEXHAUSTIVE)
 
 
 def program_of(job):

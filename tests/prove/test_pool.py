@@ -29,7 +29,8 @@ def results_with(fault, gauge, folder, monkeypatch, **settings):
     ids=["hangs", "is killed", "raises"],
 )
 def test_a_failure_on_one_claim(tmp_path, monkeypatch, fault, reason):
-    results = results_with(fault, 1, tmp_path, monkeypatch)
+    # Without certificates, an exhaustive search for the first claim would settle all three.
+    results = results_with(fault, 1, tmp_path, monkeypatch, certificates=True)
     assert [result.verdict for result in results] == ["refuted", "unknown", "proved"]
     assert reason in results[1].reason
 

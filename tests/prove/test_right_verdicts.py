@@ -11,7 +11,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import Lemma
 from cardproof.prove.search.proof_searches import ProofSearches
 from cardproof.prove.verify import report_of
-from support.deciding import DRAWING, TINY_EFFORT, tiny_results, tiny_verdicts
+from support.deciding import DRAWING, TINY_EFFORT, UNEXHAUSTIVE, tiny_results, tiny_verdicts
 from support.rulesets import TINY_TABLE, write_rules
 
 # The hand gets both kings of spades: `c` is one, and `d` the other.
@@ -51,7 +51,9 @@ def test_a_set_equals_a_list_if_their_cards_pair_off(tmp_path, listed, is_equal)
 
 def idle_rules(folder, rules, **settings):
     jobs = plan_jobs(load(write_rules(folder, rules)), None, {}, None, False)
-    report = report_of(decide(replace(job, effort=TINY_EFFORT, **settings)) for job in jobs)
+    report = report_of(
+        decide(replace(job, effort=TINY_EFFORT, methods=UNEXHAUSTIVE, **settings)) for job in jobs
+    )
     return {rule.description: rule.proved_unreachable for rule in report.idle_rules}
 
 

@@ -39,7 +39,9 @@ def test_nothing_is_worded_while_it_is_off(tmp_path, monkeypatch):
     assert tiny_verdicts(tmp_path, CREEPING, "n < 900000000") == ["unknown"]
 
 
-@pytest.mark.parametrize(("level", "status", "text"), [("info", 0, "trying random"), ("loud", 2, "or debug")])
+@pytest.mark.parametrize(
+    ("level", "status", "text"), [("info", 0, "trying exhaust"), ("loud", 2, "or debug")]
+)
 def test_it_reaches_the_user_from_a_worker(tmp_path, level, status, text):
     arguments = "verify", write_rules(tmp_path, DRAWING), "--claim", "n >= 0", "--no-cache"
     done = cardproof_process(*arguments, env={"CARDPROOF_LOG": level})

@@ -10,10 +10,13 @@ from cardproof.prove.decide import decide
 from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.kernel.evidence import to_json
 from cardproof.prove.kernel.judge import Judge
+from cardproof.prove.results import Method
 from support.rulesets import write_rules
 
 # Tiny games need far less searching than real ones.
 TINY_EFFORT = 0.02
+# An exhaustive search would settle a tiny game at once, and leave the other methods untested.
+UNEXHAUSTIVE = frozenset(Method) - {Method.EXHAUSTIVE}
 
 
 def program_with(folder, rules, *claims):
@@ -25,10 +28,10 @@ def judge_of(program, evidence):
     return Judge(program, json.dumps(to_json(evidence)))
 
 
-def results_for(ruleset, *claims, players=None, options=None, **settings):
+def results_for(ruleset, *claims, players=None, options=None, methods=UNEXHAUSTIVE, **settings):
     """`settings` are those of a `Job`."""
     jobs = plan_jobs(ruleset, players, options or {}, claims, False)
-    return [result for job in jobs for result in decide(replace(job, **settings)).results]
+    return [result for job in jobs for result in decide(replace(job, methods=methods, **settings)).results]
 
 
 def tiny_results(folder, rules, *claims, effort=TINY_EFFORT, **settings):

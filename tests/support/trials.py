@@ -1,6 +1,8 @@
 """Sets the verifier against an exhaustive search by the evaluator that reads the source, on generated games.
 
-python -m support.trials FIRST_SEED RULESETS     (from tests/; prints running totals)
+python -m support.trials FIRST_SEED RULESETS [METHOD...]     (from tests/; prints running totals)
+
+With names from `Method`, such as CEGIS, only those searches are used.
 """
 
 import json
@@ -16,6 +18,7 @@ from pathlib import Path
 from cardproof.check.loader import load
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import plan_jobs
+from cardproof.prove.results import Method
 from cardproof.prove.verify import report_of
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.exhaustive import TooLarge, allowed_tables, survey
@@ -121,4 +124,5 @@ def main(first_seed, rulesets, **fields):
 
 
 if __name__ == "__main__":
-    sys.exit(bool(main(*map(int, sys.argv[1:]))))
+    allowed = frozenset(Method[name] for name in sys.argv[3:]) or None
+    sys.exit(bool(main(*map(int, sys.argv[1:3]), methods=allowed)))

@@ -33,7 +33,7 @@ class _Uses:
         self._singled_out: set[int] = set()
         self._columns: list[list[Hashable]] = []
         found = subexpressions(e for node in nodes for e in graph.expressions(node))
-        self._is_card = {node.cards.binder.item for node in nodes if isinstance(node, ir.MoveAll)}
+        self._is_card = {node.cards.binder.item for node in nodes if isinstance(node, ir.MoveAll | ir.Show)}
         offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
         binders = (binder for offer in offers for binder in offer.binders)
         self._is_card |= {binder.item for binder in binders if binder.source.op is not Op.RANGE}
@@ -72,7 +72,7 @@ class _Uses:
                 if not self._is_pile(node.cards.binder.source):
                     _require(not any(self._zones[number].ordered for number in node.target.values))
                 self._others(graph.expressions(node))
-            case ir.Deal() | ir.Shuffle() | ir.Probe() | ir.Branch() | ir.End():
+            case ir.Deal() | ir.Shuffle() | ir.Show() | ir.Probe() | ir.Branch() | ir.End():
                 self._others(graph.expressions(node))
             case ir.Mark() | ir.Head() | ir.Fail():
                 pass
@@ -80,8 +80,6 @@ class _Uses:
                 self._other(node.player)
                 for offer in node.offers:
                     self._offer(offer)
-            case ir.Show():
-                raise _Unsure
             case _:
                 assert_never(node)
 

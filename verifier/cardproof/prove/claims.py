@@ -43,6 +43,8 @@ def result_for(
     named = {lemma.method: _name_of(lemma) for lemma in finding.lemmas[-1:]}
     if _is_by_construction(program, claim.assertion, finding):
         named = {Method.BY_CONSTRUCTION: Method.BY_CONSTRUCTION.value}
+    if finding.is_exhaustive and (prop.is_extreme or not shows_game):
+        named = {Method.EXHAUSTIVE: Method.EXHAUSTIVE.value}
     if shows_game and finding.game_method:
         named[finding.game_method] = finding.game_method.value
     method = " + ".join(named.values()) or (NOT_CHECKED if searched is None else "none")

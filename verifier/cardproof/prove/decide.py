@@ -54,6 +54,9 @@ class _Decider:
             self._evidence = from_json(job.evidence, program)
         else:
             self._evidence = store.load_evidence(self._path, program) if self._path else Evidence()
+            if job.certificates and job.search and self._evidence.took_shortcut:
+                # An exhaustive search has no certificate, so the provers get their turn after all.
+                self._evidence = Evidence(self._evidence.lemmas, self._evidence.games)
 
     def run(self) -> Outcome:
         log.info("%s, at the table %s", self._job.ruleset.name, self._job.options)
@@ -92,9 +95,7 @@ class _Decider:
             return
         from cardproof.prove.search.portfolio import Portfolio
 
-        self._portfolio = Portfolio(
-            Model(self._program), self._evidence, len(job.claims), job.effort, is_careful
-        )
+        self._portfolio = Portfolio(Model(self._program), self._evidence, job, waiting, is_careful)
         for prop in waiting:
             self._portfolio.games.try_witnesses(prop, job.witnesses.get(prop.gauge, []))
         attempts: dict[int, list[str]] = {prop.gauge: [] for prop in waiting}
@@ -135,17 +136,19 @@ class _Decider:
                 searched[gauge] = Searched(Ending.IN_VAIN, tuple(dict.fromkeys(attempts)))
         elif is_hard and gauge < len(self._claims):
             # Games that break off cast doubt only on proofs.
-            is_settled = self._evidence.lemmas and self._settles(prop, portfolio.brief_searches(), attempts)
+            is_settled = self._evidence.lemmas and self._settles(
+                prop, portfolio.brief_searches(prop), attempts
+            )
             searched[gauge] = Searched(Ending.SETTLED if is_settled else Ending.IN_VAIN)
         elif is_hard:
-            self._settles(prop, portfolio.brief_searches(), attempts)
+            self._settles(prop, portfolio.brief_searches(prop), attempts)
             searched[gauge] = Searched(Ending.SETTLED if portfolio.ledger.seen(prop) > 0 else Ending.IN_VAIN)
             self._evidence.games.pop((gauge, "high"), None)
 
     def _settles(self, prop: Property, searches: "list[Search]", attempts: list[str]) -> bool:
         ledger = self._portfolio.ledger
-        for name, search in searches:
-            if not ledger.is_settled(prop):
+        for method, name, search in searches:
+            if self._portfolio.may_use(method) and not ledger.is_settled(prop):
                 self._portfolio.context.check_time()
                 log.info("  trying %s", name)
                 started = time.monotonic()

@@ -13,6 +13,7 @@ from cardproof.engine.record import Record
 from cardproof.engine.saved import read_saved
 from cardproof.ir.configure import applies, configure, option_choices, table_sizes
 from cardproof.ir.setup import OptionValue, Setup
+from cardproof.prove.results import Method
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 
@@ -33,6 +34,8 @@ class Job:
     search: bool = True
     certificates: bool = False
     effort: float = 1.0
+    # The searches that may be used; None for all. `CEGIS` brings arithmetic and rankings with it.
+    methods: frozenset[Method] | None = None
     # After a worker had to be stopped: its evidence in stored form, and the time spent on each gauge.
     evidence: Any = None
     seconds: dict[int, float] = field(default_factory=dict)

@@ -25,6 +25,7 @@ class Method(StrEnum):
     RANDOM_PLAY = "random play"
     ANNEALING = "guided search"
     BMC = "solver search"
+    EXHAUSTIVE = "exhaustive search"
 
 
 @dataclass(frozen=True)

@@ -207,6 +207,10 @@ class Function:
         self.set(place, initial)
         return place
 
+    def pointed_to(self, address: Value, bits: int) -> Place:
+        """Unsigned integers outside the block."""
+        return Place(self.emit(0, f"inttoptr {address} to ptr").text, 0, bits, is_signed=False)
+
     def _address(self, place: Place, index: Operand) -> str:
         address = place.base
         offset = place.offset + (index * place.bits // 8 if isinstance(index, int) else 0)
@@ -250,6 +254,13 @@ class Function:
     def jump_if(self, condition: Value, label: str, is_rare: bool = False) -> None:
         onward = self.label()
         self.branch(condition, label, onward, is_rare)
+        self.place(onward)
+
+    def switch(self, index: Value, labels: Sequence[str]) -> None:
+        """Jumps to that one of the labels, if there is one."""
+        onward = self.label()
+        cases = " ".join(f"i{index.bits} {number}, label %{label}" for number, label in enumerate(labels))
+        self.lines.append(f"switch {index}, label %{onward} [{cases}]")
         self.place(onward)
 
     def give(self, result: Operand) -> None:

@@ -21,9 +21,9 @@ from cardproof.syntax import limits
 
 
 class GameWriter(ABC):
-    def __init__(self, program: ir.Program, advised: bool) -> None:
+    def __init__(self, program: ir.Program, advised: bool, state: State | None = None) -> None:
         self.program, self._advised = program, advised
-        self.state = State(program)
+        self.state = state or State(program)
         self.module = self.state.module
         self.ways_in = graph.predecessor_counts(program.nodes)
 
@@ -51,11 +51,15 @@ class GameWriter(ABC):
     def note_duties(self, f: Function, narrowed: dict[str, Value]) -> None:
         """At each choice: whether each duty ruled out a move."""
 
+    def begin(self, f: Function) -> None:
+        """The first thing that the function does."""
+        self.state.reset(f)
+
     def write_game(self) -> Function:
         """The function returns an `Exit`."""
         limits.allow_deep_recursion()
         f = Function(self.module, "play")
-        self.state.reset(f)
+        self.begin(f)
         f.jump(_label(0))
         # A check for faults works out much of what the node behind it needs.
         inherited: dict[int, ExpressionWriter] = {}
@@ -112,7 +116,7 @@ class GameWriter(ABC):
     def _plain_assignment(self, branch: ir.Branch) -> ir.Assign | None:
         """The one node that the branch may skip, if that only sets one slot to a constant."""
         node = self.program.nodes[branch.then]
-        if not isinstance(node, ir.Assign) or node.next != branch.otherwise or len(node.changes) > 1:
+        if not isinstance(node, ir.Assign) or node.next != branch.otherwise or len(node.changes) != 1:
             return None
         ((slot, value),) = node.changes
         return node if slot.is_const and value.is_const and self._holds(slot.data, value.data) else None

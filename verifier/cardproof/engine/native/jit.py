@@ -47,20 +47,21 @@ def check_size(module: Module) -> None:
 class Code:
     """A compiled module. The addresses of its functions are good for as long as it is kept."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, optimise: bool = True) -> None:
         check_size(module)
         llvm = _llvm()
         machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-            cpu=llvm.get_host_cpu_name(), features=processor_features(), opt=1, jit=True
+            cpu=llvm.get_host_cpu_name(), features=processor_features(), opt=int(optimise), jit=True
         )
         parsed = llvm.parse_assembly(str(module), llvm.create_context())
         parsed.triple, parsed.data_layout = machine.triple, str(machine.target_data)
         parsed.verify()
         passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.add_instruction_combine_pass()
-        passes.add_simplify_cfg_pass()
+        if optimise:
+            passes.add_sroa_pass()
+            passes.add_simplify_cfg_pass()
+            passes.add_instruction_combine_pass()
+            passes.add_simplify_cfg_pass()
         passes.run(parsed, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(1)))
         self._engine = llvm.create_mcjit_compiler(parsed, machine)
         self._engine.finalize_object()

@@ -70,13 +70,17 @@ class State:
                 f.finish(result)
         return self.module.functions[name]
 
-    def reset(self, f: Function) -> None:
+    def clear(self, f: Function) -> None:
+        """Sets the slots as they are at the start, and empties every zone."""
         program, table = self.program, self.module.table
-        start = program.start_zone
-        masks = [self.everything if zone == start else 0 for zone in range(self.zones)]
         f.copy(self.slots, table([slot.initial for slot in program.slots], WORD), 8 * len(program.slots))
-        f.copy(self.masks, table(masks, self.mask_bits), self.zones * self.mask_bits // 8)
+        f.copy(self.masks, table([0] * self.zones, self.mask_bits), self.zones * self.mask_bits // 8)
         f.copy(self._tops, table([0] * 2 * self._tops.count, WORD), 16 * self._tops.count)
+
+    def reset(self, f: Function) -> None:
+        start, table = self.program.start_zone, self.module.table
+        self.clear(f)
+        f.set(self.masks, self.everything, start)
         if start in self.piles:
             ring = self._rings.shifted(2 * self.ring * (start - self._first_pile))
             f.copy(ring, table(range(self.cards), 16), 2 * self.cards)

@@ -25,6 +25,15 @@ class Sighting:
     method: Method
 
 
+@dataclass(frozen=True)
+class Exhaustion:
+    """A search of every position, for these gauges and cycles in these steps, is said to fit the budget."""
+
+    gauges: frozenset[int]
+    steps: frozenset[str]
+    positions: int
+
+
 class Ending(Enum):
     """How the searches for one gauge ended."""
 
@@ -46,6 +55,9 @@ class Evidence:
     games: dict[tuple[int, Purpose], Sighting] = field(default_factory=dict)
     # For each gauge that has been searched for. The kernel does not read this.
     searched: dict[int, Searched] = field(default_factory=dict)
+    exhaustions: list[Exhaustion] = field(default_factory=list)
+    # Whether an exhaustive search went ahead of the provers. Nor does the kernel read this.
+    took_shortcut: bool = False
 
 
 def to_json(evidence: Evidence) -> dict[str, Any]:
@@ -78,7 +90,15 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         [*key, s.record.shuffles, s.record.moves, s.value, s.method] for key, s in evidence.games.items()
     ]
     searched = [[gauge, s.ending.name, s.tried] for gauge, s in evidence.searched.items()]
-    return {"expressions": rows, "lemmas": lemmas, "games": games, "searched": searched}
+    exhaustions = [[sorted(x.gauges), sorted(x.steps), x.positions] for x in evidence.exhaustions]
+    return {
+        "expressions": rows,
+        "lemmas": lemmas,
+        "games": games,
+        "searched": searched,
+        "exhaustions": exhaustions,
+        "took_shortcut": evidence.took_shortcut,
+    }
 
 
 def from_json(content: Any, program: Program) -> Evidence:
@@ -98,7 +118,7 @@ def from_json(content: Any, program: Program) -> Evidence:
         low, high = (None if end is None else _whole(end) for end in rest[:2])
         return Limit(_whole(first), low, high, rest[2] is True)
 
-    evidence = Evidence()
+    evidence = Evidence(took_shortcut=content["took_shortcut"] is True)
     for gauge, ending, tried in content["searched"]:
         evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)))
     for detail, invariant, goals, method, coarse in content["lemmas"]:
@@ -115,6 +135,11 @@ def from_json(content: Any, program: Program) -> Evidence:
         _require(purpose in ("low", "high", "loop"))
         record = Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
         evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), Method(method))
+    for gauges, steps, positions in content["exhaustions"]:
+        _require(all(0 <= _whole(gauge) < len(program.gauges) for gauge in gauges))
+        evidence.exhaustions.append(
+            Exhaustion(frozenset(gauges), frozenset(map(str, steps)), _whole(positions))
+        )
     return evidence
 
 

@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.evidence import Evidence, from_json
+from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
 from cardproof.prove.kernel.invariants_and_rankings import (
     Goal,
     Lemma,
@@ -21,6 +22,9 @@ from cardproof.prove.kernel.invariants_and_rankings import (
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 
+if TYPE_CHECKING:
+    from cardproof.prove.kernel.exhaustive import Census
+
 
 @dataclass
 class Finding:
@@ -31,6 +35,8 @@ class Finding:
     game: games.Reading | games.Repeat | None = None
     game_method: Method | None = None
     lemmas: list[Lemma] = field(default_factory=list)
+    # Whether `reach` comes from an exhaustive search, and from no lemma.
+    is_exhaustive: bool = False
 
     @property
     def goal(self) -> Goal | None:
@@ -51,6 +57,7 @@ class Judge:
             evidence = Evidence()
         self._games = evidence.games
         self.lemmas = _valid_lemmas(self._model, evidence.lemmas)
+        self._censuses = [found for x in evidence.exhaustions if (found := _census(program, x))]
 
     def examine(self, prop: Property) -> Finding:
         finding = Finding()
@@ -61,6 +68,9 @@ class Judge:
                     is_alone = isinstance(goal, Limit) and goal.anywhere
                     earlier = [] if is_alone else [replace(x, goals=()) for x in self.lemmas[:index]]
                     finding.lemmas = [*earlier, replace(lemma, goals=(goal,))]
+        for census in self._censuses:
+            if census.reach(prop) < finding.reach:
+                finding = Finding(reach=census.reach(prop), is_exhaustive=True)
         sighting = self._games.get((prop.gauge, prop.purpose))
         if sighting is None:
             return finding
@@ -80,6 +90,13 @@ class Judge:
         if not (finding.goal and needs_a_solver(self._model, finding.goal)):
             return None
         return as_smtlib(self._model, [_as_one(run) for run in _runs(finding.lemmas)])
+
+
+def _census(program: Program, asked: Exhaustion) -> "Census | None":
+    # Most evidence needs neither NumPy nor LLVM, which are slow to load.
+    from cardproof.prove.kernel.exhaustive import census
+
+    return census(program, asked)
 
 
 def _runs(lemmas: Sequence[Lemma]) -> list[list[Lemma]]:

@@ -36,7 +36,7 @@ class GameSearches:
 
     def try_witnesses(self, prop: Property, witnesses: Sequence[Record]) -> None:
         for record in witnesses:
-            self._try(prop, shrink.fitted(self._program, record), Method.STORED_GAME)
+            self.try_game(prop, shrink.fitted(self._program, record), Method.STORED_GAME)
 
     def play(self, prop: Property) -> None:
         self._samples.extend_to(self._pauses)
@@ -63,14 +63,14 @@ class GameSearches:
             starts = [known.record] if known and prop.is_extreme else []
             wanted = self._wanted(prop)
             record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts)
-        self._try(prop, record, Method.ANNEALING)
+        self.try_game(prop, record, Method.ANNEALING)
 
     def bmc(self, prop: Property) -> None:
         wanted = self._wanted(prop)
         if prop.form != "ends" and wanted is not None:
             with suppress(Exhausted), limited(MOST_WRITING):
                 record = short_game(self._context, prop.limit(wanted - prop.sign))
-                self._try(prop, record, Method.BMC)
+                self.try_game(prop, record, Method.BMC)
 
     def shorten(self, prop: Property) -> None:
         key, direction = (prop.gauge, prop.purpose), (prop.gauge, prop.upward)
@@ -93,7 +93,7 @@ class GameSearches:
             return target if seen < prop.sign * target else target + prop.sign
         return None if reach == INFINITY else prop.sign * int(reach)
 
-    def _try(self, prop: Property, record: Record | None, method: Method) -> None:
+    def try_game(self, prop: Property, record: Record | None, method: Method) -> None:
         if record is None:
             return
         self._samples.follow(record, method)

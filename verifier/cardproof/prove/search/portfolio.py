@@ -5,17 +5,19 @@ for invariant inference, and a proved bound tells annealing when to stop. Budget
 every run takes the same course. The order affects only what is found, never what the kernel accepts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.claims import ABOUT_FAULTS
+from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Strategy
 from cardproof.prove.search.ledger import Ledger
@@ -29,26 +31,42 @@ _GLANCE, _IN_CASE, _FIRST_TRY, _FURTHER, _IN_EARNEST, _LAST_RESORT = 0.3, 0.5, 1
 # A warning is worth only a few queries about single cards.
 _BRIEF_FACES = replace(FACES, queries=60)
 
-# Its name in a report, and the search itself.
-Search = tuple[str, Callable[[Property], None]]
+# Its method, its name in a report of what was tried, and the search itself.
+Search = tuple[Method, str, Callable[[Property], None]]
+
+
+def _search(method: Method, run: Callable[[Property], None]) -> Search:
+    return method, method.value, run
 
 
 class Portfolio:
-    """`effort` scales the work that the searches may do."""
+    """The job's `effort` scales the work that the searches may do."""
 
     def __init__(
-        self, model: Model, evidence: Evidence, claims: int, effort: float = 1.0, is_careful: bool = False
+        self, model: Model, evidence: Evidence, job: Job, waiting: Sequence[Property], is_careful: bool
     ) -> None:
         self.context, self.ledger = Context(model, evidence.lemmas), Ledger(evidence)
-        self.games = GameSearches(self.context, self.ledger, claims, effort)
-        self._proofs = ProofSearches(self.context, self.ledger, effort, is_careful)
+        self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
+        self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
+        self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, waiting, job.effort)
+        self._job = job
+
+    def may_use(self, method: Method) -> bool:
+        return self._job.methods is None or method in self._job.methods
+
+    def _exhaust(self, prop: Property, is_late: bool) -> list[Search]:
+        """Nothing if the game looks too large. It gives no certificate, so it waits if one is wanted."""
+        is_allowed = self.may_use(Method.EXHAUSTIVE) and (is_late or not self._job.certificates)
+        if is_allowed and self._exhaustive.budgets(prop, is_late):
+            return [_search(Method.EXHAUSTIVE, partial(self._exhaustive.search, is_late))]
+        return []
 
     def _infer(self, strategy: Strategy) -> Search:
         name = "the card model" if strategy.detail > SUMS.detail else "guessed invariants"
-        return name, partial(self._proofs.infer, strategy)
+        return Method.CEGIS, name, partial(self._proofs.infer, strategy)
 
     def _anneal(self, effort: float) -> Search:
-        return Method.ANNEALING, partial(self.games.anneal, effort)
+        return _search(Method.ANNEALING, partial(self.games.anneal, effort))
 
     def _needs_game(self, prop: Property, expectation: str) -> bool:
         """Whether a game is a likelier way to settle it than a proof."""
@@ -62,12 +80,14 @@ class Portfolio:
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
-        return [(Method.RANDOM_PLAY, self.games.play), *searches]
+        return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
-        play: Search = (Method.RANDOM_PLAY, self.games.play_more)
-        bmc: Search = ("a solver search from the deal", self.games.bmc)
-        counting = [self._infer(THOROUGH), ("a walk of the counting model", self._proofs.reachability)]
+        play = _search(Method.RANDOM_PLAY, self.games.play_more)
+        bmc: Search = (Method.BMC, "a solver search from the deal", self.games.bmc)
+        walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
+        counting = [self._infer(THOROUGH), walk]
+        exhaust, last_resort = self._exhaust(prop, is_late=True), self._anneal(_LAST_RESORT)
         sums = self._infer(SUMS)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
         if not self._needs_game(prop, expectation):
@@ -75,16 +95,16 @@ class Portfolio:
             usual = [play, self._anneal(_IN_CASE), *counting]
             # A step that counts cannot rule out often depends on what is printed on the cards.
             first = [*usual, sums] if is_lost_in_counts else [sums, *usual]
-            return [*first, *cards, self._anneal(_LAST_RESORT), bmc]
+            return [*first, *cards, *exhaust, last_resort, bmc]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
-            return [play, self._anneal(_FURTHER), *counting, sums, *cards, self._anneal(_LAST_RESORT), bmc]
-        return [play, self._anneal(_IN_EARNEST), bmc, self._anneal(_LAST_RESORT), *counting, sums, *cards]
+            return [play, self._anneal(_FURTHER), *counting, sums, *cards, *exhaust, last_resort, bmc]
+        return [play, self._anneal(_IN_EARNEST), bmc, last_resort, *counting, sums, *cards, *exhaust]
 
-    def brief_searches(self) -> list[Search]:
+    def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""
-        closely = self._infer(_BRIEF_FACES)
-        return [(Method.RANDOM_PLAY, self.games.play), self._infer(QUICK), self._anneal(_GLANCE), closely]
+        play, closely = _search(Method.RANDOM_PLAY, self.games.play), self._infer(_BRIEF_FACES)
+        return [*self._exhaust(prop, is_late=False), play, self._infer(QUICK), self._anneal(_GLANCE), closely]
 
     def finish(self, prop: Property) -> None:
         """Shortens the game to be told of a settled claim, or sees that its proof is about something."""
@@ -93,6 +113,10 @@ class Portfolio:
             if prop.verdict(seen, self.ledger.reach(prop)) == "refuted" and prop.form != "possible":
                 self.games.shorten(prop)
         elif prop.form not in ("ends", *ABOUT_FAULTS):
-            self._proofs.show_unreached(prop)
-            if self.ledger.reach(prop) > -INFINITY:
+            if self.ledger.reach(prop) > -INFINITY and self.may_use(Method.CEGIS):
+                self._proofs.show_unreached(prop)
+            if self.ledger.reach(prop) > -INFINITY and self.may_use(Method.ANNEALING):
                 self.games.anneal(_IN_CASE, prop)
+        is_counted = prop.form == "holds" and any(census.reach(prop) < 0 for census in self.ledger.censuses)
+        if is_counted and self.may_use(Method.CEGIS):
+            self._proofs.show_anywhere(prop)

@@ -71,6 +71,11 @@ class ProofSearches:
             else:
                 self._lemmas.pop()
 
+    def show_anywhere(self, prop: Property) -> None:
+        """For a claim that is known to hold: it may do so by construction."""
+        with suppress(Exhausted):
+            self._file(self._for_any_position(prop.limit(1), self._cegis(prop, QUICK).detail))
+
     def show_unreached(self, prop: Property) -> None:
         with suppress(GaveUp, Exhausted):
             outcome = self._cegis(prop, QUICK).prove(Limit(prop.gauge, 1, 0))
