@@ -7,8 +7,9 @@ from cardproof.ir.expr import INFINITY
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.prove.exhibits import exhibit
+from cardproof.prove.explanations import lack_of, why_unknown
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.evidence import Ending, Searched
+from cardproof.prove.kernel.evidence import Searched
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, probe_tests
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
@@ -58,7 +59,9 @@ def result_for(
         low, high = (seen, reach) if prop.upward else (reach, seen)
         result = replace(result, low=low, high=high, value=seen if seen == reach else None)
     warnings = _vacuity(prop, finding, result) + _no_longer_open(result)
-    return replace(result, reason=_reason(prop, finding, result, searched), warnings=warnings)
+    lack = lack_of(program, searched) if searched and verdict == "unknown" else None
+    reason = _reason(program, prop, finding, result, searched)
+    return replace(result, reason=reason, warnings=warnings, lack=lack)
 
 
 def _name_of(lemma: Lemma) -> str:
@@ -94,11 +97,11 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
-def _reason(prop: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
+def _reason(program: Program, prop: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
     if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return "No game gets to a moment where this is looked at."
     if result.verdict == "unknown":
-        return _why_unknown(searched) if searched else "It has not been looked into."
+        return why_unknown(program, prop, searched) if searched else "It has not been looked into."
     if result.verdict == "refuted" and prop.form == "possible":
         return "It is proved that this never happens."
     if (
@@ -109,16 +112,6 @@ def _reason(prop: Property, finding: Finding, result: Result, searched: Searched
         side = "above" if prop.upward else "below"
         return f"It is proved never to go {side} {prop.sign * int(finding.reach)}."
     return ""
-
-
-def _why_unknown(searched: Searched) -> str:
-    match searched.ending:
-        case Ending.SETTLED:
-            return "The evidence found did not pass its check."
-        case Ending.OUT_OF_TIME:
-            return "The time limit was reached."
-        case Ending.IN_VAIN:
-            return f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
 
 
 def _vacuity(prop: Property, finding: Finding, result: Result) -> tuple[str, ...]:

@@ -58,6 +58,38 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """Where a search for a proof failed, as the evidence keeps it. Each fact is a clause, as `wording` writes.
+
+    Play from the head `loop`, in `position`, gets to node `at` with that `outcome`, for all the search knows.
+    It would not, if the `missing` facts were known at the head. For "ends", both nodes are the loop's head.
+    """
+
+    at: int
+    loop: int | None = None
+    position: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    @property
+    def merit(self) -> tuple[bool, bool]:
+        return bool(self.missing), bool(self.position or self.outcome)
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Why a claim is unknown: the searches that were tried, and an `Obstacle` placed in today's text."""
+
+    tried: tuple[str, ...]
+    is_out_of_time: bool
+    at: Span | None = None
+    loop: Span | None = None
+    position: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Result:
     """One claim at one table. `value` is an exact `max` or `min`; `low` and `high` bound it."""
 
@@ -79,9 +111,10 @@ class Result:
     exhibit: Exhibit | None = None
     # Self-contained SMT-LIB, when asked for and when the verdict rests on a proof.
     certificate: str | None = None
-    # Not public: the records that `method` and some of the `warnings` put into words.
+    # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)
+    lack: Lack | None = field(default=None, repr=False, compare=False)
 
     @property
     def as_expected(self) -> bool:

@@ -19,7 +19,7 @@ from cardproof.engine.narration.story import tell_until
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
-from cardproof.prove.results import Exhibit, IdleRule, Method, Result, Verdict
+from cardproof.prove.results import Exhibit, IdleRule, Lack, Method, Result, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
@@ -80,6 +80,8 @@ def _show_result(result: Result, verbose: bool) -> None:
         _say_wrapped(f"It is {' and '.join(ends)}.")
     if result.reason:
         _say_wrapped(result.reason)
+    if verbose and result.lack and result.lack.at:
+        _say_wrapped(f"Tried: {', '.join(result.lack.tried)}.", "dim")
 
 
 def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
@@ -144,6 +146,7 @@ def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any
         "low": result.low if result.value is None else None,
         "high": result.high if result.value is None else None,
         "reason": result.reason or None,
+        **(_lack_json(result.lack) if result.lack else {}),
         "shows": result.exhibit.closing if result.exhibit else None,
         "saved_game": str(files.game) if files.game else None,
         "certificate": str(files.certificate) if files.certificate else None,
@@ -158,6 +161,18 @@ def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any
         "seconds": result.seconds,
         "warnings": list(result.warnings),
         **{key: value for key, value in optional.items() if value is not None},
+    }
+
+
+def _lack_json(lack: Lack) -> dict[str, Any]:
+    return {
+        "tried": list(lack.tried),
+        "timed_out": lack.is_out_of_time,
+        "fails_at": lack.at and str(lack.at),
+        "loop": lack.loop and str(lack.loop),
+        "missing": list(lack.missing) or None,
+        "position": list(lack.position) or None,
+        "outcome": list(lack.outcome) or None,
     }
 
 

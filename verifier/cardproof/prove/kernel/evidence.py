@@ -1,6 +1,6 @@
 """What the searches hand to the judge, and its stored form. None of it is believed until checked."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, Ranking
-from cardproof.prove.results import Method
+from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits
 
 Purpose = Literal["low", "high", "loop"]
@@ -47,6 +47,7 @@ class Searched:
     ending: Ending
     # The names of the searches that were run in vain.
     tried: tuple[str, ...] = ()
+    obstacle: Obstacle | None = None
 
 
 @dataclass
@@ -89,7 +90,10 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
     games = [
         [*key, s.record.shuffles, s.record.moves, s.value, s.method] for key, s in evidence.games.items()
     ]
-    searched = [[gauge, s.ending.name, s.tried] for gauge, s in evidence.searched.items()]
+    searched = [
+        [gauge, s.ending.name, s.tried, s.obstacle and astuple(s.obstacle)]
+        for gauge, s in evidence.searched.items()
+    ]
     exhaustions = [[sorted(x.gauges), sorted(x.steps), x.positions] for x in evidence.exhaustions]
     return {
         "expressions": rows,
@@ -119,8 +123,9 @@ def from_json(content: Any, program: Program) -> Evidence:
         return Limit(_whole(first), low, high, rest[2] is True)
 
     evidence = Evidence(took_shortcut=content["took_shortcut"] is True)
-    for gauge, ending, tried in content["searched"]:
-        evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)))
+    for gauge, ending, tried, stored in content["searched"]:
+        obstacle = _obstacle(program, *stored) if stored else None
+        evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)), obstacle)
     for detail, invariant, goals, method, coarse in content["lemmas"]:
         lemma = Lemma(
             Detail(detail),
@@ -141,6 +146,11 @@ def from_json(content: Any, program: Program) -> Evidence:
             Exhaustion(frozenset(gauges), frozenset(map(str, steps)), _whole(positions))
         )
     return evidence
+
+
+def _obstacle(program: Program, at: Any, loop: Any, *facts: Any) -> Obstacle:
+    _require(all(0 <= _whole(node) < len(program.nodes) for node in (at, loop or 0)))
+    return Obstacle(at, loop, *(tuple(map(str, clauses)) for clauses in facts))
 
 
 def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:

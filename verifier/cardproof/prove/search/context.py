@@ -12,11 +12,13 @@ from cardproof.engine.machine import Machine
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.invariants_and_rankings import Lemma
+from cardproof.prove.results import Obstacle
 from cardproof.prove.search.invariants.features import Feature, Features
 from cardproof.prove.search.invariants.generator import Generator
 from cardproof.prove.search.names import Names
 from cardproof.prove.search.random_play import Samples
 from cardproof.prove.search.vectorized import Array
+from cardproof.prove.wording import Wording
 
 # So many laps of a loop are enough to tell which sums it conserves.
 _LAPS = 150
@@ -37,11 +39,18 @@ class Context:
         self.features, self.names = Features(model), Names(model.program)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
+        self.wording = Wording(model.program)
+        self.obstacles: dict[int, Obstacle] = {}
         self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
 
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+
+    def note(self, gauge: int, obstacle: Obstacle) -> None:
+        """For the report, should the claim stay unknown. Of two that say as much, the later is kept."""
+        if gauge not in self.obstacles or obstacle.merit >= self.obstacles[gauge].merit:
+            self.obstacles[gauge] = obstacle
 
     def widen(self, value: int, number: int) -> int:
         """Widening with thresholds: a bound at or above `value`, further off for each `number` from 1."""

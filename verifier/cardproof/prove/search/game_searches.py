@@ -55,14 +55,15 @@ class GameSearches:
             return
         from cardproof.prove.search import annealing
 
-        effort *= self._effort
+        effort, deadline = effort * self._effort, self._context.deadline
         if prop.form == "ends":
-            record = annealing.find_loop(self._program, None if prop.step == "main" else prop.step, effort)
+            step = None if prop.step == "main" else prop.step
+            record = annealing.find_loop(self._program, step, effort, deadline)
         else:
             known = self._games.get((prop.gauge, prop.purpose))
             starts = [known.record] if known and prop.is_extreme else []
             wanted = self._wanted(prop)
-            record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts)
+            record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline)
         self.try_game(prop, record, Method.ANNEALING)
 
     def bmc(self, prop: Property) -> None:

@@ -16,6 +16,7 @@ from cardproof.prove.search.invariants.abstract_reachability import reachable_st
 from cardproof.prove.search.invariants.cegis import Cegis, GaveUp
 from cardproof.prove.search.invariants.strategies import QUICK, Strategy
 from cardproof.prove.search.ledger import Ledger
+from cardproof.prove.search.obstacles import note_failure
 from cardproof.prove.search.ranking import find_ranking
 from cardproof.prove.trace import log
 
@@ -51,6 +52,7 @@ class ProofSearches:
         except (GaveUp, Exhausted) as cause:
             log.info("    gave up: %s", cause if isinstance(cause, GaveUp) else "a query grew too large")
             is_cut_short = True
+            note_failure(self._context, cegis, prop, None)
         else:
             is_cut_short = cegis.has_struggled
         if is_cut_short and strategy is QUICK:
@@ -105,6 +107,8 @@ class ProofSearches:
             outcome = cegis.prove(goal)
             if isinstance(outcome, Lemma):
                 return outcome
+            if tries == 0:
+                note_failure(self._context, cegis, prop, outcome)
             end = prop.sign * outcome.after[0]
             end = end if tries < _LOOSENINGS else self._context.widen(end, tries + 1 - _LOOSENINGS)
             if not prop.is_extreme or end >= self._ledger.reach(prop):

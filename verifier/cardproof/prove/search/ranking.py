@@ -21,6 +21,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.invariants.candidate import Rows
 from cardproof.prove.search.invariants.cegis import Cegis
+from cardproof.prove.search.obstacles import note_endless
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 from cardproof.prove.trace import log
 
@@ -34,11 +35,15 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
     """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
     heads = heads_inside(context.program, step)
     steps = _Steps(context, cegis, heads)
+    # The ranks that fit the games, before the solver had its say.
+    first: dict[int, list[Expr]] = {}
     for _ in range(rounds):
         ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
         if ranks is None:
             log.info("    gave up: no term falls on every cycle of the %d steps known", len(steps.ways))
+            note_endless(context, cegis.gauge, min(steps.unranked))
             return None
+        first = first or ranks
         length = max(map(len, ranks.values()), default=0)
         padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
         if log.isEnabledFor(logging.DEBUG):
@@ -49,6 +54,8 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
         outcome = cegis.prove(Ranking(step, padded), steps.leaves)
         if isinstance(outcome, Lemma):
             return Lemma(outcome.detail, outcome.invariant, outcome.goals, Method.RANKING)
+        against = dict(zip(steps.leaves, zip(outcome.before, outcome.after, strict=True), strict=True))
+        note_endless(context, cegis.gauge, outcome.source, first[outcome.source], against)
         steps.add([(outcome.source, outcome.at)], np.array([outcome.before]), np.array([outcome.after]))
     log.info("    gave up: %d rankings were refuted", rounds)
     return None
@@ -71,6 +78,8 @@ class _Steps:
             [[e.low > FLOOR for e in features], [-e.high > FLOOR for e in features]], bool
         )
         self.leaves = leaves(self._quantities)
+        # The heads of the last cycle for which nothing was found.
+        self.unranked = heads
         self.ways: Array = np.zeros((0, 2), np.int64)
         self._before = self._after = np.zeros((0, len(features)), np.int64)
         pairs = [
@@ -104,7 +113,7 @@ class _Steps:
             cycle = [head for head in heads if ahead[head] == reach]
             inside = left & np.isin(self.ways, cycle).all(axis=1)
             if inside.any():
-                found = self._falling(cycle, inside)
+                found, self.unranked = self._falling(cycle, inside), cycle
                 rest = self.rank(cycle, inside & ~found[1]) if found else None
                 if found is None or rest is None:
                     return None

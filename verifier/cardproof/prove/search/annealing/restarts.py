@@ -1,5 +1,7 @@
 """Decides where the effort goes. It is counted in work, not in seconds, so a search always ends alike."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -85,6 +87,7 @@ def climb(
     goal: int | None,
     effort: float,
     starts: Sequence[Record] = (),
+    deadline: float = math.inf,
 ) -> Record | None:
     """The game with the highest or lowest reading of the gauge that was found, cut short after that reading.
 
@@ -102,7 +105,7 @@ def climb(
     if factory.aims and not any(reading and sign * reading.value >= wanted for reading in found):
         # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
         work = int(effort * _SECOND)
-        best = _compete(_contenders(factory, list(plans), wanted, seed=work), work, wanted)
+        best = _compete(_contenders(factory, list(plans), wanted, seed=work), work, wanted, deadline)
         if best.has_plan:
             game = Steered(program, factory.genes, best.plan, replace(best.task, steps=best.steps))
             found.append(witnesses.best_reading(game, gauge, sign))
@@ -132,7 +135,7 @@ def _contenders(factory: _Factory, starts: list[Plans], goal: int, seed: int) ->
     return kept
 
 
-def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
+def _compete(annealers: list[Annealer], work: int, goal: int, deadline: float) -> Annealer:
     """Rounds of growing length, each from a fresh start. Whoever has done best gets the most time."""
 
     def leader() -> Annealer:
@@ -149,14 +152,14 @@ def _compete(annealers: list[Annealer], work: int, goal: int) -> Annealer:
             allowance = (left if left < 2 * length else length) * share // sum(shares)
             annealer.cool(ROAM, allowance * 2 // 3, goal)
             annealer.cool(POLISH, allowance // 3, goal)
-            if annealer.fitness >= goal:
-                return annealer
+            if annealer.fitness >= goal or time.monotonic() > deadline:
+                return leader()
         generations = length // int(leader().report[WORK].sum())
         length = int(length * (2 if generations < _SETTLED else _SLOW_GROWTH))
     return leader()
 
 
-def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | None:
+def find_loop(program: ir.Program, step: str | None, effort: float, deadline: float = math.inf) -> Record | None:
     """A game that comes back to a position, without leaving `step` in between if one is given.
 
     Plans without a memory do the same in the same position, so each either ends or repeats.
@@ -165,7 +168,7 @@ def find_loop(program: ir.Program, step: str | None, effort: float) -> Record | 
         return None
     factory, work = _Factory(program, None), int(effort * _SECOND)
     annealers = [factory.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
-    while (spent := sum(annealer.work for annealer in annealers)) < work:
+    while (spent := sum(annealer.work for annealer in annealers)) < work and time.monotonic() < deadline:
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
         annealer.scatter()

@@ -13,7 +13,7 @@ inductive and implies the goal. Misjudging a position can cost the proof, but ca
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 
 import numpy as np
@@ -73,10 +73,17 @@ class Cegis:
         # For each way to a head or goal, the candidates shown to hold after it, and those that this rests on.
         self._shown: dict[tuple[int, int], dict[Candidate | Goal, frozenset[Candidate]]] = defaultdict(dict)
         self._needed: dict[int, dict[Candidate, None]] = {}
+        # For the report: the way to the goal that gave trouble last, and what each way was last shown from.
+        self.focus: tuple[int, int] | None = None
+        self._supports: dict[tuple[int, int], frozenset[Candidate]] = {}
 
     @property
     def has_struggled(self) -> bool:
         return self._queries < self._strategy.queries * _AT_EASE
+
+    @property
+    def gauge(self) -> int:
+        return self._gauge
 
     def features_at(self, head: int) -> tuple[Feature, ...]:
         return self._context.features.at(head, self._gauge, self._strategy.is_rich)
@@ -89,12 +96,29 @@ class Cegis:
         ]
         while True:
             for source, o in obligations:
-                is_shown = goal in self._shown[source, ~o.at]
-                if not is_shown and not self._show(source, ~o.at, o.visit, {goal: o.holds}, watched):
+                if goal in self._shown[source, ~o.at]:
+                    continue
+                earlier, self.focus = self.focus, (source, o.at)
+                if not self._show(source, ~o.at, o.visit, {goal: o.holds}, watched):
                     return self._counterexample(source, o.at, o.visit, goal, watched)
+                self._supports[source, o.at] = self._shown[source, ~o.at][goal]
+                self.focus = self.focus if self._supports[source, o.at] else earlier
             self._collect_needed([(source, ~o.at) for source, o in obligations], goal)
             if not self._advance():
                 return self._lemma(goal)
+
+    def support(self, source: int, at: int) -> list[Expr]:
+        """What the goal last rested on at `source`, on the way to `at`: those that fell, if any did."""
+        if not (support := self._supports.get((source, at))):
+            return []
+        held = self._sets(source)
+        simplest_first = sorted(support, key=lambda c: (len(c.columns), astuple(c)))
+        fallen = [c for c in simplest_first if c not in held.standing]
+        return [*map(held.generator.expr, fallen or simplest_first)]
+
+    def example(self, source: int, terms: list[Expr]) -> list[int] | None:
+        """Values of terms of the model, in a step like that of the last counterexample."""
+        return self._solver(source).values(terms)
 
     def _lemma(self, goal: Goal) -> Lemma:
         invariant = {

@@ -1,0 +1,81 @@
+"""Says why a claim is unknown."""
+
+from pathlib import Path
+
+from cardproof.ir import program as ir
+from cardproof.prove.kernel.evidence import Ending, Searched
+from cardproof.prove.kernel.properties import Property
+from cardproof.prove.results import Lack, Obstacle
+from cardproof.prove.wording import listed
+from cardproof.syntax.diagnostics import Span
+
+_LONGEST_QUOTE = 60
+
+
+def lack_of(program: ir.Program, searched: Searched) -> Lack:
+    is_late = searched.ending is Ending.OUT_OF_TIME
+    if (obstacle := searched.obstacle) is None:
+        return Lack(searched.tried, is_late)
+    loop = None if obstacle.loop is None else program.nodes[obstacle.loop].span
+    at = program.nodes[obstacle.at].span
+    return Lack(searched.tried, is_late, at, loop, obstacle.position, obstacle.outcome, obstacle.missing)
+
+
+def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
+    if searched.ending is Ending.SETTLED:
+        return "The evidence found did not pass its check."
+    sentences = ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
+    if searched.obstacle and prop.form == "ends":
+        sentences += _endless(program, searched.obstacle)
+    elif searched.obstacle:
+        sentences += _unproved(program, prop, searched.obstacle)
+    return " ".join(sentences) or f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
+
+
+def _endless(program: ir.Program, obstacle: Obstacle) -> list[str]:
+    loop = _statement(program.nodes[obstacle.at].span)
+    if not obstacle.missing:
+        return [f"Nothing was found that falls on each pass of the loop {loop}."]
+    sentences = [
+        f"Nothing could be proved to fall on each pass of the loop {loop}.",
+        f"For this loop it would be enough to know that {listed(obstacle.missing)}, as in every game tried.",
+    ]
+    if obstacle.position:
+        end = f", to one where {listed(obstacle.outcome)}" if obstacle.outcome else ""
+        sentences.append(f"Not ruled out: play from a position where {listed(obstacle.position)}{end}.")
+    return sentences
+
+
+def _unproved(program: ir.Program, prop: Property, obstacle: Obstacle) -> list[str]:
+    at = _statement(program.nodes[obstacle.at].span)
+    if prop.form == "possible":
+        sentences = [f"No game was found that shows it, and the proof that there is none fails {at}."]
+    else:
+        sentences = [f"The proof fails {at}."]
+    loop = None if obstacle.loop is None else f"the loop at {_place(program.nodes[obstacle.loop].span)}"
+    if obstacle.missing:
+        when = f"each time round {loop}" if loop else "there"
+        sentences.append(
+            f"Missing: that, {when}, {listed(obstacle.missing)}. "
+            "That held in every game tried, but could not be proved."
+        )
+    start = f" from {loop}" if loop else ""
+    if obstacle.position:
+        start += f"{', where' if loop else ' from a position where'} {listed(obstacle.position)}"
+    if obstacle.outcome:
+        sentences.append(f"Not ruled out: play goes on{start}, and then {listed(obstacle.outcome)}.")
+    elif obstacle.position:
+        sentences.append(f"Not ruled out: play goes on{start}, and gets there.")
+    elif not obstacle.missing:
+        sentences.append(f"The play that leads there{start} was too much to work through.")
+    return sentences
+
+
+def _statement(span: Span) -> str:
+    text = span.source.lines[span.line - 1].strip().removesuffix(":")
+    quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE].rstrip()}…"
+    return f"at {_place(span)} (`{quote}`)"
+
+
+def _place(span: Span) -> str:
+    return f"{Path(span.source.name).name}:{span.line}"
