@@ -44,6 +44,7 @@ class Ruleset:
 
     def __post_init__(self) -> None:
         # Noted now, since the working folder may change.
+        self.paths = {file.source.name: Path(file.source.name).absolute() for file in self.files}
         self.root_paths = tuple(Path(root.source.name).absolute() for root in self.roots)
 
     @property

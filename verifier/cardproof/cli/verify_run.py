@@ -150,7 +150,8 @@ def run_on_every_save(request: Request, pool: Pool) -> int:
             with suppress(CardproofError):
                 ruleset = load(game, request.variants)
                 watched |= {Path(file.source.name) for file in ruleset.files}
-                watched |= {witness_path(w) for claim in ruleset.claims.values() for w in claim.witnesses}
+                named = (witness for claim in ruleset.claims.values() for witness in claim.witnesses)
+                watched |= {witness_path(ruleset, witness) for witness in named}
         before = _contents(watched) | before
         try:
             run(request, pool)

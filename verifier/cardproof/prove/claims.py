@@ -97,7 +97,9 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
-def _reason(program: Program, prop: Property, finding: Finding, result: Result, searched: Searched | None) -> str:
+def _reason(
+    program: Program, prop: Property, finding: Finding, result: Result, searched: Searched | None
+) -> str:
     if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return "No game gets to a moment where this is looked at."
     if result.verdict == "unknown":

@@ -2,8 +2,10 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,13 +15,13 @@ from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, store
 from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
-from cardproof.prove.jobs import Job
+from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
 from cardproof.prove.kernel.judge import Judge
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
-from cardproof.prove.results import Gap, IdleRule, Result
+from cardproof.prove.results import Gap, IdleRule, Method, Result
 from cardproof.prove.trace import log
 
 if TYPE_CHECKING:
@@ -28,6 +30,12 @@ if TYPE_CHECKING:
 
 # Seconds that the kernel has for each claim, however short the time for searching.
 _LEAST_CHECKING_TIME = 10
+# One search may use this share of the time that its claim has left.
+_SHARE = 0.5
+# One that does not stop when asked may take this much of the others' time, since a new worker is costly.
+_OVERRUN = 0.25
+# Seconds for shortening a game or for the sake of a warning, however quickly the claims were decided.
+_LEAST_TIME_ASIDE = 5.0
 
 
 def decide(job: Job, report: Callable[[Progress], None] | None = None) -> Outcome:
@@ -46,10 +54,10 @@ class _Decider:
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
         self._rules = [Property(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
-        self._path = (
-            store.evidence_path(program, self._properties, [*job.witnesses.items()]) if job.cache else None
-        )
-        self._seconds = dict(job.seconds)
+        # What was tried in vain depends on what the file expects, too.
+        asked_for = [claim.expectation for claim in job.claims], job.is_picked, [*job.witnesses.items()]
+        self._path = store.evidence_path(program, self._properties, *asked_for) if job.cache else None
+        self._spent = defaultdict(Spent, deepcopy(job.spent))
         if job.evidence is not None:
             self._evidence = from_json(job.evidence, program)
         else:
@@ -69,6 +77,7 @@ class _Decider:
         if has_failed and self._job.search:
             # The cache was stale, or a search saw more than the kernel does. Another search may do better.
             self._evidence = Evidence(judge.lemmas)
+            self._spent.update((gauge, Spent(spent.seconds)) for gauge, spent in self._spent.items())
             self._search(is_careful=True)
             judge, results = self._judge()
         if self._path and self._job.search:
@@ -83,7 +92,7 @@ class _Decider:
     def _announce(self, gauge: int | None, allowed: float) -> None:
         if self._report:
             settled = sum(gauge in self._evidence.searched for gauge in range(len(self._job.claims)))
-            self._report(Progress(gauge, allowed, to_json(self._evidence), self._seconds, settled))
+            self._report(Progress(gauge, allowed, to_json(self._evidence), dict(self._spent), settled))
 
     # ---- Searching
 
@@ -98,65 +107,88 @@ class _Decider:
         self._portfolio = Portfolio(Model(self._program), self._evidence, job, waiting, is_careful)
         for prop in waiting:
             self._portfolio.games.try_witnesses(prop, job.witnesses.get(prop.gauge, []))
-        attempts: dict[int, list[str]] = {prop.gauge: [] for prop in waiting}
+        self._portfolio.context.obstacles |= {g: s.obstacle for g, s in self._spent.items() if s.obstacle}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
             for prop in waiting:
                 if self._ending(prop.gauge) is not Ending.SETTLED:
-                    with self._working_on(prop):
-                        self._attempt(prop, is_hard, attempts[prop.gauge])
+                    log.info("turning to %s", self._program.gauges[prop.gauge].name)
+                    self._attempt(prop, is_hard)
         # The kernel builds a model of its own, and two need not be held at once.
         del self._portfolio
 
-    @contextmanager
-    def _working_on(self, prop: Property) -> Iterator[None]:
-        from cardproof.prove.search.context import OutOfTime
-
-        gauge, started = prop.gauge, time.monotonic()
-        allowed = self._job.timeout - self._seconds.get(gauge, 0.0)
-        self._portfolio.context.deadline = started + allowed
-        self._announce(gauge, allowed)
-        log.info("turning to %s", self._program.gauges[gauge].name)
-        try:
-            yield
-        except OutOfTime:
-            log.info("  gave up: the time limit was reached")
-            self._evidence.searched[gauge] = Searched(Ending.OUT_OF_TIME)
-        self._seconds[gauge] = self._seconds.get(gauge, 0.0) + time.monotonic() - started
-
-    def _attempt(self, prop: Property, is_hard: bool, attempts: list[str]) -> None:
+    def _attempt(self, prop: Property, is_hard: bool) -> None:
         portfolio, gauge, searched = self._portfolio, prop.gauge, self._evidence.searched
-        portfolio.context.check_time()
+        spent = self._spent[gauge]
         if gauge < len(self._job.claims):
             plan = portfolio.hard_searches if is_hard else portfolio.easy_searches
-            if self._settles(prop, plan(prop, self._claims[gauge].expectation), attempts):
+            # A claim that is asked for gets every search, even if the file has given up on it.
+            expectation = self._claims[gauge].expectation
+            searches = plan(prop, "true" if expectation == "open" and self._job.is_picked else expectation)
+            if self._settles(prop, searches, is_hard, self._job.timeout):
                 searched[gauge] = Searched(Ending.SETTLED)
-                portfolio.finish(prop)
+                aside = _aside(spent.seconds)
+                self._take_turn(prop, portfolio.finish, aside, aside)
             elif is_hard:
-                searched[gauge] = Searched(Ending.IN_VAIN, tuple(dict.fromkeys(attempts)))
+                ending = Ending.OUT_OF_TIME if spent.is_cut else Ending.IN_VAIN
+                searched[gauge] = Searched(ending, tuple(dict.fromkeys(spent.tried)), spent.obstacle)
         elif is_hard and gauge < len(self._claims):
+            asked = len(self._job.claims)
+            seconds = [self._spent[other].seconds for other in range(gauge)]
+            limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), self._job.timeout)
             # Games that break off cast doubt only on proofs.
             is_settled = self._evidence.lemmas and self._settles(
-                prop, portfolio.brief_searches(prop), attempts
+                prop, portfolio.brief_searches(prop), is_hard, limit
             )
-            searched[gauge] = Searched(Ending.SETTLED if is_settled else Ending.IN_VAIN)
+            is_late = spent.is_cut and limit == self._job.timeout
+            searched[gauge] = Searched(_ending(bool(is_settled), is_late))
         elif is_hard:
-            self._settles(prop, portfolio.brief_searches(prop), attempts)
-            searched[gauge] = Searched(Ending.SETTLED if portfolio.ledger.seen(prop) > 0 else Ending.IN_VAIN)
+            is_settled = self._settles(prop, portfolio.brief_searches(prop), is_hard, self._job.timeout)
+            searched[gauge] = Searched(
+                _ending(portfolio.ledger.seen(prop) > 0, spent.is_cut and not is_settled)
+            )
             self._evidence.games.pop((gauge, "high"), None)
 
-    def _settles(self, prop: Property, searches: "list[Search]", attempts: list[str]) -> bool:
-        ledger = self._portfolio.ledger
-        for method, name, search in searches:
-            if self._portfolio.may_use(method) and not ledger.is_settled(prop):
-                self._portfolio.context.check_time()
-                log.info("  trying %s", name)
-                started = time.monotonic()
-                search(prop)
-                outcome = "settled" if ledger.is_settled(prop) else "still open"
-                log.info("  %s after %.2f s of %s", outcome, time.monotonic() - started, name)
-                attempts.append(name)
+    def _settles(self, prop: Property, searches: "list[Search]", is_hard: bool, limit: float) -> bool:
+        """Each search has a share of what is left of the `limit`, and the last of all has the rest."""
+        ledger, spent = self._portfolio.ledger, self._spent[prop.gauge]
+        # After a worker was stopped, the turns taken are not taken again. Only the sample games are needed.
+        taken = set(spent.turns) if spent.is_cut else set()
+        searches = [search for search in searches if self._portfolio.may_use(search[0])]
+        for index, (method, name, search) in enumerate(searches):
+            if ledger.is_settled(prop) or ((is_hard, index) in taken and method is not Method.RANDOM_PLAY):
+                continue
+            if (left := limit - spent.seconds) <= 0:
+                log.info("  gave up: the time limit was reached")
+                spent.is_cut = True
+                break
+            is_last = is_hard and index == len(searches) - 1
+            share = left if is_last or prop.gauge >= len(self._job.claims) else left * _SHARE
+            log.info("  trying %s", name)
+            spent.turns.append((is_hard, index))
+            spent.tried.append(name)
+            seconds = self._take_turn(prop, search, share, share + (left - share) * _OVERRUN)
+            spent.is_cut |= seconds > share
+            outcome = (
+                "settled" if ledger.is_settled(prop) else "cut short" if seconds > share else "still open"
+            )
+            log.info("  %s after %.2f s of %s", outcome, seconds, name)
         return ledger.is_settled(prop)
+
+    def _take_turn(
+        self, prop: Property, search: Callable[[Property], None], share: float, allowed: float
+    ) -> float:
+        """The search is asked to stop after its `share` of seconds, and is made to after those `allowed`."""
+        from cardproof.prove.search.context import OutOfTime
+
+        context, spent, started = self._portfolio.context, self._spent[prop.gauge], time.monotonic()
+        context.deadline = started + share
+        self._announce(prop.gauge, allowed)
+        with suppress(OutOfTime):
+            search(prop)
+        seconds = time.monotonic() - started
+        spent.seconds, spent.obstacle = spent.seconds + seconds, context.obstacles.get(prop.gauge)
+        return seconds
 
     # ---- Judging
 
@@ -186,7 +218,7 @@ class _Decider:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(
                 result,
-                seconds=round(self._seconds.get(gauge, 0.0) + share, 3),
+                seconds=round(self._spent[gauge].seconds + share, 3),
                 warnings=result.warnings + tuple(gap.warning() for gap in gaps),
                 gaps=gaps,
                 certificate=checks,
@@ -199,3 +231,12 @@ class _Decider:
             return None
         gauge = self._program.gauges[rule.gauge]
         return IdleRule(gauge.name, gauge.span, judge.examine(rule).reach < 1)
+
+
+def _aside(seconds: float) -> float:
+    """The time for what nobody asked for, after so many seconds for what was asked."""
+    return max(seconds, _LEAST_TIME_ASIDE)
+
+
+def _ending(is_settled: bool, is_late: bool) -> Ending:
+    return Ending.SETTLED if is_settled else Ending.OUT_OF_TIME if is_late else Ending.IN_VAIN

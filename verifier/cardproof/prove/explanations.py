@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.evidence import Ending, Searched
 from cardproof.prove.kernel.properties import Property
@@ -17,7 +18,7 @@ def lack_of(program: ir.Program, searched: Searched) -> Lack:
     if (obstacle := searched.obstacle) is None:
         return Lack(searched.tried, is_late)
     loop = None if obstacle.loop is None else program.nodes[obstacle.loop].span
-    at = program.nodes[obstacle.at].span
+    at = _statement_at(program, obstacle.at)
     return Lack(searched.tried, is_late, at, loop, obstacle.position, obstacle.outcome, obstacle.missing)
 
 
@@ -33,7 +34,7 @@ def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
 
 
 def _endless(program: ir.Program, obstacle: Obstacle) -> list[str]:
-    loop = _statement(program.nodes[obstacle.at].span)
+    loop = _quoted(program.nodes[obstacle.at].span)
     if not obstacle.missing:
         return [f"Nothing was found that falls on each pass of the loop {loop}."]
     sentences = [
@@ -47,7 +48,7 @@ def _endless(program: ir.Program, obstacle: Obstacle) -> list[str]:
 
 
 def _unproved(program: ir.Program, prop: Property, obstacle: Obstacle) -> list[str]:
-    at = _statement(program.nodes[obstacle.at].span)
+    at = _quoted(_statement_at(program, obstacle.at))
     if prop.form == "possible":
         sentences = [f"No game was found that shows it, and the proof that there is none fails {at}."]
     else:
@@ -56,7 +57,7 @@ def _unproved(program: ir.Program, prop: Property, obstacle: Obstacle) -> list[s
     if obstacle.missing:
         when = f"each time round {loop}" if loop else "there"
         sentences.append(
-            f"Missing: that, {when}, {listed(obstacle.missing)}. "
+            f"What is missing is that, {when}, {'; and that '.join(obstacle.missing)}. "
             "That held in every game tried, but could not be proved."
         )
     start = f" from {loop}" if loop else ""
@@ -71,7 +72,21 @@ def _unproved(program: ir.Program, prop: Property, obstacle: Obstacle) -> list[s
     return sentences
 
 
-def _statement(span: Span) -> str:
+def _statement_at(program: ir.Program, at: int) -> Span:
+    """A claim's own line says little. The statement after which it is looked at says more."""
+    nodes, node = program.nodes, program.nodes[at]
+    if not isinstance(node, ir.Probe) or not _is_inside(node.span, program.gauges[node.gauge].span):
+        return node.span
+    while isinstance(nodes[at], ir.Probe) and at > 0:
+        at = max(earlier for earlier in range(at) if at in graph.successors(nodes[earlier]))
+    return nodes[at].span
+
+
+def _is_inside(inner: Span, outer: Span) -> bool:
+    return inner.source == outer.source and outer.start <= inner.start <= outer.end
+
+
+def _quoted(span: Span) -> str:
     text = span.source.lines[span.line - 1].strip().removesuffix(":")
     quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE].rstrip()}…"
     return f"at {_place(span)} (`{quote}`)"

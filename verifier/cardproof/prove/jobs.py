@@ -13,11 +13,24 @@ from cardproof.engine.record import Record
 from cardproof.engine.saved import read_saved
 from cardproof.ir.configure import applies, configure, option_choices, table_sizes
 from cardproof.ir.setup import OptionValue, Setup
-from cardproof.prove.results import Method
+from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 
 Options = dict[str, OptionValue]
+
+
+@dataclass
+class Spent:
+    """What has gone into one gauge so far."""
+
+    seconds: float = 0.0
+    # Each search begun: whether it is one of the hard ones, and its place among them. And their names.
+    turns: list[tuple[bool, int]] = field(default_factory=list)
+    tried: list[str] = field(default_factory=list)
+    # Whether a search was cut short, or left out, for lack of time.
+    is_cut: bool = False
+    obstacle: Obstacle | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,8 @@ class Job:
     claims: tuple[tree.Claim, ...]
     witnesses: dict[int, list[Record]] = field(default_factory=dict)
     watch_rules: bool = False
+    # Whether the user named these claims, rather than the whole file.
+    is_picked: bool = False
     timeout: float = 60
     cache: bool = False
     search: bool = True
@@ -36,9 +51,9 @@ class Job:
     effort: float = 1.0
     # The searches that may be used; None for all. `CEGIS` brings arithmetic and rankings with it.
     methods: frozenset[Method] | None = None
-    # After a worker had to be stopped: its evidence in stored form, and the time spent on each gauge.
+    # After a worker had to be stopped: its evidence in stored form, and what was spent on each gauge.
     evidence: Any = None
-    seconds: dict[int, float] = field(default_factory=dict)
+    spent: dict[int, Spent] = field(default_factory=dict)
 
 
 def plan_jobs(
@@ -71,7 +86,14 @@ def plan_jobs(
     # A table without claims gets no job, and a rule that is idle at the others may apply there.
     sees_all = all(chosen for _, chosen, is_whole in found.values() if is_whole)
     jobs = [
-        Job(ruleset, setup.options, tuple(chosen), _witnesses(setup, [*chosen]), watch_rules and sees_all)
+        Job(
+            ruleset,
+            setup.options,
+            tuple(chosen),
+            _witnesses(setup, [*chosen]),
+            watch_rules and sees_all,
+            is_picked=bool(texts),
+        )
         for setup, chosen, watch_rules in found.values()
         if chosen
     ]
@@ -152,7 +174,7 @@ def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]
     found: dict[int, list[Record]] = {}
     for gauge, claim in enumerate(claims):
         for witness in claim.witnesses:
-            saved = read_saved(witness_path(witness), witness.span)
+            saved = read_saved(witness_path(setup.ruleset, witness), witness.span)
             if saved.options.get("players") == setup.players:
                 try:
                     found.setdefault(gauge, []).append(saved.record(setup.pack))
@@ -161,5 +183,5 @@ def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]
     return found
 
 
-def witness_path(witness: tree.Witness) -> Path:
-    return Path(witness.span.source.name).parent / witness.path
+def witness_path(ruleset: Ruleset, witness: tree.Witness) -> Path:
+    return ruleset.paths[witness.span.source.name].parent / witness.path

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from cardproof.prove.jobs import Spent
 from cardproof.prove.results import IdleRule, Result
 from cardproof.syntax.diagnostics import Span
 
@@ -15,7 +16,7 @@ class Progress:
     gauge: int | None
     allowed: float
     evidence: Any
-    seconds: dict[int, float]
+    spent: dict[int, Spent]
     settled: int
 
 

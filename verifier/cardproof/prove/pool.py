@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,14 +18,14 @@ from cardproof.engine.cores import core_count
 from cardproof.ir.configure import configure
 from cardproof.prove import trace
 from cardproof.prove.claims import undecided
-from cardproof.prove.jobs import Job
+from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.messages import Breakdown, Failure, Outcome, Progress
 
 # A worker notices its own limit between two queries to the solver. It gets this long to do so.
 _GRACE = 1.0
 # Seconds for a worker to start and to write the game out, before it turns to any claim.
 _LOADING = 60.0
-# How often the work on one claim may be broken off before its whole job is given up.
+# The work on one claim is broken off this often before it is given up. Once more, and so is its whole job.
 _MOST_STOPS = 3
 # Z3 and LLVM keep some memory after each job, so a worker is replaced after this many.
 _MOST_JOBS = 10
@@ -36,6 +37,8 @@ class _Stop:
 
     last: Progress | None
     cause: Breakdown
+    # Since that last message.
+    seconds: float
 
 
 class _Worker:
@@ -57,7 +60,7 @@ class _Worker:
     def run(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
         assert self.process.stdin and self.process.stdout
         last: Progress | None = None
-        alarm = self._alarm(_LOADING + job.timeout)
+        alarm, heard = self._alarm(_LOADING + job.timeout), time.monotonic()
         try:
             # Wrapped as bytes, so that the thread that waits for jobs need not unpack them.
             pickle.dump(pickle.dumps(job), self.process.stdin)
@@ -71,11 +74,13 @@ class _Worker:
                     self.jobs_done += 1
                     return message
                 if isinstance(message, Breakdown):
-                    return _Stop(last, message)
+                    return _Stop(last, message, time.monotonic() - heard)
                 last, alarm = message, self._alarm(max(message.allowed, 0) + _GRACE)
+                heard = time.monotonic()
                 notify(message.settled)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return _Stop(last, Breakdown(Failure.LATE if self._is_late else Failure.DIED))
+            cause = Breakdown(Failure.LATE if self._is_late else Failure.DIED)
+            return _Stop(last, cause, time.monotonic() - heard)
         finally:
             alarm.cancel()
 
@@ -157,7 +162,7 @@ class Pool:
                 worker.close()
 
     def _supervise(self, job: Job, notify: Callable[[int], None]) -> Outcome:
-        """When a worker is stopped, a new one goes on with the job's other claims."""
+        """When a worker is stopped, a new one goes on with the next search."""
         stops: Counter[int | None] = Counter()
         reasons: dict[int, str] = {}
         while isinstance(answer := self._attempt(job, notify), _Stop):
@@ -165,10 +170,14 @@ class Pool:
             trace.log.info("a worker was stopped (%s) at the table %s", failure.name.lower(), job.options)
             gauge = last.gauge if last else None
             stops[gauge] += 1
-            if last and gauge is not None and stops[gauge] < _MOST_STOPS:
+            if last and gauge is not None and stops[gauge] <= _MOST_STOPS:
                 if failure is not Failure.LATE:
                     reasons.setdefault(gauge, answer.cause.reason)
-                job = replace(job, evidence=last.evidence, seconds={**last.seconds, gauge: job.timeout})
+                spent = last.spent.setdefault(gauge, Spent())
+                spent.seconds, spent.is_cut = spent.seconds + answer.seconds, True
+                if stops[gauge] == _MOST_STOPS:
+                    spent.seconds = max(spent.seconds, job.timeout)
+                job = replace(job, evidence=last.evidence, spent=last.spent)
             elif gauge is None and failure is not Failure.LATE and stops[None] == 1:
                 # The fault may lie with this one worker, or with what the cache gave it.
                 job = replace(job, cache=job.cache and failure is Failure.DIED, evidence=None)

@@ -59,7 +59,7 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """Where a search for a proof failed, as the evidence keeps it. Each fact is a clause, as `wording` writes.
+    """Where a search for a proof failed, as the evidence keeps it. Each fact is a clause in words.
 
     Play from the head `loop`, in `position`, gets to node `at` with that `outcome`, for all the search knows.
     It would not, if the `missing` facts were known at the head. For "ends", both nodes are the loop's head.

@@ -8,6 +8,7 @@ from pathlib import Path
 from cardproof.check.imports import bundled, locate
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
+from cardproof.prove.jobs import witness_path
 from cardproof.prove.store import evidence_folder
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -50,7 +51,7 @@ def fingerprint_of(ruleset: Ruleset, with_evidence: bool) -> str:
 
 def _witnesses(ruleset: Ruleset) -> list[Path]:
     named = (witness for claim in ruleset.claims.values() for witness in claim.witnesses)
-    return [Path(witness.span.source.name).parent / witness.path for witness in named]
+    return [witness_path(ruleset, witness) for witness in named]
 
 
 @cache

@@ -38,17 +38,19 @@ def note_failure(context: Context, cegis: Cegis, prop: Property, step: Counterex
     for terms in ([*map(visit.state.value, read)], [visit.condition]):
         inside = set(subexpressions(terms))
         relevant = relevant or [e for e in known if stretch.before.value(e) in inside]
-    before = {e: stretch.before.value(e) for e in relevant if wording.quantity(e)}
-    after = {e: visit.state.value(e) for e in read if wording.quantity(e) and not prop.is_extreme}
+    before = {e: stretch.before.value(e) for e in relevant if wording.has_words(e)}
+    after = {e: visit.state.value(e) for e in read if wording.has_words(e) and not prop.is_extreme}
     values = cegis.example(source, [*before.values(), *after.values()])
     if values is None:
         return
     position = wording.values(dict(zip(before, values, strict=False)))
-    then = wording.values(dict(zip(after, values[len(before) :], strict=True)))[:_MOST_FACTS]
+    position = position[:_MOST_FACTS]
+    later = wording.values(dict(zip(after, values[len(before) :], strict=True)))
+    then = tuple(fact for fact in later if fact not in position)[:_MOST_FACTS]
     plainly = "it happens" if prop.upward else "the claim is false"
     fault = fault_at(program, at) if prop.form in ABOUT_FAULTS else ()
     outcome = fault or then or (f"it is {step.after[0]}" if prop.is_extreme else plainly,)
-    context.note(prop.gauge, Obstacle(at, loop, position[:_MOST_FACTS], outcome, missing))
+    context.note(prop.gauge, Obstacle(at, loop, position, outcome, missing))
 
 
 def fault_at(program: ir.Program, probe: int) -> tuple[str, ...]:

@@ -87,8 +87,10 @@ class Portfolio:
         bmc: Search = (Method.BMC, "a solver search from the deal", self.games.bmc)
         walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
         counting = [self._infer(THOROUGH), walk]
-        exhaust, last_resort = self._exhaust(prop, is_late=True), self._anneal(_LAST_RESORT)
+        exhaust = self._exhaust(prop, is_late=True)
         sums = self._infer(SUMS)
+        # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
+        last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
         if not self._needs_game(prop, expectation):
             is_lost_in_counts = prop in self._proofs.cut_short and prop.form != "ends"

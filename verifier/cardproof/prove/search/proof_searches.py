@@ -10,7 +10,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, is_valid, probe_tests
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
-from cardproof.prove.search.context import Context
+from cardproof.prove.search.context import Context, OutOfTime
 from cardproof.prove.search.incremental_solver import IncrementalSolver
 from cardproof.prove.search.invariants.abstract_reachability import reachable_states
 from cardproof.prove.search.invariants.cegis import Cegis, GaveUp
@@ -49,6 +49,9 @@ class ProofSearches:
                 free = self._for_any_position(goal, cegis.detail) if strategy is QUICK else None
                 if not self._file(free):
                     self._file(self._bound(prop, cegis, goal))
+        except OutOfTime:
+            note_failure(self._context, cegis, prop, None)
+            raise
         except (GaveUp, Exhausted) as cause:
             log.info("    gave up: %s", cause if isinstance(cause, GaveUp) else "a query grew too large")
             is_cut_short = True

@@ -159,7 +159,9 @@ def _compete(annealers: list[Annealer], work: int, goal: int, deadline: float) -
     return leader()
 
 
-def find_loop(program: ir.Program, step: str | None, effort: float, deadline: float = math.inf) -> Record | None:
+def find_loop(
+    program: ir.Program, step: str | None, effort: float, deadline: float = math.inf
+) -> Record | None:
     """A game that comes back to a position, without leaving `step` in between if one is given.
 
     Plans without a memory do the same in the same position, so each either ends or repeats.
