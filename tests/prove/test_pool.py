@@ -77,5 +77,6 @@ def test_a_rule_is_idle_only_if_it_is_so_at_every_table(tmp_path):
 
 def test_after_a_search_that_hangs_the_others_have_their_turn(tmp_path, monkeypatch):
     hang = "progress.__dict__.update(allowed=0), report(progress), time.sleep(3600)"
-    results = results_with(f"len(progress.spent[1].turns) == 2 and ({hang})", 1, tmp_path, monkeypatch)
+    in_first_search = "len(progress.spent[1].turns) == 1 and not progress.spent[1].is_cut"
+    results = results_with(f"{in_first_search} and ({hang})", 1, tmp_path, monkeypatch)
     assert [result.verdict for result in results] == ["refuted", "proved", "proved"]

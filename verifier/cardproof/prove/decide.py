@@ -3,8 +3,8 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -118,77 +118,74 @@ class _Decider:
         del self._portfolio
 
     def _attempt(self, prop: Property, is_hard: bool) -> None:
-        portfolio, gauge, searched = self._portfolio, prop.gauge, self._evidence.searched
-        spent = self._spent[gauge]
-        if gauge < len(self._job.claims):
+        job, portfolio, gauge = self._job, self._portfolio, prop.gauge
+        searched, spent, asked = self._evidence.searched, self._spent[gauge], len(job.claims)
+        if gauge < asked:
             plan = portfolio.hard_searches if is_hard else portfolio.easy_searches
             # A claim that is asked for gets every search, even if the file has given up on it.
-            expectation = self._claims[gauge].expectation
-            searches = plan(prop, "true" if expectation == "open" and self._job.is_picked else expectation)
-            if self._settles(prop, searches, is_hard, self._job.timeout):
+            written = self._claims[gauge].expectation
+            expectation = "true" if written == "open" and job.is_picked else written
+            if self._settles(prop, lambda p: plan(p, expectation), is_hard, job.timeout):
                 searched[gauge] = Searched(Ending.SETTLED)
-                aside = _aside(spent.seconds)
-                self._take_turn(prop, portfolio.finish, aside, aside)
+                with self._turn(prop, _aside(spent.seconds)):
+                    portfolio.finish(prop)
             elif is_hard:
-                ending = Ending.OUT_OF_TIME if spent.is_cut else Ending.IN_VAIN
-                searched[gauge] = Searched(ending, tuple(dict.fromkeys(spent.tried)), spent.obstacle)
+                tried = tuple(dict.fromkeys(spent.tried))
+                searched[gauge] = Searched(_ending(False, spent.is_cut), tried, spent.obstacle)
         elif is_hard and gauge < len(self._claims):
-            asked = len(self._job.claims)
             seconds = [self._spent[other].seconds for other in range(gauge)]
-            limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), self._job.timeout)
+            limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), job.timeout)
             # Games that break off cast doubt only on proofs.
-            is_settled = self._evidence.lemmas and self._settles(
-                prop, portfolio.brief_searches(prop), is_hard, limit
-            )
-            is_late = spent.is_cut and limit == self._job.timeout
-            searched[gauge] = Searched(_ending(bool(is_settled), is_late))
+            is_settled = self._evidence.lemmas and self._settles(prop, portfolio.brief_searches, True, limit)
+            searched[gauge] = Searched(_ending(bool(is_settled), spent.is_cut and limit == job.timeout))
         elif is_hard:
-            is_settled = self._settles(prop, portfolio.brief_searches(prop), is_hard, self._job.timeout)
-            searched[gauge] = Searched(
-                _ending(portfolio.ledger.seen(prop) > 0, spent.is_cut and not is_settled)
-            )
+            is_late = not self._settles(prop, portfolio.brief_searches, True, job.timeout) and spent.is_cut
+            searched[gauge] = Searched(_ending(portfolio.ledger.seen(prop) > 0, is_late))
             self._evidence.games.pop((gauge, "high"), None)
 
-    def _settles(self, prop: Property, searches: "list[Search]", is_hard: bool, limit: float) -> bool:
+    def _settles(
+        self, prop: Property, plan: "Callable[[Property], list[Search]]", is_hard: bool, limit: float
+    ) -> bool:
         """Each search has a share of what is left of the `limit`, and the last of all has the rest."""
         ledger, spent = self._portfolio.ledger, self._spent[prop.gauge]
         # After a worker was stopped, the turns taken are not taken again. Only the sample games are needed.
         taken = set(spent.turns) if spent.is_cut else set()
-        searches = [search for search in searches if self._portfolio.may_use(search[0])]
+        searches: list[Search] = []
+        with self._turn(prop, limit - spent.seconds):
+            self._portfolio.context.check_time()
+            searches = [search for search in plan(prop) if self._portfolio.may_use(search[0])]
         for index, (method, name, search) in enumerate(searches):
-            if ledger.is_settled(prop) or ((is_hard, index) in taken and method is not Method.RANDOM_PLAY):
-                continue
-            if (left := limit - spent.seconds) <= 0:
-                log.info("  gave up: the time limit was reached")
-                spent.is_cut = True
+            if ledger.is_settled(prop) or (left := limit - spent.seconds) <= 0:
                 break
+            if (is_hard, index) in taken and method is not Method.RANDOM_PLAY:
+                continue
             is_last = is_hard and index == len(searches) - 1
             share = left if is_last or prop.gauge >= len(self._job.claims) else left * _SHARE
             log.info("  trying %s", name)
             spent.turns.append((is_hard, index))
             spent.tried.append(name)
-            seconds = self._take_turn(prop, search, share, share + (left - share) * _OVERRUN)
-            spent.is_cut |= seconds > share
-            outcome = (
-                "settled" if ledger.is_settled(prop) else "cut short" if seconds > share else "still open"
-            )
-            log.info("  %s after %.2f s of %s", outcome, seconds, name)
+            before = spent.seconds
+            with self._turn(prop, share, (left - share) * _OVERRUN):
+                search(prop)
+            outcome = "settled" if ledger.is_settled(prop) else "still open"
+            log.info("  %s after %.2f s of %s", outcome, spent.seconds - before, name)
         return ledger.is_settled(prop)
 
-    def _take_turn(
-        self, prop: Property, search: Callable[[Property], None], share: float, allowed: float
-    ) -> float:
-        """The search is asked to stop after its `share` of seconds, and is made to after those `allowed`."""
+    @contextmanager
+    def _turn(self, prop: Property, share: float, overrun: float = 0.0) -> Iterator[None]:
+        """The work is asked to stop after its `share` of seconds, and is made to after the `overrun`."""
         from cardproof.prove.search.context import OutOfTime
 
         context, spent, started = self._portfolio.context, self._spent[prop.gauge], time.monotonic()
         context.deadline = started + share
-        self._announce(prop.gauge, allowed)
+        self._announce(prop.gauge, share + overrun)
         with suppress(OutOfTime):
-            search(prop)
+            yield
         seconds = time.monotonic() - started
         spent.seconds, spent.obstacle = spent.seconds + seconds, context.obstacles.get(prop.gauge)
-        return seconds
+        if seconds > share:
+            log.info("    its time was up")
+            spent.is_cut = True
 
     # ---- Judging
 
