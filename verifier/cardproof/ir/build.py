@@ -311,7 +311,7 @@ def _close(item: Expr, bodies: Sequence[Expr]) -> tuple[Expr, list[Expr]]:
     taken = {other.data[0] for body in bodies for other in body.free if other is not item}
     number = next(n for n in count(1 + max(body.height for body in bodies)) if n not in taken)
     closed = bound(number, item.low, item.high)
-    return closed, [substitute(body, {item: closed}) for body in bodies]
+    return closed, [body if closed is item else substitute(body, {item: closed}) for body in bodies]
 
 
 def total(source: Expr, item: Expr, body: Expr, cards: int) -> Expr:
@@ -428,10 +428,12 @@ def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
             return e
         if e not in done:
             if e.op in (Op.SUM, Op.BEST):
-                # Reopened under a new name, so that no value put in is captured.
-                item = bound(next(_reopened), e.data[0].low, e.data[0].high)
+                item, inside = e.data[0], {old: new for old, new in values.items() if old is not e.data[0]}
+                if any(item in value.free for value in inside.values()):
+                    # Reopened under a new name, so that no value put in is captured.
+                    item = inside[e.data[0]] = bound(next(_reopened), item.low, item.high)
                 source = visit(e.args[0])
-                first, *keys = (substitute(arg, {**values, e.data[0]: item}) for arg in e.args[1:])
+                first, *keys = (substitute(arg, inside) for arg in e.args[1:])
                 is_sum, cards = e.op is Op.SUM, e.data[1]
                 done[e] = (
                     total(source, item, first, cards) if is_sum else best(source, item, first, keys, cards)

@@ -1,6 +1,7 @@
 """Sums and tests over several binders at once, and the order of keys."""
 
 from cardproof.ir import build as b
+from cardproof.ir.card_sets import has_enough
 from cardproof.ir.expr import Expr
 from cardproof.ir.program import Binder
 
@@ -12,9 +13,13 @@ def sum_over(binders: tuple[Binder, ...], body: Expr, cards: int) -> Expr:
 
 
 def exists_over(binders: tuple[Binder, ...], condition: Expr, cards: int) -> Expr:
-    for binder in reversed(binders):
-        condition = b.exists(binder.source, binder.item, condition, cards)
-    return condition
+    if not binders:
+        return condition
+    for first in range(len(binders)):
+        if enough := has_enough(binders[first:], condition, cards):
+            return exists_over(binders[:first], enough, cards)
+    last = binders[-1]
+    return exists_over(binders[:-1], b.exists(last.source, last.item, condition, cards), cards)
 
 
 def outranks(keys: list[Expr], others: list[Expr]) -> Expr:

@@ -11,6 +11,7 @@ from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.state import State
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
+from cardproof.ir.card_sets import requirements
 from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.syntax import limits
 
@@ -164,9 +165,7 @@ class ListedMoves(Moves):
         self._rows = self.state.module.field((self._room + 1) * self._width)
         self._listed = self.state.module.field(self._room + 1)
         self._found, self._tried = f.variable(0), f.variable(0)
-        self._nest(
-            offer.binders, offer.condition.args if offer.condition.op is Op.AND else (offer.condition,)
-        )
+        self._nest(offer.binders, tuple(requirements(offer.condition)))
         self.kept = self._counted = f.resize(0)
         self._total = f.get(self._found)
         self.state.spend(f, f.get(self._tried))

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import pairwise
 
 from cardproof.engine.python.expressions import ExpressionWriter
 from cardproof.engine.python.functions import STATE, Function, define
 from cardproof.engine.python.runtime import BITS
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
+from cardproof.ir.card_sets import requirements
 from cardproof.ir.expr import Expr, Op
 from cardproof.ir.pack import Pack
 from cardproof.syntax import limits
@@ -110,19 +112,25 @@ class CompiledOffer:
     def _passing(self, writer: ExpressionWriter, cards: str, demand: ir.Demand) -> str:
         return writer.among(cards, self.offer.binders[0].item, demand.condition)
 
+    def _candidates(self, writer: ExpressionWriter, binder: ir.Binder, conditions: Sequence[Expr]) -> str:
+        """The cards of a set are chosen in ascending order, so each is looked for only above the last."""
+        for last, following in pairwise(self.offer.binders):
+            are_cards = Op.RANGE not in (last.source.op, binder.source.op)
+            if following is binder and are_cards and b.less(last.item, binder.item) in conditions:
+                return f"BITS[{writer.zone(binder.source)} & -2 << {writer.text(last.item)}]"
+        return writer.values(binder.source, _step(binder, conditions))
+
     def _any_moves(
         self, writer: ExpressionWriter, demands: Sequence[ir.Demand], values: Sequence[Expr]
     ) -> tuple[str, str, list[str]]:
         offer = self.offer
         found, tried = writer.store("[]"), writer.store("0")
         passes = [writer.store("0") for _ in demands]
-        conditions = offer.condition.args if offer.condition.op is Op.AND else (offer.condition,)
+        conditions = requirements(offer.condition)
 
         def nest(binders: tuple[ir.Binder, ...]) -> None:
             if binders:
-                with writer.each(
-                    binders[0].item, writer.values(binders[0].source, _step(binders[0], conditions))
-                ):
+                with writer.each(binders[0].item, self._candidates(writer, binders[0], conditions)):
                     # A single range is held to the limit before it starts.
                     if len(offer.binders) > 1:
                         writer.lines.append(f"{tried} += 1")
