@@ -18,7 +18,7 @@ from cardproof.syntax.diagnostics import CardproofError, Code
 from support.command import LONG, long_test
 from support.random_games import random_game
 from support.random_rules import random_rules
-from support.real_steps import StepFormula, varied_steps
+from support.real_steps import StepFormula, real_steps, varied_steps
 from support.rulesets import tiny_program, write_rules
 from support.shipped import GAMES, VARIANTS, setups, shipped
 
@@ -112,6 +112,74 @@ def test_generated_rules(tmp_path, generate, detail):
         steps = varied_steps(program, range(6), 12, 2)
         assert answers(program, detail, steps) == {"sat"}, f"seed {seed}\n{rules}"
         checked += 1
+
+
+SETS = """
+zone aside: set, public
+var n: number = 0
+def runs(h: cards) = count(x for x in h for y in h for z in h where x.order < y.order and y.order < z.order)
+def pairs(h: cards) = count(x for x in h for y in h where x.order <= y.order)
+action give(p, cs in 1 to 3 of hand[p]):
+    move all of cs to hand[left(p)]
+action split(p, x in 2 of hand[p], y in hand[p] where y not in x):
+    for c in x:
+        if c.suit == hearts:
+            move c to aside
+    move y to table
+action either(p, x in hand[p], y in hand[p]):
+    move x to aside
+    move y to table
+step turn(p: player):
+    n += pairs(hand[0]) + runs(hand[1])
+    p chooses give or split or either
+    n += pairs(hand[0]) + runs(hand[1]) + pairs(aside)
+    if count(hand[0]) > 2:
+        move (best c in hand[0] by c.order) to table
+        n += pairs(hand[0]) + runs(hand[1]) + pairs(aside)
+var mover: player = 0
+main:
+    shuffle stock
+    deal 4 from stock to hand[p] for p in seats
+    while count(hand[mover]) > 0:
+        turn(mover)
+        mover = left(mover)
+    win 0
+"""
+
+
+@pytest.mark.parametrize("detail", Detail if LONG else [Detail.COUNTS, Detail.FACES], ids=lambda d: d.name)
+def test_choices_of_several_cards(tmp_path, detail):
+    program = tiny_program(tmp_path, SETS)
+    steps = [step for seed in range(100 if LONG else 4) for step in real_steps(program, seed, 6)]
+    assert answers(program, detail, steps) == {"sat"}
+
+
+def _all_together(binders, _condition):
+    return [(binders[0].source, [binder.item for binder in binders])]
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "fault"),
+    [
+        (model, "chosen_together", _all_together),
+        (placements.CardMoved, "_left_in_place", lambda cards, card: cards._before.whereabouts(card)),
+        (placements.CardMoved, "_ends", lambda cards: [cards._target]),
+        (placements.Merged, "_shared_transfer", lambda cards: cards._cases[0][1].transfer),
+        (model.Model, "_loop_test", lambda about, _: b.less(b.ONE, b.size(b.ONE, about.program.cards))),
+    ],
+    ids=[
+        "cards that may be one",
+        "a card moved twice",
+        "an untouched zone",
+        "a set's paths",
+        "a loop's test",
+    ],
+)
+def test_a_fault_planted_in_the_model_of_sets_is_noticed(tmp_path, monkeypatch, owner, name, fault):
+    program = tiny_program(tmp_path, SETS)
+    steps = [step for seed in range(12) for step in real_steps(program, seed, 6)]
+    monkeypatch.setattr(owner, name, fault)
+    assert "unsat" in map(StepFormula(program, Detail.COUNTS).allows, steps)
 
 
 OF_A_PLACE = (Op.SUM, Op.BEST, Op.SIZE, Op.AT, Op.LOAD)

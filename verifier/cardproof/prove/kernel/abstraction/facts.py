@@ -33,6 +33,8 @@ class Facts:
     def __init__(self, cards: int) -> None:
         self.pack = [b.const(card) for card in range(cards)]
         self.is_card: set[Expr] = set()
+        # Cards of a choice among so many that facts about each pair of them would swamp a query.
+        self.in_a_crowd: set[Expr] = set()
         self.is_printed: set[Expr] = set()
         self.only_compares_cards = cache(self._only_compares_cards)
         self._origins = cache(self._origins_of)
@@ -128,6 +130,8 @@ class Gatherer:
                 for detail, is_definition, fact in list(self._facts._about.get(term, ())):
                     if detail <= self._detail or (is_definition and is_goal):
                         stated.append(fact())
+                if term in self._facts.in_a_crowd and self._detail < Detail.CARDS:
+                    continue
                 general += self._facts._for_each_card.get(term, ())
                 if term in self._facts.is_card:
                     cards.append(term)

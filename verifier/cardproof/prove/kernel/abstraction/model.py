@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import pairwise
 from typing import assert_never
 
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
+from cardproof.ir.card_sets import chosen_together
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.ir.folds import exists_over
 from cardproof.prove.kernel.abstraction import placements
@@ -25,6 +25,8 @@ from cardproof.prove.kernel.abstraction.state import State
 
 # In place of a head: the start of the game.
 START = -1
+# Facts about pairs of cards are stated for the sets of a choice only if they have so few cards in all.
+_MOST_FOLLOWED = 6
 # A local and the value that it is taken to have, or None outside any case.
 Case = tuple[Expr, Expr] | None
 
@@ -91,7 +93,17 @@ class Model:
         placement, empty = self.anywhere.placement, self.empty_zones[source]
         are_empty = b.and_(*(b.at_most(placement.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
         state = self.anywhere.with_slots(fixed).with_placement(placements.WithEmptyZones(placement, empty))
-        return self.explore(source, Visit((), state).then(are_empty, False))
+        known = b.and_(are_empty, state.value(self._loop_test(source)))
+        return self.explore(source, Visit((), state).then(known, False))
+
+    def _loop_test(self, head: int) -> Expr:
+        """What has just been found true, however play comes to the head."""
+        ways_in = (node for node in self.program.nodes if head in graph.successors(node))
+        tests = [
+            node.condition if isinstance(node, ir.Branch) and node.otherwise != head else b.TRUE
+            for node in ways_in
+        ]
+        return b.or_(*tests) if head != 0 else b.TRUE
 
     def explore(self, source: int, start: Visit) -> Stretch:
         nodes, stretch = self.program.nodes, Stretch(start.state)
@@ -220,13 +232,13 @@ class Model:
 
     def _choose(self, at: int, node: ir.Choose, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
         state = visit.state
-        can_move = b.or_(*(state.value(self._has_move(offer)) for offer in node.offers))
-        onward = [(node.stuck, visit.then(b.not_(can_move), True))]
+        onward = [(node.stuck, visit.then(b.not_(self._can_move(node, state)), True))]
         taken = self.room.facts.fresh("offer", 0, max(len(node.offers) - 1, 0))
+        in_sets = sum(len(offer.binders) for offer in node.offers if len(offer.binders) > 1)
         for index, offer in enumerate(node.offers):
             for argument in offer.arguments:
                 self._check_fit(argument.slot, argument.value)
-            is_legal, items = self._some_move(offer, state)
+            is_legal, items = self._some_move(offer, state, in_sets <= _MOST_FOLLOWED)
             arguments = [state.value(argument.value, items) for argument in offer.arguments]
             chosen = visit.then(b.equal(taken, b.const(index)), True)
             chosen = chosen.then(is_legal, False) if chosen.path[-1].condition is not b.FALSE else chosen
@@ -237,29 +249,32 @@ class Model:
             onward.append((offer.next, Visit(chosen.path, state.with_slots(stored))))
         return onward
 
+    def _can_move(self, node: ir.Choose, state: State) -> Expr:
+        """An offer that is always open, as in `may`, spares the work of asking about the others."""
+        if any(not offer.binders and _allowed(offer) is b.TRUE for offer in node.offers):
+            return b.TRUE
+        return b.or_(*(state.value(self._has_move(offer)) for offer in node.offers))
+
     def _has_move(self, offer: ir.Offer) -> Expr:
         """If-able duties never take away the last move, so they play no part."""
-        binders, condition = offer.binders, _allowed(offer)
-        in_order = b.and_(*(b.less(x.item, y.item) for x, y in pairwise(binders)))
-        sources = {binder.source for binder in binders}
-        if condition is in_order and len(sources) == 1 and binders[0].source.op is not Op.RANGE:
-            return b.at_most(b.const(len(binders)), b.size(binders[0].source, self.room.cards))
-        return exists_over(binders, condition, self.room.cards)
+        return exists_over(offer.binders, _allowed(offer), self.room.cards)
 
-    def _some_move(self, offer: ir.Offer, state: State) -> tuple[Expr, dict[Expr, Expr]]:
+    def _some_move(self, offer: ir.Offer, state: State, are_followed: bool) -> tuple[Expr, dict[Expr, Expr]]:
         """Unknowns for the binders, and the condition that they make a legal move."""
         facts = self.room.facts
         items: dict[Expr, Expr] = {}
         tests = []
-        for binder in offer.binders:
-            item, source = binder.item, binder.source
+        for source, together in chosen_together(offer.binders, _allowed(offer)):
             if source.op is Op.RANGE:
+                (item,) = together
                 items[item] = facts.fresh("number", item.low, item.high)
                 tests.append(state.value(b.between(source.args[0], item, source.args[1]), items))
             else:
-                zone = state.value(source, items)
-                tests.append(b.less(b.ZERO, state.placement.size(zone)))
-                items[item] = state.placement.pick(zone, tests[-1])
+                exists, cards = state.placement.pick_several(
+                    state.value(source, items), len(together), are_followed
+                )
+                items.update(zip(together, cards, strict=True))
+                tests.append(exists)
         tests.append(state.value(_allowed(offer), items))
         if any(duty.if_able for duty in offer.duties):
             is_dutiful = facts.fresh("dutiful", 0, 1)

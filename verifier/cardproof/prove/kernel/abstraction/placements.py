@@ -7,7 +7,7 @@ real arrangement of the pack even on a path that play does not take.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, wraps
 from typing import Any, TypeVar
 
@@ -19,6 +19,30 @@ from cardproof.prove.kernel.abstraction.facts import Detail, Facts
 # A number for each card of the pack.
 Weights = tuple[int, ...]
 Method = TypeVar("Method", bound=Callable[..., Expr])
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """If `exists` holds, a card lies in `zone`, and is one of the different cards `picked_with` it."""
+
+    exists: Expr
+    zone: Expr
+    picked_with: frozenset[Expr] = frozenset()
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Since `start`, cards have gone only from `source` to `target`: at `most` so many, of this `weight`."""
+
+    start: Placement
+    source: Expr
+    target: Expr
+    most: int
+    weight: Callable[[Weights], Expr]
+
+    @property
+    def route(self) -> tuple[Placement, Expr, Expr]:
+        return self.start, self.source, self.target
 
 
 def _remembered(method: Method) -> Method:
@@ -117,7 +141,8 @@ class Placement:
     def __init__(self, room: Room) -> None:
         self.room = room
         self.known: dict[tuple[Any, ...], Expr] = {}
-        self.picked: dict[Expr, tuple[Expr, Expr]] = {}
+        self.transfer: Transfer | None = None
+        self._whereabouts: dict[Expr, Whereabouts | None] = {}
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
         raise NotImplementedError
@@ -127,6 +152,20 @@ class Placement:
 
     def _place(self, card: Expr) -> Expr:
         raise NotImplementedError
+
+    def _left_in_place(self, _card: Expr) -> Whereabouts | None:
+        """The whereabouts of a card picked earlier, if it is sure not to have moved since."""
+        return None
+
+    def since_change_of(self, _zones: tuple[Expr, ...]) -> Placement:
+        """The earliest placement since the head in which these zones are sure to hold the same cards."""
+        return self
+
+    def whereabouts(self, card: Expr) -> Whereabouts | None:
+        """Knowing them outright keeps the sizes after a move free of the card itself."""
+        if card not in self._whereabouts:
+            self._whereabouts[card] = self._left_in_place(card)
+        return self._whereabouts[card]
 
     @_remembered
     def amount(self, weights: Weights, zone: int) -> Expr:
@@ -145,6 +184,25 @@ class Placement:
     def place(self, card: Expr) -> Expr:
         """From the top of its pile. Means nothing for a card that is in no pile."""
         return self._place(card)
+
+    def _amount_after(self, transfer: Transfer, weights: Weights, zone: int) -> Expr:
+        moved, here = self._transferred(transfer, weights), b.const(zone)
+        gained, lost = (
+            b.ite(b.equal(end, here), moved, b.ZERO) for end in (transfer.target, transfer.source)
+        )
+        return b.add(transfer.start.amount(weights, zone), b.subtract(gained, lost))
+
+    @_remembered
+    def _transferred(self, transfer: Transfer, weights: Weights) -> Expr:
+        room, source = self.room, transfer.source
+        if weights == room.ones or source.low < 0:
+            return transfer.weight(weights)
+        # The cards came out of their zone, so it had that much to give.
+        moved = room.facts.own(transfer.weight(weights))
+        room.facts.note(
+            moved, lambda: room.could_weigh(weights, self.amount_in(weights, source), self.size(source))
+        )
+        return moved
 
     def amount_in(self, weights: Weights, zone: Expr) -> Expr:
         if zone is b.WHOLE_DECK:
@@ -181,8 +239,7 @@ class Placement:
         if or_none:
             facts.note(card, lambda: b.equal(exists, b.at_most(b.ZERO, card)))
         if zone is not b.WHOLE_DECK:
-            # Saying outright where it is keeps the sizes after a move free of the card itself.
-            self.picked[card] = exists, zone
+            self._whereabouts[card] = Whereabouts(exists, zone)
             traced = self._zone_of(card)
             self.known["zone_of", card] = b.ite(exists, zone, b.NOTHING if or_none else traced)
             facts.note(card, lambda: b.implies(exists, b.equal(traced, zone)), Detail.FACES)
@@ -191,6 +248,17 @@ class Placement:
             self.known["place", card] = place
             facts.note(card, lambda: b.implies(exists, b.equal(self._place(card), place)), Detail.FACES)
         return card
+
+    def pick_several(self, zone: Expr, count: int, are_followed: bool) -> tuple[Expr, list[Expr]]:
+        """Whether the zone has so many cards; and the different ones that are meant, if it has."""
+        exists = b.less(b.const(count - 1), self.size(zone))
+        cards = [self.pick(zone, exists) for _ in range(count)]
+        if not are_followed:
+            self.room.facts.in_a_crowd.update(cards)
+        for card in cards:
+            if card in self._whereabouts and not card.is_const:
+                self._whereabouts[card] = Whereabouts(exists, zone, frozenset(cards))
+        return exists, cards
 
     def _are_apart(self, card: Expr, other: Expr) -> Expr:
         """Two cards of one zone make it at least two, and have different places in a pile."""
@@ -287,8 +355,38 @@ class Merged(Placement):
     def __init__(self, room: Room, cases: Sequence[tuple[Expr, Placement]]) -> None:
         super().__init__(room)
         self._cases = cases
+        self._origins: dict[tuple[Expr, ...], Placement] = {}
+        self.transfer = self._shared_transfer()
+
+    def _shared_transfer(self) -> Transfer | None:
+        """A choice of one to nine cards has nine paths, which differ only in how much they move."""
+        transfers = [placement.transfer for _, placement in self._cases if placement.transfer]
+        longest = max(transfers, key=lambda transfer: transfer.most, default=None)
+        if longest is None or longest.most == 1:
+            return None
+        cases: list[tuple[Expr, Callable[[Weights], Expr]]] = []
+        for condition, placement in self._cases:
+            if placement is longest.start:
+                cases.append((condition, lambda _: b.ZERO))
+            elif placement.transfer and placement.transfer.route == longest.route:
+                cases.append((condition, placement.transfer.weight))
+            else:
+                return None
+
+        def weight(weights: Weights) -> Expr:
+            return first_case([(condition, moved(weights)) for condition, moved in cases])
+
+        return replace(longest, weight=cache(weight))
+
+    def since_change_of(self, zones: tuple[Expr, ...]) -> Placement:
+        if zones not in self._origins:
+            found = {placement.since_change_of(zones) for _, placement in self._cases}
+            self._origins[zones] = found.pop() if len(found) == 1 else self
+        return self._origins[zones]
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
+        if self.transfer:
+            return self._amount_after(self.transfer, weights, zone)
         return first_case(
             [(condition, placement.amount(weights, zone)) for condition, placement in self._cases]
         )
@@ -298,6 +396,10 @@ class Merged(Placement):
 
     def _place(self, card: Expr) -> Expr:
         return first_case([(condition, placement.place(card)) for condition, placement in self._cases])
+
+    def _left_in_place(self, card: Expr) -> Whereabouts | None:
+        found = {placement.whereabouts(card) for _, placement in self._cases}
+        return found.pop() if len(found) == 1 else None
 
 
 def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
@@ -324,6 +426,9 @@ class Shuffled(Placement):
         super().__init__(before.room)
         self.before, self.zone, self._name = before, zone, before.room.facts.name("shuffled")
 
+    def since_change_of(self, zones: tuple[Expr, ...]) -> Placement:
+        return self.before.since_change_of(zones)
+
     def _amount(self, weights: Weights, zone: int) -> Expr:
         return self.before.amount(weights, zone)
 
@@ -336,19 +441,59 @@ class Shuffled(Placement):
         )
 
 
-class CardMoved(Placement):
-    def __init__(self, before: Placement, card: Expr, target: Expr, under: bool) -> None:
+class _Moved(Placement):
+    """Cards have gone from one zone to another."""
+
+    def __init__(self, before: Placement) -> None:
         super().__init__(before.room)
-        self._before, self._card, self._target, self._under = before, card, target, under
-        if card in before.picked:
-            self._happens, self._source = before.picked[card]
+        self._before = before
+
+    def _ends(self) -> list[Expr]:
+        """Every zone that may have lost or gained a card."""
+        raise NotImplementedError
+
+    def since_change_of(self, zones: tuple[Expr, ...]) -> Placement:
+        ends = self._ends()
+        if b.WHOLE_DECK in ends or any(b.equal(zone, end) is not b.FALSE for zone in zones for end in ends):
+            return self
+        return self._before.since_change_of(zones)
+
+
+class CardMoved(_Moved):
+    def __init__(self, before: Placement, card: Expr, target: Expr, under: bool) -> None:
+        super().__init__(before)
+        self._card, self._target, self._under = card, target, under
+        if known := before.whereabouts(card):
+            self._happens, self._source = known.exists, known.zone
         else:
             self._happens, self._source = b.at_most(b.ZERO, card), before.zone_of(card)
             is_held = b.implies(self._happens, b.less(b.ZERO, before.size_around(card)))
             self._source = self.room.facts.own(self._source)
             self.room.facts.note(self._source, lambda: is_held)
+        self.transfer = self._extended(before.transfer)
+
+    def _extended(self, earlier: Transfer | None) -> Transfer:
+        def own(weights: Weights) -> Expr:
+            return only_if(self._happens, self.room.weight(weights, self._card))
+
+        if earlier is None or (earlier.source, earlier.target) != (self._source, self._target):
+            return Transfer(self._before, self._source, self._target, 1, own)
+        both = cache(lambda weights: b.add(earlier.weight(weights), own(weights)))
+        return replace(earlier, most=earlier.most + 1, weight=both)
+
+    def _ends(self) -> list[Expr]:
+        return [self._source, self._target]
+
+    def _left_in_place(self, card: Expr) -> Whereabouts | None:
+        known = self._before.whereabouts(card)
+        if known is None or card is self._card:
+            return None
+        is_another = self._card in known.picked_with or b.equal(known.zone, self._source) is b.FALSE
+        return known if is_another else None
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
+        if self.transfer and self.transfer.most > 1:
+            return self._amount_after(self.transfer, weights, zone)
         weight, here = self.room.weight(weights, self._card), b.const(zone)
         gained = only_if(b.and_(self._happens, b.equal(self._target, here)), weight)
         lost = only_if(b.and_(self._happens, b.equal(self._source, here)), weight)
@@ -379,11 +524,14 @@ class Selection:
     includes: Callable[[Expr], Expr]
 
 
-class CardsMoved(Placement):
+class CardsMoved(_Moved):
     def __init__(self, before: Placement, cards: Selection, target: Expr, under: bool) -> None:
-        super().__init__(before.room)
-        self._before, self._cards, self._target, self._under = before, cards, target, under
+        super().__init__(before)
+        self._cards, self._target, self._under = cards, target, under
         self._name = before.room.facts.name("moved")
+
+    def _ends(self) -> list[Expr]:
+        return [self._cards.source, self._target]
 
     @_remembered
     def _lost(self, weights: Weights, zone: int) -> Expr:
@@ -419,18 +567,21 @@ class CardsMoved(Placement):
         return b.ite(keeps_order, b.add(before.place(card), lowered), result)
 
 
-class Dealt(Placement):
+class Dealt(_Moved):
     def __init__(
         self, before: Placement, source: Expr, count: Expr, targets: Sequence[tuple[Expr, Expr]]
     ) -> None:
-        super().__init__(before.room)
-        self._before, self._source, self._targets = before, source, targets
+        super().__init__(before)
+        self._source, self._targets = source, targets
         is_possible = b.and_(
             b.at_most(b.ZERO, count),
             b.at_most(b.add(*(only_if(condition, count) for condition, _ in targets)), before.size(source)),
             *(b.implies(condition, b.not_(b.equal(zone, source))) for condition, zone in targets),
         )
         self._counts = [only_if(b.and_(is_possible, condition), count) for condition, _ in targets]
+
+    def _ends(self) -> list[Expr]:
+        return [self._source, *(zone for _, zone in self._targets)]
 
     @_remembered
     def _share(self, weights: Weights, index: int) -> Expr:

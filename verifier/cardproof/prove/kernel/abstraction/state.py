@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
 from cardproof.prove.kernel.abstraction import folds
+from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.placements import Merged, Placement, by_number, first_case
+from cardproof.prove.kernel.abstraction.templates import template_of
 
 # Terms for the BOUND expressions in scope.
 Items = Mapping[Expr, Expr]
 _NO_ITEMS: Items = {}
+# The facts about a sum multiply with each loop over cards inside it. Sums over pairs are still worth them.
+_DEEPEST = 2
 
 
 class State:
@@ -62,7 +66,7 @@ class State:
             case Op.BOUND:
                 return items[e]
             case Op.SUM:
-                return folds.Fold(self, e.args[0], e.data[0], items).total(e.args[1])
+                return self._sum(e, items)
             case Op.BEST:
                 return folds.Fold(self, e.args[0], e.data[0], items).best(e.args[1], e.args[2:])
             case Op.UNKNOWN | Op.RANGE:
@@ -87,6 +91,28 @@ class State:
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]
                 return b.ite(b.less(args[0], b.ZERO), b.const(e.data[0]), printed) if differs else printed
         return b.rebuild(e, args)
+
+    def _sum(self, e: Expr, items: Items) -> Expr:
+        """One term for the same sum of the same cards, however it is written and whatever else has moved."""
+        template, placement = template_of(e), self.placement
+        if template.zones is not None:
+            placement = placement.since_change_of(tuple(self.value(zone, items) for zone in template.zones))
+        inputs = (self.value(part, items) for part in template.inputs)
+        key = (template.form, *inputs, *(self.slots[slot]() for slot in template.slots))
+        if key not in placement.known:
+            total = partial(folds.Fold(self, e.args[0], e.data[0], items).total, e.args[1])
+            placement.known[key] = self._put_off(e, items, total) if template.depth > _DEEPEST else total()
+        return placement.known[key]
+
+    def _put_off(self, e: Expr, items: Items, total: Callable[[], Expr]) -> Expr:
+        """A sum that is worked out only for a query about every card."""
+        facts = self.placement.room.facts
+        term = facts.fresh("deep", e.low, e.high)
+        facts.note(term, lambda: b.equal(term, total()), Detail.CARDS)
+        if e.args[0].op is not Op.RANGE:
+            size = self.placement.size(self.value(e.args[0], items))
+            facts.note(term, lambda: b.implies(b.equal(size, b.ZERO), b.equal(term, b.ZERO)))
+        return term
 
     def _card_at(self, pile: Expr, place: Expr) -> Expr:
         placement, key = self.placement, ("at", pile, place)

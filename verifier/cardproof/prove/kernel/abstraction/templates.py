@@ -1,0 +1,68 @@
+"""Splits a fold into a fixed form and its inputs, so that one test is known again wherever it is written.
+
+`p can meld` and `p chooses meld` may name the same hand through different locals, or stand some statements
+apart. They have one template, and if its inputs are the same terms, they have one value.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import Expr, Op, intern
+
+_FOLDS = (Op.SUM, Op.BEST)
+_CARD_READS = (Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT)
+
+
+@dataclass(frozen=True)
+class Template:
+    """A fold's value follows from its `form`, its `inputs`, its `slots`, and where the cards lie."""
+
+    # With a placeholder for each input. It is only for comparing.
+    form: Expr
+    # The largest parts that depend on no item of the fold, or of a fold inside it.
+    inputs: tuple[Expr, ...]
+    # Those that it reads by an item.
+    slots: tuple[int, ...]
+    # The only zones whose cards matter, in whatever order; None if that cannot be told.
+    zones: tuple[Expr, ...] | None
+    # How many loops over cards lie one inside another.
+    depth: int
+
+
+@lru_cache(maxsize=4096)
+def template_of(fold: Expr) -> Template:
+    inputs: list[Expr] = []
+    slots: dict[int, None] = {}
+    zones: dict[Expr, None] = {}
+    looks_elsewhere = False
+    done: dict[tuple[Expr, frozenset[Expr]], tuple[Expr, int]] = {}
+
+    def visit(e: Expr, items: frozenset[Expr]) -> tuple[Expr, int]:
+        """The form and depth of a part inside the folds over `items`."""
+        if e in items:
+            return e, 0
+        if e.free.isdisjoint(items) and e.op is not Op.RANGE:
+            inputs.append(e)
+            return intern(Op.UNKNOWN, (), len(inputs), 0, 0), 0
+        if (e, items) not in done:
+            done[e, items] = take_apart(e, items)
+        return done[e, items]
+
+    def take_apart(e: Expr, items: frozenset[Expr]) -> tuple[Expr, int]:
+        nonlocal looks_elsewhere
+        is_over_cards = e.op in _FOLDS and e.args[0].op is not Op.RANGE
+        if e.op in _CARD_READS or (is_over_cards and not e.args[0].free.isdisjoint(items)):
+            looks_elsewhere = True
+        elif is_over_cards and e.args[0] is not b.WHOLE_DECK:
+            zones[e.args[0]] = None
+        elif e.op is Op.LOAD:
+            slots.update(dict.fromkeys(e.args[0].values))
+        inner = items | {e.data[0]} if e.op in _FOLDS else items
+        parts = [visit(e.args[0], items), *(visit(arg, inner) for arg in e.args[1:])]
+        form = intern(e.op, tuple(part for part, _ in parts), e.data, e.low, e.high)
+        deepest = max(depth for _, depth in parts)
+        return form, deepest + 1 if is_over_cards else deepest
+
+    form, depth = take_apart(fold, frozenset())
+    return Template(form, tuple(inputs), tuple(slots), None if looks_elsewhere else tuple(zones), depth)
