@@ -62,6 +62,8 @@ class ExpressionWriter:
     @contextmanager
     def each(self, item: Expr, values: str) -> Iterator[str]:
         name = self._fresh()
+        if sum(scope.item is not None for scope in self._scopes) > 1:
+            self.lines.append("DEEP_LOOPS.count += 1")
         with self._block(f"for {name} in {values}:", _Scope(item, names={item: name})):
             yield name
 

@@ -1,5 +1,7 @@
 """The functions that generated Python calls."""
 
+from dataclasses import dataclass
+
 from cardproof.ir.expr import NONE
 from cardproof.syntax import limits
 
@@ -22,6 +24,15 @@ class _Bits(dict[int, tuple[int, ...]]):
 
 _MOST_MASKS = 1 << 16
 BITS = _Bits()
+
+
+@dataclass
+class _Tally:
+    count: int = 0
+
+
+# The loops begun inside two others, which is where costly rules spend their time. Searches budget by it.
+DEEP_LOOPS = _Tally()
 
 
 def lowest(mask: int) -> int:

@@ -15,6 +15,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
 from cardproof.prove.search.bmc import short_game
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.incremental_solver import MOST_WRITING
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.trace import log
@@ -41,7 +42,9 @@ class GameSearches:
     def play(self, prop: Property) -> None:
         self._samples.extend_to(self._pauses)
         found = self._samples.extremes.get((prop.gauge, prop.upward))
-        if found and prop.form != "ends":
+        if prop.form == "ends":
+            self.try_game(prop, short_cycle(self._program, prop.step), Method.RANDOM_PLAY)
+        elif found:
             self._keep(prop, Sighting(found.record(), found.value, found.method))
 
     def play_more(self, prop: Property) -> None:

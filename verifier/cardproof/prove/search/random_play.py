@@ -16,6 +16,7 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from cardproof.engine.machine import Machine, Move
+from cardproof.engine.python.runtime import DEEP_LOOPS
 from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
@@ -28,6 +29,8 @@ _KEPT_PER_HEAD = 1_200
 _LONGEST_GAME = 400
 # What setting up a game costs, in pauses.
 _SETTING_UP = 5
+# So many deeply nested loops take about as long as a pause.
+_LOOPS_PER_PAUSE = 25
 # Likings are raised to this power, so that one action dominates; the floor keeps every move possible.
 _SKEW, _LEAST_LIKING = 4, 1e-6
 # The share of lopsided deals that give long suits, not high cards.
@@ -115,8 +118,8 @@ class Samples:
             spent += self._play(longest=self.extremes[gauge, upward].length)
 
     def _play(self, longest: int | None = None) -> int:
-        """Returns the pauses spent."""
-        style, pauses = next(self._styles), _SETTING_UP
+        """Returns the work spent, in pauses."""
+        style, pauses, loops = next(self._styles), _SETTING_UP, DEEP_LOOPS.count
         state = GameState(self.program)
         machine, shuffles, made = state.machine, state.shuffles, state.made
         is_biased = style in (_Style.BIASED, _Style.BIASED_AND_LOPSIDED)
@@ -149,7 +152,7 @@ class Samples:
                     previous = self._keep(previous, machine.copy()) if longest is None else None
                     if is_too_long(len(made)):
                         break
-        return pauses
+        return pauses + (DEEP_LOOPS.count - loops) // _LOOPS_PER_PAUSE
 
     def _keep(self, previous: Machine | None, position: Machine) -> Machine:
         kept = self._typical[position.at]
