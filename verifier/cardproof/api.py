@@ -36,6 +36,7 @@ def verify(
     options: Mapping[str, OptionValue] | None = None,
     claims: Sequence[str] | None = None,
     timeout: float = 60,
+    deal: str | None = None,
 ) -> list[Result]:
     """Decides the ruleset's claims, or those given by name or text, for one table size or for all."""
     from cardproof.prove.verify import verify as decide
@@ -47,6 +48,7 @@ def verify(
         options=arguments.options(options),
         claims=[arguments.text("claims", claim) for claim in listed],
         timeout=arguments.amount("timeout", timeout),
+        deal=None if deal is None else arguments.text("deal", deal),
     )
     return list(report.results)
 

@@ -41,10 +41,12 @@ class Folders:
     def write(self, setup: Setup, results: Sequence[Result], are_all: bool) -> list[Files]:
         """If these `are_all` the claims made at this table, certificates for any others are removed."""
         table = [setup.ruleset.name, str(setup.players), *changed_options(setup)]
+        if (deal := results[0].deal) is not None:
+            table.append(f"deal-{_short_hash(deal)}")
         named = [(_file_name([*table, result.claim]), result) for result in results]
         files = [Files(self._game(setup, *entry), self._certificate(setup, *entry)) for entry in named]
         if self._for_certificates and are_all:
-            heading = certificates.table_heading(setup)
+            heading = certificates.table_heading(setup, deal)
             with _writing(self._for_certificates):
                 for path in set(self._for_certificates.glob("*.smt2")) - self._certified:
                     if certificates.is_certificate(path, heading):

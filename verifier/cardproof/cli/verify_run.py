@@ -37,6 +37,7 @@ class Request:
     options: dict[str, OptionValue]
     variants: tuple[str, ...]
     all_options: bool
+    deal: str | None
     timeout: float
     certificates: Path | None
     save: Path | None
@@ -73,7 +74,7 @@ def run(request: Request, pool: Pool) -> int:
             content["unchecked_claims"] += [verdicts.unchecked_json(ruleset, claim) for claim in unchecked]
             if not request.as_json:
                 # Whoever asks for certain tables knows that claims about others are left out.
-                is_narrowed = request.players is not None or bool(request.options)
+                is_narrowed = request.players is not None or bool(request.options) or request.deal is not None
                 with display.paused():
                     verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)
     if request.as_json:
@@ -86,7 +87,9 @@ def run(request: Request, pool: Pool) -> int:
 
 def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
     ruleset = load(game, request.variants)
-    planned = plan_jobs(ruleset, request.players, request.options, request.claims, request.all_options)
+    planned = plan_jobs(
+        ruleset, request.players, request.options, request.claims, request.all_options, request.deal
+    )
     wants_proofs = request.certificates is not None
     return ruleset, [
         replace(job, timeout=request.timeout, cache=not request.no_cache, certificates=wants_proofs)

@@ -19,18 +19,33 @@ _PATIENCE = 1_000
 
 
 @dataclass
-class _Share:
+class Share:
     """The places in the shuffled pile that end up together."""
 
     receiver: str
     places: list[int]
 
 
-def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]:
-    """The first shuffle's result, for `Game(stacked=[…])`.
+@dataclass(frozen=True)
+class Stack:
+    """A deal as it was written, and one shuffle that gives it."""
 
-    `text` has a group for each zone dealt to, in the order dealt, then one for what is left, with `/`
-    between. Cards that it does not name lie as `seed` has it.
+    at: Span
+    shares: list[Share]
+    # For each place in the pile that is named: the cards that would do there. Bare ranks come last.
+    wanted: dict[int, tuple[int, ...]]
+    order: tuple[int, ...]
+
+
+def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]:
+    """The first shuffle's result, for `Game(stacked=[…])`."""
+    return read_deal(program, text, seed).order
+
+
+def read_deal(program: ir.Program, text: str, seed: int = 0) -> Stack:
+    """`text` has a group for each zone dealt to, in the order dealt, then one for what is left.
+
+    There is a `/` between groups. Cards that it does not name lie as `seed` has it.
     """
     source = source_of("--deal", text)
     whole = Span(source, 0, len(source.text))
@@ -53,22 +68,24 @@ def stack_deal(program: ir.Program, text: str, seed: int = 0) -> tuple[int, ...]
             wanted[share.places[position]] = word
     named: dict[int, Span] = {}
     placed: dict[int, int] = {}
+    fitting: dict[int, tuple[int, ...]] = {}
     # A bare rank takes what the cards named in full have left.
     for place, word in sorted(
         wanted.items(), key=lambda item: not program.setup.pack.copies_of(item[1].text)
     ):
         placed[place] = _card(program, word, pile, named)
         named[placed[place]] = word
+        fitting[place] = tuple(card for card in _meant(program.setup, word.text) if card in pile)
     rest = (card for card in pile if card not in named)
     order = tuple(placed[place] if place in placed else next(rest) for place in range(len(pile)))
     if _first_deal(program, seed, whole, order)[1] != shares:
         raise error(Code.CARD, "this game's deal depends on the cards, and cannot be set", whole)
-    return order
+    return Stack(whole, shares, fitting, order)
 
 
 def _card(program: ir.Program, word: Span, pile: tuple[int, ...], named: dict[int, Span]) -> int:
     pack = program.setup.pack
-    copies = pack.copies_of(word.text) or _of_rank(program.setup, word.text)
+    copies = _meant(program.setup, word.text)
     if not copies:
         hint = f"its cards go from {pack.names[0]} to {pack.names[-1]}"
         raise error(Code.CARD, f"`{word.text}` is not a card of this pack", word, hint)
@@ -82,15 +99,20 @@ def _card(program: ir.Program, word: Span, pile: tuple[int, ...], named: dict[in
     raise CardproofError(Diagnostic(Code.CARD, title, word, f"the pack has {len(copies)}", earlier))
 
 
-def _of_rank(setup: Setup, text: str) -> list[int]:
-    faces = enumerate(setup.pack.faces)
-    return [card for card, face in faces if phrases.rank_symbol(setup, face.rank).upper() == text.upper()]
+def _meant(setup: Setup, text: str) -> list[int]:
+    """The copies of a card, or else the cards of a rank."""
+    ranks = (phrases.rank_symbol(setup, face.rank).upper() for face in setup.pack.faces)
+    return setup.pack.copies_of(text) or [card for card, rank in enumerate(ranks) if rank == text.upper()]
 
 
 def _first_deal(
     program: ir.Program, seed: int, at: Span, order: tuple[int, ...] | None = None
-) -> tuple[tuple[int, ...], list[_Share]]:
-    events = _opening(program, seed, order)
+) -> tuple[tuple[int, ...], list[Share]]:
+    return shares_in(program, _opening(program, seed, order), at)
+
+
+def shares_in(program: ir.Program, events: list[Event], at: Span) -> tuple[tuple[int, ...], list[Share]]:
+    """The result of the first shuffle among these events, and where the first deal takes its cards."""
     first = next((index for index, event in enumerate(events) if isinstance(event, Shuffled)), None)
     if first is None:
         raise error(Code.CARD, "this game does not start with a shuffle, so its deal cannot be set", at)
@@ -111,10 +133,10 @@ def _first_deal(
             if is_deal(node) and places:
                 statement = node.span
                 hands.setdefault(event.target, []).extend(places)
-    shares = [_Share(phrases.place(program.zones[zone]), places) for zone, places in hands.items()]
+    shares = [Share(phrases.place(program.zones[zone]), places) for zone, places in hands.items()]
     if not shares:
-        return shuffle.cards, [_Share("the shuffled pile", list(range(len(shuffle.cards))))]
-    return shuffle.cards, [*shares, _Share("what is left", list(left.values()))]
+        return shuffle.cards, [Share("the shuffled pile", list(range(len(shuffle.cards))))]
+    return shuffle.cards, [*shares, Share("what is left", list(left.values()))]
 
 
 def _opening(program: ir.Program, seed: int, order: tuple[int, ...] | None) -> list[Event]:

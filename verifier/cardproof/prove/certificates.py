@@ -16,15 +16,16 @@ def heading(setup: Setup, claim: tree.Claim, result: Result) -> str:
     # A typed claim, or a standard one, has its statement for a name.
     wording = dict.fromkeys([claim.name.text.strip(), claim.assertion.span.text])
     verdict = result.verdict if result.value is None else f"{result.verdict}, with the value {result.value}"
-    return table_heading(setup) + _comments(
+    return table_heading(setup, result.deal) + _comments(
         Rules=rules_digest(setup.ruleset), Claim=": ".join(wording), Verdict=verdict
     )
 
 
-def table_heading(setup: Setup) -> str:
+def table_heading(setup: Setup, deal: str | None = None) -> str:
     """How every certificate for this game and table starts."""
     options = ", ".join(f"{name}={written(value)}" for name, value in setup.options.items())
-    return _FIRST_LINE + _comments(Game=f"{setup.ruleset.title} ({setup.ruleset.name})", Table=options)
+    table = options if deal is None else f"{options}; only games whose first deal fits: {deal}"
+    return _FIRST_LINE + _comments(Game=f"{setup.ruleset.title} ({setup.ruleset.name})", Table=table)
 
 
 def _comments(**fields: str) -> str:

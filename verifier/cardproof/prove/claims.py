@@ -1,23 +1,26 @@
 """From a claim to the kernel's property, and from the kernel's finding to a result."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from cardproof.ir.configure import constants, render
 from cardproof.ir.expr import INFINITY
 from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
-from cardproof.prove.exhibits import exhibit
 from cardproof.prove.explanations import lack_of, why_unknown
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.evidence import Searched
+from cardproof.prove.kernel.games import Reading, Repeat
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, probe_tests
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.results import NOT_CHECKED, Method, Result
+from cardproof.prove.results import NOT_CHECKED, Exhibit, Method, Result
 from cardproof.syntax import tree
 
 # Claims about the game's own faults, which are looked at only where one happens.
 ABOUT_FAULTS = ("never_stuck", "no_errors")
+# Makes an exhibit of a game that the kernel has replayed.
+Show = Callable[[tree.Assertion, Property, Reading | Repeat], Exhibit]
 
 
 def property_for(gauge: int, claim: tree.Claim, setup: Setup) -> Property:
@@ -27,16 +30,30 @@ def property_for(gauge: int, claim: tree.Claim, setup: Setup) -> Property:
     return Property(gauge, assertion.form, expected, assertion.step.text if assertion.step else "main")
 
 
-def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str) -> Result:
+def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: str | None) -> Result:
     assert claim.assertion is not None
     words = render(claim.doc.prose, setup) if claim.doc.prose else claim.assertion.span.text
     return Result(
-        claim.name.text, setup.options, "unknown", method, words, claim.span, claim.expectation, reason=reason
+        claim.name.text,
+        setup.options,
+        "unknown",
+        method,
+        words,
+        claim.span,
+        claim.expectation,
+        reason=reason,
+        deal=deal,
     )
 
 
 def result_for(
-    program: Program, claim: tree.Claim, prop: Property, finding: Finding, searched: Searched | None
+    program: Program,
+    claim: tree.Claim,
+    prop: Property,
+    finding: Finding,
+    searched: Searched | None,
+    show: Show,
+    deal: str | None,
 ) -> Result:
     assert claim.assertion is not None
     verdict = prop.verdict(finding.seen, finding.reach)
@@ -49,9 +66,9 @@ def result_for(
     if shows_game and finding.game_method:
         named[finding.game_method] = finding.game_method.value
     method = " + ".join(named.values()) or (NOT_CHECKED if searched is None else "none")
-    result = replace(undecided(claim, program.setup, method, ""), verdict=verdict, methods=tuple(named))
+    result = replace(undecided(claim, program.setup, method, "", deal), verdict=verdict, methods=tuple(named))
     if finding.game and shows_game:
-        result = replace(result, exhibit=exhibit(program, claim.assertion, finding.game))
+        result = replace(result, exhibit=show(claim.assertion, prop, finding.game))
     if prop.is_extreme:
         seen, reach = (
             prop.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)
@@ -91,7 +108,7 @@ def _is_by_construction(program: Program, assertion: tree.Assertion, finding: Fi
 
 
 def _no_longer_open(result: Result) -> tuple[str, ...]:
-    if result.expected != "open" or result.verdict == "unknown":
+    if result.expected != "open" or result.verdict == "unknown" or result.deal is not None:
         return ()
     wanted = "claim" if result.verdict == "proved" else "false claim"
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)

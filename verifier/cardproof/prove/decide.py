@@ -10,19 +10,23 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cardproof.check.merge import standard_claim
+from cardproof.engine.set_deal import set_deal
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, store
 from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
+from cardproof.prove.exhibits import exhibit
 from cardproof.prove.jobs import Job, Spent
+from cardproof.prove.kernel import games
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
 from cardproof.prove.kernel.judge import Judge
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
-from cardproof.prove.results import Gap, IdleRule, Method, Result
+from cardproof.prove.results import Exhibit, Gap, IdleRule, Method, Result
 from cardproof.prove.trace import log
+from cardproof.syntax import tree
 
 if TYPE_CHECKING:
     from cardproof.prove.search.portfolio import Search
@@ -49,7 +53,9 @@ class _Decider:
         # Other verdicts mean less if games can break off, so that is looked into even when not asked.
         asked = {claim.assertion.form for claim in job.claims if claim.assertion}
         self._claims = [*job.claims, *(standard_claim(form) for form in ABOUT_FAULTS if form not in asked)]
-        self._program = program = lower(setup, self._claims, job.watch_rules)
+        self._lowered = lower(setup, self._claims, job.watch_rules)
+        self._deal = None if job.deal is None else set_deal(self._lowered, job.deal, for_proofs=True)
+        self._program = program = self._deal.program if self._deal else self._lowered
         self._properties = [property_for(gauge, claim, setup) for gauge, claim in enumerate(self._claims)]
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
@@ -198,7 +204,9 @@ class _Decider:
         log.info("the kernel accepts %d of %d lemmas", len(judge.lemmas), len(self._evidence.lemmas))
         share = (time.monotonic() - started) / len(job.claims)
         results = [
-            result_for(program, claim, prop, finding, self._evidence.searched.get(prop.gauge))
+            result_for(
+                program, claim, prop, finding, self._evidence.searched.get(prop.gauge), self._show, job.deal
+            )
             for claim, prop, finding in zip(self._claims, self._properties, findings, strict=True)
         ]
         at_table = [
@@ -221,6 +229,19 @@ class _Decider:
                 certificate=checks,
             )
         return judge, results
+
+    def _show(self, assertion: tree.Assertion, prop: Property, game: games.Reading | games.Repeat) -> Exhibit:
+        """A game with a set deal is played again by the rules themselves, as anybody will who opens it."""
+        if self._deal is None:
+            return exhibit(self._program, assertion, game)
+        program, record = self._lowered, self._deal.ordinary(game.record)
+        if isinstance(game, games.Repeat):
+            repeat = games.find_repeat(program, record, prop.step, with_events=True)
+            assert repeat, "a game with a set deal is no game of the rules"
+            return exhibit(program, assertion, repeat)
+        reading = games.extreme_reading(program, record, prop.gauge, prop.upward, game.value, True)
+        assert reading and reading.value == game.value, "a game with a set deal is no game of the rules"
+        return exhibit(program, assertion, reading)
 
     def _idle(self, rule: Property, judge: Judge) -> IdleRule | None:
         """Nothing is said of a rule that the searches had no time for."""

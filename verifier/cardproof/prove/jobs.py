@@ -44,6 +44,8 @@ class Job:
     watch_rules: bool = False
     # Whether the user named these claims, rather than the whole file.
     is_picked: bool = False
+    # As for `run --deal`: only the games whose first deal fits.
+    deal: str | None = None
     timeout: float = 60
     cache: bool = False
     search: bool = True
@@ -62,13 +64,15 @@ def plan_jobs(
     options: Mapping[str, OptionValue],
     texts: Sequence[str] | None,
     all_options: bool,
+    deal: str | None = None,
 ) -> list[Job]:
     claims = (
         [claim_from_text(ruleset, text) for text in dict.fromkeys(texts)]
         if texts
         else [*ruleset.claims.values()]
     )
-    is_one_table = players is not None or "players" in options
+    # The groups of a deal mean other things at a table of another size.
+    is_one_table = players is not None or "players" in options or deal is not None
     tables = [configure(ruleset, players, options)] if is_one_table else _allowed_tables(ruleset, options)
     found: dict[tuple[OptionValue, ...], tuple[Setup, dict[tree.Claim, None], bool]] = {}
 
@@ -86,7 +90,10 @@ def plan_jobs(
     # A table without claims gets no job, and a rule that is idle at the others may apply there.
     sees_all = all(chosen for _, chosen, is_whole in found.values() if is_whole)
     jobs = [
-        Job(
+        # With one deal, most rules are idle and no stored game fits.
+        Job(ruleset, setup.options, tuple(chosen), is_picked=bool(texts), deal=deal)
+        if deal is not None
+        else Job(
             ruleset,
             setup.options,
             tuple(chosen),

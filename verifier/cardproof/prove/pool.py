@@ -196,4 +196,4 @@ class Pool:
 
 def _given_up(job: Job, reason: str) -> Outcome:
     setup = configure(job.ruleset, options=job.options)
-    return Outcome([undecided(claim, setup, "none", reason) for claim in job.claims], None)
+    return Outcome([undecided(claim, setup, "none", reason, job.deal) for claim in job.claims], None)

@@ -111,6 +111,8 @@ class Result:
     exhibit: Exhibit | None = None
     # Self-contained SMT-LIB, when asked for and when the verdict rests on a proof.
     certificate: str | None = None
+    # If set, the verdict is only about the games with this first deal.
+    deal: str | None = None
     # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)

@@ -21,6 +21,7 @@ def verify(
     options: Mapping[str, OptionValue] | None = None,
     claims: Sequence[str] | None = None,
     all_options: bool = False,
+    deal: str | None = None,
     timeout: float = TIMEOUT,
     jobs: int | None = None,
     cache: bool = True,
@@ -28,7 +29,7 @@ def verify(
     certificates: bool = False,
 ) -> Report:
     """At every table size unless `players` is given. Without `search`, only stored evidence is checked."""
-    planned = plan_jobs(ruleset, players, options or {}, claims, all_options)
+    planned = plan_jobs(ruleset, players, options or {}, claims, all_options, deal)
     ready = [
         replace(job, timeout=timeout, cache=cache, search=search, certificates=certificates)
         for job in planned

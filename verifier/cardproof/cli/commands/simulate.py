@@ -22,6 +22,7 @@ from cardproof.ir.setup import OptionValue
 @flags.options
 @flags.variants
 @flags.seed
+@flags.deal
 @flags.bot
 @flags.max_steps
 @flags.jobs
@@ -39,6 +40,7 @@ def command(
     options: dict[str, OptionValue],
     variants: tuple[str, ...],
     seed: int | None,
+    deal: str | None,
     bot: Literal["advised", "uniform"],
     max_steps: int | None,
     jobs: int | None,
@@ -51,10 +53,13 @@ def command(
     from cardproof.cli.reports.bots import note_guesses
     from cardproof.engine import session
     from cardproof.engine.game import MAX_STEPS
+    from cardproof.engine.set_deal import set_deal
     from cardproof.engine.simulation.batches import simulate
 
     program = session.program_for(load(game, variants), players, options)
+    dealt = None if deal is None else set_deal(program, deal)
     note_guesses(program, bot)
+    program = dealt.program if dealt else program
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
     with _progress_bar(games) as progress:
@@ -68,7 +73,8 @@ def command(
             engine=engine,
             progress=progress,
         )
-    run = simulation.Run(program, statistics, seed, bot, max_steps, time.perf_counter() - start)
+    seconds, keeps_seeds = time.perf_counter() - start, dealt is None or dealt.keeps_seeds
+    run = simulation.Run(program, statistics, seed, bot, max_steps, seconds, deal, keeps_seeds)
     if statistics.notice:
         say(f"note: {statistics.notice}", stderr=True)
     if as_json:

@@ -26,6 +26,7 @@ def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) ->
 @flags.players
 @flags.options
 @flags.variants
+@flags.deal
 @click.option("--all-options", is_flag=True, help="Try every combination of options.")
 @click.option(
     "--timeout", default=60.0, callback=_seconds, metavar="S", help="Seconds per claim; 60 by default."

@@ -65,6 +65,11 @@ def say_title(setup: Setup, note: str) -> None:
     say(Styled(table_name(setup), "bold"), f" ({note})")
 
 
+def say_deal(deal: str | None) -> None:
+    if deal is not None:
+        say(f"Only for games whose first deal fits: {' '.join(deal.split())}")
+
+
 def say_ending(game: Game, loop: Loop | None = None) -> None:
     say(Styled(ending(game, loop), "bold"))
     if game.failure:

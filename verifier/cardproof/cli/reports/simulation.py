@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cardproof.cli.reports.game import say_failure, say_title
+from cardproof.cli.reports.game import say_deal, say_failure, say_title
 from cardproof.cli.terminal import Styled, say
 from cardproof.engine.game import Game
 from cardproof.engine.narration.phrases import counted
@@ -23,6 +23,9 @@ class Run:
     bot: BotName
     max_steps: int
     seconds: float
+    deal: str | None = None
+    # Whether `run` plays the same game from the same seed.
+    keeps_seeds: bool = True
 
 
 def summary(run: Run) -> dict[str, object]:
@@ -41,6 +44,7 @@ def summary(run: Run) -> dict[str, object]:
         "bot": run.bot,
         "engine": s.engine,
         "options": run.program.setup.options,
+        "deal": run.deal,
         "unfinished_seeds": {status: games.seed for status, games in sorted(s.unfinished.items())},
         "length": s.length,
         "moves": _figures(s.moves),
@@ -61,6 +65,7 @@ def _figures(spread: Spread) -> dict[str, object]:
 def tell(run: Run) -> None:
     s = run.statistics
     say_title(run.program.setup, f"{counted(s.games, 'game')} by {run.bot} bots, seed {run.seed}")
+    say_deal(run.deal)
     _tell_endings(run)
     if s.finished:
         _tell_wins(s)
@@ -73,11 +78,11 @@ def tell(run: Run) -> None:
         _tell_rules("Steps and actions", s.times)
         _tell_rules("Duties that narrowed a choice", s.duties)
     say()
-    say(
-        Styled(
-            f"{run.seconds:.1f} s. To see a game, give `cardproof run` its seed and the same flags.", "dim"
-        )
-    )
+    if run.keeps_seeds:
+        advice = "To see a game, give `cardproof run` its seed and the same flags."
+    else:
+        advice = "This deal leaves a choice of cards, so these seeds give other games in `cardproof run`."
+    say(Styled(f"{run.seconds:.1f} s. {advice}", "dim"))
 
 
 def tell_failure(run: Run) -> None:

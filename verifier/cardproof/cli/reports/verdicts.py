@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli.reports.game import table_name
+from cardproof.cli.reports.game import say_deal, table_name
 from cardproof.cli.terminal import Styled, quoted, say, tell
 from cardproof.cli.verify_files import Files
 from cardproof.engine.narration.phrases import counted, spaced
@@ -30,6 +30,7 @@ _WHOLE_STORY, _BRIEF_STORY = 40, 4
 
 def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], verbose: bool) -> None:
     say(Styled(table_name(setup), "bold"))
+    say_deal(results[0].deal)
     gaps = Counter(gap for result in results for gap in result.gaps)
     shared = {gap.warning(): gap for gap, count in gaps.items() if count > 1}
     program = cache(lambda: lower(setup))
@@ -142,6 +143,7 @@ def _place(span: Span) -> str:
 
 def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any]:
     optional = {
+        "deal": result.deal,
         "value": result.value,
         "low": result.low if result.value is None else None,
         "high": result.high if result.value is None else None,

@@ -15,6 +15,7 @@ from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
 from cardproof.engine.native.state import Exit
+from cardproof.engine.set_deal import set_deal
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes, interpret
 from cardproof.engine.simulation.statistics import Statistics
 from cardproof.engine.stepping.bots import BotName
@@ -32,6 +33,7 @@ def simulate(
     games: int,
     *,
     seed: int = 0,
+    deal: str | None = None,
     bot: BotName = "advised",
     max_steps: int = MAX_STEPS,
     jobs: int | None = None,
@@ -39,6 +41,7 @@ def simulate(
     progress: Callable[[int], None] | None = None,
 ) -> Statistics:
     """The result is the same whatever the `jobs` and the `engine`. `progress` is told the games played."""
+    program = program if deal is None else set_deal(program, deal).program
     statistics, columns = Statistics(program, "interpreter"), Columns(program)
     batches = _unplayed(columns, games)
     if engine == "native":
