@@ -234,6 +234,12 @@ class Function:
         self.set(place, result, index)
         return result
 
+    def prefetch(self, place: Place, index: Operand) -> None:
+        """Has the processor start to fetch what will soon be read. It changes nothing."""
+        self.module.declarations["declare void @llvm.prefetch.p0(ptr, i32, i32, i32)"] = None
+        address = self._address(place, index).partition(",")[0]
+        self.lines.append(f"call void @llvm.prefetch.p0({address}, i32 0, i32 3, i32 1)")
+
     def copy(self, target: Place, source: Place, size: int) -> None:
         self.module.declarations["declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"] = None
         to, start = (self._address(place, 0).partition(",")[0] for place in (target, source))

@@ -70,7 +70,7 @@ class Packing:
         self._zones = module.table([zone for plan in plans for _, zone in plan])
 
         most_bits = CELL + 2 * WORD * max(map(len, live)) + 2 * CELL * (program.cards + len(program.zones))
-        self.key = module.field(most_bits // CELL + 2, CELL, is_signed=False)
+        self.most_cells = most_bits // CELL + 2
         self._names, self._unnamed = module.field(program.cards, 16), module.field(1, self._state.mask_bits)
 
     def _live_slots(self, f: Function) -> tuple[Value, Value]:
@@ -84,19 +84,19 @@ class Packing:
 
     # ---- Packing
 
-    def pack(self, f: Function) -> Value:
-        """Fills `key`, and gives its length in cells; or 0 if a slot is outside its bounds."""
-        return f.call(self._state.helper("pack", [], self._pack))
+    def pack(self, f: Function, cells: Place, start: Value) -> Value:
+        """Writes the key at `start`, and gives its length in cells.
 
-    def _pack(self, f: Function) -> Value:
-        state, bits = self._state, _Bits(f, self.key, 0)
+        If a slot is outside its bounds, the function returns 0 instead.
+        """
+        state, bits = self._state, _Bits(f, cells, start)
         if self._is_symmetric:
             f.copy(self._names, state.module.table([NONE] * state.cards, 16), 2 * state.cards)
             f.set(self._unnamed, state.everything)
         bits.write(f.get(self._stop), self._stop_bits)
-        start, count = self._live_slots(f)
+        first, count = self._live_slots(f)
         with f.each_below(count) as index:
-            self._write_slot(f, bits, f.get(self._live, start + index))
+            self._write_slot(f, bits, f.get(self._live, first + index))
         with f.each_below(state.zones) as turn:
             zone, need = self._plan(f, turn)
             cards = f.get(state.masks, zone)
@@ -111,7 +111,7 @@ class Packing:
                     bits.write(is_loose, unordered.truth)
                     with f.when(~is_loose):
                         bits.write(self._name(f, card), self._card_bits)
-        return bits.close()
+        return bits.close() - start
 
     def _name(self, f: Function, card: Value) -> Value:
         if not self._is_symmetric:

@@ -8,8 +8,9 @@ import numpy as np
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.assembly import Place
 from cardproof.engine.native.exhaustive.reduction import Reduction
-from cardproof.engine.native.exhaustive.searches import KEY, ON_PATH, PARENT, ROOT, STEP_WORK, Searches, Task
+from cardproof.engine.native.exhaustive.searches import ON_PATH, STEP_WORK, Searches, Task
 from cardproof.engine.native.exhaustive.steps import peak_index
+from cardproof.engine.native.exhaustive.table import KEY, PARENT, ROOT
 from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.state import Exit
 from cardproof.ir import program as ir
@@ -53,15 +54,15 @@ class Space:
         self._work = positions * _STEPS_PER_POSITION * STEP_WORK
         self._searches = searches = Searches(reduction)
         self._memory = memory = Memory(Code(searches.module, optimise=positions > QUICK_POSITIONS))
-        cells = min(positions * (KEY + searches.key_cells + _STEPS_PER_POSITION), _MOST_CELLS)
+        cells = min(positions * (KEY + searches.table.key_cells + _STEPS_PER_POSITION), _MOST_CELLS)
         # Reading a key may touch the two cells after it.
         self._arena = np.zeros(cells + 2, np.uint32)
-        self._table = np.zeros(1 << int(positions / _FULLEST_TABLE).bit_length(), np.uint64)
-        self._set(searches.arena_address, self._arena.ctypes.data)
-        self._set(searches.arena_size, cells)
-        self._set(searches.table_address, self._table.ctypes.data)
-        self._set(searches.table_mask, len(self._table) - 1)
-        self._set(searches.most, positions)
+        self._entries = np.zeros(1 << int(positions / _FULLEST_TABLE).bit_length(), np.uint64)
+        self._set(searches.table.arena_address, self._arena.ctypes.data)
+        self._set(searches.table.arena_size, cells)
+        self._set(searches.table.entries_address, self._entries.ctypes.data)
+        self._set(searches.table.index_mask, len(self._entries) - 1)
+        self._set(searches.table.most, positions)
         memory[searches.steps.peaks][:] = _NO_READING
 
     def _get(self, place: Place) -> int:
@@ -77,7 +78,7 @@ class Space:
             self._set(state.work_limit, min(_SLICE, self._work))
             outcome = Exit(self._memory.run(task))
             if outcome is Exit.HANDED_BACK:
-                raise Incomplete(self.positions == self._get(self._searches.most))
+                raise Incomplete(self.positions == self._get(self._searches.table.most))
             if outcome is not Exit.STOPPED:
                 return outcome
             self._on_pause()
@@ -85,11 +86,11 @@ class Space:
 
     @property
     def positions(self) -> int:
-        return self._get(self._searches.count)
+        return self._get(self._searches.table.count)
 
     @property
     def bytes_used(self) -> int:
-        return self._get(self._searches.used) * self._arena.itemsize + self._table.nbytes
+        return self._get(self._searches.table.used) * self._arena.itemsize + self._entries.nbytes
 
     def explore(self) -> None:
         """Stores every position that play can reach."""
@@ -113,7 +114,7 @@ class Space:
         self._run(Task.CLEAR_MARKS)
         if self._run(Task.FIND_CYCLE) is Exit.FINISHED:
             return []
-        stack = self._arena[self._get(searches.used) :][: self._get(searches.depth)]
+        stack = self._arena[self._get(searches.table.used) :][: self._get(searches.depth)]
         path = (stack[stack >= ON_PATH] - ON_PATH).tolist()
         return list(path[path.index(stack[-1]) :])
 
