@@ -100,6 +100,7 @@ class _Writer:
             (f"count({pile}) > 1", f"move {pile}[1] {self.place()}"),
             (f"count({pile}) > 1", f"kept = {pile}[1]"),
             (f"count({pile}) >= {count}", f"move top {count} of {pile} {self.place()}"),
+            (f"count({pile}) >= count({zone})", f"move top count({zone}) of {pile} {self.place()}"),
             (f"count({pile}) >= {count}", f"deal {count} from {pile} to {other}"),
             (f"count({pile}) >= {2 * count}", f"deal {count} from {pile} to hand[p] for p in seats"),
             (f"count({pile}) > 2", f"deal 1 from {pile} to z for z in [{other}, hand[0]]"),

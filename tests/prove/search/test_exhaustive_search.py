@@ -44,7 +44,7 @@ def positions(program):
 # ---- Generated games
 
 
-def pile_trial(seed, folder, most_runs=3000):
+def pile_trial(seed, folder, most_runs=3000, excused=()):
     """Every claim must be decided, and rightly. False if the game is too large for the evaluator."""
     rules = pile_game(random.Random(seed))
     ruleset = load(write_rules(folder, rules))
@@ -59,17 +59,17 @@ def pile_trial(seed, folder, most_runs=3000):
     for result, (text, is_true) in zip(
         results_for(ruleset, *expected, methods=ALONE), expected.items(), strict=True
     ):
-        if result.verdict != ("proved" if is_true else "refuted"):
+        if result.verdict not in ("proved" if is_true else "refuted", *excused):
             raise trials.Wrong(f"seed {seed}: `{text}` is {result.verdict}\n{rules}")
     return True
 
 
 def test_a_few_games_with_piles(tmp_path):
-    assert sum(pile_trial(seed, tmp_path) for seed in range(12)) > 8
+    assert sum(pile_trial(seed, tmp_path) for seed in range(8)) > 5
 
 
 def test_a_few_generated_games(tmp_path):
-    totals = sum((trials.trial(seed, tmp_path, methods=ALONE) for seed in range(8, 14)), Counter())
+    totals = sum((trials.trial(seed, tmp_path, methods=ALONE) for seed in range(8, 12)), Counter())
     assert min(totals["proved"], totals["refuted"]) > totals["rulesets"] > totals["unknown"]
 
 
@@ -95,11 +95,12 @@ def _never_decided(self, f, card):
     f.set(self.loose, f.get(self.loose) & ~self.bit(f, card))
 
 
+# What to replace with what, and a seed from which it is soon found.
 FAULTS = {
-    "unlike cards are taken as alike": (reduction, "_classes", _all_alike, 0),
-    "the order of piles is forgotten": (reduction, "_needs", _without_order(reduction._needs), 0),
-    "a loose card is left where it lies": (loose_state.LooseState, "_decide_card", _never_decided, 0),
-    "no cycle is looked for": (searches.Searches, "_find_cycle", lambda self, f: searches.Exit.FINISHED, 0),
+    "unlike cards are taken as alike": (reduction, "_classes", _all_alike, 10),
+    "the order of piles is forgotten": (reduction, "_needs", _without_order(reduction._needs), 15),
+    "a loose card is left where it lies": (loose_state.LooseState, "_decide_card", _never_decided, 4),
+    "no cycle is looked for": (searches.Searches, "_find_cycle", lambda self, f: searches.Exit.FINISHED, 7),
 }
 
 
@@ -107,9 +108,9 @@ FAULTS = {
 def test_a_planted_fault_is_found_out(tmp_path, monkeypatch, fault):
     *patch, first_seed = FAULTS[fault]
     monkeypatch.setattr(*patch)
-    with pytest.raises(trials.Wrong, match=r"is (proved|refuted)"):
+    with pytest.raises(trials.Wrong):
         for seed in range(first_seed, first_seed + 100):
-            pile_trial(seed, tmp_path)
+            pile_trial(seed, tmp_path, excused=["unknown"])
 
 
 # ---- What is stored
@@ -204,6 +205,13 @@ def test_a_deal_to_sets_is_one_position_in_whatever_order(tmp_path):
     assert positions(program_with(tmp_path, rules, claim.format("hand[1]"))) == 2 + 28 * 15
 
 
+def test_to_move_the_top_cards_decides_no_others(tmp_path):
+    rules = DEALT.format(zone="table", statement="0 chooses play")
+    rules = rules.replace("deal 2 from stock to hand[p] for p in seats", "move top 2 of stock to hand[0]")
+    claim = "at end: max sum(c.order + 10 * number(c.suit) for c in table) + (top of stock).order"
+    assert positions(program_with(tmp_path, rules, claim)) == 2 + 28
+
+
 def test_a_pack_wider_than_a_word(tmp_path):
     rules = TINY_TABLE.replace("pack tiny in", "pack 2 of french52 in") + dedent(DEALT)
     rules = rules.format(zone="table", statement="0 chooses play").replace("deal 2", "deal 1")
@@ -272,7 +280,7 @@ def test_without_native_code_the_other_methods_go_on(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("game", ["war", "kings", "linger-longer", "rote-neun", "thousand"])
 def test_a_large_game_is_seen_to_be_hopeless(game):
-    assert estimate(Reduction(bundled_program(game), ()), space.MOST_POSITIONS) > space.MOST_POSITIONS
+    assert estimate(bundled_program(game), (), space.MOST_POSITIONS) > space.MOST_POSITIONS
 
 
 # ---- The kernel

@@ -69,7 +69,7 @@ class ExhaustiveSearch:
                 return
 
     def _estimate_for(self, group: Group) -> int:
-        return estimate(Reduction(self._program, {p.gauge for p in group}), MOST_POSITIONS)
+        return estimate(self._program, {p.gauge for p in group}, MOST_POSITIONS)
 
     @cached_property
     def _counts_read(self) -> dict[Property, frozenset[int]]:

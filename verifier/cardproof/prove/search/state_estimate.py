@@ -6,13 +6,14 @@ seen, the ways in which shuffled cards can fill them. It ignores variables, so i
 
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.native.exhaustive.reduction import Need, Reduction
 from cardproof.engine.stepping.state import GameState, play
+from cardproof.ir.program import Program
 from cardproof.syntax.diagnostics import CardproofError
 
 _GAMES = 3
@@ -21,21 +22,22 @@ _PAUSES_PER_GAME = 100
 _MOST_MOVES = 200
 
 
-def estimate(reduction: Reduction, enough: int) -> int:
+def estimate(program: Program, gauges: Collection[int], enough: int) -> int:
     """Stops counting once it is past `enough`."""
+    reduction = Reduction(program, gauges)
     by_shape: dict[tuple[int, ...], int] = {}
     for seed in range(_GAMES):
         # A game that meets a limit of the interpreter has told what it can.
         with suppress(CardproofError):
-            for machine, ways in _pauses(reduction, random.Random(seed)):
+            for machine, ways in _pauses(program, reduction, random.Random(seed)):
                 by_shape[machine.at, *map(int.bit_count, machine.masks)] = ways
                 if ways > enough:
                     return ways
     return sum(by_shape.values())
 
 
-def _pauses(reduction: Reduction, chance: random.Random) -> Iterator[tuple[Machine, int]]:
-    state = GameState(reduction.program)
+def _pauses(program: Program, reduction: Reduction, chance: random.Random) -> Iterator[tuple[Machine, int]]:
+    state = GameState(program)
     machine = state.machine
     shuffled_zones: list[int] = []
 

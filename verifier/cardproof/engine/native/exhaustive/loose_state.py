@@ -77,6 +77,7 @@ class LooseState(State):
 
         def write(f: Function, pile: Value, card: Value, other: Value) -> None:
             f.set(self.loose, f.get(self.loose) & ~self.bit(f, card))
+            f.increase(self.work, self.height(f, pile))
             for swapped in (card, other):
                 f.set(self.swaps, swapped, f.increase(self.swaps_count) - 1)
             with f.each_below(self.height(f, pile)) as index:

@@ -17,7 +17,7 @@ from cardproof.engine.native.state import Exit
 
 # On the stack, a position whose successors lie above it.
 ON_PATH = 1 << CELL - 1
-# What a step counts for, beside the rounds of long loops in its expressions.
+# What a step counts for, beside the cards that it decides and the rounds of its long loops.
 STEP_WORK = 32
 
 
@@ -48,6 +48,8 @@ class Searches:
         self._cursor, self._waiting, self.depth = field(), field(), field()
         # What to follow: a step to this position, or failing that one that raises this peak to this reading.
         self.goal, self.goal_peak, self.goal_reading = field(), field(), field()
+        # How much work may be done before a pause, which comes between two steps.
+        self.pause_at = field()
         self._saved = field(self.state.position_size // 8)
 
         f = Function(self.module, "run", [WORD], is_entry=True)
@@ -95,9 +97,10 @@ class Searches:
         loose, stop = f.get(state.loose), f.get(self.steps.stop)
         f.copy(self._saved, state.slots, state.position_size)
         with f.loop(lambda: f.get(goes_on)):
-            state.spend(f, STEP_WORK)
+            f.give_if(f.get(state.work) >= f.get(self.pause_at), Exit.STOPPED)
+            f.increase(state.work, STEP_WORK)
             outcome = f.call(self.steps.play)
-            f.give_if(outcome.equals(Exit.STOPPED) | outcome.equals(Exit.HANDED_BACK), outcome)
+            f.give_if(outcome.equals(Exit.STOPPED) | outcome.equals(Exit.HANDED_BACK), Exit.HANDED_BACK)
             yield outcome.equals(Exit.GO_ON)
             f.set(goes_on, state.next_tape(f))
             with f.when(f.get(goes_on)):

@@ -22,8 +22,8 @@ _MOST_CELLS = 1 << 28
 _FULLEST_TABLE = 0.75
 # Steps that each search may play, for each position of the budget.
 _STEPS_PER_POSITION = 16
-# Work between two looks at the clock: some hundredths of a second.
-_SLICE = STEP_WORK << 17
+# Work between two looks at the clock, and the most that one step may run over that. Each takes milliseconds.
+_SLICE, _LONGEST_STEP = 1 << 18, 1 << 24
 # Up to this budget, optimising the code takes longer than it saves.
 QUICK_POSITIONS = 250_000
 _NO_READING = np.iinfo(np.int64).min
@@ -72,17 +72,21 @@ class Space:
         self._memory[place][0] = value
 
     def _run(self, task: Task) -> Exit:
-        state = self._searches.state
-        for _ in range(0, self._work, _SLICE):
-            self._set(state.work, 0)
-            self._set(state.work_limit, min(_SLICE, self._work))
-            outcome = Exit(self._memory.run(task))
+        work = self._searches.state.work
+        self._set(work, 0)
+        while self._get(work) < self._work:
+            outcome = self._run_until(task, min(self._get(work) + _SLICE, self._work))
             if outcome is Exit.HANDED_BACK:
                 raise Incomplete(self.positions == self._get(self._searches.table.most))
             if outcome is not Exit.STOPPED:
                 return outcome
             self._on_pause()
         raise Incomplete(needs_more=True)
+
+    def _run_until(self, task: Task, work: int) -> Exit:
+        self._set(self._searches.pause_at, work)
+        self._set(self._searches.state.work_limit, work + _LONGEST_STEP)
+        return Exit(self._memory.run(task))
 
     @property
     def positions(self) -> int:
@@ -164,8 +168,7 @@ class Space:
         self._on_pause()
         self._set(searches.goal, goal)
         self._set(state.work, 0)
-        self._set(state.work_limit, self._work)
-        if memory.run(Task.FOLLOW) != Exit.FINISHED:
+        if self._run_until(Task.FOLLOW, self._work) is not Exit.FINISHED:
             raise Incomplete
         shuffled = memory[state.shuffled][: self._get(state.shuffled_count)].tolist()
         swaps = memory[state.swaps][: self._get(state.swaps_count)].reshape(-1, 2).tolist()
