@@ -10,7 +10,8 @@ from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import intern
-from cardproof.prove.kernel.abstraction.model import START, Model
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.paths import START
 from support.rulesets import tiny_program
 
 

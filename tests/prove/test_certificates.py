@@ -8,6 +8,7 @@ from cardproof.ir import graph
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, as_smtlib
+from cardproof.prove.kernel.solver import PRELUDE
 from cardproof.prove.verify import verify
 from support.command import long_test
 from support.deciding import DRAWING, program_with, results_for, tiny_results
@@ -70,7 +71,8 @@ def test_a_wrong_proof_is_not_confirmed(tmp_path):
     program = program_with(tmp_path, DRAWING, "at end: n == 9")
     for invariant in (b.TRUE, b.FALSE):
         lemma = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (invariant,)), (Limit(0, 1, None),))
-        assert "sat" in answers_of_cvc5(as_smtlib(Model(program), [lemma]))
+        queries = as_smtlib(Model(program), [], lemma)
+        assert any("sat" in answers_of_cvc5(PRELUDE + text) for _, text in queries)
 
 
 @long_test

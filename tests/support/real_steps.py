@@ -12,8 +12,10 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Op, subexpressions
-from cardproof.prove.kernel.abstraction.model import START, Model
-from cardproof.prove.kernel.abstraction.smtlib import Script, numeral
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.abstraction.smtlib import Script
+from cardproof.prove.kernel.paths import START
+from cardproof.prove.kernel.smtlib import numeral
 from cardproof.prove.kernel.solver import EFFORT, Solver
 
 # With the position given, most of a step follows by substitution.

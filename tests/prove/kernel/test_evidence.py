@@ -12,7 +12,9 @@ from cardproof.ir.expr import Op, intern
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Sighting, from_json, to_json
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, Ranking, is_valid
+from cardproof.prove.kernel.exact.circuit import Theory
+from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking, is_valid
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from support.deciding import DRAWING, judge_of, program_with
@@ -238,7 +240,11 @@ def test_evidence_survives_being_stored(tmp_path):
     higher = b.total(b.ZERO, inner, b.less(outer, inner), 8)
     top = b.best(b.ZERO, inner, b.TRUE, [b.negate(b.position(inner, 8))], 8)
     terms = [b.total(b.ONE, outer, higher, 8), b.zone_of(top, 4), b.card_at(b.ZERO, game.n, 8)]
-    lemma = game.lemma(*(b.equal(term, game.n) for term in terms))
+    number = b.bound(-3, 0, 8)
+    terms.append(b.total(b.number_range(b.ZERO, game.stock), number, b.less(number, game.n), 8))
+    goals = replace(HOLDS, probes=frozenset([3])), Assertion(2, game.all_counted)
+    window = Window(frozenset([game.head]), 2, {game.head: 3}, Theory.ARITHMETIC, 5)
+    lemma = replace(game.lemma(*(b.equal(term, game.n) for term in terms), goals=goals), window=window)
     evidence = Evidence(
         [replace(lemma, method=Method.RANKING)],
         {(0, "low"): Sighting(Record(IN_ORDER, ("draw",)), 1, Method.BMC)},
@@ -256,15 +262,27 @@ def test_evidence_survives_being_stored(tmp_path):
         [["CONST", [], 4], ["SIZE", [0], None], ["EQ", [1, 0], None]],
         [["CONST", [], 8], ["ZONE_OF", [0], None], ["EQ", [1, 0], None]],
         [["CONST", [], 0], ["SIZE", [0], None], ["NOT", [1], None]],
-        [["CONST", [], 0], ["BOUND", [], 1], ["EQ", [1, 0], None]],
+        [["CONST", [], 0], ["BOUND", [], [1, 0, 7]], ["EQ", [1, 0], None]],
         [
-            *(["BOUND", [], 1], ["TABLE", [0], [0, 1] * 4], ["BOUND", [], 2], ["TABLE", [2], [0, 1] * 4]),
-            *(["SUM", [1, 3], 2], ["EQ", [4, 4], None], ["LE", [4, 5], None]),
+            *(
+                ["BOUND", [], [1, 0, 7]],
+                ["TABLE", [0], [0, [0, 1] * 4]],
+                ["BOUND", [], [2, 0, 7]],
+                ["TABLE", [2], [0, [0, 1] * 4]],
+            ),
+            *(["SUM", [1, 3], [2, 0, 7]], ["EQ", [4, 4], None], ["LE", [4, 5], None]),
         ],
+        [["CONST", [], 0], ["BOUND", [], [1, 0, 3]], ["SUM", [0, 1], [1, 0, 3]], ["EQ", [2, 0], None]],
+        [
+            *(["CONST", [], 0], ["SIZE", [0], None], ["RANGE", [0, 1], None], ["BOUND", [], [1, 0, 3]]),
+            *(["SUM", [2, 3], [1, 0, 3]], ["EQ", [4, 0], None]),
+        ],
+        [["CONST", [], 0], ["CONST", [], 1], ["RANGE", [0, 1], None]],
     ],
     ids=[
         *("a number for a truth", "a fraction", "an unknown", "no such variable", "no such zone"),
         *("no such card", "the opposite of a number", "a loose name", "a loose name under a sum"),
+        *("a card with narrow bounds", "a number with narrow bounds", "a range for a truth"),
     ],
 )
 def test_a_stored_formula_that_means_nothing_is_refused(tmp_path, rows):

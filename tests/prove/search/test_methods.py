@@ -10,6 +10,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.exact.induction import LARGE
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import FACES, QUICK, SUMS, THOROUGH
 from cardproof.prove.search.ledger import Ledger
@@ -24,7 +25,7 @@ class Bench:
         setup, claim = configure(ruleset), claim_from_text(ruleset, text)
         self.model, self.evidence = Model(lower(setup, [claim])), Evidence()
         self.prop = property_for(0, claim, setup)
-        context, ledger = Context(self.model, self.evidence.lemmas), Ledger(self.evidence)
+        context, ledger = Context(self.model, self.evidence.lemmas), Ledger(self.model.program, self.evidence)
         self.games, self.proofs = (
             GameSearches(context, ledger, 1, 0.2),
             ProofSearches(context, ledger, 1, False),
@@ -91,7 +92,7 @@ def test_a_ranking_of_two_quantities_that_fall_in_turn(tmp_path):
 
 
 def test_no_ranking_is_found_for_a_game_that_can_go_round(tmp_path):
-    bench = Bench(tmp_path, looping({"a": 9}, {"down": "a -= 1", "up": "a = min(a + 1, 9)"}, "a > 0"), "ends")
+    assert (bench.infer(THOROUGH), bench.evidence.lemmas) == ("refuted", [])
     assert bench.infer(THOROUGH) == "unknown"
 
 
@@ -155,5 +156,5 @@ def test_the_solver_finds_a_rare_deal(tmp_path):
     bench = Bench(tmp_path, rules, claim)
     bench.games.play(bench.prop)
     assert bench.verdict() == "unknown"
-    bench.games.bmc(bench.prop)
+    bench.games.bmc(LARGE, bench.prop)
     assert bench.verdict() == "proved"

@@ -237,6 +237,12 @@ def or_(*conditions: Expr) -> Expr:
     return _connect(Op.OR, conditions)
 
 
+def conjuncts(condition: Expr) -> list[Expr]:
+    """The conditions that `and` joins in it, however they are nested."""
+    parts = subexpressions([condition], is_leaf=lambda e: e.op is not Op.AND)
+    return [part for part in parts if part.op is not Op.AND]
+
+
 def implies(a: Expr, b: Expr) -> Expr:
     return or_(not_(a), b)
 

@@ -3,7 +3,7 @@
 from cardproof.ir import build as b
 from cardproof.ir.card_sets import has_enough
 from cardproof.ir.expr import Expr
-from cardproof.ir.program import Binder
+from cardproof.ir.program import Binder, Offer
 
 
 def sum_over(binders: tuple[Binder, ...], body: Expr, cards: int) -> Expr:
@@ -20,6 +20,26 @@ def exists_over(binders: tuple[Binder, ...], condition: Expr, cards: int) -> Exp
             return exists_over(binders[:first], enough, cards)
     last = binders[-1]
     return exists_over(binders[:-1], b.exists(last.source, last.item, condition, cards), cards)
+
+
+def allowed(offer: Offer) -> Expr:
+    """Whether the binders' items make a move that no `must` forbids."""
+    return b.and_(offer.condition, *(duty.condition for duty in offer.duties if not duty.if_able))
+
+
+def has_move(offer: Offer, cards: int) -> Expr:
+    """If-able duties never take away the last move, so they play no part."""
+    return exists_over(offer.binders, allowed(offer), cards)
+
+
+def legal(offer: Offer, cards: int) -> Expr:
+    """Whether the binders' items make a legal move."""
+    condition = allowed(offer)
+    for duty in offer.duties:
+        if duty.if_able:
+            is_able = exists_over(offer.binders, b.and_(condition, duty.condition), cards)
+            condition = b.and_(condition, b.implies(is_able, duty.condition))
+    return condition
 
 
 def outranks(keys: list[Expr], others: list[Expr]) -> Expr:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cardproof.check.types import Scalar
+from cardproof.ir import build as b
 from cardproof.ir.expr import Bound, Expr
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import Span
@@ -253,3 +254,6 @@ class Program:
     @property
     def cards(self) -> int:
         return len(self.setup.pack)
+
+    def read(self, slot: int) -> Expr:
+        return b.load(b.const(slot), self.slots[slot].low, self.slots[slot].high)

@@ -21,6 +21,8 @@ class Method(StrEnum):
     CEGIS = "invariant"
     REACHABILITY = "walk"
     RANKING = "ranking function"
+    K_INDUCTION = "induction on the cards"
+    UNROLLING = "unrolling"
     STORED_GAME = "stored game"
     RANDOM_PLAY = "random play"
     ANNEALING = "guided search"

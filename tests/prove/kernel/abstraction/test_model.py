@@ -189,7 +189,7 @@ ONE_ARGUMENT = (Op.SIZE, Op.LOAD, Op.ZONE_OF, Op.POSITION, Op.TABLE)
 def random_formulas(chance, program, count):
     """Sums and choices that a cache file could state, whether or not a ruleset could."""
     places = [b.const(number) for number in range(-1, len(program.zones))]
-    items = [stored_expression(Op.BOUND, [], number, program) for number in (1, 2)]
+    items = [stored_expression(Op.BOUND, [], [number, 0, program.cards - 1], program) for number in (1, 2)]
     terms, found = [], []
     while len(found) < count:
         terms = terms[-12:]
@@ -201,9 +201,11 @@ def random_formulas(chance, program, count):
         if op is Op.EQ and Op.ZONE_OF in (arg.op for arg in args):
             # The interpreter compares a card's zone only with zones.
             args = [arg if arg.op is Op.ZONE_OF else b.modulo(arg, b.const(len(places) - 1)) for arg in args]
-        data = {Op.LINEAR: [1, [1, -2]], Op.TABLE: chance.choices(range(-1, 4), k=12)}
+        data = {Op.LINEAR: [1, [1, -2]], Op.TABLE: [-1, chance.choices(range(-1, 4), k=12)]}
         with suppress(ValueError, OverflowError):
-            term = stored_expression(op, args, data.get(op, chance.randint(1, 2)), program)
+            term = stored_expression(
+                op, args, data.get(op, [chance.randint(1, 2), 0, program.cards - 1]), program
+            )
             if not term.is_const and term.height < 3 and len(subexpressions([term])) < 20:
                 terms.append(term)
                 found += [term] * (op in (Op.SUM, Op.BEST) and not term.free)
@@ -259,7 +261,7 @@ def _too_tight(_room, weights, amount, count):
         (placements.Room, "could_weigh", _too_tight, Detail.COUNTS),
         (placements.Placement, "_are_apart", lambda cards, card, other: b.at_most(card, other), Detail.FACES),
         (folds, "outranks", lambda keys, others: b.less(keys[0], others[0]), Detail.CARDS),
-        (model.Model, "_has_move", lambda _model, offer: b.FALSE, Detail.COUNTS),
+        (model, "has_move", lambda offer, cards: b.FALSE, Detail.COUNTS),
     ],
     ids=["a move", "a shuffle", "a bound on sums", "a fact about two cards", "best", "being stuck"],
 )

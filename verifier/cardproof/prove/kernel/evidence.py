@@ -6,10 +6,12 @@ from typing import Any, Literal
 
 from cardproof.engine.record import Record
 from cardproof.ir import build as b
-from cardproof.ir.expr import DECK, NONE, Expr, Op, subexpressions
+from cardproof.ir.expr import DECK, INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, Ranking
+from cardproof.prove.kernel.exact.circuit import Theory
+from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit, Ranking
 from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits
 
@@ -69,10 +71,7 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
     def number(root: Expr) -> int:
         for e in subexpressions([root], seen):
             numbers[e] = len(rows)
-            data = {Op.CONST: e.data, Op.LINEAR: e.data, Op.TABLE: e.data}.get(e.op)
-            if e.op in (Op.BOUND, Op.SUM, Op.BEST):
-                data = (e if e.op is Op.BOUND else e.data[0]).data[0]
-            rows.append([e.op.name, [numbers[arg] for arg in e.args], data])
+            rows.append([e.op.name, [numbers[arg] for arg in e.args], _data(e)])
         return numbers[root]
 
     def by_head(at_heads: Any) -> list[Any]:
@@ -80,11 +79,26 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
 
     def goal(goal: Goal) -> list[Any]:
         if isinstance(goal, Limit):
-            return [goal.gauge, goal.low, goal.high, goal.anywhere]
-        return [goal.step, by_head(goal.ranks)]
+            probes = None if goal.probes is None else sorted(goal.probes)
+            return ["limit", goal.gauge, goal.low, goal.high, goal.anywhere, probes]
+        if isinstance(goal, Assertion):
+            return ["assertion", goal.at, number(goal.condition)]
+        return ["ranking", goal.step, by_head(goal.ranks)]
+
+    def window(w: Window | None) -> list[Any] | None:
+        return (
+            None if w is None else [sorted(w.cuts), w.depth, sorted(w.laps.items()), int(w.theory), w.named]
+        )
 
     lemmas = [
-        [int(x.detail), by_head(x.invariant), [*map(goal, x.goals)], x.method, sorted(x.coarse)]
+        [
+            int(x.detail),
+            by_head(x.invariant),
+            [*map(goal, x.goals)],
+            x.method,
+            sorted(x.coarse),
+            window(x.window),
+        ]
         for x in evidence.lemmas
     ]
     games = [
@@ -113,26 +127,47 @@ def from_json(content: Any, program: Program) -> Evidence:
 
     def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
         at_heads = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
-        _require(not any(e.free for row in at_heads.values() for e in row))
+        _require(not any(e.free or e.op is Op.RANGE for row in at_heads.values() for e in row))
         return at_heads
 
-    def goal(first: Any, *rest: Any) -> Goal:
-        if isinstance(first, str):
-            return Ranking(first, by_head(*rest))
-        low, high = (None if end is None else _whole(end) for end in rest[:2])
-        return Limit(_whole(first), low, high, rest[2] is True)
+    def node(at: Any) -> int:
+        _require(0 <= _whole(at) < len(program.nodes))
+        return int(at)
+
+    def goal(kind: Any, *rest: Any) -> Goal:
+        if kind == "ranking":
+            return Ranking(str(rest[0]), by_head(rest[1]))
+        if kind == "assertion":
+            condition = exprs[rest[1]]
+            _require(condition.is_truth and not condition.free and condition.op is not Op.RANGE)
+            return Assertion(node(rest[0]), condition)
+        gauge, low, high, anywhere, probes = rest
+        low, high = (None if end is None else _whole(end) for end in (low, high))
+        return Limit(
+            _whole(gauge),
+            low,
+            high,
+            anywhere is True,
+            None if probes is None else frozenset(map(node, probes)),
+        )
+
+    def window(cuts: Any, depth: Any, laps: Any, theory: Any, named: Any) -> Window:
+        _require(_whole(depth) > 0 and _whole(named) >= 0)
+        counts = {node(head): _whole(count) for head, count in laps}
+        return Window(frozenset(map(node, cuts)), depth, counts, Theory(theory), named)
 
     evidence = Evidence(took_shortcut=content["took_shortcut"] is True)
     for gauge, ending, tried, stored in content["searched"]:
         obstacle = _obstacle(program, *stored) if stored else None
         evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)), obstacle)
-    for detail, invariant, goals, method, coarse in content["lemmas"]:
+    for detail, invariant, goals, method, coarse, exact in content["lemmas"]:
         lemma = Lemma(
             Detail(detail),
             by_head(invariant),
             tuple(goal(*g) for g in goals),
             Method(method),
             frozenset(map(_whole, coarse)),
+            None if exact is None else window(*exact),
         )
         _require(all(e.is_truth for row in lemma.invariant.values() for e in row))
         evidence.lemmas.append(lemma)
@@ -153,9 +188,24 @@ def _obstacle(program: Program, at: Any, loop: Any, *facts: Any) -> Obstacle:
     return Obstacle(at, loop, *(tuple(map(str, clauses)) for clauses in facts))
 
 
+def _data(e: Expr) -> Any:
+    """What its arguments and the program do not say of an expression."""
+    match e.op:
+        case Op.CONST | Op.LINEAR:
+            return e.data
+        case Op.TABLE:
+            return [e.args[0].low, e.data]
+        case Op.BOUND | Op.SUM | Op.BEST:
+            number, *bounds = (e if e.op is Op.BOUND else e.data[0]).data
+            return [number, *(None if abs(bound) == INFINITY else bound for bound in bounds)]
+    return None
+
+
 def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
     cards, zones = program.cards, len(program.zones)
-    if op in (Op.SIZE, Op.AT, Op.SUM, Op.BEST):
+    is_over_numbers = op is Op.SUM and args[0].op is Op.RANGE
+    _require(all(arg.op is not Op.RANGE for arg in (args[1:] if is_over_numbers else args)))
+    if op in (Op.SIZE, Op.AT, Op.SUM, Op.BEST) and not is_over_numbers:
         is_deck = args[0].is_const and args[0].data == DECK and op is not Op.AT
         _require(is_deck or 0 <= args[0].low <= args[0].high < zones)
     if op in (Op.ZONE_OF, Op.POSITION):
@@ -166,7 +216,7 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
         case Op.CONST:
             return b.const(_whole(data))
         case Op.BOUND:
-            return _item(data, cards)
+            return _item(*data)
         case Op.LOAD:
             _require(0 <= args[0].low <= args[0].high < len(program.slots))
             slots = [program.slots[slot] for slot in args[0].values]
@@ -174,21 +224,30 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
         case Op.LINEAR:
             return b.linear(zip(map(_whole, data[1]), args, strict=True), _whole(data[0]))
         case Op.TABLE:
-            return b.table([*map(_whole, data)], args[0], int(args[0].low))
-        case Op.SUM:
-            return b.total(args[0], _item(data, cards), args[1], cards)
-        case Op.BEST:
-            return b.best(args[0], _item(data, cards), args[1], args[2:], cards)
-    _require(op is not Op.RANGE)
+            return b.table([*map(_whole, data[1])], args[0], _whole(data[0]))
+        case Op.SUM | Op.BEST:
+            # An item's bounds are stored, and so are held to what it goes through.
+            item = _item(*data)
+            if is_over_numbers:
+                _require(item.low <= args[0].low and args[0].high <= item.high)
+            else:
+                _require((item.low, item.high) == (0, cards - 1))
+            return (
+                b.total(args[0], item, args[1], cards)
+                if op is Op.SUM
+                else b.best(args[0], item, args[1], args[2:], cards)
+            )
     if op in b.WITH_DATA:
         return b.WITH_DATA[op](*args, zones if op is Op.ZONE_OF else cards)
     return b.BY_ARGUMENTS[op](*args)
 
 
-def _item(number: Any, cards: int) -> Expr:
+def _item(number: Any, low: Any, high: Any) -> Expr:
     """Folds give their items positive numbers, so none of them can capture this one."""
     _require(0 < _whole(number) <= limits.NESTING)
-    return b.bound(-number, 0, cards - 1)
+    return b.bound(
+        -number, -INFINITY if low is None else _whole(low), INFINITY if high is None else _whole(high)
+    )
 
 
 def _whole(value: Any) -> int:

@@ -8,9 +8,11 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.model import START, Model, Stretch, Visit
+from cardproof.prove.kernel.abstraction.model import Model, Stretch, Visit
 from cardproof.prove.kernel.abstraction.smtlib import Script
-from cardproof.prove.kernel.solver import EFFORT, PRELUDE, Solver
+from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.kernel.paths import START
+from cardproof.prove.kernel.solver import EFFORT, Solver
 from cardproof.prove.results import Method
 
 # A rank must not fall below this.
@@ -32,23 +34,40 @@ class Limit:
     """Every reading of the gauge lies from `low` to `high`; None sets no limit on that side.
 
     With `anywhere`, its probes would read so in any position at all, whether or not play gets there.
+    With `probes`, it speaks only of the readings at those nodes.
     """
 
     gauge: int
     low: int | None
     high: int | None
     anywhere: bool = False
+    probes: frozenset[int] | None = None
+
+    def covers(self, at: int, node: ir.Node) -> bool:
+        is_own = isinstance(node, ir.Probe) and node.gauge == self.gauge
+        return is_own and (self.probes is None or at in self.probes)
+
+
+@dataclass(frozen=True)
+class Assertion:
+    """The condition holds whenever play comes to that node."""
+
+    at: int
+    condition: Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """From each head inside `step` to the next, the tuple of ranks falls in lexicographic order."""
+    """From each head inside `step` to the next, the tuple of ranks falls in lexicographic order.
+
+    So the step ends. A lemma with a window needs no ranks for that: it unrolls every loop of the step.
+    """
 
     step: str
     ranks: Mapping[int, tuple[Expr, ...]]
 
 
-Goal = Limit | Ranking
+Goal = Limit | Assertion | Ranking
 
 
 @dataclass(frozen=True)
@@ -61,6 +80,26 @@ class Lemma:
     method: Method = Method.CEGIS
     # The sources from which COUNTS is detail enough.
     coarse: frozenset[int] = frozenset()
+    # With one, the goals are checked in the exact encoding, and there is no invariant besides them.
+    window: Window | None = None
+
+
+def known_at(program: ir.Program, lemmas: Iterable[Lemma], at: int) -> list[Expr]:
+    """What these lemmas say of a node. Only at a head has an invariant been checked."""
+    found: list[Expr] = []
+    for lemma in lemmas:
+        if lemma.window is None and isinstance(program.nodes[at], ir.Head):
+            found += lemma.invariant.get(at, ())
+        found += (goal.condition for goal in lemma.goals if isinstance(goal, Assertion) and goal.at == at)
+    return found
+
+
+def assertions_of(program: ir.Program, goal: Limit | Assertion) -> dict[int, Expr]:
+    """What a goal demands, by node."""
+    if isinstance(goal, Assertion):
+        return {goal.at: goal.condition}
+    probes = ((at, node) for at, node in enumerate(program.nodes) if isinstance(node, ir.Probe))
+    return {at: within(goal, probe) for at, probe in probes if goal.covers(at, probe)}
 
 
 @dataclass(frozen=True)
@@ -77,23 +116,28 @@ def heads_inside(program: ir.Program, step: str) -> list[int]:
 
 
 def goal_obligations(model: Model, source: int, goal: Goal) -> Iterator[Obligation]:
-    stretch = model.stretch(source)
+    """The stretch is built only if the goal has anything to do with it."""
+    ahead = model.ahead(source)
     if isinstance(goal, Ranking):
         inside = heads_inside(model.program, goal.step)
-        for head, visit in stretch.arrivals.items():
-            if source in inside and head in inside:
-                yield Obligation(head, visit, _falls(goal, source, stretch, head))
-        return
-    for at, visit in () if goal.anywhere else stretch.visits.items():
-        probe = model.program.nodes[at]
-        if isinstance(probe, ir.Probe) and probe.gauge == goal.gauge:
-            yield Obligation(at, visit, visit.state.value(within(goal, probe)))
+        for head in sorted(ahead.intersection(inside)) if source in inside else ():
+            if visit := model.stretch(source).arrivals.get(head):
+                yield Obligation(head, visit, _falls(goal, source, model.stretch(source), head))
+    elif isinstance(goal, Assertion):
+        if goal.at in ahead and (visit := model.stretch(source).visit(goal.at)):
+            yield Obligation(goal.at, visit, visit.state.value(goal.condition))
+    elif not goal.anywhere:
+        for at in sorted(ahead):
+            probe = model.program.nodes[at]
+            is_covered = isinstance(probe, ir.Probe) and goal.covers(at, probe)
+            if is_covered and (visit := model.stretch(source).visits.get(at)):
+                assert isinstance(probe, ir.Probe)
+                yield Obligation(at, visit, visit.state.value(within(goal, probe)))
 
 
 def probe_tests(program: ir.Program, limit: Limit) -> list[Expr]:
     """Each different way in which the limit's probes put it."""
-    probes = (node for node in program.nodes if isinstance(node, ir.Probe) and node.gauge == limit.gauge)
-    return list(dict.fromkeys(within(limit, probe) for probe in probes))
+    return list(dict.fromkeys(assertions_of(program, limit).values()))
 
 
 def within(limit: Limit, probe: ir.Probe) -> Expr:
@@ -119,12 +163,13 @@ def _queries(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[_
     tests = [model.anywhere.value(test) for limit in limits for test in probe_tests(model.program, limit)]
     yield from _query(model, "any position", lemma.detail, [], [(b.TRUE, test) for test in tests])
     for source in model.sources:
-        stretch = model.stretch(source)
         obligations = [o for goal in lemma.goals for o in goal_obligations(model, source, goal)]
-        wanted = [(o.visit.condition, o.holds) for o in obligations]
+        if not obligations and model.ahead(source).isdisjoint(lemma.invariant):
+            continue
+        stretch, wanted = model.stretch(source), [(o.visit.condition, o.holds) for o in obligations]
         for head, visit in stretch.arrivals.items():
             wanted += [(visit.condition, visit.state.value(e)) for e in lemma.invariant.get(head, ())]
-        known = [] if source == START else [e for x in (*earlier, lemma) for e in x.invariant.get(source, ())]
+        known = [] if source == START else known_at(model.program, (*earlier, lemma), source)
         detail = Detail.COUNTS if source in lemma.coarse else lemma.detail
         origin = (
             "the start" if source == START else f"the loop at line {model.program.nodes[source].span.line}"
@@ -184,12 +229,8 @@ def needs_a_solver(model: Model, goal: Goal) -> bool:
     )
 
 
-def as_smtlib(model: Model, lemmas: Sequence[Lemma]) -> str:
-    """The queries that `is_valid` asks, for any solver to confirm."""
-    parts = [PRELUDE]
-    for index, lemma in enumerate(lemmas):
-        for origin, scene, paths in _queries(model, lemmas[:index], lemma):
-            parts.append(f"; Lemma {index + 1}, from {origin}\n(push 1)\n{scene}")
-            parts += [f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths]
-            parts.append("(pop 1)\n")
-    return "".join(parts)
+def as_smtlib(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[tuple[str, str]]:
+    """The queries that `is_valid` asks, each with where it starts from, for any solver to confirm."""
+    for origin, scene, paths in _queries(model, earlier, lemma):
+        checks = (f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths)
+        yield origin, scene + "".join(checks)

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
-from cardproof.prove.kernel import games
+from cardproof.prove.kernel import exact_lemmas, games
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
+from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import (
+    Assertion,
     Goal,
     Lemma,
     Limit,
@@ -20,6 +22,7 @@ from cardproof.prove.kernel.invariants_and_rankings import (
     needs_a_solver,
 )
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.kernel.solver import PRELUDE
 from cardproof.prove.results import Method
 
 if TYPE_CHECKING:
@@ -40,7 +43,9 @@ class Finding:
 
     @property
     def goal(self) -> Goal | None:
-        return self.lemmas[-1].goals[0] if self.lemmas else None
+        """The last that it rests on."""
+        goals = (goal for lemma in self.lemmas for goal in lemma.goals if not isinstance(goal, Assertion))
+        return [None, *goals][-1]
 
 
 class Judge:
@@ -50,24 +55,18 @@ class Judge:
     """
 
     def __init__(self, program: Program, stored: str) -> None:
-        self._program, self._model = program, Model(program)
+        self._program, self._model, self._exact = program, Model(program), ExactModel(program)
         try:
             evidence = from_json(json.loads(stored), program)
         except Exception:  # whatever is wrong with it, it shows nothing
             evidence = Evidence()
         self._games = evidence.games
-        self.lemmas = _valid_lemmas(self._model, evidence.lemmas)
+        self.lemmas = self._valid(evidence.lemmas)
         self._censuses = [found for x in evidence.exhaustions if (found := _census(program, x))]
 
     def examine(self, prop: Property) -> Finding:
-        finding = Finding()
-        for index, lemma in enumerate(self.lemmas):
-            for goal in lemma.goals:
-                if prop.reach_of(goal) < finding.reach:
-                    finding.reach = prop.reach_of(goal)
-                    is_alone = isinstance(goal, Limit) and goal.anywhere
-                    earlier = [] if is_alone else [replace(x, goals=()) for x in self.lemmas[:index]]
-                    finding.lemmas = [*earlier, replace(lemma, goals=(goal,))]
+        reach, needed = prop.support(self._program, [goal for lemma in self.lemmas for goal in lemma.goals])
+        finding = Finding(reach=reach, lemmas=_leading_to(self.lemmas, needed))
         for census in self._censuses:
             if census.reach(prop) < finding.reach:
                 finding = Finding(reach=census.reach(prop), is_exhaustive=True)
@@ -87,9 +86,52 @@ class Judge:
 
     def certificate(self, finding: Finding) -> str | None:
         """The proof in SMT-LIB, if there is one and it leaves a solver anything to check."""
-        if not (finding.goal and needs_a_solver(self._model, finding.goal)):
+        own = [(x, goal) for x in finding.lemmas for goal in x.goals if not isinstance(goal, Assertion)]
+        if not any(lemma.window or needs_a_solver(self._model, goal) for lemma, goal in own):
             return None
-        return as_smtlib(self._model, [_as_one(run) for run in _runs(finding.lemmas)])
+        lemmas, parts = [_as_one(run) for run in _runs(finding.lemmas)], []
+        for index, lemma in enumerate(lemmas):
+            if lemma.window:
+                queries = exact_lemmas.as_smtlib(self._exact, lemmas[:index], lemma)
+            else:
+                queries = as_smtlib(self._model, lemmas[:index], lemma)
+            parts += [
+                f"; Lemma {index + 1}, from {origin}\n(push 1)\n{text}(pop 1)\n" for origin, text in queries
+            ]
+        return PRELUDE + "".join(parts) if parts else None
+
+    def _valid(self, lemmas: Sequence[Lemma]) -> list[Lemma]:
+        valid: list[Lemma] = []
+        for alike in _runs(lemmas):
+            # Checking several as one shares the work; one by one is for when that fails.
+            if self._follows(valid, _as_one(alike)):
+                valid += alike
+            elif len(alike) > 1:
+                for lemma in alike:
+                    if self._follows(valid, lemma):
+                        valid.append(lemma)
+        return valid
+
+    def _follows(self, valid: Sequence[Lemma], lemma: Lemma) -> bool:
+        if lemma.window:
+            return exact_lemmas.is_valid(self._exact, valid, lemma)
+        return is_valid(self._model, valid, lemma)
+
+
+def _leading_to(lemmas: Sequence[Lemma], needed: list[Goal]) -> list[Lemma]:
+    """The lemmas up to the last with a needed goal, less the goals on which nothing can lean."""
+    last = max(
+        (index for index, x in enumerate(lemmas) if any(g is own for g in needed for own in x.goals)),
+        default=-1,
+    )
+    if len(needed) == 1 and isinstance(needed[0], Limit) and needed[0].anywhere and not lemmas[last].window:
+        return [replace(lemmas[last], invariant={}, goals=tuple(needed))]
+    found = []
+    for lemma in lemmas[: last + 1]:
+        kept = tuple(g for g in lemma.goals if isinstance(g, Assertion) or any(g is own for own in needed))
+        # The goals of an exact lemma are each other's induction hypothesis.
+        found.append(lemma if lemma.window and kept else replace(lemma, goals=kept))
+    return found
 
 
 def _census(program: Program, asked: Exhaustion) -> "Census | None":
@@ -100,20 +142,11 @@ def _census(program: Program, asked: Exhaustion) -> "Census | None":
 
 
 def _runs(lemmas: Sequence[Lemma]) -> list[list[Lemma]]:
-    return [list(run) for _, run in groupby(lemmas, key=lambda lemma: lemma.detail)]
-
-
-def _valid_lemmas(model: Model, lemmas: Sequence[Lemma]) -> list[Lemma]:
-    valid: list[Lemma] = []
-    for alike in _runs(lemmas):
-        # Checking several as one shares the work; one by one is for when that fails.
-        if is_valid(model, valid, _as_one(alike)):
-            valid += alike
-        elif len(alike) > 1:
-            for lemma in alike:
-                if is_valid(model, valid, lemma):
-                    valid.append(lemma)
-    return valid
+    """Neighbours that can be checked as one."""
+    runs = groupby(
+        enumerate(lemmas), key=lambda entry: (entry[0] if entry[1].window else -1, entry[1].detail)
+    )
+    return [[lemma for _, lemma in run] for _, run in runs]
 
 
 def _as_one(lemmas: Sequence[Lemma]) -> Lemma:

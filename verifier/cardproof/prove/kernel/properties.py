@@ -1,10 +1,12 @@
 """What a claim asks of a program, and which verdict follows from a game and a proof."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardproof.ir.expr import INFINITY, Bound
+from cardproof.ir.program import Probe, Program
 from cardproof.prove.kernel.evidence import Purpose
-from cardproof.prove.kernel.invariants_and_rankings import Goal, Limit, Ranking
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Limit, Ranking
 from cardproof.prove.results import Verdict
 from cardproof.syntax import tree
 
@@ -44,15 +46,38 @@ class Property:
         return Limit(self.gauge, None, end) if self.upward else Limit(self.gauge, end, None)
 
     def reach_of(self, goal: Goal) -> Bound:
-        """How far a proof of `goal` lets the gauge go, times `sign`. For "ends", below zero settles it."""
+        """How far `goal` lets the gauge go at its probes, times `sign`. For "ends", below zero settles it."""
         if isinstance(goal, Ranking):
             return -INFINITY if self.form == "ends" and goal.step == self.step else INFINITY
-        if goal.gauge != self.gauge or self.form == "ends":
+        if isinstance(goal, Assertion) or goal.gauge != self.gauge or self.form == "ends":
             return INFINITY
         if goal.low is not None and goal.high is not None and goal.low > goal.high:
             return -INFINITY
         end = goal.high if self.upward else goal.low
         return INFINITY if end is None else self.sign * end
+
+    def support(self, program: Program, goals: Sequence[Goal]) -> tuple[Bound, list[Goal]]:
+        """How far these proved goals let the gauge go, and those of them that it takes."""
+        partial = [goal for goal in goals if isinstance(goal, Limit) and goal.probes is not None]
+        whole = [goal for goal in goals if not isinstance(goal, Limit) or goal.probes is None]
+        options = [[goal] for goal in whole]
+        tightest = list(dict.fromkeys(self.by_probe(program, partial).values())) if partial else []
+        if tightest and None not in tightest:
+            options.append([goal for goal in tightest if goal])
+        reaches = ((max(map(self.reach_of, option)), option) for option in options)
+        return min([(INFINITY, []), *reaches], key=lambda pair: pair[0])
+
+    def by_probe(self, program: Program, goals: Sequence[Goal]) -> dict[int, Limit | None]:
+        """For each of the gauge's probes, the goal that limits it most."""
+        limits = sorted(
+            (g for g in goals if isinstance(g, Limit) and g.gauge == self.gauge), key=self.reach_of
+        )
+        probes = (
+            (at, n) for at, n in enumerate(program.nodes) if isinstance(n, Probe) and n.gauge == self.gauge
+        )
+        return {
+            at: next((limit for limit in limits if limit.covers(at, probe)), None) for at, probe in probes
+        }
 
     def verdict(self, seen: Bound, reach: Bound) -> Verdict:
         """`seen` by a game and `reach` allowed by a proof, both times `sign`. A repeat counts as seeing 0."""

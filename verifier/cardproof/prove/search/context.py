@@ -11,7 +11,8 @@ import numpy as np
 from cardproof.engine.machine import Machine
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.invariants_and_rankings import Lemma
+from cardproof.prove.kernel.exact.k_induction import ExactModel
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, known_at
 from cardproof.prove.results import Obstacle
 from cardproof.prove.search.invariants.features import Feature, Features
 from cardproof.prove.search.invariants.generator import Generator
@@ -35,6 +36,7 @@ class OutOfTime(Exception):
 class Context:
     def __init__(self, model: Model, lemmas: list[Lemma]) -> None:
         self.model, self.program, self.lemmas = model, model.program, lemmas
+        self.exact = ExactModel(model.program)
         self.samples = Samples(model.program)
         self.features, self.names = Features(model), Names(model.program)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
@@ -46,6 +48,10 @@ class Context:
     def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
 
     def note(self, gauge: int, obstacle: Obstacle) -> None:
         """For the report, should the claim stay unknown. Of two that say as much, the later is kept."""
@@ -60,7 +66,7 @@ class Context:
         return int(value + (abs(value) + _LEAST_STRIDE) * _GROWTH**number)
 
     def known_at(self, head: int) -> list[Expr]:
-        return [e for lemma in self.lemmas for e in lemma.invariant.get(head, ())]
+        return known_at(self.program, self.lemmas, head)
 
     def generator(self, head: int, features: Sequence[Feature]) -> Generator:
         """A new one, that knows the sampled positions."""

@@ -1,11 +1,9 @@
 """The searches for a game that refutes a claim, meets its bound, or repeats."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from cardproof.engine.record import Record
-from cardproof.ir.effort import Exhausted, limited
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.claims import ABOUT_FAULTS
 from cardproof.prove.kernel import games
@@ -13,10 +11,10 @@ from cardproof.prove.kernel.evidence import Sighting
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
-from cardproof.prove.search.bmc import short_game
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.exact.bmc import games_beyond
+from cardproof.prove.search.exact.induction import Budget
 from cardproof.prove.search.habits import short_cycle
-from cardproof.prove.search.incremental_solver import MOST_WRITING
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.trace import log
 
@@ -69,12 +67,14 @@ class GameSearches:
             record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline)
         self.try_game(prop, record, Method.ANNEALING)
 
-    def bmc(self, prop: Property) -> None:
+    def bmc(self, budget: Budget, prop: Property) -> None:
         wanted = self._wanted(prop)
-        if prop.form != "ends" and wanted is not None:
-            with suppress(Exhausted), limited(MOST_WRITING):
-                record = short_game(self._context, prop.limit(wanted - prop.sign))
-                self.try_game(prop, record, Method.BMC)
+        if prop.form == "ends" or wanted is None:
+            return
+        for record in games_beyond(self._context, prop.limit(wanted - prop.sign), budget):
+            self.try_game(prop, record, Method.BMC)
+            if self._ledger.seen(prop) >= prop.sign * wanted:
+                return
 
     def shorten(self, prop: Property) -> None:
         key, direction = (prop.gauge, prop.purpose), (prop.gauge, prop.upward)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from cardproof.ir.expr import INFINITY, Bound
+from cardproof.ir.program import Program
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.exhaustive import Census
+from cardproof.prove.kernel.invariants_and_rankings import Goal, Limit
 from cardproof.prove.kernel.properties import Property
 
 
@@ -12,6 +14,7 @@ from cardproof.prove.kernel.properties import Property
 class Ledger:
     """Readings are times the property's sign, so that further is always higher."""
 
+    program: Program
     evidence: Evidence
     censuses: list[Census] = field(default_factory=list)
 
@@ -20,9 +23,16 @@ class Ledger:
         return prop.sign * sighting.value if sighting else -INFINITY
 
     def reach(self, prop: Property) -> Bound:
-        goals = (goal for lemma in self.evidence.lemmas for goal in lemma.goals)
-        counted = (census.reach(prop) for census in self.censuses)
-        return min([*map(prop.reach_of, goals), *counted], default=INFINITY)
+        proved, _ = prop.support(self.program, self._goals())
+        return min([proved, *(census.reach(prop) for census in self.censuses)])
+
+    def open_probes(self, prop: Property, limit: Limit) -> list[int]:
+        """The probes at which it has yet to be proved."""
+        tightest, wanted = prop.by_probe(self.program, self._goals()), prop.reach_of(limit)
+        return [at for at, known in tightest.items() if known is None or prop.reach_of(known) > wanted]
+
+    def _goals(self) -> list[Goal]:
+        return [goal for lemma in self.evidence.lemmas for goal in lemma.goals]
 
     def is_settled(self, prop: Property) -> bool:
         reach = self.reach(prop)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cardproof.ir.expr import Expr
 from cardproof.ir.printer import show_expression
 from cardproof.ir.program import Program
-from cardproof.prove.kernel.abstraction.model import START
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.search.invariants.features import Feature, Use
 from cardproof.prove.search.vectorized import Array
 

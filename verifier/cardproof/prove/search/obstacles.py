@@ -6,7 +6,7 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.claims import ABOUT_FAULTS
-from cardproof.prove.kernel.abstraction.model import START
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Obstacle
 from cardproof.prove.search.context import Context

@@ -17,6 +17,7 @@ from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.exact.induction import LARGE, LARGEST, SMALL, Budget, ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Strategy
@@ -45,10 +46,11 @@ class Portfolio:
     def __init__(
         self, model: Model, evidence: Evidence, job: Job, waiting: Sequence[Property], is_careful: bool
     ) -> None:
-        self.context, self.ledger = Context(model, evidence.lemmas), Ledger(evidence)
+        self.context, self.ledger = Context(model, evidence.lemmas), Ledger(model.program, evidence)
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
         self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, waiting, job.effort)
+        self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use)
         self._job = job
 
     def may_use(self, method: Method) -> bool:
@@ -65,6 +67,15 @@ class Portfolio:
         name = "the card model" if strategy.detail > SUMS.detail else "guessed invariants"
         return Method.CEGIS, name, partial(self._proofs.infer, strategy)
 
+    def _exactly(self, budget: Budget) -> list[Search]:
+        return [
+            _search(Method.K_INDUCTION, partial(self._exact.from_head_to_head, budget)),
+            _search(Method.UNROLLING, partial(self._exact.by_unrolling, budget)),
+        ]
+
+    def _bmc(self, budget: Budget) -> Search:
+        return Method.BMC, "a solver search from the deal", partial(self.games.bmc, budget)
+
     def _anneal(self, effort: float) -> Search:
         return _search(Method.ANNEALING, partial(self.games.anneal, effort))
 
@@ -80,11 +91,12 @@ class Portfolio:
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
+        else:
+            searches.append(_search(Method.K_INDUCTION, self._exact.locally))
         return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
         play = _search(Method.RANDOM_PLAY, self.games.play_more)
-        bmc: Search = (Method.BMC, "a solver search from the deal", self.games.bmc)
         walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
         counting = [self._infer(THOROUGH), walk]
         exhaust = self._exhaust(prop, is_late=True)
@@ -92,16 +104,20 @@ class Portfolio:
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
         last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
+        small, large, bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
+        largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)]
         if not self._needs_game(prop, expectation):
             is_lost_in_counts = prop in self._proofs.cut_short and prop.form != "ends"
             usual = [play, self._anneal(_IN_CASE), *counting]
             # A step that counts cannot rule out often depends on what is printed on the cards.
-            first = [*usual, sums] if is_lost_in_counts else [sums, *usual]
-            return [*first, *cards, *exhaust, last_resort, bmc]
+            first = [*usual, sums, *small] if is_lost_in_counts else [sums, *small, *usual]
+            return [*first, *cards, bmc, *large, *exhaust, last_resort, *largest]
+        locally = _search(Method.K_INDUCTION, self._exact.locally)
+        proofs = [*counting, sums, locally, *small, *cards, *large]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
-            return [play, self._anneal(_FURTHER), *counting, sums, *cards, *exhaust, last_resort, bmc]
-        return [play, self._anneal(_IN_EARNEST), bmc, last_resort, *counting, sums, *cards, *exhaust]
+            return [play, self._anneal(_FURTHER), *proofs, bmc, *exhaust, last_resort, *largest]
+        return [play, self._anneal(_IN_EARNEST), bmc, last_resort, *proofs, *exhaust, *reversed(largest)]
 
     def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""

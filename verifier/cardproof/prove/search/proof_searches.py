@@ -7,7 +7,14 @@ from cardproof.ir import build as b
 from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, is_valid, probe_tests
+from cardproof.prove.kernel.invariants_and_rankings import (
+    Assertion,
+    Lemma,
+    Limit,
+    assertions_of,
+    is_valid,
+    probe_tests,
+)
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context, OutOfTime
@@ -39,16 +46,18 @@ class ProofSearches:
         self._scale = max(len(context.model.sources) / _USUAL_HEADS, 1) * min(max(effort, _LEAST_SHARE), 1)
         # Properties on which quick guessing ran out of work, rather than met a step it could not rule out.
         self.cut_short: set[Property] = set()
+        # For each property, the probe at which a step that could not be ruled out last broke it.
+        self.failing_probe: dict[Property, int] = {}
 
     def infer(self, strategy: Strategy, prop: Property) -> None:
         cegis = self._cegis(prop, strategy)
         try:
             if prop.form == "ends":
                 self._file(find_ranking(self._context, cegis, prop.step, strategy.rankings))
-            elif goal := self._goal(prop):
+            elif goal := self.goal(prop):
                 free = self._for_any_position(goal, cegis.detail) if strategy is QUICK else None
                 if not self._file(free):
-                    self._file(self._bound(prop, cegis, goal))
+                    self._file(self._bound(prop, cegis, self._where_open(prop, goal)))
         except OutOfTime:
             note_failure(self._context, cegis, prop, None)
             raise
@@ -62,7 +71,7 @@ class ProofSearches:
             self.cut_short.add(prop)
 
     def reachability(self, prop: Property) -> None:
-        is_needed = prop.form != "ends" and self._goal(prop)
+        is_needed = prop.form != "ends" and self.goal(prop)
         invariant = reachable_states(self._context, prop.gauge) if is_needed else None
         if invariant is None or not self._file(Lemma(Detail.SIZES, invariant, (), Method.REACHABILITY)):
             return
@@ -86,7 +95,20 @@ class ProofSearches:
             outcome = self._cegis(prop, QUICK).prove(Limit(prop.gauge, 1, 0))
             self._file(outcome if isinstance(outcome, Lemma) else None)
 
-    def _goal(self, prop: Property) -> Limit | None:
+    def establish(self, strategy: Strategy, prop: Property, assertion: Assertion) -> bool:
+        """Proves a fact that another search needs for this property."""
+        with suppress(GaveUp, Exhausted):
+            outcome = self._cegis(prop, strategy).prove(assertion)
+            return isinstance(outcome, Lemma) and self._file(outcome)
+        return False
+
+    def _where_open(self, prop: Property, goal: Limit) -> Limit:
+        """Leaves out the probes at which another search has proved it."""
+        probes = self._ledger.open_probes(prop, goal)
+        is_whole = len(probes) == len(assertions_of(self._context.program, goal))
+        return goal if is_whole else replace(goal, probes=frozenset(probes))
+
+    def goal(self, prop: Property) -> Limit | None:
         """The limit most worth proving, unless it is proved already."""
         if not prop.is_extreme:
             return prop.limit(int(not prop.upward))
@@ -112,6 +134,7 @@ class ProofSearches:
                 return outcome
             if tries == 0:
                 note_failure(self._context, cegis, prop, outcome)
+            self.failing_probe[prop] = outcome.at
             end = prop.sign * outcome.after[0]
             end = end if tries < _LOOSENINGS else self._context.widen(end, tries + 1 - _LOOSENINGS)
             if not prop.is_extreme or end >= self._ledger.reach(prop):

@@ -5,13 +5,10 @@ from itertools import groupby
 
 from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.facts import Detail, Facts, Gatherer
+from cardproof.prove.kernel.smtlib import division, numeral
 
 _OPERATORS = {Op.MUL: "*", Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
 _TESTS, _CHOICES = {Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR}, {Op.ITE, Op.TABLE}
-
-
-def numeral(value: int) -> str:
-    return str(value) if value >= 0 else f"(- {-value})"
 
 
 def _is_boolean(e: Expr) -> bool:
@@ -94,19 +91,10 @@ class Script:
                 terms = (term if factor == 1 else f"(* {numeral(factor)} {term})" for factor, term in pairs)
                 return f"(+ {' '.join(terms)} {numeral(e.data[0])})"
             case Op.DIV | Op.MOD:
-                return self._division(e)
+                return division(e, *map(self.number, args))
             case Op.TABLE:
                 return self._lookup(e)
         raise NotImplementedError(e.op)
-
-    def _division(self, e: Expr) -> str:
-        """SMT-LIB agrees with rounding down only for a positive divisor, and leaves division by zero open."""
-        x, y = map(self.number, e.args)
-        positive = f"({'div' if e.op is Op.DIV else 'mod'} {x} {y})"
-        if e.args[1].low > 0:
-            return positive
-        negative = f"(div (- {x}) (- {y}))" if e.op is Op.DIV else f"(- (mod (- {x}) (- {y})))"
-        return f"(ite (> {y} 0) {positive} (ite (< {y} 0) {negative} 0))"
 
     def _lookup(self, e: Expr) -> str:
         index = self.number(e.args[0])

@@ -35,8 +35,8 @@ class State:
     def with_placement(self, placement: Placement) -> State:
         return State(self.slots, placement)
 
-    @staticmethod
-    def merge(cases: Sequence[tuple[Expr, State]]) -> State:
+    @classmethod
+    def merge(cls, cases: Sequence[tuple[Expr, State]]) -> State:
         first = cases[0][1]
 
         def merged(slot: int) -> Callable[[], Expr]:
@@ -51,6 +51,9 @@ class State:
         return State(
             first.slots if same_slots else [merged(slot) for slot in range(len(first.slots))], placement
         )
+
+    def test(self, condition: Expr) -> Expr:
+        return self.value(condition)
 
     def value(self, e: Expr, items: Items = _NO_ITEMS) -> Expr:
         if e.op is Op.CONST:

@@ -15,7 +15,8 @@ import numpy as np
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
-from cardproof.prove.kernel.abstraction.model import START, Visit
+from cardproof.prove.kernel.abstraction.model import Visit
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 from cardproof.prove.trace import log

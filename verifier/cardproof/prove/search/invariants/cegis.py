@@ -22,9 +22,10 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.model import START, Visit
+from cardproof.prove.kernel.abstraction.model import Visit
 from cardproof.prove.kernel.abstraction.state import State
 from cardproof.prove.kernel.invariants_and_rankings import Goal, Lemma, Limit, goal_obligations
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.incremental_solver import IncrementalSolver

@@ -1,0 +1,70 @@
+"""Guesses from sampled games at what a window may assume where it starts: sizes, ranges, and sorted piles."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+from cardproof.engine.machine import Machine
+from cardproof.ir import build as b
+from cardproof.ir import dataflow, graph
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.prove.search.context import Context
+from cardproof.prove.search.exact.windows import NAMED
+from cardproof.prove.search.random_play import Samples
+
+# How long to play for the positions at a node that is no head, and how many positions to look at.
+_PAUSES, _POSITIONS = 2_000, 300
+
+
+class Hypotheses:
+    def __init__(self, context: Context) -> None:
+        self._context, self._program = context, context.program
+        self._live = cache(lambda: dataflow.live_slots(self._program, for_claims=True))
+        self.at, self.positions = cache(self._at), cache(self._positions)
+
+    def hold(self, at: int, conditions: list[Expr]) -> list[Expr]:
+        """Those that no sampled position at the node contradicts."""
+        rows = [position.evaluate(*conditions) for position in self.positions(at)] if conditions else []
+        return [e for column, e in enumerate(conditions) if rows and all(row[column] for row in rows)]
+
+    def _at(self, at: int) -> list[Expr]:
+        program, positions = self._program, self.positions(at)
+        if not positions:
+            return []
+        sizes = [b.size(b.const(zone), program.cards) for zone in range(len(program.zones))]
+        slots = [program.read(slot) for slot in sorted(self._live()[at]) if program.slots[slot].card is None]
+        terms, found = [*sizes, *slots], list[Expr]()
+        for term, seen in zip(terms, zip(*(p.evaluate(*terms) for p in positions), strict=True), strict=True):
+            low, high = b.const(min(seen)), b.const(max(seen))
+            found += [b.equal(term, low)] if low is high else [b.at_most(low, term), b.at_most(term, high)]
+        plain = {b.TRUE, *self._context.exact.plain_facts(at)}
+        return [e for e in found if e not in plain]
+
+    def aids(self, at: int) -> list[Expr]:
+        """That small piles are sorted. No proof needs it, but a solver is spared all their other orders."""
+        return self.hold(at, [*self._sorted_piles(at)])
+
+    def _sorted_piles(self, at: int) -> Iterator[Expr]:
+        program = self._program
+        for pile, zone in enumerate(program.zones):
+            most = max((len(position.cards_in(pile)) for position in self.positions(at)), default=0)
+            if zone.ordered and 1 < most <= NAMED:
+                cards = [b.card_at(b.const(pile), b.const(place), program.cards) for place in range(most)]
+                yield b.and_(*(b.or_(b.equal(y, b.NOTHING), b.less(x, y)) for x, y in pairwise(cards)))
+
+    def _positions(self, at: int) -> list[Machine]:
+        samples = self._context.samples
+        if not isinstance(self._program.nodes[at], ir.Head):
+            samples = Samples(_with_head(self._program, at))
+            samples.extend_to(_PAUSES)
+        steps = samples.steps_to(at)
+        return [step.after for step in steps[:: len(steps) // _POSITIONS + 1]]
+
+
+def _with_head(program: ir.Program, at: int) -> ir.Program:
+    """The same games, which pause before that node."""
+    nodes = [graph.retarget(node, lambda target: target + (target > at)) for node in program.nodes]
+    nodes.insert(at, ir.Head(nodes[at].span, at + 1, ()))
+    return replace(program, nodes=tuple(nodes))

@@ -1,0 +1,117 @@
+"""Proposes windows: where to put the cut points for some assertions, and how far to unroll the loops."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from math import ceil, prod
+
+from cardproof.ir import graph
+from cardproof.ir import program as ir
+from cardproof.prove.kernel.exact.circuit import Theory
+from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.search.context import Context
+
+# Zones of up to so many cards are worth naming card by card: enough for the best five of seven.
+NAMED = 7
+# A loop first gets this many times the laps that it has on average.
+_MARGIN = 1.25
+
+
+def _is_event(node: ir.Node) -> bool:
+    """Whether it is costly to encode."""
+    return isinstance(node, ir.Choose) or bool(graph.zones_written(node))
+
+
+class Windows:
+    def __init__(self, context: Context) -> None:
+        self._nodes, self._model, self._samples = context.program.nodes, context.exact, context.samples
+
+    def around(self, targets: Collection[int], events: int) -> Window:
+        """Goes back from the targets past so many choices and moves of cards, and cuts at the next."""
+        cuts, frontier, passed = set[int](), set(targets), set[int]()
+        for _ in range(events + 1):
+            passed |= graph.reachable(frontier, self._back_to_events)
+            cuts = {at for node in passed for at in self._model.predecessors[node]} - passed
+            frontier = cuts
+        # No loop is unrolled.
+        looped = {
+            head
+            for head, end in self._model.shape.loop_ends.items()
+            if {head, end} <= passed and self._is_closed(head, cuts)
+        }
+        laps = dict.fromkeys(self._model.shape.loop_ends, 2)
+        return Window(frozenset(cuts | looped), 1, laps, Theory.ARITHMETIC, NAMED)
+
+    def _back_to_events(self, at: int) -> Iterator[int]:
+        return (node for node in self._model.predecessors[at] if not _is_event(self._nodes[node]))
+
+    def _is_closed(self, head: int, cuts: set[int]) -> bool:
+        """Whether play can get round the loop without passing a cut point."""
+        end = self._model.shape.loop_ends[head]
+        inside = graph.reachable(
+            [end], lambda at: (n for n in self._model.predecessors[at] if head <= n <= end and n not in cuts)
+        )
+        return head in inside
+
+    def at_heads(self, depth: int) -> Window:
+        return Window(frozenset(self._model.shape.loop_ends), depth, {}, Theory.ARITHMETIC, NAMED)
+
+    def regions(self, targets: Collection[int]) -> Iterator[Window]:
+        """Ever larger ones, each from the start of a step, and at last from the start of the game."""
+        starts = [self._starts_before(target) for target in targets]
+        found = {
+            frozenset(own[level] for own in starts if level < len(own)): None
+            for level in range(max(map(len, starts), default=0) + 1)
+        }
+        return (self.from_cuts(cuts, targets) for cuts in found)
+
+    def from_cuts(self, cuts: frozenset[int], targets: Collection[int]) -> Window:
+        inside, _ = self._model.leading_to(set(targets), cuts)
+        laps = {head: self._usual_laps(head) for head in self._model.shape.loop_ends if head in inside}
+        # Names pay where a few cards are weighed together, and cost in the play of a whole hand.
+        has_play = any(
+            isinstance(self._nodes[at], ir.Choose) and self._laps_at(at, laps) > 1 for at in inside
+        )
+        return Window(cuts, laps=laps, named=1 if has_play else NAMED)
+
+    def events(self, window: Window, targets: Collection[int]) -> int:
+        """About how many choices and moves of cards the window has once it is unrolled."""
+        inside, _ = self._model.leading_to(set(targets), window.cuts)
+        return sum(self._laps_at(at, window.laps) for at in inside if _is_event(self._nodes[at]))
+
+    def _laps_at(self, at: int, laps: Mapping[int, int]) -> int:
+        return prod(count for head, count in laps.items() if head <= at <= self._model.shape.loop_ends[head])
+
+    def _usual_laps(self, head: int) -> int:
+        steps, end = self._samples.steps_to(head), self._model.shape.loop_ends[head]
+        entries = sum(not (step.before and head <= step.before.at <= end) for step in steps)
+        return max(ceil(_MARGIN * len(steps) / max(entries, 1)), 1)
+
+    def _starts_before(self, target: int) -> list[int]:
+        """Nearest first, the starts of the steps that it is in, and of earlier ones that have loops."""
+        under_way, found, loops = self._under_way[target], [], 0
+        at = target
+        while at:
+            at = self._dominators[at]
+            node = self._nodes[at]
+            if isinstance(node, ir.Mark) and node.starts and node.step != "main":
+                passed = sum(at < head < target for head in self._model.shape.loop_ends)
+                if at in under_way or passed > loops:
+                    found.append(at)
+                    loops = passed
+        return found
+
+    @cached_property
+    def _under_way(self) -> list[tuple[int, ...]]:
+        return graph.steps_under_way(self._nodes)
+
+    @cached_property
+    def _dominators(self) -> list[int]:
+        """For each node the last that every way to it passes. The ways back into loops make no difference."""
+        found = [0] * len(self._nodes)
+        for at in range(1, len(self._nodes)):
+            ways = {node for node in self._model.predecessors[at] if node < at}
+            while len(ways) > 1:
+                ways.add(found[latest := max(ways)])
+                ways.remove(latest)
+            found[at] = min(ways, default=0)
+        return found
