@@ -239,6 +239,11 @@ def test_a_count_that_grows_for_ever_holds_up_no_other_claim(tmp_path):
     assert verdicts(tmp_path, BOUNDED, *claims) == ["unknown", "refuted", "proved", "refuted", "proved"]
 
 
+def test_nor_does_a_variable_that_only_one_claim_reads(tmp_path):
+    rules = dedent(BOUNDED) + "var total: number = 0\nafter add:\n    total -= 1\n"
+    assert verdicts(tmp_path, rules, "always: total <= 0", "max n") == ["unknown", "proved"]
+
+
 @pytest.mark.parametrize(
     "rules",
     [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.exhaustive.reduction import Reduction
@@ -45,7 +45,7 @@ class ExhaustiveSearch:
     ) -> None:
         self._program, self._check_time, self._ledger = context.program, context.check_time, ledger
         self._games, self._properties, self._effort = games, properties, min(effort, 1)
-        self._estimate = cache(self._estimate_for)
+        self._estimates: dict[Group, int] = {}
         # For each group, the largest budget that is not worth trying.
         self._too_little: dict[Group, float] = {}
 
@@ -68,23 +68,22 @@ class ExhaustiveSearch:
             if self._ledger.is_settled(prop):
                 return
 
-    def _estimate_for(self, group: Group) -> int:
-        return estimate(self._program, {p.gauge for p in group}, MOST_POSITIONS)
+    def _estimate(self, group: Group) -> int:
+        if group not in self._estimates:
+            self._estimates[group] = estimate(self._program, {p.gauge for p in group}, MOST_POSITIONS)
+        return self._estimates[group]
 
     @cached_property
     def _counts_read(self) -> dict[Property, frozenset[int]]:
-        """For each property, the ghosts that it reads and that may grow for ever."""
-        slots = self._program.slots
-        counts = frozenset(
-            n for n, slot in enumerate(slots) if slot.role == "ghost" and slot.high == INFINITY
-        )
+        """For each property, the numbers without bounds that it reads and that play does not."""
 
         def read_by(properties: Iterable[Property]) -> frozenset[int]:
-            reduction = Reduction(self._program, {p.gauge for p in properties})
-            return counts & frozenset().union(*reduction.live.values())
+            live = Reduction(self._program, {p.gauge for p in properties}).live.values()
+            slots = self._program.slots
+            return frozenset(n for row in live for n in row if slots[n].high - slots[n].low == INFINITY)
 
-        any_is_read = read_by(self._properties)
-        return {p: any_is_read and read_by([p]) for p in self._properties}
+        counts = read_by(self._properties) - read_by([])
+        return {p: counts & read_by([p]) if counts else counts for p in self._properties}
 
     def _group(self, prop: Property) -> Group:
         """All that can be settled along with it at little cost; or if that is too much, it alone."""
