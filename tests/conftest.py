@@ -1,4 +1,4 @@
-"""Keeps the tests out of the user's cache, and makes property tests repeatable."""
+"""Keeps the tests away from the user's cache and its key, and makes property tests repeatable."""
 
 import os
 import shutil
@@ -13,5 +13,7 @@ settings.load_profile("cardproof")
 def pytest_configure(config):
     # Workers and child processes inherit the variable, so the whole session shares one cache.
     if not hasattr(config, "workerinput"):
-        folder = os.environ["CARDPROOF_CACHE"] = tempfile.mkdtemp(prefix="cardproof-tests-")
+        folder = tempfile.mkdtemp(prefix="cardproof-tests-")
+        os.environ["CARDPROOF_CACHE"] = os.path.join(folder, "cache")
+        os.environ["CARDPROOF_KEY_FOLDER"] = os.path.join(folder, "key")
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))

@@ -2,8 +2,9 @@
 
     python tests/benchmarks/verifier.py [--jobs N] [GAME...]
 
-"cold" starts with no stored evidence, and "cached" is the same command again. CPU is user and system time of
-the command and its workers. Memory is the peak resident size of the largest of those processes.
+"cold" starts with no stored evidence, "cached" is the same command again, and "recheck" adds `--recheck`.
+CPU is user and system time of the command and its workers. Memory is the peak resident size of the largest of
+those processes.
 """
 
 import argparse
@@ -37,12 +38,11 @@ class Run:
     verdicts: str
 
 
-def measure(arguments, cache):
+def measure(arguments, folder):
     command = [sys.executable, "-m", "cardproof", "verify", "--json", *arguments]
     started = time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, env={**os.environ, "CARDPROOF_CACHE": cache}
-    ) as child:
+    own = {"CARDPROOF_CACHE": f"{folder}/cache", "CARDPROOF_KEY_FOLDER": f"{folder}/key"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | own) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -68,15 +68,16 @@ def main():
     arguments = parser.parse_args()
     jobs = ["--jobs", arguments.jobs]
     print(f"{'':36}{'seconds':>8}{'CPU':>8}{'MB':>8}")
-    with tempfile.TemporaryDirectory() as cache:
-        first, *later = (measure([*EIGHT_CARDS, *jobs, "--no-cache"], cache) for _ in range(1 + REPEATS))
+    with tempfile.TemporaryDirectory() as folder:
+        first, *later = (measure([*EIGHT_CARDS, *jobs, "--no-cache"], folder) for _ in range(1 + REPEATS))
         show("eight cards", "first run ever", first)
         show("eight cards", f"cold, median of {REPEATS}", sorted(later)[REPEATS // 2])
         runs = {game: [game] for game in arguments.games}
         for name, games in (runs | {"all together": arguments.games} if len(runs) > 1 else runs).items():
-            shutil.rmtree(Path(cache) / "evidence", ignore_errors=True)
-            for case in ("cold", "cached"):
-                show(name, case, measure([*games, *jobs], cache))
+            for part in ("evidence", "checks", "answers"):
+                shutil.rmtree(Path(folder, "cache", part), ignore_errors=True)
+            for case, flags in (("cold", []), ("cached", []), ("recheck", ["--recheck"])):
+                show(name, case, measure([*games, *jobs, *flags], folder))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The cache holds evidence, which is checked again each time: a bad file can cost time, never truth."""
+"""The cache holds evidence, and signed notes of what passed: a bad file can cost time, never truth."""
 
 import json
 import random
@@ -23,16 +23,16 @@ def stored(tmp_path, monkeypatch):
     return path
 
 
-def rechecked(folder, rules=DRAWING):
-    return tiny_verdicts(folder, rules, *CLAIMS, cache=True, search=False)
+def from_cache(folder, rules=DRAWING, **settings):
+    return tiny_verdicts(folder, rules, *CLAIMS, cache=True, search=False, **settings)
 
 
-def test_stored_evidence_spares_the_search_but_not_the_check(tmp_path, stored, monkeypatch):
+def test_stored_evidence_spares_the_search_and_can_be_checked_again(tmp_path, stored, monkeypatch):
     assert not any(verdict in stored.read_text() for verdict in VERDICTS)
-    assert rechecked(tmp_path) == VERDICTS
-    assert rechecked(tmp_path, DRAWING.replace("main:", '# A comment\nmain:\n    """Prose."""')) == VERDICTS
+    assert from_cache(tmp_path) == VERDICTS
+    assert from_cache(tmp_path, DRAWING.replace("main:", '# A comment\nmain:\n    """Prose."""')) == VERDICTS
     monkeypatch.setattr(solver.Solver, "check", lambda *_, **__: "unknown")
-    assert rechecked(tmp_path) == ["unknown", "refuted", "unknown", "unknown"]
+    assert from_cache(tmp_path, recheck=True) == ["unknown", "refuted", "unknown", "unknown"]
 
 
 def test_what_one_version_of_z3_failed_at_is_not_held_against_another(tmp_path, monkeypatch):
@@ -54,7 +54,7 @@ def test_evidence_for_other_rules_proves_nothing(tmp_path, stored):
     assert tiny_verdicts(tmp_path, changed, *CLAIMS, cache=True) == truth
     (own,) = set(stored.parent.iterdir()) - {stored}
     own.write_bytes(stored.read_bytes())
-    assert "proved" not in rechecked(tmp_path, changed)[:3]
+    assert "proved" not in from_cache(tmp_path, changed)[:3]
     assert tiny_verdicts(tmp_path, changed, *CLAIMS, cache=True) == truth
 
 
@@ -62,7 +62,7 @@ def test_evidence_for_other_rules_proves_nothing(tmp_path, stored):
 def test_a_broken_file_is_replaced(tmp_path, stored, damage):
     stored.write_text(stored.read_text()[:200] if damage == "half" else damage, encoding="latin-1")
     assert tiny_verdicts(tmp_path, DRAWING, *CLAIMS, cache=True) == VERDICTS
-    assert rechecked(tmp_path) == VERDICTS
+    assert from_cache(tmp_path) == VERDICTS
 
 
 def test_no_changed_number_changes_a_verdict(tmp_path, stored):
@@ -79,7 +79,7 @@ def test_no_changed_number_changes_a_verdict(tmp_path, stored):
         container[key] += step
         stored.write_text(json.dumps(content))
         container[key] -= step
-        verdicts = rechecked(tmp_path)
+        verdicts = from_cache(tmp_path)
         assert all(verdict in (true, "unknown") for verdict, true in zip(verdicts, VERDICTS, strict=True))
         lost += "unknown" in verdicts
     assert lost > 10

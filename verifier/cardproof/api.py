@@ -37,6 +37,7 @@ def verify(
     claims: Sequence[str] | None = None,
     timeout: float = 60,
     deal: str | None = None,
+    recheck: bool = False,
 ) -> list[Result]:
     """Decides the ruleset's claims, or those given by name or text, for one table size or for all."""
     from cardproof.prove.verify import verify as decide
@@ -49,6 +50,7 @@ def verify(
         claims=[arguments.text("claims", claim) for claim in listed],
         timeout=arguments.amount("timeout", timeout),
         deal=None if deal is None else arguments.text("deal", deal),
+        recheck=bool(recheck),
     )
     return list(report.results)
 

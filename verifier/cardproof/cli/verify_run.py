@@ -24,6 +24,7 @@ from cardproof.prove.jobs import Job, left_out, plan_jobs, witness_path
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
 from cardproof.prove.verify import report_of
+from cardproof.syntax.cache import trim_cache
 from cardproof.syntax.diagnostics import CardproofError
 
 _LOOK_EVERY = 0.2
@@ -44,6 +45,7 @@ class Request:
     verbose: bool
     as_json: bool
     no_cache: bool
+    recheck: bool
 
 
 def run(request: Request, pool: Pool) -> int:
@@ -81,6 +83,7 @@ def run(request: Request, pool: Pool) -> int:
         terminal.say_json(content)
     else:
         verdicts.show_summary(results, time.monotonic() - started)
+    trim_cache()
     surprises = {result.verdict for result in results if not result.as_expected}
     return AS_EXPECTED if not surprises else UNKNOWN if surprises == {"unknown"} else OTHERWISE
 
@@ -92,7 +95,14 @@ def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
     )
     wants_proofs = request.certificates is not None
     return ruleset, [
-        replace(job, timeout=request.timeout, cache=not request.no_cache, certificates=wants_proofs)
+        replace(
+            job,
+            timeout=request.timeout,
+            cache=not request.no_cache,
+            recheck=request.recheck,
+            certificates=wants_proofs,
+            stories=True,
+        )
         for job in planned
     ]
 

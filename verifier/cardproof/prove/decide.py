@@ -1,6 +1,5 @@
 """Runs one job: searches for evidence, then has the kernel judge it."""
 
-import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -14,14 +13,13 @@ from cardproof.engine.set_deal import set_deal
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
-from cardproof.prove import certificates, store
+from cardproof.prove import certificates, remembered, store
 from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
-from cardproof.prove.exhibits import exhibit
+from cardproof.prove.exhibits import exhibit, told
 from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
-from cardproof.prove.kernel.judge import Judge
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.results import Exhibit, Gap, IdleRule, Method, Result
@@ -60,36 +58,44 @@ class _Decider:
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
         self._rules = [Property(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
-        # What was tried in vain depends on what the file expects, too.
-        asked_for = [claim.expectation for claim in job.claims], job.is_picked, [*job.witnesses.items()]
-        self._path = store.evidence_path(program, self._properties, *asked_for) if job.cache else None
+        self._path = store.evidence_path(program, self._properties, *_wishes(job)) if job.cache else None
         self._spent = defaultdict(Spent, deepcopy(job.spent))
+        # The evidence as text, until a search changes it.
+        self._stored = store.read_evidence(self._path) if self._path and job.evidence is None else ""
         if job.evidence is not None:
             self._evidence = from_json(job.evidence, program)
         else:
-            self._evidence = store.load_evidence(self._path, program) if self._path else Evidence()
+            self._evidence = store.parsed(self._stored, program)
             if job.certificates and job.search and self._evidence.took_shortcut:
                 # An exhaustive search has no certificate, so the provers get their turn after all.
                 self._evidence = Evidence(self._evidence.lemmas, self._evidence.games)
 
     def run(self) -> Outcome:
-        log.info("%s, at the table %s", self._job.ruleset.name, self._job.options)
+        job = self._job
+        log.info("%s, at the table %s", job.ruleset.name, job.options)
         self._search(is_careful=False)
-        judge, results = self._judge()
+        check, results = self._judge()
         has_failed = any(
             result.verdict == "unknown" and self._ending(gauge) is Ending.SETTLED
             for gauge, result in enumerate(results)
         )
-        if has_failed and self._job.search:
+        if has_failed and job.search:
             # The cache was stale, or a search saw more than the kernel does. Another search may do better.
-            self._evidence = Evidence(judge.lemmas)
+            self._evidence = Evidence(check.lemmas)
             self._spent.update((gauge, Spent(spent.seconds)) for gauge, spent in self._spent.items())
             self._search(is_careful=True)
-            judge, results = self._judge()
-        if self._path and self._job.search:
-            store.save_evidence(self._path, self._evidence)
-        rules = {self._program.gauges[rule.gauge].span: self._idle(rule, judge) for rule in self._rules}
-        return Outcome(results[: len(self._job.claims)], rules)
+            check, results = self._judge()
+        rules = {self._program.gauges[rule.gauge].span: self._idle(rule, check) for rule in self._rules}
+        outcome = Outcome([*map(self._told, results[: len(job.claims)])], rules)
+        if self._path and job.search:
+            store.save_evidence(self._path, self._stored)
+            if not self._waiting():
+                remembered.remember_answer(job, outcome, self._path, self._stored)
+        return outcome
+
+    def _waiting(self) -> list[Property]:
+        unfinished = (None, Ending.OUT_OF_TIME)
+        return [p for p in (*self._properties, *self._rules) if self._ending(p.gauge) in unfinished]
 
     def _ending(self, gauge: int) -> Ending | None:
         searched = self._evidence.searched.get(gauge)
@@ -103,13 +109,12 @@ class _Decider:
     # ---- Searching
 
     def _search(self, is_careful: bool) -> None:
-        job = self._job
-        unfinished = (None, Ending.OUT_OF_TIME)
-        waiting = [p for p in (*self._properties, *self._rules) if self._ending(p.gauge) in unfinished]
+        job, waiting = self._job, self._waiting()
         if not waiting or not job.search:
             return
         from cardproof.prove.search.portfolio import Portfolio
 
+        self._stored = ""
         self._portfolio = Portfolio(Model(self._program), self._evidence, job, waiting, is_careful)
         for prop in waiting:
             self._portfolio.games.try_witnesses(prop, job.witnesses.get(prop.gauge, []))
@@ -195,13 +200,22 @@ class _Decider:
 
     # ---- Judging
 
-    def _judge(self) -> tuple[Judge, list[Result]]:
+    def _check(self) -> remembered.Check:
+        self._stored = self._stored or store.written(self._evidence)
+        about = self._program, [*self._properties, *self._rules], self._stored
+        name = self._path.stem if self._path else None
+        known = (
+            remembered.recall_check(*about, name, self._evidence) if name and not self._job.recheck else None
+        )
+        return known or remembered.check(*about, name)
+
+    def _judge(self) -> tuple[remembered.Check, list[Result]]:
         job, program = self._job, self._program
         self._announce(None, max(job.timeout, _LEAST_CHECKING_TIME) * len(self._claims))
         started = time.monotonic()
-        judge = Judge(program, json.dumps(to_json(self._evidence)))
-        findings = [judge.examine(prop) for prop in self._properties]
-        log.info("the kernel accepts %d of %d lemmas", len(judge.lemmas), len(self._evidence.lemmas))
+        check = self._check()
+        findings = [check.findings[prop.gauge] for prop in self._properties]
+        log.info("the kernel accepts %d of %d lemmas", len(check.lemmas), len(self._evidence.lemmas))
         share = (time.monotonic() - started) / len(job.claims)
         results = [
             result_for(
@@ -218,7 +232,7 @@ class _Decider:
             prop = self._properties[gauge]
             is_proof = prop.rests_on_proof(finding.seen, finding.reach)
             gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
-            checks = judge.certificate(finding) if is_proof and job.certificates else None
+            checks = check.judge.certificate(finding) if is_proof and job.certificates else None
             if checks:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(
@@ -228,7 +242,7 @@ class _Decider:
                 gaps=gaps,
                 certificate=checks,
             )
-        return judge, results
+        return check, results
 
     def _show(self, assertion: tree.Assertion, prop: Property, game: games.Reading | games.Repeat) -> Exhibit:
         """A game with a set deal is played again by the rules themselves, as anybody will who opens it."""
@@ -243,12 +257,24 @@ class _Decider:
         assert reading and reading.value == game.value, "a game with a set deal is no game of the rules"
         return exhibit(program, assertion, reading)
 
-    def _idle(self, rule: Property, judge: Judge) -> IdleRule | None:
+    def _told(self, result: Result) -> Result:
+        if not (self._job.stories and result.exhibit and result.verdict == "refuted"):
+            return result
+        return replace(result, exhibit=told(self._lowered, result.exhibit))
+
+    def _idle(self, rule: Property, check: remembered.Check) -> IdleRule | None:
         """Nothing is said of a rule that the searches had no time for."""
         if self._ending(rule.gauge) is not Ending.IN_VAIN:
             return None
         gauge = self._program.gauges[rule.gauge]
-        return IdleRule(gauge.name, gauge.span, judge.examine(rule).reach < 1)
+        return IdleRule(gauge.name, gauge.span, check.findings[rule.gauge].reach < 1)
+
+
+def _wishes(job: Job) -> list[object]:
+    """Beside the program, all that bears on which searches are tried."""
+    methods = None if job.methods is None else sorted(job.methods)
+    expectations = [claim.expectation for claim in job.claims]
+    return [expectations, job.is_picked, [*job.witnesses.items()], methods, job.effort]
 
 
 def _aside(seconds: float) -> float:

@@ -1,6 +1,9 @@
 """Says what a replayed game shows, at the moment that it shows it."""
 
+from dataclasses import replace
+
 from cardproof.engine.machine import Machine
+from cardproof.engine.narration.story import tell_until
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, Expr, Op
@@ -18,6 +21,11 @@ def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repe
     probe = program.nodes[game.node]
     assert isinstance(probe, ir.Probe)
     return Exhibit(game.record, len(game.machine.events or ()), _closing(assertion, probe, game), probe.span)
+
+
+def told(program: ir.Program, shown: Exhibit) -> Exhibit:
+    story = tell_until(program, shown.record, shown.events, shown.cycle_start, most_events=shown.events)
+    return replace(shown, lines=tuple(story.lines))
 
 
 def _endless(game: Repeat) -> str:

@@ -48,8 +48,12 @@ class Job:
     deal: str | None = None
     timeout: float = 60
     cache: bool = False
+    # Whether the kernel checks even what it has passed before.
+    recheck: bool = False
     search: bool = True
     certificates: bool = False
+    # Whether the games that refute a claim come back told, which spares the caller the lowering.
+    stories: bool = False
     effort: float = 1.0
     # The searches that may be used; None for all. `CEGIS` brings arithmetic and rankings with it.
     methods: frozenset[Method] | None = None

@@ -163,6 +163,12 @@ class Pool:
 
     def _supervise(self, job: Job, notify: Callable[[int], None]) -> Outcome:
         """When a worker is stopped, a new one goes on with the next search."""
+        # It loads much, and the first worker is to be started before that.
+        from cardproof.prove.remembered import recall_answer
+
+        if known := recall_answer(job):
+            notify(len(job.claims))
+            return known
         stops: Counter[int | None] = Counter()
         reasons: dict[int, str] = {}
         while isinstance(answer := self._attempt(job, notify), _Stop):

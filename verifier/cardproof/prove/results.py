@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from cardproof.engine.loops import Loop
+from cardproof.engine.narration.narrator import Line
 from cardproof.engine.record import Record
 from cardproof.ir.setup import OptionValue
 from cardproof.syntax.diagnostics import Span
@@ -57,6 +58,8 @@ class Exhibit:
     at: Span
     loop: Loop | None = None
     cycle_start: int = 0
+    # The narration of those events, if the job asked for it.
+    lines: tuple[Line, ...] | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)

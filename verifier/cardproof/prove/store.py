@@ -1,4 +1,4 @@
-"""The cache. It holds evidence, never verdicts, so a stale or damaged file can only cost time."""
+"""Evidence in the cache. None of it is believed unchecked, so a stale or damaged file can only cost time."""
 
 import hashlib
 import json
@@ -11,6 +11,7 @@ from cardproof.ir.expr import Expr, subexpressions
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.evidence import Evidence, from_json, to_json
 from cardproof.prove.kernel.solver import solver_version
+from cardproof.syntax.cache import note_use
 from cardproof.syntax.diagnostics import Span
 from cardproof.syntax.files import cache_folder, write_atomically
 
@@ -22,7 +23,10 @@ def evidence_folder(ruleset_name: str) -> Path:
 
 
 def evidence_path(program: Program, *rest: object) -> Path:
-    """Prose and layout are no part of the key, so editing them keeps the evidence. Z3's version is."""
+    """Prose and layout are no part of the key, so editing them keeps the evidence. Z3's version is.
+
+    A remembered check is trusted for any program with this key, so it must cover all that the kernel reads.
+    """
     numbers: dict[Expr, int] = {}
     seen: set[Expr] = set()
     digest = hashlib.sha256(_verifier_version() + solver_version().encode())
@@ -31,7 +35,9 @@ def evidence_path(program: Program, *rest: object) -> Path:
         if isinstance(thing, Expr):
             for e in subexpressions([thing], seen):
                 numbers[e] = len(numbers)
-                digest.update(repr((e.op.name, e.data, [numbers[arg] for arg in e.args])).encode())
+                digest.update(
+                    repr((e.op.name, e.data, e.low, e.high, [numbers[arg] for arg in e.args])).encode()
+                )
             return numbers[thing]
         if isinstance(thing, tuple | list):
             return [plain(item) for item in thing]
@@ -39,8 +45,12 @@ def evidence_path(program: Program, *rest: object) -> Path:
             return type(thing).__name__, [plain(getattr(thing, field.name)) for field in fields(thing)]
         return None if isinstance(thing, Span) else thing
 
-    described = plain([program.nodes, program.slots, program.zones, program.setup.pack.names, *rest])
-    digest.update(repr(described).encode(errors="replace"))
+    setup, pack = program.setup, program.setup.pack
+    parts = [
+        getattr(program, field.name) for field in fields(program) if field.name not in ("setup", "gauges")
+    ]
+    described = plain([parts, len(program.gauges), setup.players, pack.names, pack.faces, pack.orders, *rest])
+    digest.update(repr(described).encode(errors="backslashreplace"))
     return evidence_folder(program.setup.ruleset.name) / f"{digest.hexdigest()[:32]}.json"
 
 
@@ -52,15 +62,28 @@ def _verifier_version() -> bytes:
     ).digest()
 
 
-def load_evidence(path: Path, program: Program) -> Evidence:
+def read_evidence(path: Path) -> str:
+    """Empty if there is none."""
     try:
-        return from_json(json.loads(path.read_bytes()), program)
+        stored = path.read_bytes()
+    except OSError:
+        return ""
+    note_use(path)
+    return stored.decode(errors="replace")
+
+
+def parsed(stored: str, program: Program) -> Evidence:
+    try:
+        return from_json(json.loads(stored), program)
     except Exception:  # whatever is wrong with the file, starting afresh is right
         return Evidence()
 
 
-def save_evidence(path: Path, evidence: Evidence) -> None:
-    text = json.dumps(to_json(evidence), separators=(",", ":")).encode()
-    with suppress(OSError):
-        if not path.is_file() or path.read_bytes() != text:
-            write_atomically(path, text)
+def written(evidence: Evidence) -> str:
+    return json.dumps(to_json(evidence), separators=(",", ":"))
+
+
+def save_evidence(path: Path, stored: str) -> None:
+    if read_evidence(path) != stored:
+        with suppress(OSError):
+            write_atomically(path, stored)

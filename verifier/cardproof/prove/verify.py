@@ -9,6 +9,7 @@ from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.messages import Outcome
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import IdleRule, Report
+from cardproof.syntax.cache import trim_cache
 from cardproof.syntax.diagnostics import Span
 
 TIMEOUT = 60.0
@@ -25,17 +26,20 @@ def verify(
     timeout: float = TIMEOUT,
     jobs: int | None = None,
     cache: bool = True,
+    recheck: bool = False,
     search: bool = True,
     certificates: bool = False,
 ) -> Report:
     """At every table size unless `players` is given. Without `search`, only stored evidence is checked."""
     planned = plan_jobs(ruleset, players, options or {}, claims, all_options, deal)
     ready = [
-        replace(job, timeout=timeout, cache=cache, search=search, certificates=certificates)
+        replace(job, timeout=timeout, cache=cache, recheck=recheck, search=search, certificates=certificates)
         for job in planned
     ]
     with Pool(jobs) as pool:
-        return report_of(pool.run(ready))
+        report = report_of(pool.run(ready))
+    trim_cache()
+    return report
 
 
 def report_of(outcomes: Iterable[Outcome]) -> Report:

@@ -1,7 +1,5 @@
 """Reading and writing files, and finding the bundled ones."""
 
-import contextlib
-import hashlib
 import json
 import os
 import unicodedata
@@ -57,25 +55,6 @@ def write_atomically(path: Path, data: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def read_cached(path: Path, version: str = "") -> bytes | None:
-    """What `write_cached` left there under this version; None if it is missing, outdated or damaged."""
-    with contextlib.suppress(OSError):
-        checksum, _, data = path.read_bytes().partition(b"\n")
-        if checksum == _checksum(data, version):
-            return data
-    return None
-
-
-def write_cached(path: Path, data: bytes, version: str = "") -> None:
-    """A cache that cannot be written only costs time."""
-    with contextlib.suppress(OSError):
-        write_atomically(path, _checksum(data, version) + b"\n" + data)
-
-
-def _checksum(data: bytes, version: str) -> bytes:
-    return hashlib.sha256(version.encode() + data).hexdigest().encode()
 
 
 def _decode(data: bytes, path: Path) -> str:

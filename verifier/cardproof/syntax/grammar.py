@@ -12,7 +12,8 @@ import lark
 from lark.lexer import BasicLexer, LexerThread
 
 from cardproof.syntax import limits
-from cardproof.syntax.files import cache_folder, data_folder, read_cached, write_cached
+from cardproof.syntax.cache import read_cached, write_cached
+from cardproof.syntax.files import cache_folder, data_folder
 
 _STARTS = ["declaration", "lone_assertion", "lone_expression", "layout"]
 

@@ -35,6 +35,7 @@ def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) ->
     "--certificates", type=click.Path(path_type=Path), metavar="DIR", help="Write each proof as SMT-LIB."
 )
 @click.option("--save", type=click.Path(path_type=Path), metavar="DIR", help="Where to save the games found.")
+@click.option("--recheck", is_flag=True, help="Check all stored evidence again.")
 @click.option("--watch", is_flag=True, help="Run again whenever a file is saved.")
 @click.option("--verbose", is_flag=True, help="Show methods, times and every game found.")
 @click.option(

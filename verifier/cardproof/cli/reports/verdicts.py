@@ -15,10 +15,9 @@ from cardproof.cli.reports.game import say_deal, table_name
 from cardproof.cli.terminal import Styled, quoted, say, tell
 from cardproof.cli.verify_files import Files
 from cardproof.engine.narration.phrases import counted, spaced
-from cardproof.engine.narration.story import tell_until
 from cardproof.ir.lower import lower
-from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
+from cardproof.prove.exhibits import told
 from cardproof.prove.results import Exhibit, IdleRule, Lack, Method, Result, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
@@ -41,7 +40,8 @@ def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], 
                 _say_wrapped(f"warning: {warning}", "yellow")
         is_in_full = verbose or not result.as_expected
         if result.exhibit and (verbose or (result.verdict == "refuted" and not result.reason)):
-            _show_game(program(), result.exhibit, _WHOLE_STORY if is_in_full else _BRIEF_STORY)
+            shown = result.exhibit if result.exhibit.lines is not None else told(program(), result.exhibit)
+            _show_game(shown, _WHOLE_STORY if is_in_full else _BRIEF_STORY)
             if own.game and is_in_full:
                 command = f"cardproof replay {quoted(own.game)}"
                 say(Styled(f"To see it all: {command}", "dim"), indent=_INDENT)
@@ -85,11 +85,8 @@ def _show_result(result: Result, verbose: bool) -> None:
         _say_wrapped(f"Tried: {', '.join(result.lack.tried)}.", "dim")
 
 
-def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
-    story = tell_until(
-        program, exhibit.record, exhibit.events, exhibit.cycle_start, most_events=exhibit.events
-    )
-    lines = story.lines
+def _show_game(exhibit: Exhibit, most: int) -> None:
+    lines = exhibit.lines or ()
     if not lines and exhibit.loop is None:
         say("Nothing has happened yet.", indent=_INDENT)
     elif exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
@@ -100,13 +97,13 @@ def _show_game(program: Program, exhibit: Exhibit, most: int) -> None:
     elif exhibit.loop is None:
         tell(lines, _INDENT, most)
     else:
-        tell(story.lead_in, _INDENT, most // 2)
+        tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)
         # Of steps that run equally often, the one written last is usually the one around the others.
         steps = {n: step for step, n in exhibit.loop.period.items() if n}
         counts = [counted(n, spaced(step)) for n, step in steps.items()]
         cycle = f": {', '.join(counts[:3])}" if counts else ""
         _say_wrapped(f"From here on it repeats{cycle}.", "bold")
-        tell(story.cycle, _INDENT, most // 2)
+        tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
     _say_wrapped(exhibit.closing, note=_place(exhibit.at))
 
 

@@ -12,7 +12,7 @@ from cardproof.syntax.diagnostics import CardproofError
 
 
 def assemble(ruleset: Ruleset, jobs: int, search: bool) -> Rulebook:
-    """Stored evidence is checked again. Without `search`, a claim that has none is "not checked"."""
+    """Without `search`, a claim that has none is "not checked"."""
     composer = Composer(ruleset)
     rules = composer.rules
     results = verify(ruleset, search=search, certificates=True, jobs=jobs).results

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.publish.freshness import fingerprint_of
-from cardproof.syntax.files import cache_folder, read_cached, write_cached
+from cardproof.syntax.cache import read_cached, write_cached
+from cardproof.syntax.files import cache_folder
 
 T = TypeVar("T")
 
