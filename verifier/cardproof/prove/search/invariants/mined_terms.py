@@ -12,6 +12,7 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.prove.search.invariants import carried_terms
 
 # Sums of features grow with the square of their number, and a large term slows every query.
 _MOST_PARTS, _LARGEST_PART = 24, 64
@@ -43,6 +44,8 @@ class MinedTerms:
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
         picked = (e.args[0] for e in self.in_rules if _is_picked_by_variable(e) or e.op is Op.TABLE)
         self.indices = set(subexpressions(picked))
+        self._copies = carried_terms.copies(program)
+        self._cards_and_sets = [*carried_terms.cards_and_sets(program)]
         self._reads = cache(self._slots_if_plain)
 
     def claimed(self, gauge: int) -> list[Expr]:
@@ -71,6 +74,9 @@ class MinedTerms:
             *(e for e in (*own, *self.in_tests) if _is_head_count(e, self._program.players)),
             *(e for e in (*own, *self.in_rules) if _is_picked_by_variable(e)),
             *filter(self._is_relation, (*own, *self.in_tests)),
+            *(_with(statement, dict(self._copies)) for statement in self._statements[gauge]),
+            *carried_terms.slacks(self._program, own),
+            *self._cards_and_sets,
         ]
         found = fitting((e, (), e) for e in dict.fromkeys(candidates))
         found += fitting((e, (), b.equal(e, b.ONE)) for e in self.in_tests if _is_picked_in_turn(e))
