@@ -15,7 +15,7 @@ from typing import assert_never
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
-from cardproof.ir.card_sets import chosen_together
+from cardproof.ir.card_sets import chosen_together, requirements
 from cardproof.ir.expr import Expr, Op
 from cardproof.ir.folds import allowed, has_move, legal
 from cardproof.prove.kernel import paths
@@ -234,16 +234,30 @@ class Model:
                 )
                 items.update(zip(together, cards, strict=True))
                 tests.append(exists)
-        tests.append(state.value(allowed(offer), items))
+        at_once, later = (allowed(offer), b.TRUE) if are_followed else _patterns_apart(allowed(offer))
+        tests.append(state.value(at_once, items))
+        if later is not b.TRUE:
+            tests.append(self._put_off("fits", lambda: state.value(later, items)))
         if any(duty.if_able for duty in offer.duties):
-            is_dutiful = facts.fresh("dutiful", 0, 1)
-            facts.note(
-                is_dutiful,
-                lambda: b.equal(is_dutiful, state.value(legal(offer, self.room.cards), items)),
-                Detail.FACES,
-            )
-            tests.append(is_dutiful)
+            tests.append(self._put_off("dutiful", lambda: state.value(legal(offer, self.room.cards), items)))
         return b.and_(*tests), items
+
+    def _put_off(self, name: str, test: Callable[[], Expr]) -> Expr:
+        """A test that may come out either way, until a query asks about the faces of cards."""
+        flag = self.room.facts.fresh(name, 0, 1)
+        self.room.facts.note(flag, lambda: b.equal(flag, test()), Detail.FACES)
+        return flag
+
+
+def _patterns_apart(condition: Expr) -> tuple[Expr, Expr]:
+    """Splits off what only says how the chosen cards compare with each other, as that they make a run."""
+    plain, patterns = [], []
+    for part in requirements(condition):
+        test = part.args[0] if part.op is Op.NOT else part
+        is_about_a_total = any(arg.op is Op.LINEAR for arg in test.args)
+        is_pattern = len(part.free) > 1 and not is_about_a_total and not b.reads_state(part)
+        (patterns if is_pattern else plain).append(part)
+    return b.and_(*plain), b.and_(*patterns)
 
 
 def _assigned(state: State, slot: Expr, number: int, new: Expr, old: Callable[[], Expr]) -> Expr:

@@ -111,7 +111,11 @@ class Room:
         if card.is_const:
             return b.const(weights[min(max(card.data, 0), self.cards - 1)])
         name = self._printed.setdefault(weights, f"printed{len(self._printed)}")
-        term = b.unknown(name, min(weights), max(weights), card)
+        if card in self.facts.in_a_crowd:
+            # Given one function of them all, a solver would try each pair of the cards for equality.
+            term = b.unknown(f"{name}_{card.data[0]}", min(weights), max(weights))
+        else:
+            term = b.unknown(name, min(weights), max(weights), card)
         if term not in self.facts.is_printed:
             self.facts.is_printed.add(term)
             index = b.clamp(card, 0, self.cards - 1)
@@ -470,16 +474,23 @@ class CardMoved(_Moved):
             is_held = b.implies(self._happens, b.less(b.ZERO, before.size_around(card)))
             self._source = self.room.facts.own(self._source)
             self.room.facts.note(self._source, lambda: is_held)
-        self.transfer = self._extended(before.transfer)
+        self.transfer = self._with_the_rest()
 
-    def _extended(self, earlier: Transfer | None) -> Transfer:
-        def own(weights: Weights) -> Expr:
-            return only_if(self._happens, self.room.weight(weights, self._card))
+    def _with_the_rest(self) -> Transfer:
+        """This card, and those that have just gone the same way."""
+        start, cards = self._before, [self._card]
+        while isinstance(start, CardMoved) and start._course == self._course:
+            cards.append(start._card)
+            start = start._before
 
-        if earlier is None or (earlier.source, earlier.target) != (self._source, self._target):
-            return Transfer(self._before, self._source, self._target, 1, own)
-        both = cache(lambda weights: b.add(earlier.weight(weights), own(weights)))
-        return replace(earlier, most=earlier.most + 1, weight=both)
+        def weight(weights: Weights) -> Expr:
+            return only_if(self._happens, b.add(*(self.room.weight(weights, card) for card in cards)))
+
+        return Transfer(start, self._source, self._target, len(cards), weight)
+
+    @property
+    def _course(self) -> tuple[Expr, Expr, Expr]:
+        return self._happens, self._source, self._target
 
     def _ends(self) -> list[Expr]:
         return [self._source, self._target]
