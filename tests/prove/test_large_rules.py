@@ -24,6 +24,7 @@ def verdicts(name, players, *claims):
     ("name", "players", "claims"),
     [
         ("climb", 1, ["never_stuck"]),
+        ("throwing-in", 2, ["no_more_than_held"]),
         ("melding", 2, [*STANDARD, "at_most_ten", "score_is_laid", "lays_three"]),
         ("passing", 3, [*STANDARD, "eight_each", "still_eight"]),
         ("showdown", 2, [*STANDARD, "five_each", "scores_rise", "sixty_deals"]),
@@ -36,8 +37,5 @@ def test_plain_claims_are_proved(name, players, claims):
 
 
 def test_gin_rummy():
-    assert verdicts("plain-gin", 2, "has_outcome", "ten_cards", "game_ends") == [
-        "proved",
-        "proved",
-        "refuted",
-    ]
+    proved = ["never_stuck", "no_errors", "has_outcome", "ten_cards", "knock_at_ten"]
+    assert verdicts("plain-gin", 2, *proved, "game_ends") == [*["proved"] * len(proved), "refuted"]

@@ -251,7 +251,7 @@ class Model:
 
 def _patterns_apart(condition: Expr) -> tuple[Expr, Expr]:
     """Splits off what only says how the chosen cards compare with each other, as that they make a run."""
-    plain, patterns = [], []
+    plain, patterns = list[Expr](), list[Expr]()
     for part in requirements(condition):
         test = part.args[0] if part.op is Op.NOT else part
         is_about_a_total = any(arg.op is Op.LINEAR for arg in test.args)

@@ -37,7 +37,7 @@ def slacks(program: ir.Program, claimed: list[Expr]) -> Iterator[Expr]:
 
 
 def cards_and_sets(program: ir.Program) -> Iterator[Expr]:
-    """Where a variable counts the sets of cards chosen: the cards left, and the fewest those sets can hold."""
+    """Where a variable counts the sets chosen: the cards left, plus the fewest that those sets hold."""
     fewest: dict[tuple[Expr, Expr], int] = {}
     for offer in (o for node in program.nodes if isinstance(node, ir.Choose) for o in node.offers):
         for source, items in chosen_together(offer.binders, offer.condition):
