@@ -92,8 +92,8 @@ def test_a_ranking_of_two_quantities_that_fall_in_turn(tmp_path):
 
 
 def test_no_ranking_is_found_for_a_game_that_can_go_round(tmp_path):
+    bench = Bench(tmp_path, looping({"a": 9}, {"down": "a -= 1", "up": "a = min(a + 1, 9)"}, "a > 0"), "ends")
     assert (bench.infer(THOROUGH), bench.evidence.lemmas) == ("refuted", [])
-    assert bench.infer(THOROUGH) == "unknown"
 
 
 def test_the_walk_proves_what_no_straight_line_can(tmp_path):
