@@ -10,7 +10,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.exact.induction import LARGE
+from cardproof.prove.search.exact.budgets import LARGE
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import FACES, QUICK, SUMS, THOROUGH
 from cardproof.prove.search.ledger import Ledger

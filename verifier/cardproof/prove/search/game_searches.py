@@ -13,7 +13,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.bmc import games_beyond
-from cardproof.prove.search.exact.induction import Budget
+from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.trace import log

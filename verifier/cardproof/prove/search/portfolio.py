@@ -17,7 +17,8 @@ from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.exact.induction import LARGE, LARGEST, SMALL, Budget, ExactSearches
+from cardproof.prove.search.exact.budgets import LARGE, LARGEST, SMALL, Budget
+from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
 from cardproof.prove.search.invariants.strategies import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Strategy
@@ -50,8 +51,8 @@ class Portfolio:
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
         self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, waiting, job.effort)
-        self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use)
         self._job = job
+        self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use(Method.CEGIS))
 
     def may_use(self, method: Method) -> bool:
         return self._job.methods is None or method in self._job.methods
@@ -104,20 +105,24 @@ class Portfolio:
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
         last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
-        small, large, bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
+        small, (deeper, region), bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)]
         if not self._needs_game(prop, expectation):
-            is_lost_in_counts = prop in self._proofs.cut_short and prop.form != "ends"
             usual = [play, self._anneal(_IN_CASE), *counting]
-            # A step that counts cannot rule out often depends on what is printed on the cards.
-            first = [*usual, sums, *small] if is_lost_in_counts else [sums, *small, *usual]
-            return [*first, *cards, bmc, *large, *exhaust, last_resort, *largest]
-        locally = _search(Method.K_INDUCTION, self._exact.locally)
-        proofs = [*counting, sums, locally, *small, *cards, *large]
+            if self.context.features.is_about_sums(prop.gauge):
+                first = [*small, region, sums, *usual]
+            elif prop in self._proofs.cut_short and prop.form != "ends":
+                first = [*usual, sums, *small, region]
+            else:
+                # A step that counts cannot rule out often depends on what is printed on the cards.
+                first = [sums, *small, region, *usual]
+            return [*first, bmc, *cards, deeper, *exhaust, last_resort, *largest]
+        exact = [_search(Method.K_INDUCTION, self._exact.locally), region]
+        proofs = [*counting, sums, deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
-            return [play, self._anneal(_FURTHER), *proofs, bmc, *exhaust, last_resort, *largest]
-        return [play, self._anneal(_IN_EARNEST), bmc, last_resort, *proofs, *exhaust, *reversed(largest)]
+            return [play, self._anneal(_FURTHER), *exact, bmc, *proofs, last_resort, *largest]
+        return [play, self._anneal(_IN_EARNEST), bmc, *exact, last_resort, *proofs, *reversed(largest)]
 
     def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""

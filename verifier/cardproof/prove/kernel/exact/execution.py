@@ -130,7 +130,7 @@ class Execution:
             at, is_lap = -turn[2], bool(turn[1])
             cases = paths.in_cases(waiting.pop(turn), shape.starters.get(at))
             laps_done[at] = laps_done[at] + 1 if is_lap else 0
-            if is_lap and laps_done[at] >= laps.get(at, 0):
+            if is_lap and laps_done[at] >= laps.get(at, 2):
                 found.overruns += [(at, visit) for visit in cases.values()]
                 continue
             for case, visit in cases.items():

@@ -37,11 +37,15 @@ class Window:
 
     cuts: frozenset[int]
     depth: int = 1
-    # For each loop that is unrolled, how often its head may be passed.
+    # For each loop that is unrolled, how often its head may be passed. Any other may be passed twice.
     laps: Mapping[int, int] = field(default_factory=dict)
     theory: Theory = Theory.BOOLEAN
     # Zones of up to so many cards are gone through by name, rather than card by card.
     named: int = 1
+
+    @property
+    def is_unrolled(self) -> bool:
+        return bool(self.laps)
 
 
 @dataclass(frozen=True)

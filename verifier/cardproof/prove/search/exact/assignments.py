@@ -1,5 +1,7 @@
 """Reads the solver's model of an exact query."""
 
+from functools import cached_property
+
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.exact.k_induction import Failure
@@ -12,6 +14,7 @@ class Assignment:
     def __init__(self, query: Query) -> None:
         assert query.solver is not None
         self.step, self._circuit = query.step, query.step.circuit
+        self.is_exact = not self._circuit.is_loose
         unknowns = query.script.unknowns
         numbers = query.solver.values([query.script.number(e) for e in unknowns])
         self._given = dict(zip(unknowns, map(b.const, numbers), strict=True))
@@ -41,6 +44,7 @@ class Assignment:
             term.is_const or any(e in self._given for e in unknowns) or any(map(self.bears_on, definitions))
         )
 
-    @property
-    def failure(self) -> Failure:
-        return next(failure for failure in self.step.failures if self[failure.condition])
+    @cached_property
+    def failures(self) -> list[Failure]:
+        """What goes wrong in this model."""
+        return [failure for failure in self.step.failures if self[failure.condition]]

@@ -20,7 +20,7 @@ from cardproof.prove.kernel.exact_lemmas import Query
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, assertions_of
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
-from cardproof.prove.search.exact.induction import Budget
+from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.exact.windows import Windows
 from cardproof.prove.trace import log
 

@@ -9,7 +9,8 @@ from cardproof.engine.machine import Machine
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, Op
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.windows import NAMED
 from cardproof.prove.search.random_play import Samples
@@ -42,6 +43,10 @@ class Hypotheses:
         plain = {b.TRUE, *self._context.exact.plain_facts(at)}
         return [e for e in found if e not in plain]
 
+    def sizes(self, at: int) -> list[Expr]:
+        """The sizes that never vary."""
+        return [e for e in self.at(at) if e.op is not Op.LE and b.reads_cards(e)]
+
     def aids(self, at: int) -> list[Expr]:
         """That small piles are sorted. No proof needs it, but a solver is spared all their other orders."""
         return self.hold(at, [*self._sorted_piles(at)])
@@ -55,6 +60,8 @@ class Hypotheses:
                 yield b.and_(*(b.or_(b.equal(y, b.NOTHING), b.less(x, y)) for x, y in pairwise(cards)))
 
     def _positions(self, at: int) -> list[Machine]:
+        if at == START:
+            return []
         samples = self._context.samples
         if not isinstance(self._program.nodes[at], ir.Head):
             samples = Samples(_with_head(self._program, at))

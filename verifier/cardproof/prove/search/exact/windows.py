@@ -8,12 +8,13 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.kernel.invariants_and_rankings import heads_inside
 from cardproof.prove.search.context import Context
 
 # Zones of up to so many cards are worth naming card by card: enough for the best five of seven.
 NAMED = 7
-# A loop first gets this many times the laps that it has on average.
-_MARGIN = 1.25
+# A loop first gets this many times the laps that it has on average, and no fewer than so many.
+_MARGIN, _FEWEST_LAPS = 1.25, 2
 
 
 def _is_event(node: ir.Node) -> bool:
@@ -38,8 +39,7 @@ class Windows:
             for head, end in self._model.shape.loop_ends.items()
             if {head, end} <= passed and self._is_closed(head, cuts)
         }
-        laps = dict.fromkeys(self._model.shape.loop_ends, 2)
-        return Window(frozenset(cuts | looped), 1, laps, Theory.ARITHMETIC, NAMED)
+        return Window(frozenset(cuts | looped), 1, {}, Theory.ARITHMETIC, NAMED)
 
     def _back_to_events(self, at: int) -> Iterator[int]:
         return (node for node in self._model.predecessors[at] if not _is_event(self._nodes[node]))
@@ -64,6 +64,16 @@ class Windows:
         }
         return (self.from_cuts(cuts, targets) for cuts in found)
 
+    def of_step(self, step: str) -> Iterator[Window]:
+        """Those in which every loop of the step is unrolled."""
+        loops, ends = heads_inside(self._model.program, step), self._model.shape.loop_ends
+        marks = ((at, node) for at, node in enumerate(self._nodes) if isinstance(node, ir.Mark))
+        starts = frozenset(at for at, mark in marks if mark.starts and mark.step == step)
+        # A step that restarts has its start inside its loop.
+        if step != "main" and not any(head <= at <= ends[head] for head in loops for at in starts):
+            yield self.from_cuts(starts, loops)
+        yield self.from_cuts(frozenset(), loops)
+
     def from_cuts(self, cuts: frozenset[int], targets: Collection[int]) -> Window:
         inside, _ = self._model.leading_to(set(targets), cuts)
         laps = {head: self._usual_laps(head) for head in self._model.shape.loop_ends if head in inside}
@@ -84,7 +94,7 @@ class Windows:
     def _usual_laps(self, head: int) -> int:
         steps, end = self._samples.steps_to(head), self._model.shape.loop_ends[head]
         entries = sum(not (step.before and head <= step.before.at <= end) for step in steps)
-        return max(ceil(_MARGIN * len(steps) / max(entries, 1)), 1)
+        return max(ceil(_MARGIN * len(steps) / max(entries, 1)), _FEWEST_LAPS)
 
     def _starts_before(self, target: int) -> list[int]:
         """Nearest first, the starts of the steps that it is in, and of earlier ones that have loops."""
