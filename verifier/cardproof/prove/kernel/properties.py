@@ -86,7 +86,10 @@ class Property:
         if self.is_extreme:
             if self.expected is not None and not seen <= self.sign * self.expected <= reach:
                 return "refuted"
-            return "proved" if seen == reach != -INFINITY else "unknown"
+            if reach == -INFINITY:
+                # What is never looked at has no greatest value.
+                return "refuted"
+            return "proved" if seen == reach else "unknown"
         target = int(self.upward)
         if seen >= target:
             return "proved" if self.form == "possible" else "refuted"

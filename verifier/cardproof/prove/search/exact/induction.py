@@ -78,22 +78,25 @@ class ExactSearches:
             outcome = self._refinement.prove(prop, goal, window, budget, self._hints(goal, window))
             if isinstance(outcome, Lemma) or outcome is Limitation.TOO_LARGE:
                 return isinstance(outcome, Lemma)
-            if prop.is_extreme and budget.strategies:
-                self._loosen(prop, goal, outcome, window, budget)
+            is_loosened = prop.is_extreme and self._loosen(prop, goal, outcome, window, budget)
+            if is_loosened and window.is_unrolled:
+                # It is probably the true bound, so the next thing to look for is a game.
+                break
         return False
 
-    def _loosen(self, prop: Property, goal: Limit, outcome: Outcome, window: Window, budget: Budget) -> None:
-        """For `max` and `min`, a looser limit is better than none: it is the next game to look for."""
-        for _ in range(_MOST_LOOSENINGS):
+    def _loosen(self, prop: Property, goal: Limit, outcome: Outcome, window: Window, budget: Budget) -> bool:
+        """For `max` and `min`, a looser limit is better than none. Returns whether one was proved."""
+        for _ in range(_MOST_LOOSENINGS if budget.strategies else 0):
             if not isinstance(outcome, Assignment):
-                return
+                break
             failure = outcome.failures[0]
             if not isinstance(probe := self._program.nodes[failure.at], ir.Probe):
-                return
+                break
             looser = replace(prop.limit(outcome[failure.position.value(probe.value)]), probes=goal.probes)
             if not prop.reach_of(goal) < prop.reach_of(looser) < self._ledger.reach(prop):
-                return
+                break
             goal, outcome = looser, self._refinement.prove(prop, looser, window, budget)
+        return isinstance(outcome, Lemma)
 
     def _hints(self, goal: Limit, window: Window) -> list[Assertion]:
         """The claim's parts, as an invariant at each head where the samples bear them out."""
