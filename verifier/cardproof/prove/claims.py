@@ -82,7 +82,7 @@ def result_for(
 
 
 def _name_of(lemma: Lemma) -> str:
-    return f"{lemma.method}, card model" if lemma.detail > Detail.SUMS else lemma.method.value
+    return f"{lemma.method}, card model" if lemma.detail >= Detail.FACES else lemma.method.value
 
 
 def _is_by_construction(program: Program, assertion: tree.Assertion, finding: Finding) -> bool:

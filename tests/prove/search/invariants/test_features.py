@@ -1,11 +1,12 @@
 from cardproof.ir.expr import Op
+from cardproof.prove.kernel.abstraction.facts import Detail
 from support.deciding import DRAWING
 from support.inference import sampled
 
 
 def features(folder, claim, rules=DRAWING):
     context, head = sampled(folder, claim, rules)
-    return {context.names.term(f.expr): f for f in context.features.at(head, 0, False)}
+    return {context.names.term(f.expr): f for f in context.features.at(head, 0, Detail.COUNTS)}
 
 
 def test_sizes_and_live_variables_are_features(tmp_path):

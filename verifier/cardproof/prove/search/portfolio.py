@@ -21,7 +21,16 @@ from cardproof.prove.search.exact.budgets import LARGE, LARGEST, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
-from cardproof.prove.search.invariants.strategies import CARDS, FACES, HASTY, QUICK, SUMS, THOROUGH, Strategy
+from cardproof.prove.search.invariants.strategies import (
+    CARDS,
+    CLASSES,
+    FACES,
+    HASTY,
+    QUICK,
+    SUMS,
+    THOROUGH,
+    Strategy,
+)
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.proof_searches import ProofSearches
 
@@ -65,7 +74,7 @@ class Portfolio:
         return []
 
     def _infer(self, strategy: Strategy) -> Search:
-        name = "the card model" if strategy.detail > SUMS.detail else "guessed invariants"
+        name = "the card model" if strategy.detail >= FACES.detail else "guessed invariants"
         return Method.CEGIS, name, partial(self._proofs.infer, strategy)
 
     def _exactly(self, budget: Budget) -> list[Search]:
@@ -105,20 +114,24 @@ class Portfolio:
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
         last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
+        features = self.context.features
+        classes = [self._infer(CLASSES)] if features.has_classes() and expectation != "open" else []
+        if not features.sorts_cards():
+            classes, cards = [], [*classes, *cards]
         small, (deeper, region), bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)]
         if not self._needs_game(prop, expectation):
             usual = [play, self._anneal(_IN_CASE), *counting]
-            if self.context.features.is_about_sums(prop.gauge):
+            if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]
             elif prop in self._proofs.cut_short and prop.form != "ends":
                 first = [*usual, sums, *small, region]
             else:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]
-            return [*first, bmc, *cards, deeper, *exhaust, last_resort, *largest]
+            return [*classes, *first, bmc, *cards, deeper, *exhaust, last_resort, *largest]
         exact = [_search(Method.K_INDUCTION, self._exact.locally), region]
-        proofs = [*counting, sums, deeper, *cards, *exhaust]
+        proofs = [*classes, *counting, sums, deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
             return [play, self._anneal(_FURTHER), *exact, bmc, *proofs, last_resort, *largest]

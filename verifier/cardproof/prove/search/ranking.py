@@ -1,15 +1,15 @@
 """Proves termination with a lexicographic ranking function, learned from sampled steps.
 
 The steps form a graph over the loop heads. For each strongly connected component, find a linear term that
-no step raises and some step lowers; drop those steps, and rank what is left. CEGIS then checks the tuple and
-infers the invariants it needs, or gives a step against it, which joins the samples. Every ranking tried fits
-all the steps known, so none comes twice. Each rank has a floor, so the order is well founded.
+no step raises and some step lowers: one quantity if that will do, else a sum found by linear programming.
+Drop those steps, and rank what is left. CEGIS then checks the tuple and infers the invariants it needs, or
+gives a step against it, which joins the samples. Every ranking tried fits all the steps known, so none comes
+twice. Each rank has a floor, so the order is well founded.
 """
 
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, product
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.invariants.candidate import Rows
 from cardproof.prove.search.invariants.cegis import Cegis
+from cardproof.prove.search.linear_program import least_factors
 from cardproof.prove.search.obstacles import note_endless
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 from cardproof.prove.trace import log
@@ -29,6 +30,8 @@ from cardproof.prove.trace import log
 _STEPS_PER_HEAD = 300
 # The solver's steps against a rank without a bound start just below the floor, so the margin is kept clear.
 _NEAR_FLOOR = FLOOR + 1_000
+# No game gets this far from zero. The solver does, on its way to the floor.
+_RUNAWAY = 10**5
 
 
 def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemma | None:
@@ -70,18 +73,21 @@ class _Steps:
         features = {
             f.expr: f for f in sorted(found, key=lambda f: not context.features.is_watched_by_a_loop(f.expr))
         }
-        self._quantities = list(features)
-        self._numbers = [column for column, e in enumerate(features) if not e.is_truth]
+        more = (e for head in heads for e in cegis.terms_for_rankings(head) if not e.is_const)
+        self._quantities = quantities = list(dict.fromkeys([*features, *more]))
+        self._is_number = np.array([not e.is_truth for e in quantities], bool)
+        self._is_feature = np.array([e in features for e in quantities], bool)
+        self._is_by_class = np.array([e in features and bool(features[e].of_class) for e in quantities], bool)
         # A count of steps always rises, but needs a proved bound, so it is the last resort.
-        self._is_counter = np.array([f.is_counter for f in features.values()], bool)
+        self._is_counter = np.array([e in features and features[e].is_counter for e in quantities], bool)
         self._is_bounded = np.array(
-            [[e.low > FLOOR for e in features], [-e.high > FLOOR for e in features]], bool
+            [[e.low > FLOOR for e in quantities], [-e.high > FLOOR for e in quantities]], bool
         )
         self.leaves = leaves(self._quantities)
         # The heads of the last cycle for which nothing was found.
         self.unranked = heads
         self.ways: Array = np.zeros((0, 2), np.int64)
-        self._before = self._after = np.zeros((0, len(features)), np.int64)
+        self._before = self._after = np.zeros((0, len(quantities)), np.int64)
         pairs = [
             (before, after)
             for head in heads
@@ -124,7 +130,7 @@ class _Steps:
     def _falling(self, cycle: list[int], inside: Rows) -> tuple[dict[int, Expr], Rows] | None:
         """A quantity, plus a constant for each head, that never rises in the cycle; and where it falls."""
         before, after, ways = self._before[inside], self._after[inside], self.ways[inside]
-        for factors, may_shift in self._candidates(before, after):
+        for factors, may_shift in self._candidates(cycle, ways, before, after):
             start, change = before @ factors, (after - before) @ factors
             offsets = (
                 _offsets(cycle, ways, change)
@@ -147,26 +153,39 @@ class _Steps:
                 return {head: b.add(quantity, b.const(int(offsets[head][best]))) for head in cycle}, where
         return None
 
-    def _candidates(self, before: Array, after: Array) -> Iterator[tuple[Array, bool]]:
+    def _candidates(
+        self, cycle: list[int], ways: Array, before: Array, after: Array
+    ) -> Iterator[tuple[Array, bool]]:
         """Matrices with a column of factors for each candidate, the likeliest first."""
         changing = (before != after).any(axis=0)
         usable = changing & ~self._is_counter
         unit = np.eye(len(self._quantities), dtype=np.int64)
-        is_number = np.isin(np.arange(len(unit)), self._numbers)
-        plain = usable & is_number
+        # What falls for one class of cards falls for their sum too, or needs a rank for each of them.
+        alone = usable & ~self._is_by_class
+        plain = alone & self._is_number & self._is_feature
         yield np.hstack([unit[:, plain & self._is_bounded[0]], -unit[:, plain & self._is_bounded[1]]]), False
-        singles = np.hstack([unit[:, usable], -unit[:, usable]])
-        yield singles, False
-        yield singles, True
-        columns = [column for column in self._numbers if usable[column]]
-        pairs = [
-            i * unit[x] + j * unit[y]
-            for x, y in combinations(columns, 2)
-            for i, j in product((1, -1, 2, -2), (1, -1))
-        ]
-        if pairs:
-            yield np.array(pairs).T, True
+        for kept in (alone & self._is_feature, alone & ~self._is_feature):
+            singles = np.hstack([unit[:, kept], -unit[:, kept]])
+            yield singles, False
+            yield singles, True
+        for kept in (alone & self._is_number, usable):
+            factors = _combination(cycle, ways, before[:, kept], after[:, kept]) if kept.any() else None
+            if factors is not None:
+                yield unit[:, kept] @ factors[:, None], True
         yield -unit[:, changing & self._is_counter], False
+
+
+def _combination(cycle: list[int], ways: Array, before: Array, after: Array) -> Array | None:
+    """Factors for a sum that, with a constant for each head, never rises and sometimes falls."""
+    sources, targets = (ways[:, [end]] == cycle for end in (0, 1))
+    changes = np.unique(np.hstack([after - before, targets.astype(np.int64) - sources]), axis=0)
+    # Where a quantity has run away, its factor must not take the sum towards the floor.
+    runaways = np.where(abs(before) > _RUNAWAY, -np.sign(before), 0)
+    runaways = np.hstack([runaways, np.zeros_like(sources, np.int64)])
+    # Otherwise the quantities that make the largest jumps would always be preferred.
+    costs = abs(changes).max(axis=0).clip(1).tolist()
+    factors = least_factors(np.vstack([changes, runaways]), changes.sum(axis=0), costs)
+    return None if factors is None else factors[: before.shape[1]]
 
 
 def _offsets(cycle: list[int], ways: Array, change: Array) -> dict[int, Array]:

@@ -13,6 +13,9 @@ from itertools import count
 from cardproof.ir import build as b
 from cardproof.ir.expr import Bound, Expr, Op, subexpressions
 
+# A longer sum of choices has too many cases for a solver to go through.
+SHORT_SUM = 10
+
 
 class Detail(IntEnum):
     """How much a query is told."""
@@ -23,10 +26,15 @@ class Detail(IntEnum):
     COUNTS = 1
     # Also every other sum, and what is printed on the cards that the rules handle.
     SUMS = 2
-    # Also the duties, and how those cards compare with each other and where they lie.
-    FACES = 3
+    # As SUMS, with each sum tied to the number of cards of each class. No other level has those ties.
+    CLASSES = 3
+    # As SUMS, with the duties, and how those cards compare with each other and where they lie.
+    FACES = 4
     # Also where each card of the pack lies.
-    CARDS = 4
+    CARDS = 5
+
+    def includes(self, other: "Detail") -> bool:
+        return self is other if other is Detail.CLASSES else self >= other
 
 
 class Facts:
@@ -99,6 +107,7 @@ class Gatherer:
             Detail.SIZES: facts.only_compares_cards,
             Detail.COUNTS: facts.only_compares_cards,
             Detail.SUMS: facts.ranks_cards,
+            Detail.CLASSES: facts.ranks_cards,
         }
         self.is_opaque = forgotten.get(detail)
         self._seen: dict[bool, set[Expr]] = {True: set(), False: set()}
@@ -128,7 +137,7 @@ class Gatherer:
             stated = []
             for term in subexpressions(terms, self._seen[is_goal], self.is_opaque):
                 for detail, is_definition, fact in list(self._facts._about.get(term, ())):
-                    if detail <= self._detail or (is_definition and is_goal):
+                    if self._detail.includes(detail) or (is_definition and is_goal):
                         stated.append(fact())
                 if term in self._facts.in_a_crowd and self._detail < Detail.CARDS:
                     continue

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op
 from cardproof.ir.folds import outranks
+from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.marks import Marked, mark_in
 from cardproof.prove.kernel.abstraction.placements import Weights, first_case, only_if
 
 if TYPE_CHECKING:
@@ -58,6 +60,39 @@ def weights_of(body: Expr, item: Expr, cards: int) -> Weights | None:
     return body.data if body.op is Op.TABLE and body.args[0] is item and len(body.data) == cards else None
 
 
+def _cases_of(body: Expr, item: Expr) -> list[dict[Expr, Expr]]:
+    """The ways to fix all that does not depend on the card, if they are few."""
+    outside = spine(item, [body])[1]
+    if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS:
+        return []
+    cases = product(*(e.values for e in outside))
+    return [dict(zip(outside, map(b.const, case), strict=True)) for case in cases]
+
+
+@lru_cache(maxsize=256)
+def marked_parts(body: Expr, item: Expr, cards: int) -> list[tuple[dict[Expr, Expr], list[Marked]]]:
+    """For each case, the counts that add up to a sum that reads one entry for each card. Else empty."""
+    if not any(e.op is Op.LOAD for e in spine(item, [body])[0]):
+        return []
+    found = []
+    for case in _cases_of(body, item):
+        fixed = replace(body, item, case)
+        if fixed is b.ZERO:
+            found.append((case, list[Marked]()))
+            continue
+        if (marking := mark_in(fixed, item, cards)) is None:
+            return []
+        (part, mark), parts = marking, []
+        for value in mark.value.values:
+            rest = replace(fixed, item, {part: b.const(value)})
+            if rest.free - {item} or b.reads_state(rest) or rest.height:
+                return []
+            weights = tuple(b.substitute(rest, {item: b.const(card)}).data for card in range(cards))
+            parts += [Marked(mark, value, weights)] if any(weights) else []
+        found.append((case, parts))
+    return found
+
+
 @lru_cache(maxsize=256)
 def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
     """For each way that a few tests in the body can come out: the least and most that each card counts."""
@@ -70,6 +105,13 @@ def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr,
             lows, highs = tuple(int(e.low) for e in each), tuple(int(e.high) for e in each)
             found.append((list(zip(tests, case, strict=True)), lows, highs))
     return found
+
+
+def _times(value: Expr, count: Expr, most: int) -> Expr:
+    """The product, for a `count` from 0 to `most`, in linear terms."""
+    if value.is_const or value.is_truth or count.is_const:
+        return b.multiply(value, count)
+    return b.add(*(only_if(b.less(b.const(n), count), value) for n in range(most)))
 
 
 class Fold:
@@ -172,8 +214,11 @@ class Fold:
         facts.note(result, lambda: could_be(result, size))
         facts.for_each_card(result, allows_for)
         facts.note(result, card_by_card, Detail.CARDS)
+        facts.note(result, lambda: self._is_by_class(result, zone, body), Detail.CLASSES)
         if cases := self._cases(body):
             facts.define(result, lambda: self._is_weighed(result, zone, body, cases))
+        elif marked_parts(body, self._item, cards):
+            facts.define(result, lambda: self._is_marked(result, zone, body))
         else:
             facts.note(result, lambda: self._is_between_extremes(result, zone, body, by_card=False))
             facts.define(result, lambda: self._is_between_extremes(result, zone, body, by_card=True))
@@ -201,22 +246,41 @@ class Fold:
 
     def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
         """The ways to fix all but the card, if they are few and each leaves a list of weights."""
-        inside, outside = spine(self._item, [body])
-        if any(e.op in (*b.STATE_READS, *_FOLDS) for e in inside):
-            return []
-        if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS:
-            return []
-        return [
-            dict(zip(outside, map(b.const, case), strict=True))
-            for case in product(*(e.values for e in outside))
-        ]
+        reads_more = any(e.op in (*b.STATE_READS, *_FOLDS) for e in spine(self._item, [body])[0])
+        return [] if reads_more else _cases_of(body, self._item)
+
+    def _applies(self, case: dict[Expr, Expr]) -> Expr:
+        return b.and_(*(b.equal(self._outside(e), value) for e, value in case.items()))
+
+    def _is_by_class(self, result: Expr, zone: Expr, body: Expr) -> Expr:
+        own = classes.told_apart(body, self._item, self._room.cards)
+        if own is None:
+            return b.TRUE
+        partition = next((p for p in self._room.partitions() if classes.refines(p, own)), own)
+        if len(set(partition)) > classes.MOST_CLASSES:
+            return b.TRUE
+        placement, amounts = self._placement, []
+        ties = [] if partition in self._room.partitions() else [placement.is_split(partition)]
+        for card, mask in classes.members(partition).items():
+            if (each := self._at(body, b.const(card))) is not b.ZERO:
+                amounts.append(_times(each, placement.amount_in(mask, zone), sum(mask)))
+                ties.append(placement.is_whole(mask))
+        return b.and_(b.equal(result, b.add(*amounts)), *ties)
+
+    def _is_marked(self, result: Expr, zone: Expr, body: Expr) -> Expr:
+        zones = [z for z in self._room.zones if zone is b.WHOLE_DECK or zone.low <= z <= zone.high]
+        amounts, wholes = [], []
+        for case, parts in marked_parts(body, self._item, self._room.cards):
+            if (applies := self._applies(case)) is not b.FALSE:
+                amounts.append((applies, b.add(*(part.within(self._state, zone) for part in parts))))
+                wholes += [part.is_whole(self._state, z) for part in parts for z in zones]
+        return b.and_(b.equal(result, first_case(amounts)), *wholes) if amounts else b.TRUE
 
     def _is_weighed(self, result: Expr, zone: Expr, body: Expr, cases: list[dict[Expr, Expr]]) -> Expr:
         item, cards = self._item, self._room.cards
         amounts, wholes = [], []
         for case in cases:
-            applies = b.and_(*(b.equal(self._outside(e), value) for e, value in case.items()))
-            if applies is not b.FALSE:
+            if (applies := self._applies(case)) is not b.FALSE:
                 fixed = replace(body, item, case)
                 weights = weights_of(fixed, item, cards)
                 weights = weights or tuple(

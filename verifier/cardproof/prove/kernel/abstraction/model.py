@@ -21,7 +21,6 @@ from cardproof.ir.folds import allowed, has_move, legal
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.abstraction import placements
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.folds import Fold
 from cardproof.prove.kernel.abstraction.state import State
 from cardproof.prove.kernel.paths import START, Case, join, just
 
@@ -142,6 +141,10 @@ class Model:
                 assert_never(node)
 
     def _after(self, node: ir.AnyEffect, state: State) -> State:
+        changed = self._changed(node, state)
+        return state if changed is state else changed.coming_from(state, node)
+
+    def _changed(self, node: ir.AnyEffect, state: State) -> State:
         value, placement = state.value, state.placement
         match node:
             case ir.Assign():
@@ -186,7 +189,9 @@ class Model:
             if condition is b.TRUE:
                 return state.placement.amount(weights, zone)
             body = placements.only_if(condition, b.table(weights, item))
-            return Fold(state, b.const(zone), item, {}).total(body)
+            # Asked of the source as the rules write it, this is one term with their own count of those cards.
+            whose = b.const(zone) if source is b.WHOLE_DECK else cards.binder.source
+            return state.value(b.total(whose, item, body, self.room.cards))
 
         source = state.value(cards.binder.source)
         return placements.Selection(

@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.ir.program import Program
-from cardproof.prove.kernel.abstraction.facts import Detail, Facts
+from cardproof.prove.kernel.abstraction import classes
+from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts
 
 # A number for each card of the pack.
 Weights = tuple[int, ...]
@@ -66,11 +67,23 @@ def by_number(index: Expr, numbers: range, entry: Callable[[int], Expr]) -> Expr
 
 
 def only_if(condition: Expr, amount: Expr) -> Expr:
-    if amount.op is Op.LINEAR and all(arg.is_truth for arg in amount.args):
+    if condition.op is Op.EQ and condition.args[0].op is Op.UNKNOWN and condition.args[1].is_const:
+        # Cards that are moved only if there are four of them are four cards.
+        amount = _with_value(amount, *condition.args)
+    if amount.op is Op.LINEAR and len(amount.args) <= SHORT_SUM and all(arg.is_truth for arg in amount.args):
         # A sum of noughts and ones leaves a solver nothing to split on but the tests themselves.
         tests = (b.and_(condition, arg) for arg in amount.args)
         return b.linear([(amount.data[0], condition), *zip(amount.data[1], tests, strict=True)])
     return b.ite(condition, amount, b.ZERO)
+
+
+def _with_value(amount: Expr, term: Expr, value: Expr) -> Expr:
+    """Puts `value` in wherever `term` is added to the amount, always or on some condition."""
+    if amount.op is Op.LINEAR:
+        return b.rebuild(amount, [_with_value(arg, term, value) for arg in amount.args])
+    if amount.op is Op.ITE and {*amount.args[1:]} == {term, b.ZERO}:
+        return b.multiply(value, amount.args[0] if amount.args[1] is term else b.not_(amount.args[0]))
+    return value if amount is term else amount
 
 
 class Room:
@@ -83,7 +96,9 @@ class Room:
         self.ones: Weights = (1,) * program.cards
         self._ordered = [False, *(zone.ordered for zone in program.zones)]
         self.is_pile, self.remainder = cache(self._is_pile), cache(self._remainder)
+        self._multiples = cache(self._split_multiples)
         self._printed: dict[Weights, str] = {}
+        self.partitions = cache(lambda: classes.partitions_of(program))
 
     def _is_pile(self, zone: Expr) -> Expr:
         if zone.op is Op.ITE:
@@ -99,8 +114,38 @@ class Room:
                 (factor % divisor, self.remainder(arg, divisor))
                 for factor, arg in zip(term.data[1], term.args, strict=True)
             ]
-            term = b.linear(parts, term.data[0] % divisor)
+            constant = term.data[0] % divisor
+            term = b.linear(parts, constant)
+            if len(parts) > SHORT_SUM:
+                # This lets a solver see to each part alone, where it would try them in every combination.
+                are_whole = b.and_(*(b.at_most(part, b.ZERO) for _, part in parts))
+                return b.ite(are_whole, b.const(constant), b.modulo(term, b.const(divisor)))
         return b.modulo(term, b.const(divisor))
+
+    def quotient(self, term: Expr, divisor: int) -> Expr:
+        """Whole multiples are divided part by part, for the same reason."""
+        whole, rest = self._multiples(term, divisor)
+        return b.add(whole, b.divide(rest, b.const(divisor)))
+
+    def _split_multiples(self, term: Expr, divisor: int) -> tuple[Expr, Expr]:
+        """`whole` and `rest`, such that the term is `divisor * whole + rest`."""
+        whole, rest = b.ZERO, term
+        if term.op is Op.ITE:
+            then, otherwise = (self._multiples(arg, divisor) for arg in term.args[1:])
+            whole, rest = (
+                first_case([(term.args[0], x), (b.TRUE, y)]) for x, y in zip(then, otherwise, strict=True)
+            )
+        elif term.op is Op.LINEAR:
+            wholes, rests = [], []
+            for factor, arg in zip(term.data[1], term.args, strict=True):
+                if factor % divisor:
+                    own, left = self._multiples(arg, divisor)
+                    wholes.append((factor, own))
+                    rests.append((factor, left))
+                else:
+                    wholes.append((factor // divisor, arg))
+            whole, rest = b.linear(wholes), b.linear(rests, term.data[0])
+        return (whole, term) if whole is b.ZERO else (whole, rest)
 
     def is_card_lookup(self, e: Expr) -> bool:
         index = e.args[0]
@@ -174,7 +219,12 @@ class Placement:
     @_remembered
     def amount(self, weights: Weights, zone: int) -> Expr:
         """The total weight of the cards in a zone."""
-        return self._amount(weights, zone)
+        amount = self._amount(weights, zone)
+        if weights == self.room.ones and amount.op is Op.LINEAR and len(amount.args) > SHORT_SUM:
+            # It follows from the facts about each move, but only case by case.
+            amount = self.room.facts.own(amount)
+            self.room.facts.note(amount, lambda: b.at_most(b.ZERO, amount))
+        return amount
 
     @_remembered
     def zone_of(self, card: Expr) -> Expr:
@@ -233,6 +283,27 @@ class Placement:
         )
         return b.and_(b.equal(b.add(*amounts), b.const(sum(weights))), *possible)
 
+    @_remembered
+    def is_split(self, partition: classes.Partition) -> Expr:
+        """The fact that the classes share each zone between them, and the zones each class."""
+        masks, room = classes.members(partition).values(), self.room
+        tests = [*map(self.is_whole, masks)]
+        for zone in room.zones:
+            size, counts = self.amount(room.ones, zone), [self.amount(mask, zone) for mask in masks]
+            # The second follows from the first, but lets a solver see to each class alone.
+            tests.append(b.equal(b.add(*counts), size))
+            tests.append(b.or_(b.at_most(size, b.ZERO), *(b.less(b.ZERO, count) for count in counts)))
+        return b.and_(*tests)
+
+    def _note_splits(self, term: Expr, weights: Weights) -> None:
+        """For a term that no earlier placement accounts for. Moves keep the ties that it is given here."""
+
+        def are_split() -> Expr:
+            own = (p for p in self.room.partitions() if weights in classes.members(p).values())
+            return b.and_(*map(self.is_split, own))
+
+        self.room.facts.note(term, are_split, Detail.CLASSES)
+
     def pick(self, zone: Expr, exists: Expr, place: Expr | None = None, or_none: bool = False) -> Expr:
         """The card of `zone` that is meant, if it `exists`; otherwise any card at all, `or_none`."""
         facts = self.room.facts
@@ -247,6 +318,7 @@ class Placement:
             traced = self._zone_of(card)
             self.known["zone_of", card] = b.ite(exists, zone, b.NOTHING if or_none else traced)
             facts.note(card, lambda: b.implies(exists, b.equal(traced, zone)), Detail.FACES)
+            facts.note(card, lambda: b.implies(exists, self._counts_in_its_class(card, zone)), Detail.CLASSES)
             facts.for_each_card(card, lambda other: self._are_apart(card, other))
         if place is not None:
             self.known["place", card] = place
@@ -263,6 +335,11 @@ class Placement:
             if card in self._whereabouts and not card.is_const:
                 self._whereabouts[card] = Whereabouts(exists, zone, frozenset(cards))
         return exists, cards
+
+    def _counts_in_its_class(self, card: Expr, zone: Expr) -> Expr:
+        room = self.room
+        masks = (mask for partition in room.partitions() for mask in classes.members(partition).values())
+        return b.and_(*(b.at_most(room.weight(mask, card), self.amount_in(mask, zone)) for mask in masks))
 
     def _are_apart(self, card: Expr, other: Expr) -> Expr:
         """Two cards of one zone make it at least two, and have different places in a pile."""
@@ -313,6 +390,7 @@ class AnyPlacement(Placement):
         name = self._names.setdefault(weights, f"amount{len(self._names)}_")
         term = b.unknown(f"{name}{zone}", sum(w for w in weights if w < 0), sum(w for w in weights if w > 0))
         room.facts.note(term, lambda: self.is_whole(weights))
+        self._note_splits(term, weights)
 
         def card_by_card() -> Expr:
             held = (self.holds(b.const(zone), card) for card in room.facts.pack)
@@ -527,12 +605,22 @@ class CardMoved(_Moved):
 
 @dataclass(frozen=True)
 class Selection:
-    """Cards picked by a condition: their weight within one zone, and whether a card is among them."""
+    """Cards picked by a condition: their weight, and whether a card is among them.
+
+    For a whole zone, or a choice from the deck, `amount` is about the zone given; else about the source.
+    """
 
     source: Expr
     is_whole_zone: bool
     amount: Callable[[Weights, int], Expr]
     includes: Callable[[Expr], Expr]
+
+
+def _is_zone(zone: Expr, number: int) -> Expr:
+    """One test for `hand[p]` and `books[p]` alike, so that what one loses cancels what the other gains."""
+    if zone.op is Op.LINEAR and zone.data[1] == (1,):
+        return b.equal(zone.args[0], b.const(number - zone.data[0]))
+    return b.equal(zone, b.const(number))
 
 
 class CardsMoved(_Moved):
@@ -551,6 +639,12 @@ class CardsMoved(_Moved):
         return b.ZERO if is_source is b.FALSE else only_if(is_source, self._cards.amount(weights, zone))
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
+        if self._cards.source is not b.WHOLE_DECK and not self._cards.is_whole_zone:
+            is_source, is_target = (_is_zone(end, zone) for end in (self._cards.source, self._target))
+            is_untouched = is_source is b.FALSE and is_target is b.FALSE
+            moved = b.ZERO if is_untouched else self._cards.amount(weights, zone)
+            change = b.subtract(only_if(is_target, moved), only_if(is_source, moved))
+            return b.add(self._before.amount(weights, zone), change)
         is_target = b.equal(self._target, b.const(zone))
         kept = b.subtract(self._before.amount(weights, zone), self._lost(weights, zone))
         if is_target is b.FALSE:
@@ -603,6 +697,7 @@ class Dealt(_Moved):
         room.facts.note(
             share, lambda: b.and_(room.could_weigh(weights, share, count), self.is_whole(weights))
         )
+        self._note_splits(share, weights)
         return share
 
     def _amount(self, weights: Weights, zone: int) -> Expr:

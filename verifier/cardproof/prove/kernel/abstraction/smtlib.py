@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
-from cardproof.prove.kernel.abstraction.facts import Detail, Facts, Gatherer
+from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts, Gatherer
 from cardproof.prove.kernel.smtlib import division, numeral
 
 _OPERATORS = {Op.MUL: "*", Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
@@ -87,7 +87,8 @@ class Script:
                 write = self.truth if _is_boolean(e) else self.number
                 return f"(ite {self.truth(args[0])} {write(args[1])} {write(args[2])})"
             case Op.LINEAR:
-                pairs = zip(e.data[1], map(self.number, args), strict=True)
+                write = self._bounded if len(args) > SHORT_SUM else self.number
+                pairs = zip(e.data[1], map(write, args), strict=True)
                 terms = (term if factor == 1 else f"(* {numeral(factor)} {term})" for factor, term in pairs)
                 return f"(+ {' '.join(terms)} {numeral(e.data[0])})"
             case Op.DIV | Op.MOD:
@@ -95,6 +96,18 @@ class Script:
             case Op.TABLE:
                 return self._lookup(e)
         raise NotImplementedError(e.op)
+
+    def _bounded(self, e: Expr) -> str:
+        """A choice as a variable with bounds. Without them, a solver bounds a sum by trying every case."""
+        if not (_is_boolean(e) or e.op in _CHOICES) or e.low == -INFINITY or e.high == INFINITY:
+            return self.number(e)
+        name = f"{self._names[e]}n"
+        if name not in self._declared:
+            self._declared.add(name)
+            is_same = f"(= {self.truth(e)} (<= 1 {name}))" if e.is_truth else f"(= {self.number(e)} {name})"
+            self.command(f"(declare-const {name} Int) (assert {is_same})")
+            self.command(f"(assert (<= {numeral(int(e.low))} {name} {numeral(int(e.high))}))")
+        return name
 
     def _lookup(self, e: Expr) -> str:
         index = self.number(e.args[0])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 
 from cardproof.ir import build as b
+from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op
 from cardproof.prove.kernel.abstraction import folds
 from cardproof.prove.kernel.abstraction.facts import Detail
@@ -25,12 +26,22 @@ class State:
     def __init__(self, slots: Sequence[Callable[[], Expr]], placement: Placement) -> None:
         self.slots, self.placement = slots, placement
         self._values: dict[object, Expr] = {}
+        # How it came about, as far as is known: from one state, perhaps by one node, or from several.
+        self.previous: State | None = None
+        self.cause: ir.AnyEffect | None = None
+        self.cases: Sequence[tuple[Expr, State]] = ()
+        self.known: dict[object, Expr] = {}
 
     def with_slots(self, changes: Mapping[int, Callable[[], Expr]]) -> State:
         slots = list(self.slots)
         for slot, term in changes.items():
             slots[slot] = cache(term)
-        return State(slots, self.placement)
+        return State(slots, self.placement).coming_from(self, None)
+
+    def coming_from(self, previous: State, cause: ir.AnyEffect | None) -> State:
+        """Only for a state that has just been made."""
+        self.previous, self.cause = previous, cause
+        return self
 
     def with_placement(self, placement: Placement) -> State:
         return State(self.slots, placement)
@@ -48,9 +59,10 @@ class State:
         placement = first.placement
         if any(state.placement is not placement for _, state in cases):
             placement = Merged(placement.room, [(condition, state.placement) for condition, state in cases])
-        return State(
-            first.slots if same_slots else [merged(slot) for slot in range(len(first.slots))], placement
-        )
+        slots = first.slots if same_slots else [merged(slot) for slot in range(len(first.slots))]
+        state = State(slots, placement)
+        state.cases = cases
+        return state
 
     def test(self, condition: Expr) -> Expr:
         return self.value(condition)
@@ -89,6 +101,8 @@ class State:
                 return self._card_at(*args)
             case Op.MOD if args[1].is_const and args[1].data > 0:
                 return placement.room.remainder(args[0], args[1].data)
+            case Op.DIV if args[1].is_const and args[1].data > 0:
+                return placement.room.quotient(args[0], args[1].data)
             case Op.TABLE if placement.room.is_card_lookup(e):
                 printed = placement.room.weight(e.data[-placement.room.cards :], args[0])
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]

@@ -22,6 +22,9 @@ Subject = tuple[Case, Terms]
 Rows = NDArray[np.bool_]
 Scores = NDArray[np.float64]
 
+# A solver does better with a list of so few values than with a remainder.
+_FEW_VALUES = 8
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -68,6 +71,9 @@ class Candidate:
     def expr(self, features: Sequence[Feature]) -> Expr:
         def test_of(values: list[Expr]) -> Expr:
             total = b.linear((factor, value) for (_, factor), value in zip(self.terms, values, strict=True))
+            if self.modulus and total.high - total.low <= _FEW_VALUES:
+                fitting = (value for value in total.values if value % self.modulus == self.value)
+                return b.or_(*(b.equal(total, b.const(value)) for value in fitting))
             total = b.modulo(total, b.const(self.modulus)) if self.modulus else total
             return (b.at_most if self.relation == "<=" else b.equal)(total, b.const(self.value))
 

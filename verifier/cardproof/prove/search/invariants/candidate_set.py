@@ -62,7 +62,7 @@ class CandidateSet:
 
     @cached_property
     def generator(self) -> Generator:
-        features = self._context.features.at(self._head, self._gauge, self._strategy.is_rich)
+        features = self._context.features.at(self._head, self._gauge, self._strategy.detail)
         return self._context.generator(self._head, features)
 
     def carry_back(self, stray: Array, candidates: list[Candidate], later: "CandidateSet") -> bool:
@@ -104,8 +104,10 @@ class CandidateSet:
         return self._read[term]
 
     def _offer(self, candidates: Iterable[Candidate], held: Held) -> bool:
-        """Adds them to those `held`, with their likes for the other seats. Returns whether any was new."""
-        alike = [twin for c in candidates for twin in (c, *self.generator.for_other_seats(c))]
+        """Adds them to those `held`, for all seats and classes. Returns whether any was new."""
+        generator = self.generator
+        alike = [twin for c in candidates for twin in (c, *generator.for_other_seats(c))]
+        alike += [twin for c in alike for twin in generator.for_other_classes(c) if generator.fits(twin)]
         fresh = [c for c in alike if c not in held and c.subject not in self._banned]
         held.update((candidate, self._term(candidate)) for candidate in fresh)
         self.rounds.update(dict.fromkeys(fresh, next(self._numbers)))
@@ -124,8 +126,10 @@ class CandidateSet:
         weaker: list[Candidate] = []
         # The model can disagree with the arrays about a sum that it knows little of.
         for candidate in broken or doubted:
-            # What is wrong for one seat is seldom right for the next.
-            alike = [candidate, *(twin for twin in self.generator.turned(candidate) if twin in self.standing)]
+            # What is wrong for one seat or class is seldom right for the next.
+            alike = [candidate, *self.generator.turned(candidate)]
+            alike += [twin for c in alike for twin in self.generator.for_other_classes(c)]
+            alike = [candidate, *(twin for twin in alike[1:] if twin in self.standing)]
             fallen.update(alike)
             jumps = self._count_failure(alike, is_a_lap)
             if jumps > 0 or not broken:

@@ -69,8 +69,8 @@ class Cegis:
         self.detail, self._queries = strategy.detail, strategy.queries
         self._sets = cache(lambda head: CandidateSet(context, head, gauge, strategy))
         self._solvers: dict[int, IncrementalSolver] = {}
-        # The stretches that were worth the strategy's full detail.
-        self._detailed: set[int] = set()
+        # The stretches that were worth the strategy's full detail. Counts by class mean little without it.
+        self._detailed = set(self._model.sources if self.detail is Detail.CLASSES else ())
         # For each way to a head or goal, the candidates shown to hold after it, and those that this rests on.
         self._shown: dict[tuple[int, int], dict[Candidate | Goal, frozenset[Candidate]]] = defaultdict(dict)
         self._needed: dict[int, dict[Candidate, None]] = {}
@@ -87,7 +87,10 @@ class Cegis:
         return self._gauge
 
     def features_at(self, head: int) -> tuple[Feature, ...]:
-        return self._context.features.at(head, self._gauge, self._strategy.is_rich)
+        return self._context.features.at(head, self._gauge, self.detail)
+
+    def terms_for_rankings(self, head: int) -> list[Expr]:
+        return self._context.features.for_rankings(head, self._gauge, self.detail)
 
     def prove(self, goal: Goal, watched: Sequence[Expr] = ()) -> Lemma | Counterexample:
         """Raises GaveUp when the strategy's queries run out. What was learned serves the next call."""

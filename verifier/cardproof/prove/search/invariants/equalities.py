@@ -5,8 +5,10 @@ their Gram matrix: Karr's affine hull, of samples. A column's congruence is the 
 result is tested again in integers, so rounding can lose an equality but cannot invent one.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator
 from fractions import Fraction
+from itertools import combinations
 from math import gcd, lcm
 
 import numpy as np
@@ -22,22 +24,41 @@ _LARGEST_DENOMINATOR = 120
 _SPARE_POSITIONS = 3
 
 
-def equalities_of(rows: Array, columns: list[int], largest_factor: int) -> list[Candidate]:
+def equalities_of(
+    rows: Array, columns: list[int], largest_factor: int, short: Collection[int] = ()
+) -> list[Candidate]:
+    """`short` columns have so few values that two of them are evidence of a congruence."""
     offsets = rows[:, columns] - rows[0, columns]
     varies = offsets.any(axis=0)
     varying = [c for c, kept in zip(columns, np.atleast_1d(varies), strict=True) if kept]
     offsets = offsets[:, varies]
-    found = [*_equations(rows[0], offsets, varying, largest_factor), *_strides(rows[0], offsets, varying)]
+    found = [
+        *_equations(rows[0], offsets, varying, largest_factor),
+        *_strides(rows[0], offsets, varying, short),
+    ]
+    found += _tallies(rows[0], offsets, varying, short) if short else ()
     return [equality for equality in found if equality.holds(rows).all()]
 
 
-def _strides(first: Array, offsets: Array, columns: list[int]) -> Iterator[Candidate]:
+def _strides(first: Array, offsets: Array, columns: list[int], short: Container[int]) -> Iterator[Candidate]:
     strides = np.gcd.reduce(offsets, axis=0) if columns else np.zeros(0, np.int64)
     for index in np.flatnonzero(strides > 1).tolist():
         # Any two values are a stride apart.
-        if len(np.unique(offsets[:, index])) > 2:
+        if len(np.unique(offsets[:, index])) > 2 or columns[index] in short:
             stride, column = int(strides[index]), columns[index]
             yield Candidate((), ((column, 1),), "==", int(first[column]) % stride, stride)
+
+
+def _tallies(first: Array, offsets: Array, columns: list[int], short: Container[int]) -> Iterator[Candidate]:
+    """A column that keeps pace with a short one. Elimination would hide that in long equations."""
+    alike: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
+    for index, column in enumerate(columns):
+        own = offsets[:, index]
+        step = int(np.gcd.reduce(own) * np.sign(own[np.flatnonzero(own)[0]]))
+        alike[(own // step).tobytes()].append((column, step))
+    for (x, i), (y, j) in (pair for group in alike.values() for pair in combinations(group, 2)):
+        if (x in short) != (y in short):
+            yield Candidate((), ((x, j), (y, -i)), "==", int(j * first[x] - i * first[y]))
 
 
 def _equations(first: Array, offsets: Array, columns: list[int], largest_factor: int) -> Iterator[Candidate]:

@@ -16,9 +16,11 @@ from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
-from cardproof.prove.kernel.abstraction import folds
+from cardproof.prove.kernel.abstraction import classes, folds
+from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.search.invariants.mined_terms import MinedTerms, Part
+from cardproof.prove.search.invariants.turn_terms import turn_terms
 from cardproof.prove.search.vectorized import leaves, parts_of
 
 # A range up to a hand's size gets a predicate for each value. A wider one gets thresholds.
@@ -27,6 +29,11 @@ _MOST_VALUES = 17
 _MOST_WEIGHTS = 12
 # A loop of at most so many laps gets a case for each.
 _FEW_LAPS = 4
+# Counts by class are added a partition at a time, until there are so many.
+_MOST_COUNTS = 150
+
+# A class of cards, as a weight of 1 for each of its members. None for a feature that is about no class.
+Class = tuple[int, ...] | None
 
 
 class Use(IntEnum):
@@ -39,7 +46,7 @@ class Use(IntEnum):
 
 @dataclass(frozen=True)
 class Feature:
-    """Features of one `shape` differ only in the `seats` that they are about."""
+    """Features of one `shape` differ only in the `seats` and the class of cards that they are about."""
 
     expr: Expr
     shape: object
@@ -49,6 +56,7 @@ class Feature:
     is_counter: bool = False
     # A whole test or count from the rules, which the plainer features nearly spell out.
     is_mined: bool = False
+    of_class: Class = None
 
     @property
     def keeps_growing(self) -> bool:
@@ -59,7 +67,9 @@ class Feature:
         return self.expr.is_truth and not (self.is_mined and self.expr.op in (Op.AND, Op.OR))
 
     def where(self, test: Expr, use: Use, *label: object, seats: tuple[int, ...] = ()) -> "Feature":
-        return Feature(test, (self.shape, *label), self.seats + seats, use, is_mined=self.is_mined)
+        return replace(
+            self, expr=test, shape=(self.shape, *label), seats=self.seats + seats, use=use, is_counter=False
+        )
 
     def each_value(self, use: Use) -> Iterator["Feature"]:
         return (self.where(b.equal(self.expr, b.const(value)), use, value) for value in self.expr.values)
@@ -70,6 +80,7 @@ class Features:
         self._program = program = model.program
         self._live = dataflow.live_slots(program, for_claims=True)
         self._fixed, self._empty = model.constant_slots, model.empty_zones
+        self._partitions = model.room.partitions
         self._mining = MinedTerms(program)
         self._read_by_loops = set(leaves(self._mining.loop_tests))
         self.at = cache(self._at)
@@ -104,21 +115,56 @@ class Features:
         found = graph.reachable(graph.slots_read(self._mining.claimed(gauge)), sources.__getitem__)
         return frozenset(slot for slot in found if slots[slot].role == "ghost")
 
-    def _at(self, head: int, gauge: int, is_rich: bool) -> tuple[Feature, ...]:
-        """For a claim about this gauge. `is_rich` adds what the duties and the other claims look at."""
-        program, mining = self._program, self._mining
+    def has_classes(self) -> bool:
+        return bool(self._partitions() or any(self._marked_counts(set(range(len(self._program.slots))))))
+
+    def sorts_cards(self) -> bool:
+        """Whether the rules move the cards of some class together, so that even sizes hang on the classes."""
+        cards, chosen = (
+            self._program.cards,
+            [n.cards for n in self._program.nodes if isinstance(n, ir.MoveAll)],
+        )
+        tests = ((x.condition, x.binder.item, cards) for x in chosen if x.binder.item in x.condition.free)
+        return any(classes.told_apart(*test) or folds.marked_parts(*test) for test in tests)
+
+    def for_rankings(self, head: int, gauge: int, detail: Detail) -> list[Expr]:
+        """More terms that may fall: the tests of the rules, and those about whoever is on turn."""
+        slots, players = self._live[head] - self._fixed[head].keys(), self._program.players
+        by_shape: dict[object, list[Expr]] = defaultdict(list)
+        for feature in self.at(head, gauge, detail):
+            if len(feature.seats) == 1 and not feature.is_mined and not feature.of_class:
+                by_shape[feature.shape].append(feature.expr)
+        # Members that read the same only say which seat one variable holds.
+        families = [x for x in by_shape.values() if len({(*leaves([e]),) for e in x}) == len(x) == players]
+        tests = self._mining.tests_by_seat(slots) if detail >= Detail.SUMS else []
+        families += [family for family in tests if len(family) > 1]
+        movers = [self._read(slot) for slot in sorted(slots) if self._mining.is_player(slot)]
+        return [*(test for family in tests for test in family), *turn_terms(movers, families)]
+
+    def _at(self, head: int, gauge: int, detail: Detail) -> tuple[Feature, ...]:
+        """For a claim about this gauge. From SUMS on, also what the duties and the other claims look at."""
+        program, mining, is_rich = self._program, self._mining, detail >= Detail.SUMS
         ghosts = self.ghosts_behind(gauge)
         slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
         slots = [slot for slot in slots if slot not in self._fixed[head]]
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
         claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
-        plain += self._sums([*claimed, *(mining.in_rules if is_rich else ())])
+        if detail is Detail.CLASSES:
+            plain += [*self._marked_counts(set(slots)), *self._class_counts(head)]
+        counted = {feature.expr for feature in plain}
+        sums = self._sums([*claimed, *(mining.in_rules if is_rich else ())])
+        plain += [feature for feature in sums if feature.expr not in counted]
         plain = [f for f in plain if not self._is_about_nothing(f.expr, head)]
         totals = [*self._totals(plain), *self._entries_set(slots)]
         plain += self._thresholds(plain, [*claimed, *mining.in_tests])
+        parts = mining.parts(gauge, set(slots), fixed, is_rich)
+        parts += mining.conjuncts(gauge, {*slots, *self._fixed[head]}) if is_rich else []
+        if detail >= Detail.FACES:
+            plain += self._places(slots)
+            parts += mining.about_single_cards(gauge, {*slots, *self._fixed[head]})
         found: dict[Expr, Feature] = {}
-        for feature in (*plain, *self._mined(mining.parts(gauge, set(slots), fixed, is_rich)), *totals):
+        for feature in (*plain, *self._mined(parts), *totals, *self._all_or_none([*plain, *totals])):
             if not self._is_about_nothing(feature.expr, head):
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
@@ -193,15 +239,64 @@ class Features:
                 total = b.total(b.const(number), item, b.table(weights, item), cards)
                 yield Feature(total, (shape, weights), seats)
 
+    def _class_counts(self, head: int) -> list[Feature]:
+        """How many cards of each class each zone holds. Classes of one size are taken to be alike."""
+        cards, found = self._program.cards, list[Feature]()
+        item = b.bound(-1, 0, cards - 1)
+        zones = [(n, zone) for n, zone in enumerate(self._program.zones) if n not in self._empty[head]]
+        for partition in self._partitions():
+            for (number, zone), mask in product(zones, classes.members(partition).values()):
+                shape, seats = _shape(zone.name, zone.owner)
+                count = b.total(b.const(number), item, b.table(mask, item), cards)
+                found.append(Feature(count, (shape, partition, sum(mask)), seats, of_class=mask))
+            if len(found) >= _MOST_COUNTS:
+                break
+        return found
+
+    def _all_or_none(self, features: list[Feature]) -> Iterator[Feature]:
+        """Whether a class is kept together, as a book is."""
+        for f in features:
+            if f.of_class and (size := sum(f.of_class)) > 1:
+                is_together = b.or_(b.equal(f.expr, b.ZERO), b.equal(f.expr, b.const(size)))
+                yield replace(f.where(is_together, Use.ALONE, "all or none"), is_mined=True)
+
+    def _marked_counts(self, slots: set[int]) -> Iterator[Feature]:
+        """In every zone, the cards for which a variable has each value that the rules look for."""
+        cards = self._program.cards
+        found = (folds.marked_parts(body, item, cards) for item, body in classes.card_tests(self._program))
+        for marked in dict.fromkeys(part for cases in found for _, parts in cases for part in parts):
+            mark = marked.mark
+            if not slots.issuperset(mark.slots):
+                continue
+            is_seat = mark.value is mark.entry and self._mining.is_player(mark.slots[0]) and marked.value >= 0
+            label, own = ("seat", (marked.value,)) if is_seat else (marked.value, ())
+            counts = b.equal(mark.value, b.const(marked.value))
+            body = b.ite(counts, b.table(marked.weights, mark.item), b.ZERO)
+            for number, zone in enumerate(self._program.zones):
+                shape, seats = _shape(zone.name, zone.owner)
+                count = b.total(b.const(number), mark.item, body, cards)
+                yield Feature(count, (shape, mark, label, marked.weights), seats + own)
+
+    def _places(self, slots: list[int]) -> Iterator[Feature]:
+        """How far down its pile each stored card lies."""
+        for number in slots:
+            slot = self._program.slots[number]
+            if slot.type.name == "card" and slot.card is None:
+                shape, seats = _shape(slot.name, slot.owner)
+                place = Feature(b.position(self._read(number), self._program.cards), (shape, "place"), seats)
+                yield place
+                yield place.where(b.equal(place.expr, b.ZERO), Use.ALONE, "on top")
+
     def _totals(self, plain: list[Feature]) -> Iterator[Feature]:
-        families: dict[object, list[Feature]] = defaultdict(list)
+        families: dict[tuple[object, Class], list[Feature]] = defaultdict(list)
         for feature in plain:
             if len(feature.seats) == 1 and feature.use > Use.CASE_ONLY and not feature.is_mined:
-                families[feature.shape].append(feature)
-        for shape, members in families.items():
+                families[feature.shape, feature.of_class].append(feature)
+        for (shape, of_class), members in families.items():
             # Members that read the same only say which seat one variable holds.
             if len({tuple(leaves([member.expr])) for member in members}) > 1:
-                yield Feature(b.add(*(member.expr for member in members)), ("all", shape), (), members[0].use)
+                total = b.add(*(member.expr for member in members))
+                yield Feature(total, ("all", shape), (), members[0].use, of_class=of_class)
 
     def _entries_set(self, slots: list[int]) -> Iterator[Feature]:
         """For a variable with an entry for each suit, say: how many entries are set."""

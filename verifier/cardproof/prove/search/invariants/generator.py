@@ -16,7 +16,7 @@ import numpy as np
 from cardproof.ir.expr import Expr
 from cardproof.prove.search.invariants.candidate import NEVER_HERE, Candidate, Case, Scores, Subject, Terms
 from cardproof.prove.search.invariants.equalities import equalities_of
-from cardproof.prove.search.invariants.features import Feature, Use
+from cardproof.prove.search.invariants.features import Class, Feature, Use
 from cardproof.prove.search.invariants.inequalities import Cases, Positions, Sums, as_bits, sums_of
 from cardproof.prove.search.vectorized import Array, evaluate, leaves
 
@@ -59,10 +59,12 @@ class Generator:
         self._known = Positions(len(features))
         # How the features changed on some laps from this head straight back to it.
         self.changes: Array = np.zeros((0, len(features)), np.int64)
-        self._column = {(f.shape, f.seats): column for column, f in enumerate(features)}
+        self._column = {(f.shape, f.seats, f.of_class): column for column, f in enumerate(features)}
+        self._classes = [*dict.fromkeys(f.of_class for f in features if f.of_class is not None)]
         self._columns_of = {f.expr: column for column, f in enumerate(features)}
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
         self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
+        self._by_class = {column for column, f in enumerate(features) if f.of_class}
         self._sums: dict[int, Sums] = {}
         self._equalities: dict[Case, list[Candidate]] = {}
         self._fits: dict[Candidate, bool] = {}
@@ -102,15 +104,18 @@ class Generator:
         own = replace(candidate, case=case, terms=terms)
         return own if own.terms and self.fits(own) else None
 
-    # ---- Seats
+    # ---- Seats and classes
 
     def _seats(self, candidate: Candidate) -> list[int]:
         return [*dict.fromkeys(seat for column in candidate.columns for seat in self.features[column].seats)]
 
-    def _moved(self, candidate: Candidate, seats: dict[int, int]) -> Candidate | None:
+    def _moved(self, candidate: Candidate, seats: dict[int, int], to_class: Class = None) -> Candidate | None:
         def moved(pairs: Terms) -> Terms:
             features = (self.features[column] for column, _ in pairs)
-            keys = ((f.shape, tuple(seats[s] for s in f.seats)) for f in features)
+            keys = (
+                (f.shape, tuple(seats.get(s, s) for s in f.seats), f.of_class and (to_class or f.of_class))
+                for f in features
+            )
             return tuple(sorted((self._column[key], v) for key, (_, v) in zip(keys, pairs, strict=True)))
 
         try:
@@ -135,6 +140,20 @@ class Generator:
         if not all(twin and self.fits(twin) for twin in twins):
             twins = []
         return [twin for twin in (*twins, *self.turned(candidate)) if twin and self.fits(twin)]
+
+    def for_other_classes(self, candidate: Candidate) -> list[Candidate]:
+        """The same candidate about each other rank, say, if it is about one. They need not fit."""
+        own = {self.features[column].of_class for column in candidate.columns} - {None}
+        others = [other for other in self._classes if other not in own] if len(own) == 1 else []
+        return [twin for other in others if (twin := self._moved(candidate, {}, other))]
+
+    def _symmetry(self, candidate: Candidate) -> float:
+        """Rules may single out a rank or two, but no seat."""
+        # An equation that holds in every case is no accident, and may be a variable's tally of one class.
+        is_law = candidate.relation == "==" and not candidate.case
+        twins = [] if is_law else self.for_other_classes(candidate)
+        is_even = all(map(self.fits, self.turned(candidate))) and 2 * sum(map(self.fits, twins)) >= len(twins)
+        return 1 if is_even else _LOPSIDED
 
     # ---- Ruling out a stray position
 
@@ -165,7 +184,7 @@ class Generator:
             for score, candidate in islice((x for x in stage if x[1].subject not in banned), _SURPLUS * most):
                 if plausibility * score < least:
                     break
-                symmetry = 1 if all(map(self.fits, self.turned(candidate))) else _LOPSIDED
+                symmetry = self._symmetry(candidate)
                 found.setdefault(self._gist(candidate), (plausibility * score * symmetry, candidate))
         ranked = sorted(found.values(), key=lambda pair: -pair[0])
         return [(score, candidate) for score, candidate in ranked[:most] if score >= least]
@@ -213,12 +232,19 @@ class Generator:
             case, size = cases.named[index], cases.sizes[index]
             if size >= _CONVINCING and case not in self._equalities:
                 largest = _LARGEST_FACTOR_IN_CASE if case else _LARGEST_FACTOR
-                fitting = equalities_of(self._known.rows[cases.rows[index]], self._numbers, largest)
+                fitting = equalities_of(
+                    self._known.rows[cases.rows[index]], self._numbers, largest, self._by_class
+                )
                 self._equalities[case] = [replace(c, case=case) for c in fitting if not (case and c.modulus)]
             for equality in self._equalities.get(case, ()):
                 if not equality.holds_in(row):
                     weight = relevance[equality.columns].mean() * relevance[equality.columns].min() ** 0.5
-                    if equality.modulus and all(equality.modulus % m for m in self._moduli):
+                    is_by_class = self._by_class.issuperset(equality.columns)
+                    if (
+                        equality.modulus
+                        and not is_by_class
+                        and all(equality.modulus % m for m in self._moduli)
+                    ):
                         weight *= _ODD_MODULUS
                     evidence = size / self._known.weights.sum() / max(1, len(equality.terms) - 1)
                     found.append((float(weight * evidence**0.5), equality))

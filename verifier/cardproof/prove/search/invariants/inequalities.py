@@ -5,15 +5,16 @@ every known position in the case, by intersecting bit sets. The bound is the hig
 candidate holds of all that is known and excludes the stray. Scores say which are least like accidents.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import combinations, islice, permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardproof.prove.search.invariants.candidate import Candidate, Case, Rows, Scores, Terms
-from cardproof.prove.search.invariants.features import Feature, Use
+from cardproof.prove.search.invariants.features import Class, Feature, Use
 from cardproof.prove.search.vectorized import Array
 
 # Each sum is stored for every known position, and only the most promising pairs are scored in full.
@@ -79,6 +80,15 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
     if width == 1:
         subjects = [column for column, f in enumerate(features) if f.use > Use.CASE_ONLY]
         return [((column, sign),) for column in subjects for sign in (1, -1)]
+    # Sums across classes are many, and seldom say more than that a rare case has few samples.
+    classes: dict[Class, list[int]] = defaultdict(list)
+    for column in varying:
+        classes[features[column].of_class].append(column)
+    found = (terms for alike in classes.values() for terms in _sums_of(features, alike, width, players))
+    return list(islice(found, _MOST_SUMS))
+
+
+def _sums_of(features: Sequence[Feature], varying: list[int], width: int, players: int) -> list[Terms]:
     found: list[Terms] = []
     if width == 2:
         for x, y in permutations(varying, 2):
@@ -89,14 +99,14 @@ def sums_of(features: Sequence[Feature], varying: list[int], width: int, players
                     found.append(tuple(sorted(((x, i * factor), (y, j)))))
         for (x, y), (i, j) in product(combinations(varying, 2), product((1, -1), repeat=2)):
             found.append(((x, i), (y, j)))
-        return found[:_MOST_SUMS]
+        return found
     shared = [column for column in varying if not features[column].seats]
     for x, y in combinations(varying, 2):
         first, second = features[x], features[y]
         if first.seats and second.seats and (first.shape == second.shape or first.seats == second.seats):
             for z, (i, j, k) in product(shared, product((1, -1), repeat=3)):
                 found.append(tuple(sorted(((x, i), (y, j), (z, k)))))
-    return found[:_MOST_SUMS]
+    return found
 
 
 class Sums:

@@ -5,7 +5,7 @@ nothing but what is live there, so that it has a value in every position at that
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 
 from cardproof.ir import build as b
@@ -62,7 +62,7 @@ class MinedTerms:
 
         candidates = [
             *self._statements[gauge],
-            *(e for e in own if e.op is Op.MOD),
+            *(b.modulo(*e.args) for e in own if e.op in (Op.MOD, Op.DIV)),
             *(
                 b.subtract(*e.args)
                 for e in own
@@ -84,6 +84,49 @@ class MinedTerms:
             return found
         others = [e for statements in self._statements.values() for e in statements if e.is_truth]
         return found + fitting([*self._limits_in_duties(), *((e, (), e) for e in others)])
+
+    def conjuncts(self, gauge: int, slots: set[int]) -> list[Part]:
+        """The claim and its conjuncts, whatever they say of the cards, where they read only these slots."""
+        statements = [e for e in self._statements[gauge] if e.is_truth]
+        parts = subexpressions(statements, is_leaf=lambda e: e.op is not Op.AND)
+        return self._for_each_seat(parts[::-1], slots)
+
+    def about_single_cards(self, gauge: int, slots: set[int]) -> list[Part]:
+        """What the claim and the rules ask about a stored card, or the card at some place in a pile."""
+        found = [*subexpressions(self._claimed[gauge]), *self.in_tests]
+        atoms = (e for e in found if e.op in (Op.EQ, Op.LE, Op.TABLE) and not e.free and not e.height)
+        return self._for_each_seat([e for e in atoms if any(map(self._is_card, subexpressions([e])))], slots)
+
+    def tests_by_seat(self, slots: Set[int]) -> list[list[Expr]]:
+        """The tests that count cards. One that is about a player in a variable is said of each seat."""
+        found = (self._by_seat(test, frozenset()) for test in dict.fromkeys(self._tests) if test.height)
+        fitting = [x for x in found if graph.slots_read(x) <= slots and _size(x[0]) < _LARGEST_PART]
+        # A test of what is printed on the cards is usually one of many.
+        return sorted(fitting, key=lambda family: not graph.slots_read(family))[:_MOST_PARTS]
+
+    def is_player(self, slot: int) -> bool:
+        return self._program.slots[slot].type.name == "player"
+
+    def _is_card(self, e: Expr) -> bool:
+        return e.op is Op.AT or (
+            e.op is Op.LOAD and self._program.slots[int(e.args[0].low)].type.name == "card"
+        )
+
+    def _for_each_seat(self, terms: list[Expr], slots: set[int]) -> list[Part]:
+        found: list[Part] = []
+        for term in terms:
+            family = self._by_seat(term, slots)
+            if graph.slots_read(family) <= slots:
+                found += [(term, (n,) if len(family) > 1 else (), e) for n, e in enumerate(family)]
+        return [part for part in found if not part[2].is_const][:_MOST_PARTS]
+
+    def _by_seat(self, e: Expr, kept: Set[int]) -> list[Expr]:
+        """`e` with each seat for the one player that it reads outside the slots `kept`; else itself."""
+        loads = (x for x in subexpressions([e]) if x.op is Op.LOAD and self._is_seat(x))
+        movers = [x for x in loads if self.is_player(x.args[0].data) and x.args[0].data not in kept]
+        if len(movers) != 1:
+            return [e]
+        return [_with(e, {movers[0]: b.const(seat)}) for seat in range(self._program.players)]
 
     def _limits_in_duties(self) -> Iterator[Part]:
         """What duties compare a move with, for each seat that may be moving."""
@@ -123,6 +166,10 @@ class MinedTerms:
         return (
             None if any(slots[s].type.name == "card" or slots[s].card is not None for s in reads) else reads
         )
+
+
+def _size(e: Expr) -> int:
+    return len(subexpressions([e]))
 
 
 def _is_head_count(e: Expr, players: int) -> bool:

@@ -7,7 +7,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 
 @dataclass(frozen=True)
 class Strategy:
-    # The most that the solver is told, where less is not enough.
+    # The most that the solver is told, where less is not enough. More detail brings more features.
     detail: Detail
     # How many queries may be put to the solver, for every four loop heads.
     queries: int
@@ -19,8 +19,6 @@ class Strategy:
     patience: int = 4
     # How often a bound follows the solver's counterexamples exactly, before it jumps ahead of them.
     exact_steps: int = 3
-    # Whether candidates may speak of what the duties and the other claims look at.
-    is_rich: bool = False
     # How many ranking functions may be tried.
     rankings: int = 30
     effort: int = 15_000_000
@@ -29,6 +27,7 @@ class Strategy:
 HASTY = Strategy(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0, rankings=3)
 QUICK = Strategy(Detail.COUNTS, 200, patience=2, exact_steps=2)
 THOROUGH = Strategy(Detail.COUNTS, 800, reach=2, patience=8, exact_steps=8)
-SUMS = Strategy(Detail.SUMS, 400, is_rich=True)
-FACES = Strategy(Detail.FACES, 200, is_rich=True)
-CARDS = Strategy(Detail.CARDS, 60, is_rich=True)
+SUMS = Strategy(Detail.SUMS, 400)
+CLASSES = Strategy(Detail.CLASSES, 300, strong=0.1, patience=1)
+FACES = Strategy(Detail.FACES, 200)
+CARDS = Strategy(Detail.CARDS, 60)
