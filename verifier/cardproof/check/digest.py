@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import tree
@@ -11,6 +12,7 @@ from cardproof.syntax.diagnostics import Span
 _HEX_DIGITS = 16
 
 
+@lru_cache(maxsize=16)
 def rules_digest(ruleset: Ruleset) -> str:
     """Sixteen hexadecimal digits, the same on any machine.
 
