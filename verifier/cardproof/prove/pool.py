@@ -27,7 +27,7 @@ _GRACE = 1.0
 _LOADING = 60.0
 # The work on one claim is broken off this often before it is given up. Once more, and so is its whole job.
 _MOST_STOPS = 3
-# Z3 and LLVM keep some memory after each job, so a worker is replaced after this many.
+# Z3 and LLVM keep some memory after a job's searches, so a worker is replaced after this many such jobs.
 _MOST_JOBS = 10
 
 
@@ -60,6 +60,7 @@ class _Worker:
     def run(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
         assert self.process.stdin and self.process.stdout
         last: Progress | None = None
+        has_searched = False
         alarm, heard = self._alarm(_LOADING + job.timeout), time.monotonic()
         try:
             # Wrapped as bytes, so that the thread that waits for jobs need not unpack them.
@@ -71,12 +72,13 @@ class _Worker:
                 if isinstance(message, Exception):
                     raise message
                 if isinstance(message, Outcome):
-                    self.jobs_done += 1
+                    if has_searched:
+                        self.jobs_done += 1
                     return message
                 if isinstance(message, Breakdown):
                     return _Stop(last, message, time.monotonic() - heard)
                 last, alarm = message, self._alarm(max(message.allowed, 0) + _GRACE)
-                heard = time.monotonic()
+                heard, has_searched = time.monotonic(), has_searched or message.gauge is not None
                 notify(message.settled)
         except (EOFError, OSError, pickle.UnpicklingError):
             cause = Breakdown(Failure.LATE if self._is_late else Failure.DIED)

@@ -1,5 +1,6 @@
 """`cardproof verify`."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from cardproof.cli.statuses import AS_EXPECTED, INTERRUPTED
 from cardproof.cli.terminal import say
 
 _LONGEST_TIMEOUT = 1e6
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) -> float:
@@ -48,6 +50,8 @@ def command(watch: bool, jobs: int | None, **given: Any) -> None:
     """Decide a game's claims, for every number of players."""
     from cardproof.prove.pool import Pool
 
+    # Rules and results live to the end, so frequent collections would find little.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         with Pool(jobs) as pool:
             pool.warm_up()
