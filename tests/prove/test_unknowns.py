@@ -5,12 +5,13 @@ import time
 import pytest
 
 from cardproof.check.loader import load
+from cardproof.cli.reports.verdicts import result_json
+from cardproof.cli.verify_files import Files
 from cardproof.ir.program import Probe
 from cardproof.prove import decide
 from cardproof.prove.results import Method
 from cardproof.prove.search.portfolio import Portfolio
 from cardproof.prove.wording import Wording
-from support.command import cardproof
 from support.deciding import DRAWING, program_with, results_for, tiny_results
 from support.rulesets import write_rules
 
@@ -75,11 +76,13 @@ def test_a_cached_run_says_the_same_of_todays_lines(tmp_path, monkeypatch):
 
 
 def test_the_json_of_an_unknown(tmp_path):
-    path = write_rules(tmp_path, COLLATZ + "open claim comes_down:\n    ends begin\n")
-    found = {r["claim"]: r for r in cardproof("verify", path, "--json", "--jobs", 1).json["results"]}
-    assert found["comes_down"]["fails_at"].startswith(f"{path}:{line_of(path, 'while n > 1:')}:")
-    assert "random play" in found["comes_down"]["tried"] and found["comes_down"]["timed_out"] is False
-    assert "tried" not in found["never_stuck"]
+    path = write_rules(tmp_path, COLLATZ)
+    ruleset = load(path)
+    results = results_for(ruleset, "ends begin", "possible n == 2", methods=PROVERS)
+    unknown, proved = (result_json(ruleset, result, Files(None, None)) for result in results)
+    assert unknown["fails_at"].startswith(f"{path}:{line_of(path, 'while n > 1:')}:")
+    assert "random play" in unknown["tried"] and unknown["timed_out"] is False
+    assert "tried" not in proved
 
 
 @pytest.mark.parametrize(
