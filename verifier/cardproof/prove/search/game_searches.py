@@ -12,7 +12,8 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.exact.bmc import games_beyond
+from cardproof.prove.search.continuations import furthest_from
+from cardproof.prove.search.exact.bmc import games_beyond, openings
 from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.ledger import Ledger
@@ -62,7 +63,8 @@ class GameSearches:
             record = annealing.find_loop(self._program, step, effort, deadline)
         else:
             known = self._games.get((prop.gauge, prop.purpose))
-            starts = [known.record] if known and prop.is_extreme else []
+            is_promising = known and (prop.is_extreme or known.method is Method.BMC)
+            starts = [known.record] if known and is_promising else []
             wanted = self._wanted(prop)
             record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline)
         self.try_game(prop, record, Method.ANNEALING)
@@ -74,6 +76,13 @@ class GameSearches:
         for record in games_beyond(self._context, prop.limit(wanted - prop.sign), budget):
             self.try_game(prop, record, Method.BMC)
             if self._ledger.seen(prop) >= prop.sign * wanted:
+                return
+
+    def from_rare_openings(self, budget: Budget, prop: Property) -> None:
+        is_unseen = prop.form != "ends" and self._ledger.seen(prop) == -INFINITY
+        for opening in openings(self._context, prop.gauge, budget) if is_unseen else ():
+            self.try_game(prop, furthest_from(self._program, opening, prop), Method.BMC)
+            if self._ledger.seen(prop) > -INFINITY:
                 return
 
     def shorten(self, prop: Property) -> None:

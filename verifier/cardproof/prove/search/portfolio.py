@@ -103,6 +103,7 @@ class Portfolio:
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
         else:
             searches.append(_search(Method.K_INDUCTION, self._exact.locally))
+        searches.append(_search(Method.BMC, partial(self.games.from_rare_openings, SMALL)))
         return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
@@ -119,7 +120,7 @@ class Portfolio:
         if not features.sorts_cards():
             classes, cards = [], [*classes, *cards]
         small, (deeper, region), bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
-        largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)]
+        largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
             usual = [play, self._anneal(_IN_CASE), *counting]
             if features.is_about_sums(prop.gauge):

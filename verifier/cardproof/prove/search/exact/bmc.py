@@ -6,6 +6,7 @@ as the rules look at; the rest of the order is filled in. The game is only a hin
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from cardproof.engine.machine import Move
 from cardproof.engine.record import Record, record_of
@@ -17,10 +18,11 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.exact.orders import Order
 from cardproof.prove.kernel.exact_lemmas import Query
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, assertions_of
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, assertions_of
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.budgets import Budget
+from cardproof.prove.search.exact.hypotheses import Hypotheses
 from cardproof.prove.search.exact.windows import Windows
 from cardproof.prove.trace import log
 
@@ -30,14 +32,39 @@ _SHALLOW = (1, 3)
 
 def games_beyond(context: Context, limit: Limit, budget: Budget) -> Iterator[Record]:
     """Games that, by the encoding, take the gauge beyond the limit."""
-    windows, probes = Windows(context), [*assertions_of(context.program, limit)]
-    for window in _deepening(context, windows.from_cuts(frozenset(), probes)):
+    return _games_against(context, (limit,), budget, is_shallow=False)
+
+
+def openings(context: Context, gauge: int, budget: Budget) -> Iterator[Record]:
+    """Starts of games that meet the parts of the claim's `where` that no sampled game has met.
+
+    A question about a rare hand is often easy once the hand is dealt, while its whole play is beyond a
+    solver.
+    """
+    probes = (node for node in context.program.nodes if isinstance(node, ir.Probe) and node.gauge == gauge)
+    parts = [
+        *dict.fromkeys(part for probe in probes for part in b.conjuncts(probe.when) if not part.is_const)
+    ]
+    heads, hold = context.exact.shape.loop_ends, Hypotheses(context).hold
+    sampled = [head for head in heads if context.samples.steps_to(head)]
+    rare = [part for part in parts if all(hold(head, [b.not_(part)]) for head in sampled)]
+    goals = tuple(Assertion(head, b.not_(b.and_(*rare))) for head in heads)
+    return _games_against(context, goals, budget, is_shallow=True) if rare and sampled else iter(())
+
+
+def _games_against(
+    context: Context, goals: tuple[Limit | Assertion, ...], budget: Budget, is_shallow: bool
+) -> Iterator[Record]:
+    windows = Windows(context)
+    probes = [at for goal in goals for at in assertions_of(context.program, goal)]
+    depths = _deepening(context, windows.from_cuts(frozenset(), probes))
+    for window in islice(depths, len(_SHALLOW) if is_shallow else None):
         context.check_time()
         if windows.events(window, probes) > budget.events:
             return
         try:
             with limited(budget.writing):
-                lemma = Lemma(Detail.SIZES, {}, (limit,), window=window)
+                lemma = Lemma(Detail.SIZES, {}, goals, window=window)
                 step = next(exact_lemmas.steps(context.exact, [], lemma), None)
                 failures = [failure for failure in step.failures if failure.assertion] if step else []
                 if not (step and failures):
