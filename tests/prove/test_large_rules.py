@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from cardproof.check.loader import load
+from cardproof.ir.configure import configure
+from cardproof.ir.lower import lower
 from cardproof.prove.results import Method
+from cardproof.prove.search.random_play import Samples
 from support.command import long_test
 from support.deciding import results_for
 
@@ -39,3 +42,11 @@ def test_plain_claims_are_proved(name, players, claims):
 def test_gin_rummy():
     proved = ["never_stuck", "no_errors", "has_outcome", "ten_cards", "knock_at_ten"]
     assert verdicts("plain-gin", 2, *proved, "game_ends") == [*["proved"] * len(proved), "refuted"]
+
+
+def test_random_play_is_shorter_where_moves_are_costly_to_list():
+    samples = Samples(lower(configure(load(FOLDER / "plain-gin.cards"))))
+    samples.extend_to(2_000)
+    # A game has about a hundred pauses.
+    assert samples.games < 10
+    assert samples.in_deep_loops > samples.pauses / 2

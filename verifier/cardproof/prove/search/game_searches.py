@@ -25,6 +25,8 @@ _PAUSES_PER_CLAIM, _MOST_PAUSES = 2_500, 16_000
 _SECOND_HELPING = 3
 # Each head needs samples of its own, so a game with more heads than this plays longer.
 _USUAL_HEADS = 6
+# Native code counts a round of a deep loop as one unit of work. Testing a meld takes about this many more.
+_DEEP_SURCHARGE = 3
 
 
 class GameSearches:
@@ -57,7 +59,9 @@ class GameSearches:
             return
         from cardproof.prove.search import annealing
 
-        effort, deadline = effort * self._effort, self._context.deadline
+        deep_share = self._samples.in_deep_loops / max(self._samples.pauses, 1)
+        effort *= self._effort / (1 + _DEEP_SURCHARGE * deep_share)
+        deadline = self._context.deadline
         if prop.form == "ends":
             step = None if prop.step == "main" else prop.step
             record = annealing.find_loop(self._program, step, effort, deadline)

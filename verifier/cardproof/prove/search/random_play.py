@@ -67,7 +67,8 @@ class Extreme:
 class Samples:
     def __init__(self, program: ir.Program) -> None:
         self.program = program
-        self.pauses = self.games = 0
+        # Work is counted in pauses, and `in_deep_loops` is part of it.
+        self.pauses = self.in_deep_loops = self.games = 0
         self._typical: dict[int, list[Step]] = defaultdict(list)
         self._rare: dict[int, list[Step]] = defaultdict(list)
         self._followed: set[Record] = set()
@@ -109,7 +110,9 @@ class Samples:
     def extend_to(self, pauses: int) -> None:
         while self.pauses < pauses:
             self.games += 1
+            loops = DEEP_LOOPS.count
             self.pauses += self._play()
+            self.in_deep_loops += (DEEP_LOOPS.count - loops) // _LOOPS_PER_PAUSE
 
     def look_for_shorter(self, gauge: int, upward: bool, pauses: int) -> None:
         """Plays games cut off at the length of the best so far. They are no fair sample, and not kept."""
