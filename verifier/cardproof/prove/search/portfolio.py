@@ -97,7 +97,8 @@ class Portfolio:
 
     def easy_searches(self, prop: Property, expectation: str) -> list[Search]:
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
-        searches = [*map(self._infer, (HASTY, QUICK) if prop.form == "ends" else (QUICK,))]
+        is_worth_haste = prop.form == "ends" and expectation != "open"
+        searches = [*map(self._infer, (HASTY, QUICK) if is_worth_haste else (QUICK,))]
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
@@ -114,6 +115,9 @@ class Portfolio:
         sums = self._infer(SUMS)
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
         last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
+        if expectation == "open" and prop.form == "ends":
+            # Each strategy would look for a ranking of the same games, and one has failed already.
+            return [play, *exhaust, last_resort]
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
         features = self.context.features
         classes = [self._infer(CLASSES)] if features.has_classes() and expectation != "open" else []
