@@ -5,17 +5,23 @@ from pathlib import Path
 import pytest
 
 from cardproof.check.loader import claim_from_text, load
+from cardproof.ir import build as b
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.prove.claims import property_for
+from cardproof.prove.kernel.abstraction.marks import Marked
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.invariants.strategies import CLASSES, FACES, QUICK
 from cardproof.prove.search.ledger import Ledger
+from cardproof.prove.search.portfolio import Portfolio
 from cardproof.prove.search.proof_searches import ProofSearches
 from support.command import long_test
 from support.deciding import judge_of
+from support.rulesets import write_rules
+from support.trials import Wrong, compared
 
 GAMES = Path(__file__).parents[1] / "games"
 FIVE_CARDS = "before count_hand: count(five_cards) == 4 and count(starter) == 1"
@@ -76,3 +82,62 @@ def test_go_fish_for_two(text, strategy):
 )
 def test_a_claim_that_is_just_false_is_not(game, text):
     assert not is_proved(game, text, CLASSES)
+
+
+# ---- Against a search of every game
+
+CLAIMED = """
+game "Claimed"
+use packs
+players 2
+pack four: [king, ace] in [hearts, spades]
+pack four in stock
+zone stock: pile, hidden
+zone hand[player]: set, private
+zone table: set, public
+zone books: set, public
+var owner[card]: player?
+var mover: player = 0
+action lay(p, card in hand[p]):
+    move card to table
+    owner[card] = p
+    for r in [king, ace] where count(c for c in table where c.rank == r and owner[c] == p) == 2:
+        move all of (c for c in table where c.rank == r) to books
+main:
+    shuffle stock
+    deal 2 from stock to hand[p] for p in seats
+    while count(hand[mover]) > 0:
+        mover chooses lay
+        mover = left(mover)
+    win 0
+"""
+QUANTITIES = [
+    "count(books)",
+    "count(c for c in books where c.rank == ace)",
+    "count(c for c in table where owner[c] == 0)",
+    "sum(c.order for c in books where owner[c] == 1)",
+]
+
+
+def against_every_game(folder, monkeypatch):
+    """Play only gives samples, so every false claim is left to the prover."""
+
+    def by_class(portfolio, _prop, _expectation):
+        portfolio.context.samples.extend_to(300)
+        return [portfolio._infer(CLASSES)]
+
+    monkeypatch.setattr(Portfolio, "easy_searches", by_class)
+    monkeypatch.setattr(Portfolio, "hard_searches", lambda *_: [])
+    tests = (f"{quantity} {test}" for quantity in QUANTITIES for test in ("<= 1", "<= 4", "!= 1"))
+    claims = "".join(f"claim c{number}:\n    at end: {test}\n" for number, test in enumerate(tests))
+    return compared(load(write_rules(folder, CLAIMED + claims)), methods=frozenset([Method.CEGIS]))
+
+
+def test_counts_by_class_agree_with_every_game(tmp_path, monkeypatch):
+    assert against_every_game(tmp_path, monkeypatch)["proved"] >= 8
+
+
+def test_a_fault_in_counting_marks_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(Marked, "amount", lambda marked, state, zone: b.ZERO)
+    with pytest.raises(Wrong):
+        against_every_game(tmp_path, monkeypatch)
