@@ -14,7 +14,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.invariants.strategies import CLASSES, FACES, QUICK
+from cardproof.prove.search.invariants.strategies import CLASSES, FACES, QUICK, SUMS
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.portfolio import Portfolio
 from cardproof.prove.search.proof_searches import ProofSearches
@@ -49,11 +49,11 @@ def is_proved(game, text, strategy, players=None):
         ("pairs", "no_lone_ace", CLASSES),
         ("suits", "thirteen_a_suit", CLASSES),
         ("suits", "suits_add_up", CLASSES),
-        ("stakes", "all_come_back", CLASSES),
+        ("stakes", "all_come_back", SUMS),
         ("stakes", "game_ends", CLASSES),
         pytest.param("plain-cribbage", "game_ends", CLASSES, marks=long_test),
-        pytest.param("plain-cribbage", "no_errors", CLASSES, marks=long_test),
-        pytest.param("plain-cribbage", FIVE_CARDS, CLASSES, marks=long_test),
+        pytest.param("plain-cribbage", "no_errors", SUMS, marks=long_test),
+        ("plain-cribbage", FIVE_CARDS, SUMS),
     ],
 )
 def test_a_true_claim_is_proved(game, text, strategy):
@@ -127,7 +127,8 @@ def against_every_game(folder, monkeypatch):
         return [portfolio._infer(CLASSES)]
 
     monkeypatch.setattr(Portfolio, "easy_searches", by_class)
-    monkeypatch.setattr(Portfolio, "hard_searches", lambda *_: [])
+    for name in ("hard_searches", "brief_searches"):
+        monkeypatch.setattr(Portfolio, name, lambda *_: [])
     tests = (f"{quantity} {test}" for quantity in QUANTITIES for test in ("<= 1", "<= 4", "!= 1"))
     claims = "".join(f"claim c{number}:\n    at end: {test}\n" for number, test in enumerate(tests))
     return compared(load(write_rules(folder, CLAIMED + claims)), methods=frozenset([Method.CEGIS]))

@@ -120,9 +120,14 @@ class Portfolio:
             return [play, *exhaust, last_resort]
         cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
         features = self.context.features
-        classes = [self._infer(CLASSES)] if features.has_classes() and expectation != "open" else []
-        if not features.sorts_cards():
-            classes, cards = [], [*classes, *cards]
+        classes = [self._infer(CLASSES)] if features.has_classes() else []
+        # Where the rules sort cards, even the sizes of zones hang on which cards they hold.
+        if features.moves_by_class():
+            early = classes
+        elif features.moves_by_mark():
+            early = [sums, *classes]
+        else:
+            early, cards = [], [*classes, *cards]
         small, (deeper, region), bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
@@ -134,9 +139,9 @@ class Portfolio:
             else:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]
-            return [*classes, *first, bmc, *cards, deeper, *exhaust, last_resort, *largest]
+            return [*dict.fromkeys([*early, *first]), bmc, *cards, deeper, *exhaust, last_resort, *largest]
         exact = [_search(Method.K_INDUCTION, self._exact.locally), region]
-        proofs = [*classes, *counting, sums, deeper, *cards, *exhaust]
+        proofs = [*dict.fromkeys([*early, *counting, sums]), deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
             return [play, self._anneal(_FURTHER), *exact, bmc, *proofs, last_resort, *largest]

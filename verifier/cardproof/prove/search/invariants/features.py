@@ -81,6 +81,8 @@ class Features:
         self._live = dataflow.live_slots(program, for_claims=True)
         self._fixed, self._empty = model.constant_slots, model.empty_zones
         self._partitions = model.room.partitions
+        moved = (node.cards for node in program.nodes if isinstance(node, ir.MoveAll))
+        self._chosen = [cards for cards in moved if cards.binder.item in cards.condition.free]
         self._mining = MinedTerms(program)
         self._read_by_loops = set(leaves(self._mining.loop_tests))
         self.at = cache(self._at)
@@ -116,16 +118,14 @@ class Features:
         return frozenset(slot for slot in found if slots[slot].role == "ghost")
 
     def has_classes(self) -> bool:
-        return bool(self._partitions() or any(self._marked_counts(set(range(len(self._program.slots))))))
+        return bool(self._partitions())
 
-    def sorts_cards(self) -> bool:
+    def moves_by_class(self) -> bool:
         """Whether the rules move the cards of some class together, so that even sizes hang on the classes."""
-        cards, chosen = (
-            self._program.cards,
-            [n.cards for n in self._program.nodes if isinstance(n, ir.MoveAll)],
-        )
-        tests = ((x.condition, x.binder.item, cards) for x in chosen if x.binder.item in x.condition.free)
-        return any(classes.told_apart(*test) or folds.marked_parts(*test) for test in tests)
+        return any(classes.told_apart(x.condition, x.binder.item, self._program.cards) for x in self._chosen)
+
+    def moves_by_mark(self) -> bool:
+        return any(folds.marked_parts(x.condition, x.binder.item, self._program.cards) for x in self._chosen)
 
     def for_rankings(self, head: int, gauge: int, detail: Detail) -> list[Expr]:
         """More terms that may fall: the tests of the rules, and those about whoever is on turn."""
@@ -150,8 +150,8 @@ class Features:
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
         claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
-        if detail is Detail.CLASSES:
-            plain += [*self._marked_counts(set(slots)), *self._class_counts(head)]
+        plain += self._marked_counts(set(slots)) if is_rich else ()
+        plain += self._class_counts(head) if detail is Detail.CLASSES else ()
         counted = {feature.expr for feature in plain}
         sums = self._sums([*claimed, *(mining.in_rules if is_rich else ())])
         plain += [feature for feature in sums if feature.expr not in counted]
