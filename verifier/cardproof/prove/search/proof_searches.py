@@ -97,6 +97,8 @@ class ProofSearches:
 
     def establish(self, strategy: Strategy, prop: Property, assertion: Assertion) -> bool:
         """Proves a fact that another search needs for this property."""
+        if strategy.detail is Detail.CLASSES and not self._context.features.has_classes():
+            return False
         with suppress(GaveUp, Exhausted):
             outcome = self._cegis(prop, strategy).prove(assertion)
             return isinstance(outcome, Lemma) and self._file(outcome)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from cardproof.prove.search.invariants.strategies import QUICK, SUMS, Strategy
+from cardproof.prove.search.invariants.strategies import CLASSES, QUICK, SUMS, Strategy
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,6 @@ class Budget:
 
 # About a second a query; about ten; and as long as the claim has.
 SMALL = Budget(events=120, writing=800_000, solving=4_000_000, depth=2, strategies=(QUICK,))
-LARGE = Budget(events=300, writing=6_000_000, solving=60_000_000, depth=3, strategies=(QUICK, SUMS))
+LARGE = Budget(events=300, writing=6_000_000, solving=60_000_000, depth=3, strategies=(QUICK, CLASSES, SUMS))
 LARGEST = replace(LARGE, events=500, writing=20_000_000, solving=2_000_000_000)
 LOCAL = replace(SMALL, strategies=())

@@ -1,6 +1,6 @@
 """Guesses from sampled games at what a window may assume where it starts: sizes, ranges, and sorted piles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -9,7 +9,7 @@ from cardproof.engine.machine import Machine
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import DECK, Expr, Op, subexpressions
 from cardproof.prove.kernel.paths import START
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.windows import NAMED
@@ -47,17 +47,22 @@ class Hypotheses:
         """The sizes that never vary."""
         return [e for e in self.at(at) if e.op is not Op.LE and b.reads_cards(e)]
 
-    def aids(self, at: int) -> list[Expr]:
-        """That small piles are sorted. No proof needs it, but a solver is spared all their other orders."""
-        return self.hold(at, [*self._sorted_piles(at)])
-
-    def _sorted_piles(self, at: int) -> Iterator[Expr]:
-        program = self._program
-        for pile, zone in enumerate(program.zones):
-            most = max((len(position.cards_in(pile)) for position in self.positions(at)), default=0)
-            if zone.ordered and 1 < most <= NAMED:
-                cards = [b.card_at(b.const(pile), b.const(place), program.cards) for place in range(most)]
-                yield b.and_(*(b.or_(b.equal(y, b.NOTHING), b.less(x, y)) for x, y in pairwise(cards)))
+    def aids(self, at: int, nodes: Iterable[int]) -> list[Expr]:
+        """Of the small zones that these nodes read: their sizes, so that their cards can be named; and that
+        piles are sorted, which spares the solver all their other orders."""
+        program, positions, found = self._program, self.positions(at), list[Expr]()
+        for zone in sorted(_zones_read(program, nodes)):
+            sizes = {len(position.cards_in(zone)) for position in positions}
+            if sizes and max(sizes) <= NAMED:
+                size, most = b.size(b.const(zone), program.cards), b.const(max(sizes))
+                found.append(b.equal(size, most) if len(sizes) == 1 else b.at_most(size, most))
+                if program.zones[zone].ordered and max(sizes) > 1:
+                    cards = [b.card_at(b.const(zone), b.const(n), program.cards) for n in range(max(sizes))]
+                    found.append(
+                        b.and_(*(b.or_(b.equal(y, b.NOTHING), b.less(x, y)) for x, y in pairwise(cards)))
+                    )
+        plain = self._context.exact.plain_facts(at)
+        return self.hold(at, [fact for fact in found if fact not in plain])
 
     def _positions(self, at: int) -> list[Machine]:
         if at == START:
@@ -68,6 +73,14 @@ class Hypotheses:
             samples.extend_to(_PAUSES)
         steps = samples.steps_to(at)
         return [step.after for step in steps[:: len(steps) // _POSITIONS + 1]]
+
+
+def _zones_read(program: ir.Program, nodes: Iterable[int]) -> set[int]:
+    own = [program.nodes[at] for at in nodes]
+    terms = subexpressions(e for node in own for e in graph.expressions(node))
+    zones = [e.args[0] for e in terms if e.op in (Op.SUM, Op.BEST, Op.AT) and e.args[0].op is not Op.RANGE]
+    zones += (node.cards.binder.source for node in own if isinstance(node, ir.MoveAll))
+    return {number for zone in zones for number in zone.values if number != DECK}
 
 
 def _with_head(program: ir.Program, at: int) -> ir.Program:

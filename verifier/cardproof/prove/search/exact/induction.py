@@ -8,6 +8,7 @@ its own, so the invariant search may do the rest of a claim about faults.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
@@ -41,6 +42,16 @@ class ExactSearches:
 
     def locally(self, prop: Property) -> None:
         self._prove_sites(prop, lambda probes: (self._windows.around(probes, n) for n in _RADII), LOCAL)
+
+    def is_about_a_hand(self, prop: Property) -> bool:
+        """Then the abstract model is slow, and of no use."""
+        probes = self._refinement.targets(prop.limit(0))
+        return prop.form in ("holds", "possible", "max", "min") and self._windows.weighs_cards_together(
+            probes
+        )
+
+    def in_its_step(self, budget: Budget, prop: Property) -> None:
+        self._prove_sites(prop, lambda probes: islice(self._windows.regions(probes), 1), budget)
 
     def from_head_to_head(self, budget: Budget, prop: Property) -> None:
         self._prove_sites(prop, lambda _: map(self._windows.at_heads, range(1, budget.depth + 1)), budget)

@@ -5,6 +5,7 @@ rules it out is assumed. Once every query succeeds, the assumed facts are proved
 argument or by the invariant search, and the lemma is filed after them.
 """
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -67,10 +68,13 @@ class Refinement:
     ) -> Outcome:
         """The `hints` are proved together with the goal, those of them that are inductive."""
         targets = self.targets(goal)
-        _, sources = self._context.exact.leading_to(set(targets), window.cuts)
-        for source in sources if budget.strategies and window.is_unrolled else ():
-            # Known sizes make a long query several times smaller.
-            self._assume(source, self.hypotheses.sizes(source), budget)
+        inside, sources = self._context.exact.leading_to(set(targets), window.cuts)
+        for source in sorted(sources) if budget.strategies else ():
+            if window.is_unrolled:
+                # Known sizes make a long query several times smaller.
+                self._assume(source, self.hypotheses.sizes(source), budget)
+            elif prop.form != "ends" and self.windows.weighs_cards_together(targets):
+                self._assume(source, self.hypotheses.aids(source, inside | {source}), budget)
         for _ in range(_MOST_TRIES):
             if window.is_unrolled and self.windows.events(window, targets) > budget.events:
                 return Limitation.TOO_LARGE
@@ -83,9 +87,7 @@ class Refinement:
                 if self._file(prop, outcome, assumed, targets[0], budget):
                     return outcome
             elif not isinstance(outcome, Assignment):
-                if not self._assume(
-                    source, [*self.hypotheses.sizes(source), *self.hypotheses.aids(source)], budget
-                ):
+                if not self._assume(source, self.hypotheses.sizes(source), budget):
                     return outcome
             elif not self._rule_out(outcome, budget):
                 failures = outcome.failures
@@ -202,8 +204,9 @@ class Refinement:
         return True
 
     def _establish(self, prop: Property, fact: Assertion, budget: Budget) -> bool:
-        span, names = self._program.nodes[fact.at].span, self._context.names
-        log.info("    it takes knowing at %s: %s", span, names.term(fact.condition))
+        if log.isEnabledFor(logging.INFO):
+            span, condition = self._program.nodes[fact.at].span, self._context.names.term(fact.condition)
+            log.info("    it takes knowing at %s: %s", span, condition)
         is_about_order = any(e.op is Op.AT for e in subexpressions([fact.condition]))
         if not is_about_order and self._by_invariant(budget.strategies[0], prop, fact):
             return True

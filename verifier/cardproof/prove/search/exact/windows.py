@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from math import ceil, prod
 
+from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Op, subexpressions
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import heads_inside
@@ -15,6 +17,8 @@ from cardproof.prove.search.context import Context
 NAMED = 7
 # A loop first gets this many times the laps that it has on average, and no fewer than so many.
 _MARGIN, _FEWEST_LAPS = 1.25, 2
+# So many cards looked at by their place make a hand.
+_SEVERAL = 4
 
 
 def _is_event(node: ir.Node) -> bool:
@@ -51,6 +55,21 @@ class Windows:
             [end], lambda at: (n for n in self._model.predecessors[at] if head <= n <= end and n not in cuts)
         )
         return head in inside
+
+    def weighs_cards_together(self, targets: Collection[int]) -> bool:
+        """Whether what they read is worked out from several cards of a zone at once, as a hand's value is."""
+        inside, _ = self._model.leading_to(set(targets), frozenset(self._model.shape.loop_ends))
+        read = [e for at in targets for e in graph.expressions(self._nodes[at])]
+        slots = graph.slots_read(read)
+        for node in map(self._nodes.__getitem__, sorted(inside, reverse=True)):
+            for slot, value in node.changes if isinstance(node, ir.Assign) else ():
+                if not slots.isdisjoint(slot.values):
+                    read.append(value)
+                    slots |= graph.slots_read([value])
+        terms = subexpressions(read)
+        is_nested = any(e.op is Op.SUM and e.height > 1 for e in terms)
+        has_product = any(e.op is Op.MUL and all(map(b.reads_cards, e.args)) for e in terms)
+        return is_nested or has_product or sum(e.op is Op.AT for e in terms) >= _SEVERAL
 
     def at_heads(self, depth: int) -> Window:
         return Window(frozenset(self._model.shape.loop_ends), depth, {}, Theory.ARITHMETIC, NAMED)
