@@ -99,7 +99,6 @@ class Portfolio:
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
         is_worth_haste = prop.form == "ends" and expectation != "open"
         searches = [*map(self._infer, (HASTY, QUICK) if is_worth_haste else (QUICK,))]
-        searches = [*map(self._infer, (HASTY, QUICK) if prop.form == "ends" else (QUICK,))]
         if self._exact.is_about_a_hand(prop) and (prop.is_extreme or not self._needs_game(prop, expectation)):
             searches.insert(0, _search(Method.K_INDUCTION, partial(self._exact.in_its_step, LARGE)))
         if self._needs_game(prop, expectation):
