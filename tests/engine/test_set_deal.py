@@ -128,6 +128,42 @@ def test_a_bare_rank_and_a_copy_are_any_of_their_kind(tmp_path, for_proofs):
     assert len(set(found.values())) == 1
 
 
+ONE_CARD_EACH = """\
+game "Two aces"
+use packs
+players 2
+pack small: {pack}
+pack small in stock
+zone stock: pile, hidden
+zone hand[player]: set, private
+{declared}
+main:
+    shuffle stock
+    deal 1 from stock to hand[p] for p in seats
+{played}    win 0
+"""
+TWO_SUITS = "[ace] in [hearts, spades]"
+
+
+@pytest.mark.parametrize("for_proofs", [False, True])
+@pytest.mark.parametrize(
+    ("pack", "declared", "played"),
+    [
+        (TWO_SUITS, "var lucky: card = AS", "    if lucky in hand[1]:\n        win 1\n"),
+        (TWO_SUITS, "def score(p: player) = count(c for c in hand[p] where c.suit == spades)", ""),
+        (
+            "2 of [ace] in [spades]",
+            "action fetch(p, card in deck):\n    move card to stock",
+            "    0 chooses fetch\n",
+        ),
+    ],
+    ids=["a variable's first value", "the score", "a choice among copies"],
+)
+def test_no_pick_is_left_out_if_anything_tells_the_cards_apart(tmp_path, pack, declared, played, for_proofs):
+    program = tiny_program(tmp_path, ONE_CARD_EACH.format(pack=pack, declared=declared, played=played))
+    assert set(first_shuffles(set_deal(program, "A", for_proofs), 0)) == {(0, 1), (1, 0)}
+
+
 @pytest.mark.parametrize(
     ("name", "deal", "methods"),
     [

@@ -20,9 +20,9 @@ from cardproof.engine.machine import Machine
 from cardproof.engine.openings import Leg, Opening, opening
 from cardproof.engine.record import Record, Replay, redo
 from cardproof.engine.stacking import Stack, read_deal
-from cardproof.engine.symmetry import likeness
+from cardproof.engine.symmetry import likeness, picks_a_copy, with_scores
 from cardproof.ir import build as b
-from cardproof.ir import graph
+from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, Expr
 
@@ -111,10 +111,16 @@ class _Block:
 
     def _is_any_pick_as_good(self, stack: Stack) -> bool:
         """Whether nothing can tell apart the cards among which a word leaves a choice."""
-        program = self._program
-        if self._start.has_looked or any(map(graph.advice, program.nodes)):
+        program = with_scores(self._program)
+        nodes = program.nodes
+        if self._start.has_looked or any(map(graph.advice, nodes)) or picks_a_copy(program, nodes):
             return False
-        alike = likeness(program.nodes, program.slots, program.zones, program.cards)
+        # A variable may name a card from the start, with no node to show it.
+        read = (program.slots[slot] for slot in dataflow.live_slots(program, for_claims=True)[0])
+        held = {slot.initial for slot in read if slot.type.name == "card"}
+        if any(len(fit) > 1 and not held.isdisjoint(fit) for fit in stack.wanted.values()):
+            return False
+        alike = likeness(nodes, program.slots, program.zones, program.cards)
         return alike is not None and all(len({alike[c] for c in fit}) == 1 for fit in stack.wanted.values())
 
     def stack(self, named: dict[int, Expr], height: int) -> None:

@@ -1,6 +1,7 @@
 """Which cards some rules cannot tell apart. In doubt, every card is taken to be like no other."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from typing import assert_never
 
 from cardproof.ir import build as b
@@ -21,6 +22,20 @@ def likeness(
         return _Uses(nodes, slots, zones, cards).classes()
     except _Unsure:
         return None
+
+
+def picks_a_copy(program: ir.Program, nodes: Iterable[ir.Node]) -> bool:
+    """Of two copies of a card a player always gets the first, which tells them apart."""
+    offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
+    picks_cards = any(argument.type.name == "card" for offer in offers for argument in offer.arguments)
+    return picks_cards and len(set(program.setup.pack.faces)) < program.cards
+
+
+def with_scores(program: ir.Program) -> ir.Program:
+    """For analysis only: at the end, the scores are read as well as the winners."""
+    scores = program.scores or ()
+    nodes = (replace(n, winners=(*n.winners, *scores)) if isinstance(n, ir.End) else n for n in program.nodes)
+    return replace(program, nodes=tuple(nodes))
 
 
 class _Uses:

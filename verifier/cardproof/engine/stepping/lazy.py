@@ -8,7 +8,6 @@ out of its pool. What is left of the pool is still uniform, so the invariant hol
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from cardproof.engine.machine import Move
@@ -16,7 +15,7 @@ from cardproof.engine.python.program import PAUSES
 from cardproof.engine.python.runtime import BITS, lowest
 from cardproof.engine.stepping.looks import Look, Looks, gathers_for_a_shuffle, gathers_the_pack
 from cardproof.engine.stepping.state import Draw, GameState, Outcome, Pause
-from cardproof.engine.symmetry import likeness
+from cardproof.engine.symmetry import likeness, picks_a_copy, with_scores
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 
@@ -39,7 +38,7 @@ class LazyState(GameState):
         super().__init__(program)
         self._pools: tuple[_Pool, ...] = ()
         # Copies share all that follows.
-        self._program = replace(program, nodes=tuple(_with_scores(program, node) for node in program.nodes))
+        self._program = with_scores(program)
         self._looks = Looks(self._program)
         self._live = dataflow.live_slots(self._program, for_claims=True)
         self._given_alike = alike
@@ -145,10 +144,8 @@ class LazyState(GameState):
                 for node in ahead
                 if not (isinstance(node, ir.Show) or gathers_for_a_shuffle(nodes, node))
             ]
-            faces = program.setup.pack.faces
-            # Of moves that read the same the first is taken, which goes by the cards' own numbers.
-            picks_a_copy = len(set(faces)) < len(faces) and any(map(_names_a_card, telling))
-            found = None if picks_a_copy else likeness(telling, program.slots, program.zones, program.cards)
+            is_unsure = picks_a_copy(program, telling)
+            found = None if is_unsure else likeness(telling, program.slots, program.zones, program.cards)
             self._alike_from[at] = found or range(program.cards)
         return self._alike_from[at]
 
@@ -159,15 +156,3 @@ class LazyState(GameState):
         """A last card can only be where it is."""
         others = tuple(other for other in self._pools if other is not pool)
         self._pools = (*others, _Pool(cards, pool.shuffle)) if cards.bit_count() > 1 else others
-
-
-def _with_scores(program: ir.Program, node: ir.Node) -> ir.Node:
-    """For analysis only: at the end, the scores are read as well as the winners."""
-    if isinstance(node, ir.End):
-        return replace(node, winners=(*node.winners, *(program.scores or ())))
-    return node
-
-
-def _names_a_card(node: ir.Node) -> bool:
-    offers = node.offers if isinstance(node, ir.Choose) else ()
-    return any(argument.type.name == "card" for offer in offers for argument in offer.arguments)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import assert_never
 
-from cardproof.engine.symmetry import likeness
+from cardproof.engine.symmetry import likeness, picks_a_copy
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
@@ -229,9 +229,6 @@ def _classes(program: ir.Program, needs: Sequence[Needs]) -> list[int] | None:
     read = graph.slots_read(e for node in program.nodes for e in graph.expressions(node))
     if any(program.slots[slot].card is not None for slot in read):
         return None
-    # Of two copies of a card a player always gets the first, which tells them apart.
-    offers = [offer for node in program.nodes if isinstance(node, ir.Choose) for offer in node.offers]
-    picks_cards = any(argument.type.name == "card" for offer in offers for argument in offer.arguments)
-    if picks_cards and len(set(program.setup.pack.faces)) < program.cards:
+    if picks_a_copy(program, program.nodes):
         return None
     return likeness([*map(as_it_matters, program.nodes)], program.slots, program.zones, program.cards)
