@@ -142,6 +142,8 @@ def from_json(content: Any, program: Program) -> Evidence:
             _require(condition.is_truth and not condition.free and condition.op is not Op.RANGE)
             return Assertion(node(rest[0]), condition)
         gauge, low, high, anywhere, probes = rest
+        # What a few probes read in any position would be taken for what they all do.
+        _require(anywhere is not True or probes is None)
         low, high = (None if end is None else _whole(end) for end in (low, high))
         return Limit(
             _whole(gauge),

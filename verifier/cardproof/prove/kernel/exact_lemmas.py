@@ -13,6 +13,7 @@ from cardproof.prove.kernel.exact.k_induction import ExactModel, Step
 from cardproof.prove.kernel.exact.smtlib import Script
 from cardproof.prove.kernel.invariants_and_rankings import (
     Lemma,
+    Limit,
     Ranking,
     assertions_of,
     heads_inside,
@@ -63,8 +64,19 @@ class Query:
         return answer
 
 
+def _says_more(lemma: Lemma) -> bool:
+    """Whether it states something that only the abstract model can check."""
+    return (
+        any(lemma.invariant.values())
+        or any(isinstance(goal, Limit) and goal.anywhere for goal in lemma.goals)
+        or any(isinstance(goal, Ranking) and any(goal.ranks.values()) for goal in lemma.goals)
+    )
+
+
 def is_valid(model: ExactModel, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
     """`earlier` must have passed their checks already."""
+    if _says_more(lemma):
+        return False
     try:
         return all(Query(step).check() == "unsat" for step in steps(model, earlier, lemma))
     except ValueError:

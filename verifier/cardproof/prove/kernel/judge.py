@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from cardproof.ir.build import NumberTooLarge
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
 from cardproof.prove.kernel import exact_lemmas, games
@@ -113,9 +114,12 @@ class Judge:
         return valid
 
     def _follows(self, valid: Sequence[Lemma], lemma: Lemma) -> bool:
-        if lemma.window:
-            return exact_lemmas.is_valid(self._exact, valid, lemma)
-        return is_valid(self._model, valid, lemma)
+        try:
+            if lemma.window:
+                return exact_lemmas.is_valid(self._exact, valid, lemma)
+            return is_valid(self._model, valid, lemma)
+        except NumberTooLarge:
+            return False
 
 
 def _leading_to(lemmas: Sequence[Lemma], needed: list[Goal]) -> list[Lemma]:

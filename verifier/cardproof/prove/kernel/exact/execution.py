@@ -118,6 +118,9 @@ class Execution:
         def arrive(source: int, at: int, case: Case, visit: Visit) -> None:
             if visit.is_cut_off or at not in inside:
                 return
+            if at in shape.dead_ends and source not in shape.dead_ends:
+                # Ways here from different laps do meet, and passing a fault by is no fork.
+                visit = paths.Visit((), visit.state).then(visit.condition, True)
             if at in stops:
                 found.stops[at].append(visit)
             else:

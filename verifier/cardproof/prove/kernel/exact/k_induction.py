@@ -186,9 +186,6 @@ class ExactModel:
         ]
         entries = {}
         for at, visits in sorted(run.stops.items()):
-            if at not in self.shape.dead_ends:
-                visit = paths.join(visits)
-                entries[at] = visit.then(
-                    b.and_(*passed, *map(visit.state.test, assertions.get(at, ()))), False
-                )
+            visit = paths.join(visits)
+            entries[at] = visit.then(b.and_(*passed, *map(visit.state.test, assertions.get(at, ()))), False)
         return entries

@@ -214,6 +214,8 @@ class Unopened(Layout):
         return b.const(sum(weights) if zone == self._zone else 0)
 
     def _at(self, pile: int, index: Expr) -> Expr:
+        if pile != self._zone:
+            return b.NOTHING
         cards = self.pack.cards
         return self.circuit.lookup([NONE, *range(cards), NONE], index, range(-1, cards + 1))
 

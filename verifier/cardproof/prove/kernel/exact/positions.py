@@ -239,7 +239,7 @@ class Position:
             return numbers[e]
 
         number(fold)
-        return self.layout, *rows
+        return self.layout, fold.low, fold.high, *rows
 
     def _sum(self, e: Expr, members: Listing, items: Items) -> Expr:
         item, (source, body) = e.data[0], e.args
