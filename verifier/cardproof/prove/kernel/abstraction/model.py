@@ -193,10 +193,12 @@ class Model:
             whose = b.const(zone) if source is b.WHOLE_DECK else cards.binder.source
             return state.value(b.total(whose, item, body, self.room.cards))
 
+        def includes(card: Expr) -> Expr:
+            """None stands for the first card: the facts about a sum take each item's bounds for granted."""
+            return state.value(condition, {item: b.larger(card, b.ZERO)})
+
         source = state.value(cards.binder.source)
-        return placements.Selection(
-            source, condition is b.TRUE, amount, lambda card: state.value(condition, {item: card})
-        )
+        return placements.Selection(source, condition is b.TRUE, amount, includes)
 
     def _choose(self, at: int, node: ir.Choose, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
         state = visit.state
