@@ -233,6 +233,16 @@ def test_a_deal_that_is_made_in_several_ways_is_refused(tmp_path, opening):
         set_deal(tiny_program(tmp_path, rules(opening)), "/ KS")
 
 
+def test_a_game_that_breaks_down_at_its_deal_does_not_go_on(tmp_path):
+    declared = "var size: number = 1\naction few(p):\n    size = 1\naction many(p):\n    size = 3"
+    text = ONE_CARD_EACH.format(pack=TWO_SUITS, declared=declared, played="")
+    text = text.replace("main:\n", "main:\n    0 chooses few or many\n").replace("deal 1", "deal size")
+    (job,) = plan_jobs(
+        load(write_rules(tmp_path, text)), None, {}, ["at end: size == 1", "no_errors"], False, "AS"
+    )
+    assert [result.verdict for result in decide(job).results] == ["proved", "refuted"]
+
+
 def test_verify_says_that_it_is_for_one_deal(tmp_path):
     path = write_rules(tmp_path, rules(OPENINGS["plain"][0]))
     claims = "--claim", "at end: AS in table or AH in table", "--claim", "at end: AS in table"

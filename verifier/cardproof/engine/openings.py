@@ -78,7 +78,8 @@ def opening(program: ir.Program, stack: Stack) -> Opening:
         if not is_alike or shares_in(program, way.events, stack.at)[1] != stack.shares:
             raise walk.refusal(way.shuffle)
     assert first.shuffle is not None
-    is_blind = first.statement and all(way.legs == first.legs for way in others)
+    # The legs leave out the branches, and with them the guards against faults.
+    is_blind = first.statement and not walk.may_break_down and all(w.legs == first.legs for w in others)
     blind_way = first.legs if is_blind else None
     while blind_way and not blind_way[-1][1]:
         blind_way.pop()
@@ -89,6 +90,8 @@ class _Walk:
     def __init__(self, program: ir.Program, at: Span) -> None:
         self._program, self._nodes, self._at = program, program.nodes, at
         self._may_deal = cache(self._deal_is_ahead)
+        # Whether some way has come to a fault between its shuffle and its deal.
+        self.may_break_down = False
 
     def refusal(self, node: int) -> CardproofError:
         title = "this game's first deal is not always made in the same way, so it cannot be set for all games"
@@ -137,6 +140,7 @@ class _Walk:
         node, seen = self._nodes[at], len(way.events)
         match node:
             case ir.End() | ir.Fail():
+                self.may_break_down |= way.shuffle is not None
                 return []
             case ir.Choose():
                 way.has_looked |= way.shuffle is None
