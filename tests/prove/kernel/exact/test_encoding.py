@@ -194,3 +194,17 @@ def test_large_sums_do_not_wrap_for_either_solver(most, expected):
     script.assume(condition)
     text = script.take()
     assert [answer(circuit, condition)] == answers_of_cvc5(f"{PRELUDE}{text}(check-sat)") == [expected]
+
+
+@pytest.mark.parametrize("kind", ["product", "merge"])
+def test_a_number_from_0_to_1_is_not_taken_for_a_boolean(kind):
+    circuit = Circuit(Theory.BOOLEAN)
+    flag, first, second = (circuit.flag("flag") for _ in range(3))
+    bit, many = b.subtract(b.ONE, flag), b.add(*(circuit.flag("card") for _ in range(30)))
+    if kind == "product":
+        term = circuit.multiply(bit, many)
+    else:
+        term = circuit.first([(first, many), (second, first), (b.TRUE, bit)])
+    is_positive = circuit.less(b.ZERO, term)
+    assert answer(circuit, b.and_(is_positive, b.not_(flag), b.not_(first))) == "sat"
+    assert answer(circuit, b.and_(is_positive, flag, b.not_(first))) == "unsat"

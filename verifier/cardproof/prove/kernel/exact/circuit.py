@@ -199,7 +199,7 @@ class Circuit:
             if change.is_const:
                 result = b.add(result, b.linear([(change.data, guard)]))
             else:
-                result = b.ite(guard, term, result)
+                result = b.ite(guard, self._operand(term), self._operand(result))
         return result
 
     def ite(self, condition: Expr, then: Callable[[], Expr], otherwise: Callable[[], Expr]) -> Expr:
@@ -228,6 +228,10 @@ class Circuit:
     def truth(self, term: Expr) -> Expr:
         """A term that is 0 or 1, in a form that can stand as a condition."""
         return term if is_condition(term) else b.not_(self.at_most(term, b.ZERO))
+
+    def _operand(self, term: Expr) -> Expr:
+        """An equal term that is safe to build on: `build` takes any number from 0 to 1 for a condition."""
+        return self.truth(term) if term.is_truth else term
 
     # ---- Operations
 
@@ -283,6 +287,7 @@ class Circuit:
         return next((guard for value, guard in self._at_least[term].items() if value >= least), b.FALSE)
 
     def multiply(self, x: Expr, y: Expr) -> Expr:
+        x, y = self._operand(x), self._operand(y)
         if x.is_const or y.is_const:
             return b.multiply(x, y)
         own, other = self.cases(x), self.cases(y)
