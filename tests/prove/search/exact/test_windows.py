@@ -1,0 +1,134 @@
+"""The exact searches decide the claims that hang on the cards, each kind of window by itself."""
+
+from collections import Counter
+
+import pytest
+
+from cardproof.check.loader import load
+from cardproof.prove.kernel.exact import layouts
+from cardproof.prove.results import Method
+from support import trials
+from support.command import LONG, ROOT, long_test
+from support.deciding import DRAWING, results_for, tiny_results
+from support.other_solver import answers_of_cvc5
+
+EXACT = frozenset({Method.K_INDUCTION, Method.UNROLLING, Method.BMC})
+WITH_SAMPLES = EXACT | {Method.RANDOM_PLAY}
+
+
+def decided(name, claim, players=None, **settings):
+    (path,) = (ROOT / "tests" / "prove").rglob(f"{name}.cards")
+    (result,) = results_for(load(path), claim, players=players, effort=0.1, timeout=600, **settings)
+    return result
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "method"),
+    [
+        ("guarded-sum", "always: total <= 31", Method.K_INDUCTION),
+        ("guarded-sum", "after peg: total - 5 < 27", Method.K_INDUCTION),
+        ("climb", "never_stuck", Method.K_INDUCTION),
+        ("climb", "always: count(row) <= 13", Method.UNROLLING),
+        ("five-cards", "c", Method.K_INDUCTION),
+        ("short-go-fish", "never_stuck", Method.K_INDUCTION),
+        ("side-pots", "beaten_by_the_bigger_stack", Method.UNROLLING),
+    ],
+)
+def test_a_proof_that_another_solver_confirms(name, claim, method):
+    result = decided(name, claim, 3 if name == "side-pots" else None, methods=WITH_SAMPLES, certificates=True)
+    assert (result.verdict, result.methods) == ("proved", (method,))
+    assert set(answers_of_cvc5(result.certificate)) == {"unsat"}
+
+
+@pytest.mark.parametrize(
+    ("name", "claim"),
+    [
+        ("guarded-sum", "always: total <= 30"),
+        (
+            "five-cards",
+            "at end: count(1 for a in hand for b in hand where a != b and a.rank == b.rank) != 12",
+        ),
+        ("five-cards", "at end: not all(c.suit == hearts and c.order > 8 for c in hand)"),
+    ],
+)
+def test_a_false_twin_is_refuted_with_no_random_play(name, claim):
+    result = decided(name, claim, methods=EXACT)
+    assert (result.verdict, result.methods) == ("refuted", (Method.BMC,))
+
+
+def test_a_duty_says_what_a_hand_cannot_hold():
+    assert decided("poor-redeal", "poor_hand_has_one_ace_at_most", 3).verdict == "proved"
+
+
+def test_a_rare_hand_is_dealt_by_the_solver_and_played_at_random():
+    result = decided("sure-moon", "sure_moon")
+    assert (result.verdict, result.methods) == ("refuted", (Method.BMC,))
+
+
+def test_a_short_loop_ends_by_unrolling(tmp_path):
+    (result,) = tiny_results(tmp_path, DRAWING, "ends", methods=WITH_SAMPLES)
+    assert (result.verdict, result.methods) == ("proved", (Method.UNROLLING,))
+    endless = DRAWING.replace("chooses draw", "chooses draw or wait")
+    assert [r.verdict for r in tiny_results(tmp_path, endless, "ends", methods=EXACT)] == ["unknown"]
+
+
+SMALL_DEAL = """
+game "Small deal"
+use packs, tricks
+players 2
+pack eight: jack to ace in [hearts, spades]
+pack eight in stock
+zone stock: pile, hidden
+step playing_out:
+    repeat 4:
+        trick
+main:
+    shuffle stock
+    deal 4 from stock to hand[p] for p in seats
+    playing_out
+    win 0
+"""
+
+
+def test_a_bound_gives_way_to_the_models_until_it_is_exact(tmp_path):
+    """With both aces, seat 1 cannot help taking them: 4 + 4 and a jack each, at the least."""
+    claim = "after playing_out where AH in taken[1] and AS in taken[1]: min sum(c.order for c in taken[1])"
+    (result,) = tiny_results(
+        tmp_path, SMALL_DEAL, claim, methods=WITH_SAMPLES | {Method.CEGIS}, effort=0.0005
+    )
+    assert (result.verdict, result.value) == ("proved", 10)
+
+
+@long_test
+@pytest.mark.parametrize(
+    ("name", "players", "claim"),
+    [
+        ("trump-lead", 3, "opens_with_trump"),
+        *(("plain-cribbage", 2, c) for c in ("no_nineteen", "best_hand")),
+    ],
+)
+def test_larger_claims(name, players, claim):
+    assert decided(name, claim, players).verdict == "proved"
+
+
+@long_test
+def test_the_highest_result_in_thousand():
+    (result,) = results_for(
+        load("thousand"), "after playing_out: max result(declarer)", players=3, timeout=900
+    )
+    assert (result.verdict, result.value) == ("proved", 377)
+
+
+@pytest.mark.parametrize("method", [Method.K_INDUCTION, Method.UNROLLING], ids=lambda method: method.name)
+def test_alone_against_every_game(tmp_path, method):
+    """No game is looked for, so the method meets every false claim."""
+    seeds = range(300 if LONG else 4)
+    totals = sum((trials.trial(seed, tmp_path, methods=frozenset([method])) for seed in seeds), Counter())
+    assert totals["proved"] > 0 < totals["unknown"]
+
+
+def test_a_planted_fault_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(layouts.CardMoved, "_enters", lambda self, zone: layouts.b.FALSE)
+    with pytest.raises(trials.Wrong, match="but it is"):
+        for seed in range(100):
+            trials.trial(seed, tmp_path, methods=frozenset([Method.K_INDUCTION, Method.UNROLLING]))
