@@ -12,6 +12,7 @@ from cardproof.ir.program import Program
 from cardproof.prove.kernel import exact_lemmas, games
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
+from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import (
     Assertion,
@@ -90,16 +91,21 @@ class Judge:
         own = [(x, goal) for x in finding.lemmas for goal in x.goals if not isinstance(goal, Assertion)]
         if not any(lemma.window or needs_a_solver(self._model, goal) for lemma, goal in own):
             return None
-        lemmas, parts = [_as_one(run) for run in _runs(finding.lemmas)], []
+        lemmas = [_as_one(run) for run in _runs(finding.lemmas)]
+        arithmetic, propositional = [], []
         for index, lemma in enumerate(lemmas):
             if lemma.window:
                 queries = exact_lemmas.as_smtlib(self._exact, lemmas[:index], lemma)
             else:
                 queries = as_smtlib(self._model, lemmas[:index], lemma)
-            parts += [
-                f"; Lemma {index + 1}, from {origin}\n(push 1)\n{text}(pop 1)\n" for origin, text in queries
-            ]
-        return PRELUDE + "".join(parts) if parts else None
+            for origin, text in queries:
+                heading = f"; Lemma {index + 1}, from {origin}\n"
+                if lemma.window and lemma.window.theory is Theory.BOOLEAN:
+                    # Only when the logic says so does a solver go about it as a SAT solver would.
+                    propositional.append(f"{heading}(reset)\n(set-logic QF_UF)\n{text}")
+                else:
+                    arithmetic.append(f"{heading}(push 1)\n{text}(pop 1)\n")
+        return PRELUDE + "".join(arithmetic + propositional) if arithmetic or propositional else None
 
     def _valid(self, lemmas: Sequence[Lemma]) -> list[Lemma]:
         valid: list[Lemma] = []
