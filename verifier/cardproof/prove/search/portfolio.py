@@ -39,6 +39,8 @@ _SMALL_PACK = 12
 # Efforts for annealing, in about seconds: for a mere warning; for a game that is not expected to exist;
 # a first try for one that is; to beat a record; for a claim that only a game can settle; the last resort.
 _GLANCE, _IN_CASE, _FIRST_TRY, _FURTHER, _IN_EARNEST, _LAST_RESORT = 0.3, 0.5, 1, 2, 4, 16
+# How many choices and moves of cards back a local argument reaches: at first, and then.
+_NEAR, _FURTHER_BACK = 1, 4
 # A warning is worth only a few queries about single cards.
 _BRIEF_FACES = replace(FACES, queries=60)
 
@@ -77,6 +79,9 @@ class Portfolio:
         name = "the card model" if strategy.detail >= FACES.detail else "guessed invariants"
         return Method.CEGIS, name, partial(self._proofs.infer, strategy)
 
+    def _locally(self, events: int) -> Search:
+        return _search(Method.K_INDUCTION, partial(self._exact.locally, events))
+
     def _exactly(self, budget: Budget) -> list[Search]:
         return [
             _search(Method.K_INDUCTION, partial(self._exact.from_head_to_head, budget)),
@@ -105,7 +110,8 @@ class Portfolio:
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
         else:
-            searches.append(_search(Method.K_INDUCTION, self._exact.locally))
+            at_the_choice = [self._locally(0)] if self._exact.is_about_a_move(prop) else []
+            searches = [*at_the_choice, *searches, self._locally(_NEAR)]
         searches.append(_search(Method.BMC, partial(self.games.from_rare_openings, SMALL)))
         return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
@@ -130,7 +136,8 @@ class Portfolio:
             early = [sums, *classes]
         else:
             early, cards = [], [*classes, *cards]
-        small, (deeper, region), bmc = self._exactly(SMALL), self._exactly(LARGE), self._bmc(LARGE)
+        small = [self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
+        (deeper, region), bmc = self._exactly(LARGE), self._bmc(LARGE)
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
             usual = [play, self._anneal(_IN_CASE), *counting]
@@ -142,7 +149,7 @@ class Portfolio:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]
             return [*dict.fromkeys([*early, *first]), bmc, *cards, deeper, *exhaust, last_resort, *largest]
-        exact = [_search(Method.K_INDUCTION, self._exact.locally), region]
+        exact = [self._locally(_NEAR), region]
         proofs = [*dict.fromkeys([*early, *counting, sums]), deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.

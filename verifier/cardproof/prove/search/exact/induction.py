@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 from cardproof.ir import build as b
+from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking, probe_tests
@@ -23,8 +24,6 @@ from cardproof.prove.search.invariants.strategies import QUICK
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.proof_searches import ProofSearches
 
-# How many choices and moves of cards back a local argument reaches.
-_RADII = (1, 4)
 # A claim about faults has many sites. After so many at which nothing helps, the rest are left.
 _MOST_FAILED_SITES = 2
 # How often a bound on a `max` or `min` gives way to a reading in a model.
@@ -40,8 +39,17 @@ class ExactSearches:
         self._refinement = Refinement(context, proofs.establish if may_infer else lambda *_: False)
         self._windows = self._refinement.windows
 
-    def locally(self, prop: Property) -> None:
-        self._prove_sites(prop, lambda probes: (self._windows.around(probes, n) for n in _RADII), LOCAL)
+    def locally(self, events: int, prop: Property) -> None:
+        """From so many choices and moves of cards before each probe."""
+        self._prove_sites(prop, lambda probes: [self._windows.around(probes, events)], LOCAL)
+
+    def is_about_a_move(self, prop: Property) -> bool:
+        """Whether it compares a chosen card with others, as a duty does."""
+        nodes = self._program.nodes
+        offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
+        chosen = {a.slot for offer in offers for a in offer.arguments if a.type.name == "card"}
+        tests = probe_tests(self._program, prop.limit(1)) if prop.form == "holds" else []
+        return any(b.reads_cards(test) and not chosen.isdisjoint(graph.slots_read([test])) for test in tests)
 
     def is_about_a_hand(self, prop: Property) -> bool:
         """Then the abstract model is slow, and of no use."""

@@ -7,7 +7,7 @@ from math import ceil, prod
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Op, subexpressions
+from cardproof.ir.expr import INFINITY, Op, subexpressions
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import heads_inside
@@ -43,7 +43,13 @@ class Windows:
             for head, end in self._model.shape.loop_ends.items()
             if {head, end} <= passed and self._is_closed(head, cuts)
         }
-        return Window(frozenset(cuts | looped), 1, {}, Theory.ARITHMETIC, NAMED)
+        return Window(frozenset(cuts | looped), 1, {}, self._theory(targets), NAMED)
+
+    def _theory(self, targets: Collection[int]) -> Theory:
+        """Arithmetic goes first for weighted sums and unbounded numbers, which SAT is poor at or blind to."""
+        terms = subexpressions(e for at in targets for e in graph.expressions(self._nodes[at]))
+        weighs = any(e.op is Op.SUM and not e.args[1].is_truth for e in terms)
+        return Theory.ARITHMETIC if weighs or any(e.high == INFINITY for e in terms) else Theory.BOOLEAN
 
     def _back_to_events(self, at: int) -> Iterator[int]:
         return (node for node in self._model.predecessors[at] if not _is_event(self._nodes[node]))
