@@ -12,10 +12,11 @@ from cardproof.ir.configure import configure, table_sizes
 from cardproof.ir.expr import INFINITY
 from cardproof.ir.lower import lower
 from cardproof.prove.kernel import paths
-from cardproof.prove.kernel.exact import layouts, orders
+from cardproof.prove.kernel.exact import moves, orders
 from cardproof.prove.kernel.exact.circuit import Circuit, Theory
-from cardproof.prove.kernel.exact.execution import Execution, Shape, Start
+from cardproof.prove.kernel.exact.execution import Execution, Shape
 from cardproof.prove.kernel.exact.smtlib import Script
+from cardproof.prove.kernel.exact.start import Start
 from cardproof.prove.kernel.solver import PRELUDE, Solver
 from cardproof.syntax.diagnostics import CardproofError
 from support.command import LONG
@@ -135,8 +136,8 @@ main:
 @pytest.mark.parametrize(
     ("owner", "name", "fault"),
     [
-        (layouts.Dealt, "_goes_to", lambda sound: lambda self, turn, place: sound(self, 1 - turn, place)),
-        (layouts.CardMoved, "_leaves", lambda _: lambda self, zone: b.FALSE),
+        (moves.Dealt, "_goes_to", lambda sound: lambda self, turn, place: sound(self, 1 - turn, place)),
+        (moves.CardMoved, "_leaves", lambda _: lambda self, zone: b.FALSE),
         (orders.Order, "at", lambda sound: lambda self, place: sound(self, b.add(place, b.ONE))),
     ],
 )

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from cardproof.check.loader import load
-from cardproof.prove.kernel.exact import layouts
+from cardproof.prove.kernel.exact import moves
 from cardproof.prove.results import Method
 from support import trials
 from support.command import LONG, ROOT, long_test
@@ -130,7 +130,7 @@ def test_alone_against_every_game(tmp_path, method):
 
 
 def test_a_planted_fault_is_found(tmp_path, monkeypatch):
-    monkeypatch.setattr(layouts.CardMoved, "_enters", lambda self, zone: layouts.b.FALSE)
+    monkeypatch.setattr(moves.CardMoved, "_enters", lambda self, zone: moves.b.FALSE)
     with pytest.raises(trials.Wrong, match="but it is"):
         for seed in range(100):
             trials.trial(seed, tmp_path, methods=frozenset([Method.K_INDUCTION, Method.UNROLLING]))

@@ -6,7 +6,7 @@ taken.
 """
 
 import operator
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
@@ -14,6 +14,7 @@ from itertools import accumulate, count
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, Bound, Expr, Op
+from cardproof.prove.kernel.exact.adders import sum_at_most
 
 Cases = Mapping[int, Expr]
 
@@ -365,7 +366,7 @@ class Circuit:
             return b.not_(self._atom(b.negate(term), -most - 1))
         test = b.at_most(b.linear(terms), b.const(most - constant))
         if self.theory is Theory.BOOLEAN and not test.is_const:
-            return _by_adders(terms, most - constant) if _is_boolean_sum(term) else self.loose(test, 0, 1)
+            return sum_at_most(terms, most - constant) if _is_boolean_sum(term) else self.loose(test, 0, 1)
         return test
 
     def _as_booleans(self, term: Expr) -> Expr:
@@ -448,25 +449,3 @@ def _as_clause(difference: Expr) -> Expr | None:
     if difference.low + step > 0:
         return b.and_(*at_least)
     return b.or_(*at_least) if difference.high - step <= 0 else None
-
-
-def _by_adders(terms: list[tuple[int, Expr]], most: int) -> Expr:
-    """That a weighted sum of Booleans is at most that, by adders with as many bits as it takes."""
-    columns: dict[int, deque[Expr]] = defaultdict(deque)
-    for factor, part in terms:
-        most += max(-factor, 0)
-        for place in range(abs(factor).bit_length()):
-            if abs(factor) >> place & 1:
-                columns[place].append(part if factor > 0 else b.not_(part))
-    is_within, place = b.const(most >= 0), 0
-    while most >= 0 and place <= max(columns):
-        column = columns[place]
-        while len(column) > 1:
-            x, y, z = column.popleft(), column.popleft(), column.popleft() if column else b.FALSE
-            differ = b.not_(b.equal(x, y))
-            column.append(b.not_(b.equal(differ, z)))
-            columns[place + 1].append(b.or_(b.and_(x, y), b.and_(differ, z)))
-        is_clear = b.not_(column[0]) if column else b.TRUE
-        is_within = b.or_(is_clear, is_within) if most >> place & 1 else b.and_(is_clear, is_within)
-        place += 1
-    return b.TRUE if most >> place > 0 else is_within

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import combinations, pairwise
@@ -12,28 +12,22 @@ from typing import assert_never
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import INFINITY, Bound, Expr, Op
+from cardproof.ir.expr import Bound, Expr, Op
 from cardproof.ir.folds import has_move, legal
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.exact import layouts
 from cardproof.prove.kernel.exact.circuit import Circuit, Theory
 from cardproof.prove.kernel.exact.layouts import Layout, Listing
+from cardproof.prove.kernel.exact.moves import CardMoved, CardsMoved, Dealt
 from cardproof.prove.kernel.exact.orders import Order
 from cardproof.prove.kernel.exact.positions import Position
+from cardproof.prove.kernel.exact.start import Start
 from cardproof.prove.kernel.paths import Case, just
 
 Visit = paths.Visit[Position]
 
 # Up to so many cards that go onto a pile together are moved one by one, which keeps their order.
 _ONE_BY_ONE = 16
-
-
-@dataclass(frozen=True)
-class Start:
-    """The bounds of the positions that execution starts from, by slot and by zone."""
-
-    slots: Sequence[tuple[Bound, Bound]]
-    sizes: Sequence[range]
 
 
 @dataclass
@@ -170,7 +164,7 @@ class Execution:
                 return self._assign(node, position)
             case ir.MoveCard():
                 card, target = position.value(node.card), position.value(node.target)
-                return position.with_layout(layouts.CardMoved(position.layout, card, target, node.under))
+                return position.with_layout(CardMoved(position.layout, card, target, node.under))
             case ir.MoveAll():
                 return position.with_layout(self._move_all(node, visit))
             case ir.Deal():
@@ -213,9 +207,9 @@ class Execution:
         in_order = self._in_order(node, position, source)
         if in_order is None:
             selected = None if cards.condition is b.TRUE else lambda card: is_selected(b.const(card))
-            return layouts.CardsMoved(layout, source, selected, target, node.under, visit.condition)
+            return CardsMoved(layout, source, selected, target, node.under, visit.condition)
         for when, card in in_order if node.under else reversed(in_order):
-            layout = layouts.CardMoved(layout, card, target, node.under, when)
+            layout = CardMoved(layout, card, target, node.under, when)
         return layout
 
     def _in_order(self, node: ir.MoveAll, position: Position, source: Expr) -> Listing | None:
@@ -253,12 +247,12 @@ class Execution:
                 continue
             is_named = rounds == 1 or onto_piles or layout.order(source) is None
             if not (is_named and rounds * len(own) <= _ONE_BY_ONE):
-                layout = layouts.Dealt(layout, source, count, own, visit.condition)
+                layout = Dealt(layout, source, count, own, visit.condition)
                 continue
             for lap in range(int(rounds)):
                 for condition, zone in own:
                     when = b.and_(condition, circuit.less(b.const(lap), count))
-                    layout = layouts.CardMoved(layout, layout.at(source, b.ZERO), zone, True, when)
+                    layout = CardMoved(layout, layout.at(source, b.ZERO), zone, True, when)
         return layout
 
     # ---- Choices
@@ -324,36 +318,3 @@ def _top_count(cards: ir.Cards, pack: int) -> Expr | None:
         count = condition.args[0].args[0]
         return None if count.free else count
     return None
-
-
-def narrowed(program: ir.Program, facts: Sequence[Expr]) -> Start | None:
-    """The bounds that these facts put on single slots and sizes. None if they leave no position."""
-    slots = [(slot.low, slot.high) for slot in program.slots]
-    sizes: list[tuple[Bound, Bound]] = [(0, program.cards)] * len(program.zones)
-    for conjunct in (conjunct for fact in facts for conjunct in b.conjuncts(fact)):
-        leaf, low, high = _bounds_from(conjunct)
-        if leaf.op in (Op.LOAD, Op.SIZE) and leaf.args[0].is_const:
-            bounds, number = slots if leaf.op is Op.LOAD else sizes, leaf.args[0].data
-            bounds[number] = max(bounds[number][0], low), min(bounds[number][1], high)
-    if any(low > high for low, high in (*slots, *sizes)):
-        return None
-    return Start(slots, [range(int(low), int(high) + 1) for low, high in sizes])
-
-
-def _bounds_from(fact: Expr) -> tuple[Expr, Bound, Bound]:
-    """An expression, and bounds that the fact puts on it."""
-    is_denied = fact.op is Op.NOT
-    test = fact.args[0] if is_denied else fact
-    if test.op not in (Op.EQ, Op.LE):
-        return test, int(not is_denied), int(not is_denied)
-    difference = b.subtract(*test.args)
-    constant, factors = difference.data if difference.op is Op.LINEAR else (0, (1,))
-    if factors not in ((1,), (-1,)) or (is_denied and test.op is Op.EQ):
-        return fact, 1, 1
-    low, high = (0, 0) if test.op is Op.EQ else (1, INFINITY) if is_denied else (-INFINITY, 0)
-    leaf = difference.args[0] if difference.op is Op.LINEAR else difference
-    return (
-        (leaf, low - constant, high - constant)
-        if factors == (1,)
-        else (leaf, constant - high, constant - low)
-    )

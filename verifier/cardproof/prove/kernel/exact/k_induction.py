@@ -23,8 +23,9 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.exact.circuit import Circuit, Theory
-from cardproof.prove.kernel.exact.execution import Execution, Run, Shape, Visit, narrowed
+from cardproof.prove.kernel.exact.execution import Execution, Run, Shape, Visit
 from cardproof.prove.kernel.exact.positions import Position
+from cardproof.prove.kernel.exact.start import narrowed
 from cardproof.prove.kernel.paths import START
 
 # What holds whenever play is about to execute a node.
