@@ -11,7 +11,7 @@ from cardproof.ir import build as b
 from cardproof.ir.configure import applies, configure, table_sizes
 from cardproof.ir.expr import Op, subexpressions
 from cardproof.ir.lower import lower
-from cardproof.prove.kernel.abstraction import folds, model, placements
+from cardproof.prove.kernel.abstraction import folds, model, moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.evidence import _expression as stored_expression
 from cardproof.syntax.diagnostics import CardproofError, Code
@@ -162,8 +162,8 @@ def _all_together(binders, _condition):
     ("owner", "name", "fault"),
     [
         (model, "chosen_together", _all_together),
-        (placements.CardMoved, "_left_in_place", lambda cards, card: cards._before.whereabouts(card)),
-        (placements.CardMoved, "_ends", lambda cards: [cards._target]),
+        (moves.CardMoved, "_left_in_place", lambda cards, card: cards._before.whereabouts(card)),
+        (moves.CardMoved, "_ends", lambda cards: [cards._target]),
         (placements.Merged, "_shared_transfer", lambda cards: cards._cases[0][1].transfer),
         (model.Model, "_loop_test", lambda about, _: b.less(b.ONE, b.size(b.ONE, about.program.cards))),
     ],
@@ -256,7 +256,7 @@ def _too_tight(_room, weights, amount, count):
 @pytest.mark.parametrize(
     ("owner", "name", "fault", "detail"),
     [
-        (placements.CardMoved, "_place", lambda cards, card: cards._before.place(card), Detail.COUNTS),
+        (moves.CardMoved, "_place", lambda cards, card: cards._before.place(card), Detail.COUNTS),
         (placements.Shuffled, "_place", lambda cards, card: cards.before.place(card), Detail.COUNTS),
         (placements.Room, "could_weigh", _too_tight, Detail.COUNTS),
         (placements.Placement, "_are_apart", lambda cards, card, other: b.at_most(card, other), Detail.FACES),

@@ -19,7 +19,7 @@ from cardproof.ir.card_sets import chosen_together, requirements
 from cardproof.ir.expr import Expr, Op
 from cardproof.ir.folds import allowed, has_move, legal
 from cardproof.prove.kernel import paths
-from cardproof.prove.kernel.abstraction import placements
+from cardproof.prove.kernel.abstraction import moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.state import State
 from cardproof.prove.kernel.paths import START, Case, join, just
@@ -157,17 +157,17 @@ class Model:
                 return state.with_slots(changes)
             case ir.MoveCard():
                 return state.with_placement(
-                    placements.CardMoved(placement, value(node.card), value(node.target), node.under)
+                    moves.CardMoved(placement, value(node.card), value(node.target), node.under)
                 )
             case ir.MoveAll():
                 cards = self._selection(node.cards, state)
                 return state.with_placement(
-                    placements.CardsMoved(placement, cards, value(node.target), node.under)
+                    moves.CardsMoved(placement, cards, value(node.target), node.under)
                 )
             case ir.Deal():
                 targets = [(value(condition), value(zone)) for condition, zone in node.targets]
                 return state.with_placement(
-                    placements.Dealt(placement, value(node.source), value(node.count), targets)
+                    moves.Dealt(placement, value(node.source), value(node.count), targets)
                 )
             case ir.Shuffle():
                 return state.with_placement(placements.Shuffled(placement, value(node.zone)))
@@ -182,7 +182,7 @@ class Model:
         if value.low < about.low or value.high > about.high:
             raise AssertionError(f"{about.name} may be given a value outside its bounds")
 
-    def _selection(self, cards: ir.Cards, state: State) -> placements.Selection:
+    def _selection(self, cards: ir.Cards, state: State) -> moves.Selection:
         item, condition = cards.binder.item, cards.condition
 
         def amount(weights: placements.Weights, zone: int) -> Expr:
@@ -198,7 +198,7 @@ class Model:
             return state.value(condition, {item: b.larger(card, b.ZERO)})
 
         source = state.value(cards.binder.source)
-        return placements.Selection(source, condition is b.TRUE, amount, includes)
+        return moves.Selection(source, condition is b.TRUE, amount, includes)
 
     def _choose(self, at: int, node: ir.Choose, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
         state = visit.state
