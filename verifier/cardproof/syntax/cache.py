@@ -54,11 +54,12 @@ def _make_key(path: Path) -> None:
 def read_cached(path: Path, version: str = "", key: bytes | None = None) -> bytes | None:
     """What `write_cached` left there under this version; None if it is missing, outdated or damaged.
 
-    `key` is by default the user's. If there is none, damage still shows, but not who wrote the file.
+    `key` is by default the user's. With none nothing is kept, since some of these files are pickles.
     """
+    key = key or signing_key()
     with suppress(OSError):
         signature, _, data = path.read_bytes().partition(b"\n")
-        if hmac.compare_digest(signature, _signature(data, version, key)):
+        if key and hmac.compare_digest(signature, _signature(data, version, key)):
             note_use(path)
             return data
     return None
@@ -66,13 +67,13 @@ def read_cached(path: Path, version: str = "", key: bytes | None = None) -> byte
 
 def write_cached(path: Path, data: bytes, version: str = "", key: bytes | None = None) -> None:
     """A cache that cannot be written only costs time."""
-    with suppress(OSError):
-        write_atomically(path, _signature(data, version, key) + b"\n" + data)
+    if key := key or signing_key():
+        with suppress(OSError):
+            write_atomically(path, _signature(data, version, key) + b"\n" + data)
 
 
-def _signature(data: bytes, version: str, key: bytes | None) -> bytes:
-    message = version.encode() + b"\n" + data
-    return hmac.new(key or signing_key() or b"", message, "sha256").hexdigest().encode()
+def _signature(data: bytes, version: str, key: bytes) -> bytes:
+    return hmac.new(key, version.encode() + b"\n" + data, "sha256").hexdigest().encode()
 
 
 def note_use(path: Path) -> None:
