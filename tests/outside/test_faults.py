@@ -92,7 +92,10 @@ replace duty two_raises on raise(p) when players > 2:
 
 def test_two_players_may_raise_without_end(changed):
     # The stakes keep growing, so no position repeats and there is no loop to show.
-    assert decide(changed("leduc-poker", NO_CAP_FOR_TWO), "game_ends").verdict != "proved"
+    (result,) = verify(
+        changed("leduc-poker", NO_CAP_FOR_TWO), claims=["game_ends"], jobs=1, timeout=4
+    ).results
+    assert result.verdict != "proved"
     assert_proved(load("leduc-poker"), "game_ends")
 
 

@@ -316,16 +316,17 @@ def test_damaged_evidence_shows_nothing(tmp_path, damaged):
     )
 
 
-def test_a_run_searches_once_whether_cold_or_cached(tmp_path, monkeypatch):
+def test_a_run_searches_once_and_again_only_to_recheck(tmp_path, monkeypatch):
     made = []
     monkeypatch.setattr(exhaustive, "Space", lambda *arguments: made.append(1) or Space(*arguments))
     monkeypatch.setenv("CARDPROOF_CACHE", str(tmp_path / "cache"))
     assert verdicts(tmp_path, SIX_RANKS, "ends", "has_outcome", cache=True) == ["proved", "proved"]
     assert len(made) == 1
-    assert verdicts(tmp_path, SIX_RANKS, "ends", "has_outcome", cache=True, search=False) == [
-        "proved",
-        "proved",
-    ]
+    for recheck in (False, True):
+        found = verdicts(
+            tmp_path, SIX_RANKS, "ends", "has_outcome", cache=True, search=False, recheck=recheck
+        )
+        assert found == ["proved", "proved"]
     assert len(made) == 2
 
 

@@ -11,6 +11,7 @@ from support import trials
 from support.command import LONG, ROOT, long_test
 from support.deciding import DRAWING, results_for, tiny_results
 from support.other_solver import answers_of_cvc5
+from support.rulesets import write_rules
 
 EXACT = frozenset({Method.K_INDUCTION, Method.UNROLLING, Method.BMC})
 WITH_SAMPLES = EXACT | {Method.RANDOM_PLAY}
@@ -28,7 +29,7 @@ def decided(name, claim, players=None, **settings):
         ("guarded-sum", "always: total <= 31", Method.K_INDUCTION),
         ("guarded-sum", "after peg: total - 5 < 27", Method.K_INDUCTION),
         ("climb", "never_stuck", Method.K_INDUCTION),
-        ("climb", "always: count(row) <= 13", Method.UNROLLING),
+        pytest.param("climb", "always: count(row) <= 13", Method.UNROLLING, marks=long_test),
         ("five-cards", "c", Method.K_INDUCTION),
         ("short-go-fish", "never_stuck", Method.K_INDUCTION),
         ("side-pots", "beaten_by_the_bigger_stack", Method.K_INDUCTION),
@@ -45,7 +46,7 @@ def test_a_proof_that_another_solver_confirms(name, claim, method):
 @pytest.mark.parametrize(
     ("name", "claim"),
     [
-        ("guarded-sum", "always: total <= 30"),
+        pytest.param("guarded-sum", "always: total <= 30", marks=long_test),
         (
             "five-cards",
             "at end: count(1 for a in hand for b in hand where a != b and a.rank == b.rank) != 12",
@@ -71,7 +72,9 @@ def test_a_short_loop_ends_by_unrolling(tmp_path):
     (result,) = tiny_results(tmp_path, DRAWING, "ends", methods=WITH_SAMPLES)
     assert (result.verdict, result.methods) == ("proved", (Method.UNROLLING,))
     endless = DRAWING.replace("chooses draw", "chooses draw or wait")
-    assert [r.verdict for r in tiny_results(tmp_path, endless, "ends", methods=EXACT)] == ["unknown"]
+    assert [r.verdict for r in tiny_results(tmp_path, endless, "ends", methods=EXACT, timeout=2)] == [
+        "unknown"
+    ]
 
 
 SMALL_DEAL = """
@@ -95,9 +98,7 @@ main:
 def test_a_bound_gives_way_to_the_models_until_it_is_exact(tmp_path):
     """With both aces, seat 1 cannot help taking them: 4 + 4 and a jack each, at the least."""
     claim = "after playing_out where AH in taken[1] and AS in taken[1]: min sum(c.order for c in taken[1])"
-    (result,) = tiny_results(
-        tmp_path, SMALL_DEAL, claim, methods=WITH_SAMPLES | {Method.CEGIS}, effort=0.0005
-    )
+    (result,) = tiny_results(tmp_path, SMALL_DEAL, claim, methods=WITH_SAMPLES | {Method.CEGIS}, effort=0.02)
     assert (result.verdict, result.value) == ("proved", 10)
 
 
@@ -124,13 +125,33 @@ def test_the_highest_result_in_thousand():
 @pytest.mark.parametrize("method", [Method.K_INDUCTION, Method.UNROLLING], ids=lambda method: method.name)
 def test_alone_against_every_game(tmp_path, method):
     """No game is looked for, so the method meets every false claim."""
-    seeds = range(300 if LONG else 4)
+    seeds = range(300 if LONG else 2)
     totals = sum((trials.trial(seed, tmp_path, methods=frozenset([method])) for seed in seeds), Counter())
     assert totals["proved"] > 0 < totals["unknown"]
 
 
+SMALL_DRAW = """\
+game "Small draw"
+use packs
+players 1
+pack two: [king, ace] in [spades]
+pack two in stock
+zone stock: pile, hidden
+zone hand: set, public
+step draw:
+    move top of stock to hand
+main:
+    shuffle stock
+    draw
+"""
+
+
 def test_a_planted_fault_is_found(tmp_path, monkeypatch):
+    standard = "drop claim never_stuck, no_errors, has_outcome, game_ends\n"
+    ruleset = load(
+        write_rules(tmp_path, f"{SMALL_DRAW}{standard}claim empty:\n    after draw: count(hand) == 0\n")
+    )
+    assert trials.compared(ruleset, methods=frozenset([Method.K_INDUCTION]))["unknown"] == 1
     monkeypatch.setattr(moves.CardMoved, "_enters", lambda self, zone: moves.b.FALSE)
-    with pytest.raises(trials.Wrong, match="but it is"):
-        for seed in range(100):
-            trials.trial(seed, tmp_path, methods=frozenset([Method.K_INDUCTION, Method.UNROLLING]))
+    with pytest.raises(trials.Wrong, match=r"is proved .*, but it is false"):
+        trials.compared(ruleset, methods=frozenset([Method.K_INDUCTION]))

@@ -8,6 +8,7 @@ from cardproof.ir.expr import INFINITY
 from cardproof.prove.claims import ABOUT_FAULTS
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.evidence import Sighting
+from cardproof.prove.kernel.invariants_and_rankings import Limit
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
@@ -74,12 +75,17 @@ class GameSearches:
         self.try_game(prop, record, Method.ANNEALING)
 
     def bmc(self, budget: Budget, prop: Property) -> None:
-        wanted = self._wanted(prop)
-        if prop.form == "ends" or wanted is None:
+        if prop.form == "ends":
             return
-        for record in games_beyond(self._context, prop.limit(wanted - prop.sign), budget):
+        wanted, seen = self._wanted(prop), self._ledger.seen(prop)
+        if wanted is not None:
+            limit = prop.limit(wanted - prop.sign)
+        else:
+            # With no value to aim at: any further reading, or any reading at all.
+            limit = prop.limit(prop.sign * int(seen)) if seen > -INFINITY else Limit(prop.gauge, 1, 0)
+        for record in games_beyond(self._context, limit, budget):
             self.try_game(prop, record, Method.BMC)
-            if self._ledger.seen(prop) >= prop.sign * wanted:
+            if self._ledger.seen(prop) > prop.reach_of(limit):
                 return
 
     def from_rare_openings(self, budget: Budget, prop: Property) -> None:

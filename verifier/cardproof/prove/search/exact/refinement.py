@@ -84,7 +84,7 @@ class Refinement:
                 Lemma(Detail.SIZES, {}, (*hints, goal), method, window=window), assumed, budget
             )
             if isinstance(outcome, Lemma):
-                if self._file(prop, outcome, assumed, targets[0], budget):
+                if self._file(prop, outcome, assumed, min(targets, default=0), budget):
                     return outcome
             elif not isinstance(outcome, Assignment):
                 if not self._assume(source, self.hypotheses.sizes(source), budget):
