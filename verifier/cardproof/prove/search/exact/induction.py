@@ -59,7 +59,12 @@ class ExactSearches:
         )
 
     def in_its_step(self, budget: Budget, prop: Property) -> None:
-        self._prove_sites(prop, lambda probes: islice(self._windows.regions(probes), 1), budget)
+        """Only where that has no loop."""
+
+        def windows(probes: Sequence[int]) -> list[Window]:
+            return [window for window in islice(self._windows.regions(probes), 1) if not window.is_unrolled]
+
+        self._prove_sites(prop, windows, budget)
 
     def from_head_to_head(self, budget: Budget, prop: Property) -> None:
         self._prove_sites(prop, lambda _: map(self._windows.at_heads, range(1, budget.depth + 1)), budget)

@@ -1,5 +1,6 @@
 """Proposes windows: where to put the cut points for some assertions, and how far to unroll the loops."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from math import ceil, prod
@@ -17,7 +18,7 @@ from cardproof.prove.search.context import Context
 NAMED = 7
 # A loop first gets this many times the laps that it has on average, and no fewer than so many.
 _MARGIN, _FEWEST_LAPS = 1.25, 2
-# So many cards looked at by their place make a hand.
+# So many cards of one pile looked at by their place make a hand.
 _SEVERAL = 4
 
 
@@ -75,7 +76,8 @@ class Windows:
         terms = subexpressions(read)
         is_nested = any(e.op is Op.SUM and e.height > 1 for e in terms)
         has_product = any(e.op is Op.MUL and all(map(b.reads_cards, e.args)) for e in terms)
-        return is_nested or has_product or sum(e.op is Op.AT for e in terms) >= _SEVERAL
+        by_pile = Counter(e.args[0] for e in terms if e.op is Op.AT)
+        return is_nested or has_product or max(by_pile.values(), default=0) >= _SEVERAL
 
     def at_heads(self, depth: int) -> Window:
         return Window(frozenset(self._model.shape.loop_ends), depth, {}, Theory.ARITHMETIC, NAMED)
