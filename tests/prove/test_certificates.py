@@ -7,11 +7,13 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, as_smtlib
+from cardproof.prove.kernel.properties import Property
 from cardproof.prove.kernel.solver import PRELUDE
 from cardproof.prove.verify import verify
 from support.command import long_test
-from support.deciding import DRAWING, program_with, results_for, tiny_results
+from support.deciding import DRAWING, judge_of, program_with, results_for, tiny_results
 from support.other_solver import answers_of_cvc5
 from support.shipped import GAMES
 
@@ -65,6 +67,16 @@ def test_a_users_text_cannot_leave_its_comment(tmp_path):
     (result,) = tiny_results(tmp_path, rules, "восемь", certificates=True)
     assert "; Claim: восемь: at end: (n == # (assert false) (8))\n" in result.certificate
     assert_confirmed([result])
+
+
+def test_a_lemma_that_passed_only_in_company_gets_it_in_its_certificate(tmp_path):
+    program = program_with(tmp_path, DRAWING, "at end: n == 8")
+    stock = b.size(b.const(program.start_zone), 8)
+    n = program.read([slot.name for slot in program.slots].index("n"))
+    goal = Lemma(Detail.COUNTS, {}, (Limit(0, 1, None),))
+    later = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (b.equal(b.add(n, stock), b.const(8)),)))
+    judge = judge_of(program, Evidence([goal, later]))
+    assert set(answers_of_cvc5(judge.certificate(judge.examine(Property(0, "holds"))))) == {"unsat"}
 
 
 def test_a_wrong_proof_is_not_confirmed(tmp_path):

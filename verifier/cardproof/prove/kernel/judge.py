@@ -63,6 +63,9 @@ class Judge:
         except Exception:  # whatever is wrong with it, it shows nothing
             evidence = Evidence()
         self._games = evidence.games
+        # The valid lemmas, merged as they were for their check.
+        self._as_checked: list[Lemma] = []
+        self._is_valid_alone: dict[tuple[int, tuple[Goal, ...]], bool] = {}
         self.lemmas = self._valid(evidence.lemmas)
         self._censuses = [found for x in evidence.exhaustions if (found := _census(program, x))]
 
@@ -92,6 +95,8 @@ class Judge:
         if not any(lemma.window or needs_a_solver(self._model, goal) for lemma, goal in own):
             return None
         lemmas = [_as_one(run) for run in _runs(finding.lemmas)]
+        if not all(self._stands_alone(finding.lemmas, index) for index in range(len(finding.lemmas))):
+            lemmas = self._as_checked
         arithmetic, propositional = [], []
         for index, lemma in enumerate(lemmas):
             if lemma.window:
@@ -111,13 +116,22 @@ class Judge:
         valid: list[Lemma] = []
         for alike in _runs(lemmas):
             # Checking several as one shares the work; one by one is for when that fails.
-            if self._follows(valid, _as_one(alike)):
+            if self._follows(valid, merged := _as_one(alike)):
                 valid += alike
+                self._as_checked.append(merged)
             elif len(alike) > 1:
                 for lemma in alike:
                     if self._follows(valid, lemma):
                         valid.append(lemma)
+                        self._as_checked.append(lemma)
         return valid
+
+    def _stands_alone(self, lemmas: Sequence[Lemma], index: int) -> bool:
+        """A lemma that passed in company may owe that to a later one, which its certificate leaves out."""
+        lemma = lemmas[index]
+        if (key := (index, lemma.goals)) not in self._is_valid_alone:
+            self._is_valid_alone[key] = bool(lemma.window) or self._follows(lemmas[:index], lemma)
+        return self._is_valid_alone[key]
 
     def _follows(self, valid: Sequence[Lemma], lemma: Lemma) -> bool:
         try:
