@@ -24,6 +24,7 @@ from cardproof.prove.kernel.invariants_and_rankings import (
     needs_a_solver,
 )
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.kernel.solver import PRELUDE
 from cardproof.prove.results import Method
 
 if TYPE_CHECKING:
@@ -109,10 +110,7 @@ class Judge:
                     propositional.append(f"{heading}(reset)\n(set-logic QF_UF)\n{text}")
                 else:
                     arithmetic.append(f"{heading}(push 1)\n{text}(pop 1)\n")
-        if not arithmetic and not propositional:
-            return None
-        # Told that the logic is ALL, cvc5 takes five times as long.
-        return "(set-logic QF_UFNIA)\n" + "".join(arithmetic + propositional)
+        return PRELUDE + "".join(arithmetic + propositional) if arithmetic or propositional else None
 
     def _valid(self, lemmas: Sequence[Lemma]) -> list[Lemma]:
         valid: list[Lemma] = []
