@@ -46,12 +46,16 @@ def checked(folders, monkeypatch):
     return first
 
 
-def test_a_remembered_check_gives_the_same_verdicts_games_and_certificates(tmp_path, checked):
-    again = results(tmp_path, certificates=True)
-    assert checked[0].certificate and checked[1].exhibit
+def test_certificates_are_the_same_after_a_check_is_remembered(folders):
+    first, again = ([x.certificate for x in results(folders, certificates=True)] for _ in range(2))
+    assert first[0] and again == first
+
+
+def test_a_remembered_check_gives_the_same_verdicts_and_games(tmp_path, checked):
+    again = results(tmp_path)
+    assert checked[1].exhibit
     for old, new in zip(checked, again, strict=True):
         assert (new.verdict, new.method, new.exhibit) == (old.verdict, old.method, old.exhibit)
-        assert new.certificate == old.certificate
     assert verdicts(tmp_path, DRAWING.replace("main:", "# A remark\nmain:")) == PASSED
 
 

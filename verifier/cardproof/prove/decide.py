@@ -204,9 +204,9 @@ class _Decider:
         self._stored = self._stored or store.written(self._evidence)
         about = self._program, [*self._properties, *self._rules], self._stored
         name = self._path.stem if self._path else None
-        known = (
-            remembered.recall_check(*about, name, self._evidence) if name and not self._job.recheck else None
-        )
+        # A certificate needs the company in which its lemmas passed, which only their checker knows.
+        afresh = self._job.recheck or self._job.certificates
+        known = remembered.recall_check(*about, name, self._evidence) if name and not afresh else None
         return known or remembered.check(*about, name)
 
     def _judge(self) -> tuple[remembered.Check, list[Result]]:

@@ -35,7 +35,7 @@ _WAYS_OF_WORKING = ("timeout", "cache", "recheck", "search", "evidence", "spent"
 
 @dataclass(frozen=True)
 class Check:
-    """A finding for each gauge, the lemmas that passed, and a judge who can write their certificates."""
+    """A finding for each gauge, the lemmas that passed, and the judge. A recalled one has no lemmas."""
 
     findings: dict[int, Finding]
     lemmas: list[Lemma]
