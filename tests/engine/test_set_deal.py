@@ -258,7 +258,7 @@ def test_verify_says_that_it_is_for_one_deal(tmp_path):
 
 def test_a_certificate_names_its_deal(tmp_path):
     ruleset = load(write_rules(tmp_path, rules(OPENINGS["plain"][0])))
-    (job,) = plan_jobs(ruleset, None, {}, ["at end: max points"], False, "AS\nAH")
+    (job,) = plan_jobs(ruleset, None, {}, ["at end: points <= 14"], False, "AS\nAH")
     (result,) = decide(replace(job, certificates=True)).results
     assert "; Table: players=2; only games whose first deal fits: AS AH\n" in result.certificate
 
