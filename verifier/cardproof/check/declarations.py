@@ -45,6 +45,8 @@ class DeclarationChecker:
             return PLAYER
         if parameter.type and parameter.type.span.text == "cards":
             return types.CARDS
+        if parameter.type and self._is_zone_type(parameter.type):
+            return types.ZONE_TYPES[parameter.type.span.text]
         if parameter.type:
             return self.names.named_type(parameter.type.name, parameter.type.optional)
         if parameter.source is None or not isinstance(scope.owner, tree.Action):
@@ -59,6 +61,10 @@ class DeclarationChecker:
         if not isinstance(item, Scalar):
             return self.report(Code.TYPE, "a zone cannot be chosen", parameter, "choose its index instead")
         return item
+
+    def _is_zone_type(self, type_: tree.TypeName) -> bool:
+        """A ruleset's own kind of the same name comes first."""
+        return type_.span.text in types.ZONE_TYPES and type_.span.text not in self.ruleset.kinds
 
     def body(self, definition: tree.Definition) -> None:
         """Bodies are checked last: steps may name each other in any order."""

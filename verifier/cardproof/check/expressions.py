@@ -136,6 +136,10 @@ class ExpressionChecker:
                 if node.span.text.startswith("best") and not node.binding.keys:
                     self.report(Code.MISSING, "best by what?", node, "add `by …`, or write `first`")
                 return types.or_none(self.ruleset.types[node.binding.name])
+            case tree.WithLets():
+                for let in node.lets:
+                    scope = self.names.bind(scope, let.name, self.infer(let.value, scope))
+                return self.infer(node.value, scope, wanted)
             case tree.Can():
                 return self.calls.can(node, scope)
             case _:

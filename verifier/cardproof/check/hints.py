@@ -17,7 +17,7 @@ FOREIGN_VALUES = {
     "inherited": "only a def, step, action or duty that replaces another inherits anything",
 }
 FOREIGN_TYPES = {
-    **dict.fromkeys(("zone", "pile", "set"), "pass the zone's index, or take `cards` to read what it holds"),
+    **dict.fromkeys(("zone", "pile", "set"), "only a parameter can be a zone: `z: zone` or `z: pile`"),
     **dict.fromkeys(("cards", "list"), "a variable holds one value; keep cards in a `zone`"),
 }
 FOREIGN_STEPS = {
@@ -48,7 +48,7 @@ def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
         case ("zone", "card"):
             return f"write `all of {text}` in a move, or pick one with `best` or `only`"
         case ("zone", "pile"):
-            return "a set has no order; declare it as a `pile`"
+            return "only a pile has an order; declare it as a `pile`"
         case ("number", "player"):
             return f"write `seat({text})`"
         case ("player", "number"):

@@ -32,13 +32,17 @@ class StatementChecker:
         """Returns the scope of the statements after it."""
         match node:
             case tree.Let():
-                return self.names.bind(scope, node.name, self.expressions.single(node.value, scope))
+                found = self.expressions.infer(node.value, scope)
+                is_zone = isinstance(found, types.ZoneType)
+                return self.names.bind(scope, node.name, CARDS if is_zone else found)
             case tree.Assign():
                 self._assign(node, scope)
             case tree.Run():
                 self.run(node.call, scope)
             case tree.Chooses():
                 self._chooses(node, scope)
+            case tree.Together():
+                self._chooses(node.choice, self.expressions.binding(node.binding, scope))
             case tree.Move():
                 moved = CARDS if node.several else CARD
                 self.expressions.expect(node.cards, PILE if node.count else moved, scope)

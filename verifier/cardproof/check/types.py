@@ -44,6 +44,7 @@ NONE = Scalar("none", optional=True)
 ANYTHING = Scalar("anything at all")
 ZONE = ZoneType(ordered=False)
 PILE = ZoneType(ordered=True)
+ZONE_TYPES = {"zone": ZONE, "pile": PILE}
 CARDS = ListType(CARD)
 PLAYERS = ListType(PLAYER)
 CARD_PARTS = ("suit", "rank", "order")

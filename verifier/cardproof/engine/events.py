@@ -52,4 +52,12 @@ class Chose(_Located):
     arguments: tuple[int, ...]
 
 
-Event = Moved | Shuffled | Shown | Changed | Marked | Chose
+@dataclass(frozen=True, slots=True)
+class Sealed(_Located):
+    """A move made in secret, and None to the others. It comes as an event itself when its action starts."""
+
+    player: int
+    move: Chose | None
+
+
+Event = Moved | Shuffled | Shown | Changed | Marked | Chose | Sealed

@@ -9,7 +9,7 @@ from cardproof.engine.peeking import Peek, is_named_card, peeks
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
 from cardproof.engine.python.runtime import BITS, TooMany
-from cardproof.engine.visibility import can_see
+from cardproof.engine.visibility import can_see, offer_of
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
@@ -232,7 +232,8 @@ class Machine:
             self.next = self.choice.stuck
             return
         if self.events is not None:
-            self.events.append(events.Chose(self.at, self.mover(), *move))
+            chose, seal = events.Chose(self.at, self.mover(), *move), self.choice.offers[move[0]].seal
+            self.events.append(chose if seal is None else events.Sealed(self.at, chose.player, chose))
         offer, arguments = self._code.offers[self.at][move[0]], move[1]
         for number, slot in offer.slots:
             self.values[slot] = arguments[number]
@@ -295,6 +296,11 @@ class Machine:
                 self.events.append(events.Moved(node, (card,), (source,), zone))
         masks[source] ^= dealt
         del pile[: len(zones) * count]
+
+    def unseal(self, seal: int) -> None:
+        assert self.events is not None
+        moves = (e.move for e in reversed(self.events) if isinstance(e, events.Sealed) and e.move)
+        self.events.append(next(move for move in moves if offer_of(self.program, move).seal == seal))
 
     def read(self, node: int, gauge: int, value: int) -> None:
         value = int(value)

@@ -94,7 +94,7 @@ def redo(machine: Machine, event: events.Event) -> None:
             machine.piles[event.zone] = list(event.cards)
         case events.Changed():
             machine.values[event.slot] = event.value
-        case events.Shown() | events.Marked() | events.Chose():
+        case events.Shown() | events.Marked() | events.Chose() | events.Sealed():
             pass
         case _:
             assert_never(event)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cardproof.engine.chance import Chance
-from cardproof.engine.events import Chose, Event, Moved, Shuffled
+from cardproof.engine.events import Chose, Event, Moved, Sealed, Shuffled
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import is_deal
 from cardproof.engine.stepping.state import GameState, play
@@ -118,13 +118,15 @@ def shares_in(program: ir.Program, events: list[Event], at: Span) -> tuple[tuple
         raise error(Code.CARD, "this game does not start with a shuffle, so its deal cannot be set", at)
     shuffle, statement = events[first], None
     assert isinstance(shuffle, Shuffled)
-    if len(shuffle.cards) < program.cards and any(isinstance(event, Chose) for event in events[:first]):
+    if len(shuffle.cards) < program.cards and any(
+        isinstance(event, Chose | Sealed) for event in events[:first]
+    ):
         raise error(Code.CARD, "the players choose what is shuffled, so the deal cannot be set", at)
     left = {card: place for place, card in enumerate(shuffle.cards)}
     hands: dict[int, list[int]] = {}
     for event in events[first + 1 :]:
         node = program.nodes[event.node]
-        if isinstance(event, Shuffled) or (statement and isinstance(event, Chose)):
+        if isinstance(event, Shuffled) or (statement and isinstance(event, Chose | Sealed)):
             break
         if isinstance(event, Moved):
             if statement and node.span != statement:

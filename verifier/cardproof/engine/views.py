@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import assert_never
 
 from cardproof.check.types import CARD, Scalar
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.machine import Machine
 from cardproof.engine.visibility import UNSEEN, as_seen, can_see, offer_of
 from cardproof.ir import program as ir
@@ -89,6 +89,9 @@ def _entry(program: ir.Program, event: Event) -> str:
             offer = offer_of(program, event)
             words = map(write, event.arguments, (argument.type for argument in offer.arguments))
             return " ".join([str(event.player), offer.action, *words])
+        case Sealed():
+            move = _entry(program, event.move) if event.move else f"{event.player} ?"
+            return f"{move} (in secret)"
         case Marked():
             return ""
         case _:

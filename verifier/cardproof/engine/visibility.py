@@ -1,14 +1,14 @@
 """Which events a seat sees, and how much of each.
 
 A moved card is seen by whoever can see either zone, or by `show`. That a move was made, and with which
-action, is always seen; so is the size of every zone.
+action, is seen unless it is still sealed. The size of every zone is always seen.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.outline import outline
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
@@ -49,7 +49,7 @@ class _Sight:
             self._zone_of.update(dict.fromkeys(event.cards, event.target))
         if isinstance(event, Shown) and self.of_effect(event):
             self._held_up = set(event.cards)
-        elif isinstance(event, Moved | Shuffled | Chose):
+        elif isinstance(event, Moved | Shuffled | Chose | Sealed):
             self._held_up = set()
 
     def of_effect(self, event: Event) -> list[Event]:
@@ -63,6 +63,8 @@ class _Sight:
                 return [event] if event.viewer in (NONE, self._viewer) else []
             case Changed():
                 return [event] if can_see(self._viewer, self._program.slots[event.slot]) else []
+            case Sealed():
+                return [event if event.player == self._viewer else replace(event, move=None)]
             case Shuffled() | Marked() | Chose():
                 return [event]
             case _:
@@ -96,7 +98,7 @@ class _Sight:
         if start == len(self._events) or not is_start_of(action, self._events[start]):
             return cards
         for event in map(self._events.__getitem__, range(start, len(self._events))):
-            if isinstance(event, Chose) or self._events[start].node not in within[event.node]:
+            if isinstance(event, Chose | Sealed) or self._events[start].node not in within[event.node]:
                 break
             for seen in self.of_effect(event):
                 if isinstance(seen, Moved | Shown):

@@ -297,7 +297,7 @@ def _node_lines(node: ir.Node, terms: _Terms) -> Iterator[str]:
             viewer = "everyone" if node.viewer is b.NOTHING else text(node.viewer)
             yield f"show {_cards(node.cards, terms)} to {viewer}"
         case ir.Mark():
-            yield f"{'start' if node.starts else 'complete'} {node.step}"
+            yield f"{'start' if node.starts else 'complete'} {node.step}{_seal(node.seal)}"
         case ir.Head():
             yield f"loop head in {' > '.join(node.steps)}"
         case ir.Probe():
@@ -307,7 +307,7 @@ def _node_lines(node: ir.Node, terms: _Terms) -> Iterator[str]:
         case ir.Choose():
             yield f"seat {text(node.player)} chooses; if stuck goto {node.stuck}"
             for offer in node.offers:
-                yield f"offer {offer.action}; goto {offer.next}"
+                yield f"offer {offer.action}{_seal(offer.seal)}; goto {offer.next}"
                 yield from (f"  {line}" for line in _offer_lines(offer, terms))
         case ir.End():
             yield f"end; has won: {', '.join(map(truth, node.winners))}"
@@ -337,6 +337,10 @@ def _cards(cards: ir.Cards, terms: _Terms) -> str:
 
 def _target(node: ir.MoveCard | ir.MoveAll, terms: _Terms) -> str:
     return f"{'under' if node.under else 'to'} {terms.text(node.target, _ZONE)}"
+
+
+def _seal(seal: int | None) -> str:
+    return "" if seal is None else f", seal {seal}"
 
 
 def _when(condition: Expr, terms: _Terms) -> str:

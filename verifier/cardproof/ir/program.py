@@ -91,6 +91,7 @@ class Offer:
     `advice` narrows further for the default bot: a line is skipped if it would leave this offer
     no move (if-able), or would leave no move in any offer (must).
     The chosen move's arguments are stored in their slots, and play goes on at `next`.
+    A move with a `seal` is kept from the other players until play reaches the `Mark` with the same one.
     """
 
     action: str
@@ -100,6 +101,7 @@ class Offer:
     advice: tuple[Demand, ...]
     arguments: tuple[Argument, ...]
     next: int
+    seal: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +172,7 @@ class Mark(Effect):
 
     step: str
     starts: bool
+    seal: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,8 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     **{node.__name__.lower(): node for node in (t.Let, t.Deal, t.Shuffle, t.Show, t.Given, t.Expect, t.Win)},
     **{node.__name__.lower(): node for node in (t.Default, t.Replace, t.Can, t.Index, t.Attribute, t.Call)},
     "setting": t.Default,
+    "together": t.Together,
+    "with_lets": lambda at, *lines: t.WithLets(at, lines[:-1], lines[-1]),
     "while_loop": t.While,
     "repeat_loop": t.Repeat,
     "for_loop": t.For,

@@ -140,9 +140,9 @@ def _missing_feature(stop: _Stop) -> Diagnostic | None:
     if stop.previous == "replace" and len(stop.line) == 1:
         hint = "write `replace def …`, `replace step …`"
         return stop.says("`replace` says what sort of thing it replaces", hint)
-    if stop.previous == "let" and stop.line[-1].type == "NAME":
-        hint = "name the value with a `def` of its own"
-        return stop.says("`let` stands only in a step", hint, stop.line[-1])
+    if stop.previous == "let" and stop.line[-1].type == "NAME" and stop.token.type == "NAME":
+        hint = "it stands in a step, or before the cases of a def; elsewhere name the value with a `def`"
+        return stop.says("`let` cannot stand here", hint, stop.line[-1])
     if stop.token == "," and stop.wants("]"):
         hint = "for two, number the pairs: `4 * number(p) + number(s)`"
         return stop.says("there is room for one index", hint)

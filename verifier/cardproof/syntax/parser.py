@@ -19,6 +19,8 @@ _NAMES_BEFORE_A_BRACKET = {*_LIKELY_NAMES, "max", "min", "all"}
 _OPENERS = {*_LIKELY_NAMES, "repeat", "reading", "lowest", "possible", "witness", "legal", "illegal"}
 _NO_PHRASE = {"", ",", ")", "]", ".", "=", "+=", "-=", "==", "!=", "<", "<=", ">", ">=", "+", "*", "/"}
 _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "else", "for", "where", "by"}
+# These start a line with a new name and then this sign. With neither after them, they are plain names.
+_NAMERS = {"let": "=", "together": "in"}
 
 
 def parse_file(source: Source) -> tree.File:
@@ -89,9 +91,12 @@ def _parse(source: Source, tokens: list[Token], start: str) -> Any:
 
 def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
     """Each token, and whether it may be a keyword, to judge by the one after it."""
-    for token, following in zip_longest(tokens, tokens[1:]):
+    for token, following, third in zip_longest(tokens, tokens[1:], tokens[2:]):
         after = "" if following is None else following.value
-        if after in ("(", "[") and following.start_pos == token.end_pos:
+        if token.value in _NAMERS and following is not None:
+            has_sign = after.isidentifier() and third is not None and third.value == _NAMERS[token.value]
+            yield token, has_sign or following.type in ("NAME", "CARD")
+        elif after in ("(", "[") and following.start_pos == token.end_pos:
             yield token, token.value not in _NAMES_BEFORE_A_BRACKET
         else:
             yield token, not (token.value in _OPENERS and after in _NO_PHRASE)

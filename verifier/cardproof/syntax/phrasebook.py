@@ -107,6 +107,7 @@ FORMS = {
     "example": 'example "Title":',
     "let": "let drawn = top of stock",
     "for": "for p in seats:",
+    "together": "together p in seats: p chooses bid",
     "move": "move card to table`, `move all of hand[p] to table` or `move top 2 of stock to table",
     "deal": "deal 5 from stock to hand[p] for p in seats",
 }

@@ -141,8 +141,17 @@ class Can(Node):
     offer: Call
 
 
+class WithLets(Node):
+    """The value of a def that starts with `let` lines."""
+
+    lets: tuple[Let, ...]
+    value: Expression
+
+
 Atom = Name | Number | Truth | Nothing | Card
-Expression = Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selection | Pick | Can
+Expression = (
+    Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selection | Pick | Can | WithLets
+)
 
 
 # ---- Statements
@@ -167,6 +176,13 @@ class Chooses(Node):
     player: Expression
     offers: tuple[Call, ...]
     optional: bool
+
+
+class Together(Node):
+    """The `choice` is made for each item of the `binding`, and only then are the actions run."""
+
+    binding: Binding
+    choice: Chooses
 
 
 class Move(Node):
@@ -226,7 +242,7 @@ class For(Node):
 
 
 Loop = While | Repeat | For
-Statement = Let | Assign | Run | Chooses | Move | Deal | Shuffle | Show | Win | Leave | If | Loop
+Statement = Let | Assign | Run | Chooses | Together | Move | Deal | Shuffle | Show | Win | Leave | If | Loop
 Block = tuple[Statement, ...]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from cardproof.check.types import PLAYER
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.phrases import Phrase
 from cardproof.engine.outline import outline
@@ -66,8 +66,8 @@ def without_turn_taking(
     """Leaves out the changes of a variable that only name the seat that acts next: at the end, `actor`."""
     kept, zones = [], program.zones
     for index, event in reversed(list(events)):
-        if isinstance(event, Chose | Shuffled):
-            actor = event.player if isinstance(event, Chose) else None
+        if isinstance(event, Chose | Sealed | Shuffled):
+            actor = None if isinstance(event, Shuffled) else event.player
         elif isinstance(event, Moved):
             layer = zones[event.sources[0]].owner if len(event.cards) == 1 else None
             actor = layer if zones[event.target].owner is None else zones[event.target].owner
@@ -101,7 +101,7 @@ class Happenings:
                 told.append(Showing(index, event.node, event.cards, event.viewer))
             case Changed():
                 self._change(told, index, event)
-            case Shown() | Marked() | Chose():
+            case Shown() | Marked() | Chose() | Sealed():
                 pass
             case _:
                 assert_never(event)

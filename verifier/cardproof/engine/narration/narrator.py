@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from cardproof.engine.events import Chose, Event, Marked, Moved
+from cardproof.engine.events import Chose, Event, Marked, Moved, Sealed
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import (
     Changes,
@@ -43,10 +43,18 @@ def narrate(
 ) -> list[Line]:
     """With a `viewer`, only what that seat sees. `events` may stop anywhere; a seat may then be `to_move`."""
     narrator = _Narrator(program)
-    seen = enumerate(events) if viewer is None else as_seen(program, events, viewer)
+    seen = _once_each(events) if viewer is None else as_seen(program, events, viewer)
     for index, event in without_turn_taking(program, seen, to_move):
         narrator.take(index, event)
     return narrator.lines()
+
+
+def _once_each(events: Sequence[Event]) -> Iterator[tuple[int, Event]]:
+    """To one who sees everything, a secret move is told when it takes effect, if it ever does."""
+    opened = {id(event) for event in events if isinstance(event, Chose)}
+    for index, event in enumerate(events):
+        if not (isinstance(event, Sealed) and id(event.move) in opened):
+            yield index, event
 
 
 def abridge(lines: Sequence[Line], most: int) -> list[Line]:
@@ -68,7 +76,7 @@ def abridge(lines: Sequence[Line], most: int) -> list[Line]:
 @dataclass
 class _Move:
     index: int
-    chose: Chose
+    chose: Chose | Sealed
     effects: list[tuple[int, Event]] = field(default_factory=list)
 
 
@@ -105,13 +113,14 @@ class _Narrator:
             self._open.pop()
         scene = self._open[-1] if self._open else self._root
         if self._move and self._action is None:
-            if is_start_of(offer_of(self._program, self._move.chose).action, event):
+            chose = self._move.chose
+            if isinstance(chose, Chose) and is_start_of(offer_of(self._program, chose).action, event):
                 self._action = event.node
                 return
             self._move = None
         if self._action not in within or event.node in self._outline.repeating:
             self._move = None
-        if isinstance(event, Chose):
+        if isinstance(event, Chose | Sealed):
             self._move, self._action = _Move(index, event), None
             scene.parts.append(self._move)
             for each in self._open:
@@ -165,8 +174,17 @@ class _Narrator:
             pieces = phrases.capitalised(self._happenings.phrase(happening))
             yield Line("effect", pieces, self._program.nodes[happening.node].span, depth, happening.event)
 
+    def _sealed_line(self, index: int, sealed: Sealed, depth: int) -> Line:
+        if sealed.move is None:
+            words = f"Seat {sealed.player} chooses in secret"
+            return Line("move", (words,), self._program.nodes[sealed.node].span, depth, index)
+        line = self._move_line(_Move(index, sealed.move), depth)
+        return replace(line, pieces=(*line.pieces, ", in secret"))
+
     def _move_line(self, move: _Move, depth: int) -> Line:
         program, chose, events = self._program, move.chose, move.effects
+        if isinstance(chose, Sealed):
+            return self._sealed_line(move.index, chose, depth)
         offer = offer_of(program, chose)
         arguments = [(value, a.type) for value, a in zip(chose.arguments, offer.arguments, strict=True)]
         cards = [value for value, type_ in arguments if type_.name == "card"]

@@ -129,7 +129,8 @@ class Compiled:
                 return [f"if log is not None: log.append({shown})"]
             case ir.Mark():
                 event = writer.constant(events.Marked(at, node.step, node.starts))
-                return [f"if log is not None: log.append({event})"]
+                unsealing = "" if node.seal is None else f"g.unseal({node.seal}); "
+                return [f"if log is not None: {unsealing}log.append({event})"]
             case ir.Probe():
                 value, gauge = writer.named(node.value), node.gauge
                 is_new = f"not g.lows[{gauge}] <= {value} <= g.highs[{gauge}]"

@@ -1,6 +1,6 @@
 """Lowers `chooses` and `may`: a node with every action's offers, and then each action's body."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
@@ -18,6 +18,18 @@ from cardproof.ir.lower.symbols import Symbols
 from cardproof.ir.lower.values import Env, Part, Value, plain
 from cardproof.syntax import tree
 
+# Each action on offer, with the arguments that the rules supply.
+Offered = list[tuple[tree.Action, tuple[Value, ...]]]
+
+
+@dataclass(frozen=True)
+class Option:
+    """`values` are the action's arguments, once a move of this offer has been made."""
+
+    offer: ir.Offer
+    action: tree.Action
+    values: tuple[Value, ...]
+
 
 @dataclass
 class Choices:
@@ -30,29 +42,38 @@ class Choices:
     inliner: Inliner
 
     def chooses(self, node: tree.Chooses, env: Env) -> None:
-        player = self.expressions.present(node.player, env)
-        offers: list[ir.Offer] = []
-        bodies: list[tuple[tree.Action, tuple[Value, ...]]] = []
-        for action, supplied in self._offered(node, env):
-            found = self.offers.moves(action, player, supplied)
-            for moves, (duties, advice) in zip(found, self.offers.demands(action, found), strict=True):
-                offer, values = self._offer(action, moves, duties, advice)
-                offers.append(offer)
-                bodies.append((action, values))
-        self.effects.guard()
-        stuck, done = self.code.label(), self.code.label()
-        declining = [ir.Offer(DECLINE, (), b.TRUE, (), (), (), done)] if node.optional else []
-        self.code.emit(ir.Choose(node.span, player, (*offers, *declining), stuck))
-        self.code.place(stuck)
-        self.probes.report("never_stuck", node.span, b.FALSE)
-        self.code.emit(ir.Fail(node.span, f"`{node.player.span.text}` has no legal move", stuck=True))
-        for offer, (action, values) in zip(offers, bodies, strict=True):
-            self.code.place(offer.next)
-            self.inliner.inline(node, action, values)
+        player, done = self.expressions.present(node.player, env), self.code.label()
+        for option in self.ask(node, player, self.offered(node, env), done):
+            self.code.place(option.offer.next)
+            self.perform(node, option)
             self.code.jump(done)
         self.code.place(done)
 
-    def _offered(self, node: tree.Chooses, env: Env) -> list[tuple[tree.Action, tuple[Value, ...]]]:
+    def ask(
+        self, node: tree.Chooses, player: Expr, offered: Offered, declined: int, is_sealed: bool = False
+    ) -> list[Option]:
+        """Emits the choice itself. Each offer's label is left for the caller to place."""
+        options: list[Option] = []
+        for action, supplied in offered:
+            found = self.offers.moves(action, player, supplied)
+            for moves, (duties, advice) in zip(found, self.offers.demands(action, found), strict=True):
+                offer, values = self._offer(action, moves, duties, advice)
+                options.append(Option(_sealed(offer) if is_sealed else offer, action, values))
+        self.effects.guard()
+        offers, stuck = [option.offer for option in options], self.code.label()
+        if node.optional:
+            declining = ir.Offer(DECLINE, (), b.TRUE, (), (), (), declined)
+            offers.append(_sealed(declining) if is_sealed else declining)
+        self.code.emit(ir.Choose(node.span, player, tuple(offers), stuck))
+        self.code.place(stuck)
+        self.probes.report("never_stuck", node.span, b.FALSE)
+        self.code.emit(ir.Fail(node.span, f"`{node.player.span.text}` has no legal move", stuck=True))
+        return options
+
+    def perform(self, node: tree.Chooses, option: Option) -> None:
+        self.inliner.inline(node, option.action, option.values, option.offer.seal)
+
+    def offered(self, node: tree.Chooses, env: Env) -> Offered:
         offered = [
             (action, self.expressions.arguments(call, supplied_parameters(action), env))
             for call in node.offers
@@ -91,3 +112,8 @@ class Choices:
         name, label = action.name.text, self.code.label()
         offer = ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label)
         return offer, tuple(values)
+
+
+def _sealed(offer: ir.Offer) -> ir.Offer:
+    """No other offer has the same label, so that serves as its seal."""
+    return replace(offer, seal=offer.next)

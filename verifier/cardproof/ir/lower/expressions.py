@@ -41,6 +41,7 @@ class Expressions:
         self.can: Callable[[tree.Can, Env], Expr] = _not_constant
         self.ghost: Callable[[tree.Call | tree.Name, Env], Value] = _not_constant
         self._applied: dict[tuple[tree.Def, tuple[Value, ...]], tuple[Value, Faults]] = {}
+        self._faults_of_lets: dict[tree.Name, Faults] = {}
 
     def constant(self, node: tree.Expression, env: Env | None = None) -> int:
         with self.budget.reporting_limits(), self.faults.apart() as faults:
@@ -126,15 +127,31 @@ class Expressions:
                 return self.selectors.selection(node.element, node.bindings, env)
             case tree.Pick():
                 return self.selectors.pick(node, env)
+            case tree.WithLets():
+                return self._with_lets(node, env)
             case tree.Can():
                 return self.can(node, env)
             case _:
                 assert_never(node)
 
+    def _with_lets(self, node: tree.WithLets, env: Env) -> Value:
+        """The faults of a `let` wait until its name is used."""
+        outer = self._faults_of_lets
+        self._faults_of_lets = dict(outer)
+        try:
+            for let in node.lets:
+                with self.faults.apart() as faults:
+                    env = {**env, let.name: self.value(let.value, env)}
+                self._faults_of_lets[let.name] = faults
+            return self.value(node.value, env)
+        finally:
+            self._faults_of_lets = outer
+
     def _name(self, name: tree.Name, env: Env) -> Value:
         meaning = self.ruleset.meanings.get(name)
         match meaning:
             case tree.Name():
+                self.faults.merge(self._faults_of_lets.get(meaning, {}))
                 value = env[meaning]
                 return tuple(map(self.lists.with_new_binders, value)) if isinstance(value, tuple) else value
             case tree.Member():

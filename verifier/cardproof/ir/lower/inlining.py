@@ -50,7 +50,9 @@ class Inliner:
         named = [(p.name.text, self.ruleset.types[p.name], value) for p, value in pairs]
         return tuple(self.effects.fix(at, named))
 
-    def inline(self, at: tree.Node, step: tree.Step, values: tuple[Value, ...]) -> None:
+    def inline(
+        self, at: tree.Node, step: tree.Step, values: tuple[Value, ...], seal: int | None = None
+    ) -> None:
         name = step.name.text
         running = self.stack.names
         if name in running:
@@ -60,7 +62,7 @@ class Inliner:
         frame = Frame(step, self._fix_arguments(at, step, values), NEXT, self.code.label())
         self.stack.append(frame)
         frame.start = self.loops.head(step.name)
-        self.code.emit(ir.Mark(at.span, NEXT, name, True))
+        self.code.emit(ir.Mark(at.span, NEXT, name, True, seal))
         self.probes.note_rule(step.name, f"the rule `{name}`")
         self.effects.assign(step.name.span, self.ghosts.count_start(name).items())
         frame.room = self.code.reserve()

@@ -66,7 +66,7 @@ class Selectors:
             found = [(part, keys[1:]) for part, keys in found]
         return self._in_order(binding, found)
 
-    def _selected(self, binding: tree.Binding, env: Env) -> Parts:
+    def selected(self, binding: tree.Binding, env: Env) -> Parts:
         """The items that meet `where`, in the order of the keys."""
         found = self._candidates(binding, env)
         possible = [(part, keys) for part, keys in found if part.condition is not b.FALSE]
@@ -100,7 +100,7 @@ class Selectors:
         if not bindings:
             return (Part(self._item(element, env)),)
         result: list[Part] = []
-        for outer in self._selected(bindings[0], env):
+        for outer in self.selected(bindings[0], env):
             with self.faults.under(outer.condition, outer.binders):
                 inner = self.selection(element, bindings[1:], {**env, bindings[0].name: outer.value})
             result += [

@@ -17,6 +17,7 @@ from cardproof.ir.lower.ghosts import Ghosts
 from cardproof.ir.lower.inlining import Inliner
 from cardproof.ir.lower.loops import Loops
 from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.together import choose_together
 from cardproof.ir.lower.values import Env, Part, Parts, Value, plain
 from cardproof.syntax import tree
 
@@ -49,8 +50,11 @@ class Statements:
         """Returns the names in scope after it."""
         match node:
             case tree.Let():
-                value = self.expressions.value(node.value, env)
-                local = node.name.text, self.symbols.ruleset.types[node.name], value
+                type_ = self.symbols.ruleset.types[node.name]
+                lower = (
+                    self.expressions.parts if isinstance(type_, types.ListType) else self.expressions.value
+                )
+                local = node.name.text, type_, lower(node.value, env)
                 return {**env, node.name: self.effects.fix(node, [local])[0]}
             case tree.Assign():
                 self.set_variable(node, node.target, node.operator, node.value, env)
@@ -58,6 +62,8 @@ class Statements:
                 self.inliner.run(node.call, env)
             case tree.Chooses():
                 self.choices.chooses(node, env)
+            case tree.Together():
+                choose_together(self.choices, node, env)
             case tree.Move():
                 self.card_moves.move(node, env)
             case tree.Deal():

@@ -13,11 +13,15 @@ def keep_secrets(nodes: tuple[ir.Node, ...], slots: Sequence[ir.Slot]) -> tuple[
     if not secrets:
         return nodes
     within = graph.steps_under_way(nodes)
+    openings = {node.seal: at for at, node in enumerate(nodes) if isinstance(node, ir.Mark)}
 
     def settled(offer: ir.Offer) -> ir.Offer:
         if not any(argument.is_spoken for argument in offer.arguments):
             return offer
-        body = _body(nodes, within, offer.next)
+        entry = offer.next if offer.seal is None else openings.get(offer.seal)
+        if entry is None:
+            return offer  # The action is never reached, so the move stays sealed.
+        body = _body(nodes, within, entry)
         arguments = (
             replace(a, is_spoken=a.is_spoken and secrets.isdisjoint(_tainted(nodes, slots, body, a.slot)))
             for a in offer.arguments

@@ -7,8 +7,10 @@ from cardproof.engine import events
 from cardproof.engine.examples import Playthrough, Turn
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import abridge, narrate
+from cardproof.engine.visibility import offer_of
 from cardproof.ir.configure import example_settings
 from cardproof.ir.lower.examples import OUT_OF_PLAY
+from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup, written
 from cardproof.publish.content import packs, wording
 from cardproof.publish.content.rulebook import Beat, Example, Face, Formal, Rule
@@ -44,7 +46,7 @@ def example(rule: Rule, source: tree.Example, played: Playthrough) -> Example:
 def _beats(played: Playthrough, given: int) -> Iterator[Beat]:
     """Each check goes just before the first move that follows it, and before that move's headings."""
     program, happened = played.game.program, played.game.machine.events or []
-    moves = iter([*(i for i, event in enumerate(happened) if isinstance(event, events.Chose)), len(happened)])
+    moves = iter([*(i for i, event in enumerate(happened) if _is_choice(program, event)), len(happened)])
     due, checks = next(moves), []
     for turn in played.turns:
         if isinstance(turn.line, tree.ScriptedMove):
@@ -61,6 +63,12 @@ def _beats(played: Playthrough, given: int) -> Iterator[Beat]:
             yield checks.pop(0)[1]
         yield Beat(line.kind, packs.drawn(program.setup, line.pieces))
     yield from (check for _, check in checks)
+
+
+def _is_choice(program: Program, event: events.Event) -> bool:
+    if isinstance(event, events.Chose):
+        return offer_of(program, event).seal is None
+    return isinstance(event, events.Sealed)
 
 
 def _check(turn: Turn, setup: Setup) -> Parts:
