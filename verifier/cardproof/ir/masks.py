@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from cardproof.ir import build as b
@@ -79,7 +81,7 @@ class _Planner:
                 case Op.NOT:
                     return Combined("not", (self.plan(e.args[0]),))
                 case Op.AND | Op.OR:
-                    return Combined("and" if e.op is Op.AND else "or", tuple(map(self.plan, e.args)))
+                    return self.connected(e)
                 case Op.ITE:
                     return self.either(*e.args)
                 case Op.EQ | Op.LE:
@@ -90,6 +92,13 @@ class _Planner:
         if e is self.item:
             return tuple(range(self.cards))
         return e.data if e.op is Op.TABLE and e.args[0] is self.item else None
+
+    def connected(self, e: Expr) -> Mask:
+        """The parts that are alike for every card are one test, and `a == b` with `b == a` one mask."""
+        connect = b.and_ if e.op is Op.AND else b.or_
+        alike = [part for part in e.args if self.item not in part.free]
+        parts = [part for part in e.args if self.item in part.free] + ([connect(*alike)] if alike else [])
+        return Combined("and" if e.op is Op.AND else "or", tuple(dict.fromkeys(map(self.plan, parts))))
 
     def either(self, condition: Expr, then: Expr, otherwise: Expr) -> Mask:
         if self.item not in condition.free:
@@ -112,9 +121,13 @@ class _Planner:
                     int(max(min(entries) - 1, other.low)), int(min(max(entries) + 1, other.high)) + 1
                 )
                 test = int.__eq__ if e.op is Op.EQ else int.__ge__ if side else int.__le__
-                masks = tuple(_bits([test(entry, value) for entry in entries]) for value in values)
-                return Lookup(masks, other, values[0])
+                return Lookup(_masks(entries, test, values), other, values[0])
         return EachCard(self.item, e)
+
+
+@lru_cache(maxsize=256)
+def _masks(entries: tuple[int, ...], test: Callable[[int, int], bool], values: range) -> tuple[int, ...]:
+    return tuple(_bits([test(entry, value) for entry in entries]) for value in values)
 
 
 def _bits(flags: list[bool]) -> int:

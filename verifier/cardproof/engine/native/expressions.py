@@ -1,6 +1,6 @@
 """Writes IR expressions as native code: eagerly, and without branches except for loops over cards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from operator import and_, or_
@@ -42,6 +42,12 @@ class ExpressionWriter:
         other._items, other._rounds = self._items, self._rounds
         return other
 
+    def apart(self, name: str, write: Callable[["ExpressionWriter"], None]) -> None:
+        """Writes a large piece of work as a function of its own: LLVM is slow on long ones."""
+        helper = self.state.helper(name, [], lambda f: write(ExpressionWriter(self.state, f)))
+        stop = self.f.call(helper)
+        self.f.give_if(stop, stop)
+
     def value(self, e: Expr) -> Value:
         if e.is_const:
             return self.f.resize(e.data, 1 if e.is_truth else 64)
@@ -54,6 +60,19 @@ class ExpressionWriter:
 
     def truth(self, e: Expr) -> Value:
         return self.value(e).truth
+
+    @contextmanager
+    def only_if(self, condition: Expr) -> Iterator[None]:
+        with self.only_when(self.truth(condition)):
+            yield
+
+    @contextmanager
+    def only_when(self, condition: Value) -> Iterator[None]:
+        """What is worked out inside is not at hand afterwards."""
+        outer, self._known = self._known, dict(self._known)
+        with self.f.when(condition):
+            yield
+        self._known = outer
 
     def within(self, e: Expr, low: Bound, high: Bound) -> Operand:
         """Every index and stored value comes through here, so no ruleset can reach outside its memory."""

@@ -2,17 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from math import prod
 
 from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.state import State
-from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.card_sets import requirements
-from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.ir import pruning
+from cardproof.ir.expr import NONE, Op
 from cardproof.syntax import limits
 
 
@@ -57,16 +56,14 @@ class Moves(ABC):
         for argument, value in zip(self.offer.arguments, self.arguments(move), strict=True):
             self.f.set(self.state.slots, value, argument.slot)
 
-    def _judge(self, demand: int) -> ExpressionWriter:
+    def _judge(self, writer: ExpressionWriter, demand: int) -> ExpressionWriter:
         """The writer for that entry of `demands`. Advice may have to go by a guess."""
         is_advice, state = demand >= len(self.offer.duties), self._advice_reads
-        return self.writer.in_state(state) if is_advice and state and state is not self.state else self.writer
+        return writer.in_state(state) if is_advice and state and state is not self.state else writer
 
-    def _values(self) -> list[Operand]:
+    def _values(self, writer: ExpressionWriter) -> list[Operand]:
         slots = self.state.program.slots
-        return [
-            self.writer.within(a.value, slots[a.slot].low, slots[a.slot].high) for a in self.offer.arguments
-        ]
+        return [writer.within(a.value, slots[a.slot].low, slots[a.slot].high) for a in self.offer.arguments]
 
 
 class OneMove(Moves):
@@ -74,10 +71,10 @@ class OneMove(Moves):
 
     def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
         super().__init__(writer, offer, advice_reads)
-        self.kept, self._given = writer.truth(offer.condition), self._values()
+        self.kept, self._given = writer.truth(offer.condition), self._values(writer)
 
     def meeting(self, demand: int) -> Value:
-        return self.kept & self._judge(demand).truth(self.demands[demand].condition)
+        return self.kept & self._judge(self.writer, demand).truth(self.demands[demand].condition)
 
     def count(self) -> Value:
         return self.f.resize(self.kept)
@@ -106,7 +103,9 @@ class CardMoves(Moves):
         self._set = writer.zone(self._binder.source) if is_set else None
 
     def meeting(self, demand: int) -> Value:
-        return self._judge(demand).among(self.kept, self._binder.item, self.demands[demand].condition)
+        return self._judge(self.writer, demand).among(
+            self.kept, self._binder.item, self.demands[demand].condition
+        )
 
     def count(self) -> Value:
         self._counted = self.kept
@@ -164,43 +163,47 @@ class ListedMoves(Moves):
         self._room = int(min(most, self.ROOM))
         self._rows = self.state.module.field((self._room + 1) * self._width)
         self._listed = self.state.module.field(self._room + 1)
-        self._found, self._tried = f.variable(0), f.variable(0)
-        self._nest(offer.binders, tuple(requirements(offer.condition)))
+        self._found = self.state.module.field()
+        if len(offer.binders) > 1:
+            writer.apart(f"moves_{self._rows.offset}", self._write_rows)
+        else:
+            self._write_rows(writer)
         self.kept = self._counted = f.resize(0)
         self._total = f.get(self._found)
-        self.state.spend(f, f.get(self._tried))
 
-    def _nest(self, binders: tuple[ir.Binder, ...], conditions: tuple[Expr, ...]) -> None:
-        f, writer = self.f, self.writer
-        if not binders:
-            return self._add_row()
-        item, source, later = binders[0].item, binders[0].source, {binder.item for binder in binders[1:]}
-        early = b.and_(*(part for part in conditions if later.isdisjoint(part.free)))
-        rest = tuple(part for part in conditions if not later.isdisjoint(part.free))
-        used = [*conditions, *(demand.condition for demand in self.demands)]
-        if source.op is Op.RANGE:
-            with writer.each(item, source, used):
-                self._try(1)
-                with f.when(writer.truth(early)):
-                    self._nest(binders[1:], rest)
-        else:
-            cards = writer.cards_of(source)
-            self._try(f.count_bits(cards))
-            with writer.each(item, writer.among(cards, item, early), used):
-                self._nest(binders[1:], rest)
+    def _write_rows(self, writer: ExpressionWriter) -> None:
+        f, binders = writer.f, self.offer.binders
+        first, *tests = pruning.stages(binders, self.offer.condition)
+        found, tried = f.variable(0), f.variable(0)
 
-    def _try(self, candidates: Operand) -> None:
-        # Well short of where the interpreter gives up.
-        self.writer.hand_back_if(self.f.increase(self._tried, candidates) > 10 * limits.MOVES_ON_OFFER)
+        def count(candidates: Operand) -> None:
+            # Well short of where the interpreter gives up.
+            writer.hand_back_if(f.increase(tried, candidates) > 10 * limits.MOVES_ON_OFFER)
 
-    def _add_row(self) -> None:
-        f, met = self.f, self.f.resize(0)
+        with ExitStack() as nest:
+            nest.enter_context(writer.only_if(first))
+            for binder, test in zip(binders, tests, strict=True):
+                item, source = binder.item, binder.source
+                used = [demand.condition for demand in self.demands] if binder is binders[-1] else []
+                if source.op is Op.RANGE:
+                    nest.enter_context(writer.each(item, source, [test, *used]))
+                    count(1)
+                    nest.enter_context(writer.only_if(test))
+                else:
+                    cards = writer.cards_of(source)
+                    count(f.count_bits(cards))
+                    nest.enter_context(writer.each(item, writer.among(cards, item, test), used))
+            self._add_row(writer, f.increase(found))
+        f.set(self._found, f.get(found))
+        self.state.spend(f, f.get(tried))
+
+    def _add_row(self, writer: ExpressionWriter, number: Value) -> None:
+        f, met = writer.f, writer.f.resize(0)
         for index, demand in enumerate(self.demands):
-            met |= f.resize(self._judge(index).truth(demand.condition)) << index
-        found = f.increase(self._found)
-        self.writer.hand_back_if(found > self._room)
-        for column, value in enumerate([met, *self._values()]):
-            f.set(self._rows, value, (found - 1) * self._width + column)
+            met |= f.resize(self._judge(writer, index).truth(demand.condition)) << index
+        writer.hand_back_if(number > self._room)
+        for column, value in enumerate([met, *self._values(writer)]):
+            f.set(self._rows, value, (number - 1) * self._width + column)
 
     def meeting(self, demand: int) -> Value:
         return self.kept | 1 << demand

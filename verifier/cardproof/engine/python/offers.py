@@ -1,7 +1,7 @@
 """Writes the Python functions that find the moves of one offer."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ from cardproof.engine.python.functions import STATE, Function, define
 from cardproof.engine.python.runtime import BITS
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
+from cardproof.ir import pruning
 from cardproof.ir.card_sets import requirements
 from cardproof.ir.expr import Expr, Op
 from cardproof.ir.pack import Pack
@@ -98,9 +99,13 @@ class CompiledOffer:
         result = f"return {moves}, {mask}, ({''.join(f'{test}, ' for test in tests)})"
         return define(f"{STATE}, within", [*writer.lines, result], constants)
 
+    @cached_property
+    def _stages(self) -> list[Expr]:
+        return pruning.stages(self.offer.binders, self.offer.condition)
+
     def _writer(self, demands: Sequence[ir.Demand], constants: dict[object, str]) -> ExpressionWriter:
         sources = (binder.source for binder in self.offer.binders)
-        roots = [*sources, self.offer.condition, *(demand.condition for demand in demands), *self._values]
+        roots = [*sources, *self._stages, *(demand.condition for demand in demands), *self._values]
         return ExpressionWriter(roots, self._cards, constants)
 
     def _one_card(self, writer: ExpressionWriter, within: str) -> tuple[str, str]:
@@ -112,13 +117,35 @@ class CompiledOffer:
     def _passing(self, writer: ExpressionWriter, cards: str, demand: ir.Demand) -> str:
         return writer.among(cards, self.offer.binders[0].item, demand.condition)
 
+    @contextmanager
+    def _each(self, writer: ExpressionWriter, binder: ir.Binder, test: Expr, tried: str) -> Iterator[None]:
+        """Goes through the items that pass the test."""
+
+        def count(candidates: str) -> None:
+            # A single range is held to the limit before it starts.
+            if len(self.offer.binders) > 1:
+                writer.lines.append(f"{tried} += {candidates}")
+                writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooMany")
+
+        if binder.source.op is Op.RANGE:
+            with writer.each(binder.item, writer.values(binder.source, _step(binder, requirements(test)))):
+                count("1")
+                is_met = writer.text(test)
+                writer.lines.append(f"if not {is_met}: continue")
+                yield
+        else:
+            cards = writer.store(self._candidates(writer, binder, requirements(test)))
+            count(f"{cards}.bit_count()")
+            with writer.each(binder.item, f"BITS[{writer.among(cards, binder.item, test)}]"):
+                yield
+
     def _candidates(self, writer: ExpressionWriter, binder: ir.Binder, conditions: Sequence[Expr]) -> str:
         """The cards of a set are chosen in ascending order, so each is looked for only above the last."""
         for last, following in pairwise(self.offer.binders):
-            are_cards = Op.RANGE not in (last.source.op, binder.source.op)
-            if following is binder and are_cards and b.less(last.item, binder.item) in conditions:
-                return f"BITS[{writer.zone(binder.source)} & -2 << {writer.text(last.item)}]"
-        return writer.values(binder.source, _step(binder, conditions))
+            is_card = last.source.op is not Op.RANGE
+            if following is binder and is_card and b.less(last.item, binder.item) in conditions:
+                return f"{writer.zone(binder.source)} & -2 << {writer.text(last.item)}"
+        return writer.zone(binder.source)
 
     def _any_moves(
         self, writer: ExpressionWriter, demands: Sequence[ir.Demand], values: Sequence[Expr]
@@ -126,31 +153,22 @@ class CompiledOffer:
         offer = self.offer
         found, tried = writer.store("[]"), writer.store("0")
         passes = [writer.store("0") for _ in demands]
-        conditions = requirements(offer.condition)
+        first, *tests = self._stages
 
-        def nest(binders: tuple[ir.Binder, ...]) -> None:
-            if binders:
-                with writer.each(binders[0].item, self._candidates(writer, binders[0], conditions)):
-                    # A single range is held to the limit before it starts.
-                    if len(offer.binders) > 1:
-                        writer.lines.append(f"{tried} += 1")
-                        writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooMany")
-                    # Rejecting early keeps a choice of several cards from trying every order.
-                    later = {binder.item for binder in binders[1:]}
-                    early = writer.text(b.and_(*(part for part in conditions if later.isdisjoint(part.free))))
-                    writer.lines.append(f"if not {early}: continue")
-                    nest(binders[1:])
+        def nest(depth: int) -> None:
+            if depth < len(offer.binders):
+                with self._each(writer, offer.binders[depth], tests[depth], tried):
+                    nest(depth + 1)
                 return
-            allowed = "1" if offer.binders else writer.text(offer.condition)
             results = [writer.text(demand.condition) for demand in demands]
             arguments = "".join(f"+{writer.text(value)}, " for value in values)
-            writer.lines.append(f"if {allowed}:")
             for mask, result in zip(passes, results, strict=True):
-                writer.lines.append(f" if {result}: {mask} |= 1 << len({found})")
-            writer.lines.append(f" {found}.append(({self.index}, ({arguments})))")
-            writer.lines.append(f" if len({found}) > {limits.MOVES_ON_OFFER}: raise TooMany")
+                writer.lines.append(f"if {result}: {mask} |= 1 << len({found})")
+            writer.lines.append(f"{found}.append(({self.index}, ({arguments})))")
+            writer.lines.append(f"if len({found}) > {limits.MOVES_ON_OFFER}: raise TooMany")
 
-        nest(offer.binders)
+        with writer.only(f"if {writer.text(first)}:"):
+            nest(0)
         return found, writer.store(f"(1 << len({found})) - 1"), passes
 
 
