@@ -68,3 +68,42 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_it():
         child.sendintr()
         assert b"Traceback" not in child.read()
     assert child.exitstatus == 130
+
+
+LOPSIDED = """
+var n: number = 1
+action pick(p, k in 1 to 2):
+    n = k
+duty costly on pick(p, k):
+    must: {duty} >= 0
+step reckon:
+    n = {step} mod 2
+main:
+    seat(0) chooses pick
+    reckon
+    win nobody
+"""
+LONG_SUM = "sum(i * i mod (n + 7) for i in 1 to 50000)"
+
+
+@pytest.mark.parametrize(
+    ("engine", "games", "part", "what", "line"),
+    [
+        ("native", 1_000, "duty", "weighing moves by the duty `costly`", 12),
+        ("native", 1_000, "step", f"`n = {LONG_SUM} mod 2`, in `reckon`", 15),
+        ("interpreter", 20, "duty", "finding the legal moves of `pick`", 10),
+        ("interpreter", 20, "step", f"`n = {LONG_SUM} mod 2`, in `reckon`", 15),
+    ],
+)
+def test_verbose_names_the_rule_that_does_nearly_all_the_work(tmp_path, engine, games, part, what, line):
+    path = write_rules(tmp_path, LOPSIDED.format_map({"duty": "n", "step": "n", part: LONG_SUM}))
+    found = cardproof("simulate", path, "--games", games, "--engine", engine, "--verbose", "--json").json
+    dearest = found["time"]["rules"][0]
+    assert (dearest["what"], dearest["file"], dearest["line"]) == (what, str(path), line)
+    assert found["finished"] == games
+
+
+def test_verbose_changes_no_game():
+    flags = "simulate", "rote-neun", "--games", 8, "--seed", 3
+    plain, verbose = cardproof(*flags).stdout, cardproof(*flags, "--verbose").stdout
+    assert verbose.partition("\nTime: ")[0] == plain[: plain.rindex("\n\n") + 1]

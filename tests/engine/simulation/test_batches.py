@@ -123,7 +123,7 @@ def test_without_llvm_the_interpreter_plays(tmp_path, monkeypatch):
 def test_memory_does_not_grow_with_the_games(tmp_path, monkeypatch):
     program, peaks = tiny_program(tmp_path, ACES), []
     code = RandomGames(program, "advised")
-    monkeypatch.setattr(batches, "RandomGames", lambda *_: code)
+    monkeypatch.setattr(batches, "RandomGames", lambda *_, **__: code)
     for games in (50_000, 1_000_000):
         tracemalloc.start()
         simulate(program, games, jobs=1)

@@ -32,6 +32,7 @@ from cardproof.ir.setup import OptionValue
     default="native",
     help="Both play the same games; native code is far faster.",
 )
+@click.option("--verbose", is_flag=True, help="Say which rules take the time.")
 @flags.as_json
 def command(
     game: str,
@@ -45,6 +46,7 @@ def command(
     max_steps: int | None,
     jobs: int | None,
     engine: Literal["native", "interpreter"],
+    verbose: bool,
     as_json: bool,
 ) -> None:
     """Let bots play many games, and sum them up."""
@@ -55,6 +57,7 @@ def command(
     from cardproof.engine.game import MAX_STEPS
     from cardproof.engine.set_deal import set_deal
     from cardproof.engine.simulation.batches import simulate
+    from cardproof.engine.simulation.profile import Profile
 
     program = session.program_for(load(game, variants), players, options)
     dealt = None if deal is None else set_deal(program, deal)
@@ -62,6 +65,7 @@ def command(
     program = dealt.program if dealt else program
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
+    profile = Profile() if verbose else None
     with _progress_bar(games) as progress:
         statistics = simulate(
             program,
@@ -72,9 +76,10 @@ def command(
             jobs=jobs,
             engine=engine,
             progress=progress,
+            profile=profile,
         )
     seconds, keeps_seeds = time.perf_counter() - start, dealt is None or dealt.keeps_seeds
-    run = simulation.Run(program, statistics, seed, bot, max_steps, seconds, deal, keeps_seeds)
+    run = simulation.Run(program, statistics, seed, bot, max_steps, seconds, deal, keeps_seeds, profile)
     if statistics.notice:
         say(f"note: {statistics.notice}", stderr=True)
     if as_json:

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cardproof.cli.reports import profile
 from cardproof.cli.reports.game import say_deal, say_failure, say_title
 from cardproof.cli.terminal import Styled, say
 from cardproof.engine.game import Game
 from cardproof.engine.narration.phrases import counted
+from cardproof.engine.simulation.profile import Profile
 from cardproof.engine.simulation.statistics import Spread, Statistics
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
@@ -26,6 +28,7 @@ class Run:
     deal: str | None = None
     # Whether `run` plays the same game from the same seed.
     keeps_seeds: bool = True
+    profile: Profile | None = None
 
 
 def summary(run: Run) -> dict[str, object]:
@@ -51,6 +54,7 @@ def summary(run: Run) -> dict[str, object]:
         "times": {step: _figures(spread) for step, spread in s.times.items()},
         "duties": {duty: _figures(spread) for duty, spread in s.duties.items()},
         "scores": [_figures(spread) for spread in s.scores] or None,
+        **({"time": profile.summary(run.program, run.profile)} if run.profile else {}),
     }
 
 
@@ -77,6 +81,8 @@ def tell(run: Run) -> None:
             _tell_scores(s)
         _tell_rules("Steps and actions", s.times)
         _tell_rules("Duties that narrowed a choice", s.duties)
+    if run.profile:
+        profile.tell(run.program, run.profile)
     say()
     if run.keeps_seeds:
         advice = "To see a game, give `cardproof run` its seed and the same flags."

@@ -56,7 +56,8 @@ class Value:
         return self.function.binary("add", self.function.resize(self, max(self.bits, WORD)), other)
 
     def __sub__(self, other: Operand) -> Value:
-        return self.function.binary("sub", self.function.resize(self, max(self.bits, WORD)), other)
+        wide = self.function.resize(self, max(self.bits, WORD))
+        return wide if isinstance(other, int) and other == 0 else self.function.binary("sub", wide, other)
 
     def __mul__(self, other: Operand) -> Value:
         return self.function.binary("mul", self.function.resize(self, max(self.bits, WORD)), other)
@@ -225,9 +226,9 @@ class Function:
         load = f"load {'volatile ' if is_shared else ''}i{place.bits}, {self._address(place, index)}"
         return self.resize(self.emit(place.bits, load), max(place.bits, WORD), place.is_signed)
 
-    def set(self, place: Place, value: Operand, index: Operand = 0) -> None:
+    def set(self, place: Place, value: Operand, index: Operand = 0, is_shared: bool = False) -> None:
         stored = self.resize(value, place.bits)
-        self.lines.append(f"store {stored}, {self._address(place, index)}")
+        self.lines.append(f"store {'volatile ' if is_shared else ''}{stored}, {self._address(place, index)}")
 
     def increase(self, place: Place, amount: Operand = 1, index: Operand = 0) -> Value:
         result = self.get(place, index) + amount

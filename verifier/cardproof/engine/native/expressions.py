@@ -208,7 +208,7 @@ class ExpressionWriter:
     def each(self, item: Expr, source: Expr | Value, used: Iterable[Expr]) -> Iterator[Value]:
         """Goes through a range or a mask. What `used` needs that does not depend on the item comes first."""
         f = self.f
-        self._hoist(used, self._items - {item})
+        self.hoist(used, item)
         if isinstance(source, Value):
             most: Bound = self.state.cards
             count, first, loop = f.count_bits(source), None, f.each_bit(source)
@@ -230,8 +230,9 @@ class ExpressionWriter:
             yield value
         self._known, self._items, self._rounds = outer
 
-    def _hoist(self, used: Iterable[Expr], items: frozenset[Expr]) -> None:
-        pending, seen = list(used), set()
+    def hoist(self, used: Iterable[Expr], item: Expr | None = None) -> None:
+        """Works out the parts that need no more than the loops under way, and not the `item`."""
+        pending, seen, items = list(used), set(), self._items - {item}
         while pending:
             e = pending.pop()
             if e not in seen:

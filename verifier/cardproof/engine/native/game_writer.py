@@ -67,6 +67,7 @@ class GameWriter(ABC):
             f.place(_label(at))
             writer = inherited.pop(at, None) or ExpressionWriter(self.state, f)
             self.arrive(f, at)
+            self.state.charge_to(f, at)
             self._node(writer, at, node)
             if isinstance(node, ir.Branch | ir.Mark | ir.Show | ir.Probe):
                 inherited |= {
@@ -217,6 +218,7 @@ class GameWriter(ABC):
                 narrowed[duty.rule] = moves.has_narrowed(before) | narrowed.get(duty.rule, 0)
         if self._advised and any(offer.advice for offer in node.offers):
             self._advise(f, offers)
+        self.state.charge_to(f, at)
         counts = [moves.count() for moves in offers]
         f.jump_if(reduce(or_, counts).equals(0), _label(node.stuck), is_rare=True)
         self.note_duties(f, narrowed)

@@ -58,6 +58,7 @@ class Moves(ABC):
 
     def _judge(self, writer: ExpressionWriter, demand: int) -> ExpressionWriter:
         """The writer for that entry of `demands`. Advice may have to go by a guess."""
+        self.state.charge_to(writer.f, ("rule", self.demands[demand].rule))
         is_advice, state = demand >= len(self.offer.duties), self._advice_reads
         return writer.in_state(state) if is_advice and state and state is not self.state else writer
 
@@ -184,23 +185,31 @@ class ListedMoves(Moves):
             nest.enter_context(writer.only_if(first))
             for binder, test in zip(binders, tests, strict=True):
                 item, source = binder.item, binder.source
-                used = [demand.condition for demand in self.demands] if binder is binders[-1] else []
+                if binder is binders[-1]:
+                    self._hoist_demands(writer)
                 if source.op is Op.RANGE:
-                    nest.enter_context(writer.each(item, source, [test, *used]))
+                    nest.enter_context(writer.each(item, source, [test]))
                     count(1)
                     nest.enter_context(writer.only_if(test))
                 else:
                     cards = writer.cards_of(source)
                     count(f.count_bits(cards))
-                    nest.enter_context(writer.each(item, writer.among(cards, item, test), used))
+                    nest.enter_context(writer.each(item, writer.among(cards, item, test), []))
             self._add_row(writer, f.increase(found))
         f.set(self._found, f.get(found))
         self.state.spend(f, f.get(tried))
+
+    def _hoist_demands(self, writer: ExpressionWriter) -> None:
+        for demand in self.demands:
+            self.state.charge_to(writer.f, ("rule", demand.rule))
+            writer.hoist([demand.condition])
+        self.state.charge_to(writer.f, ("moves", self.offer.action))
 
     def _add_row(self, writer: ExpressionWriter, number: Value) -> None:
         f, met = writer.f, writer.f.resize(0)
         for index, demand in enumerate(self.demands):
             met |= f.resize(self._judge(writer, index).truth(demand.condition)) << index
+        self.state.charge_to(f, ("moves", self.offer.action))
         writer.hand_back_if(number > self._room)
         for column, value in enumerate([met, *self._values(writer)]):
             f.set(self._rows, value, (number - 1) * self._width + column)
@@ -261,6 +270,7 @@ class ListedMoves(Moves):
 
 def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> Moves:
     """`advice_reads` is the position that advice goes by, or None to leave advice out."""
+    writer.state.charge_to(writer.f, ("moves", offer.action))
     if not offer.binders:
         return OneMove(writer, offer, advice_reads)
     first = offer.binders[0]

@@ -12,7 +12,7 @@ from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.offers import Moves
 from cardproof.engine.native.repeats import RepeatWatch
-from cardproof.engine.native.state import Exit
+from cardproof.engine.native.state import Exit, Site
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
@@ -20,8 +20,9 @@ from cardproof.syntax import limits
 
 
 class RandomGames(GameWriter):
-    def __init__(self, program: ir.Program, bot: BotName) -> None:
+    def __init__(self, program: ir.Program, bot: BotName, is_profiled: bool = False) -> None:
         super().__init__(program, bot == "advised")
+        self.state.sites = {} if is_profiled else None
         self.columns, field = Columns(program), self.module.field
         self.first_seed = field(is_signed=False)
         self._shuffler, self._bot = field(), field()
@@ -47,6 +48,7 @@ class RandomGames(GameWriter):
                 f.set(self._outcome, f.get(state.slots, self.program.counters[step]), column)
             with f.each_below(columns.count) as row:
                 f.set(self.outcomes, f.get(self._outcome, row), row * (BATCH + 8) + game)
+        f.set(state.site, 0)
 
     def shuffle(self, f: Function, pile: Value) -> None:
         state = self.state
@@ -103,6 +105,7 @@ class NativePlayer:
 
     def __init__(self, games: RandomGames, max_steps: int) -> None:
         self._games, self.memory = games, Memory(games.code)
+        self._sites = list(games.state.sites or ())
         self.memory[games.state.step_limit][0] = min(max_steps, limits.LARGEST_NUMBER)
         self.memory[games.state.work_limit][0] = np.iinfo(np.int64).max
 
@@ -112,6 +115,11 @@ class NativePlayer:
         self.memory[self._games.first_seed][0] = first_seed & chance.MASK
         self.memory.run(count)
         return self.memory[self._games.outcomes].reshape(-1, BATCH + 8)[:, :count]
+
+    def site(self) -> Site | None:
+        """From another thread: what the batch under way is busy with, if the games are profiled."""
+        number = self.memory[self._games.state.site][0]
+        return self._sites[number - 1] if number else None
 
     def halt(self) -> None:
         """From another thread: ends the batch under way at once, with outcomes that mean nothing."""

@@ -9,6 +9,7 @@ import copy
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
+from typing import Literal
 
 from cardproof.engine.native.assembly import WORD, Function, Module, Operand, Place, Value
 from cardproof.engine.native.jit import Memory
@@ -25,6 +26,10 @@ class Exit(IntEnum):
     STOPPED = 3
     FAILED = 4
     HANDED_BACK = 5
+
+
+# What time is charged to: a node, an action's moves or all its advice, or one duty or piece of advice.
+Site = int | tuple[Literal["moves", "advice", "rule"], str]
 
 
 class State:
@@ -49,6 +54,9 @@ class State:
         self._moving = field(self.cards, 16)
         # Both limits may be lowered from another thread, to call a halt.
         self.steps, self.step_limit, self.work, self.work_limit = field(), field(), field(), field()
+        # With `sites`, which count from 1, the code keeps in `site` the number of the one that it is at.
+        self.sites: dict[Site, int] | None = None
+        self.site = field()
         self._prefix = ""
 
     @cached_property
@@ -111,6 +119,10 @@ class State:
 
     def spend(self, f: Function, work: Operand) -> None:
         f.give_if(f.increase(self.work, work) > f.get(self.work_limit, is_shared=True), Exit.STOPPED)
+
+    def charge_to(self, f: Function, site: Site) -> None:
+        if self.sites is not None:
+            f.set(self.site, self.sites.setdefault(site, len(self.sites) + 1), is_shared=True)
 
     # ---- Reading. `earlier` is the distance in memory to a kept copy of a position.
 

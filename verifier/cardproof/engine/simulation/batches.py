@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import Literal
 
@@ -14,9 +14,10 @@ from cardproof.engine.cores import core_count
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.native.random_games import NativePlayer, RandomGames
-from cardproof.engine.native.state import Exit
+from cardproof.engine.native.state import Exit, Site
 from cardproof.engine.set_deal import set_deal
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes, interpret
+from cardproof.engine.simulation.profile import Profile
 from cardproof.engine.simulation.statistics import Statistics
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
@@ -39,27 +40,38 @@ def simulate(
     jobs: int | None = None,
     engine: Engine = "native",
     progress: Callable[[int], None] | None = None,
+    profile: Profile | None = None,
 ) -> Statistics:
-    """The result is the same whatever the `jobs` and the `engine`. `progress` is told the games played."""
+    """The result is the same whatever the `jobs` and the `engine`. `progress` is told the games played.
+
+    A `profile` is filled in with where the time went.
+    """
     program = program if deal is None else set_deal(program, deal).program
     statistics, columns = Statistics(program, "interpreter"), Columns(program)
     batches = _unplayed(columns, games)
     if engine == "native":
         try:
             threads = min(jobs or core_count(), core_count())
-            batches = _native(RandomGames(program, bot), games, seed, max_steps, threads)
+            start = time.perf_counter()
+            code = RandomGames(program, bot, is_profiled=profile is not None)
+            if profile:
+                profile.compiling += time.perf_counter() - start
+            batches = _native(code, games, seed, max_steps, threads, profile)
             statistics.engine = engine
         except Unavailable as problem:
             statistics.notice = f"{problem}, so the far slower interpreter plays instead"
+    interpreted = profile.timed(program) if profile else program
     with closing(batches):
         for outcomes in batches:
             first_seed = seed + statistics.games * SEED_STRIDE
             for game in map(int, np.flatnonzero(outcomes[Columns.STATUS] == Exit.HANDED_BACK)):
-                game_seed = first_seed + game * SEED_STRIDE
+                game_seed, start = first_seed + game * SEED_STRIDE, time.perf_counter()
                 try:
-                    outcomes[:, game] = interpret(program, columns, game_seed, bot, max_steps)
+                    outcomes[:, game] = interpret(interpreted, columns, game_seed, bot, max_steps)
                 except CardproofError as problem:
                     raise _naming_the_game(problem, game_seed) from None
+                if profile:
+                    profile.playing += time.perf_counter() - start
                 if progress:
                     progress(statistics.games + game + 1)
             statistics.add(outcomes, first_seed)
@@ -80,7 +92,7 @@ def _unplayed(columns: Columns, games: int) -> Generator[Outcomes, None, None]:
 
 
 def _native(
-    code: RandomGames, games: int, seed: int, max_steps: int, jobs: int
+    code: RandomGames, games: int, seed: int, max_steps: int, jobs: int, profile: Profile | None
 ) -> Generator[Outcomes, None, None]:
     """Native code runs only in other threads, so this one is always free to answer Ctrl-C."""
     # A player's memory holds its outcomes until they have been read, so there are more players than threads.
@@ -92,7 +104,10 @@ def _native(
         start = time.perf_counter()
         return player.play(seed + first * SEED_STRIDE, count), time.perf_counter() - start
 
-    with ThreadPoolExecutor(jobs) as pool:
+    def sites() -> list[Site]:
+        return [site for player in players if (site := player.site()) is not None]
+
+    with profile.sampling(sites) if profile else nullcontext(), ThreadPoolExecutor(jobs) as pool:
         try:
             while under_way or started < games:
                 while idle and started < games:
