@@ -39,6 +39,8 @@ NUMBER = Scalar("number")
 BOOL = Scalar("bool")
 PLAYER = Scalar("player")
 CARD = Scalar("card")
+# Of a slot that holds part of a stored group of cards. No ruleset can name it.
+WORD = Scalar("stored cards")
 NONE = Scalar("none", optional=True)
 # The type of whatever was already reported as wrong. It fits everywhere, so errors do not cascade.
 ANYTHING = Scalar("anything at all")

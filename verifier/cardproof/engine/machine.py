@@ -8,7 +8,7 @@ from cardproof.engine import events
 from cardproof.engine.peeking import Peek, is_named_card, peeks
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
-from cardproof.engine.python.runtime import BITS, TooMany
+from cardproof.engine.python.runtime import BITS, TooMany, TooManyGroups
 from cardproof.engine.visibility import can_see, offer_of
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -59,8 +59,8 @@ class Machine:
         try:
             while at >= 0:
                 at = stretches[at](self, values, masks, piles, zone_of)
-        except TooMany:
-            raise self._too_many(at) from None
+        except TooMany as what:
+            raise self._too_many(at, what) from None
         self.at = at = ~at
         node, self.next = self._code.pauses[at]
         return node
@@ -69,14 +69,14 @@ class Machine:
         """Runs only the `next` node, which is no pause."""
         try:
             self.next = self._code.single_nodes[self.next](self, *self._state)
-        except TooMany:
-            raise self._too_many(self.next) from None
+        except TooMany as what:
+            raise self._too_many(self.next, what) from None
 
     def evaluate(self, *expressions: Expr) -> tuple[int, ...]:
         try:
             found = self._code.evaluators[expressions](self.values, self.masks, self.piles, self.zone_of)
-        except TooMany:
-            raise self._too_many(self.at) from None
+        except TooMany as what:
+            raise self._too_many(self.at, what) from None
         return tuple(map(int, found))
 
     def cards_in(self, zone: int) -> tuple[int, ...]:
@@ -138,8 +138,8 @@ class Machine:
                 moves, mask = offer.legal(self.values, self.masks, self.piles, self.zone_of)
                 if mask:
                     found.append((offer, moves, mask))
-        except TooMany:
-            raise self._too_many(self.at) from None
+        except TooMany as what:
+            raise self._too_many(self.at, what) from None
         return found
 
     def advised(self, offered: Offered) -> Offered:
@@ -154,8 +154,8 @@ class Machine:
                         tests = offer.test_advice_in(guess._state, self._state, mask)
                     else:
                         tests = offer.test_advice(self.values, self.masks, self.piles, self.zone_of, mask)[2]
-                except TooMany:
-                    raise self._too_many(self.at) from None
+                except TooMany as what:
+                    raise self._too_many(self.at, what) from None
                 has_others = kept or place < len(offered)
                 for number, test in enumerate(tests):
                     if mask & test or (has_others and not offer.advice[number].if_able):
@@ -206,8 +206,8 @@ class Machine:
         for offer in self._code.offers[self.at]:
             try:
                 moves, mask, tests = offer.test_duties(self.values, self.masks, self.piles, self.zone_of, -1)
-            except TooMany:
-                raise self._too_many(self.at) from None
+            except TooMany as what:
+                raise self._too_many(self.at, what) from None
             for duty, test in zip(offer.duties, tests, strict=True):
                 if mask & test or not duty.if_able:
                     reasons.update((moves[bit], duty.rule) for bit in BITS[mask & ~test])
@@ -312,7 +312,10 @@ class Machine:
         hint = f"the limit is {limits.LARGEST_NUMBER:,}"
         raise error(Code.LIMIT, "this number has grown too large", self.program.nodes[node].span, hint)
 
-    def _too_many(self, node: int) -> CardproofError:
+    def _too_many(self, node: int, what: TooMany) -> CardproofError:
+        if isinstance(what, TooManyGroups):
+            hint = f"the limit is {limits.GROUPS_TRIED:,}; ask for fewer cards, or choose among fewer"
+            return error(Code.LIMIT, "too many groups of cards to try", self.program.nodes[node].span, hint)
         hint = f"the limit is {limits.MOVES_ON_OFFER:,}"
         return error(
             Code.LIMIT, "too many moves or numbers to go through", self.program.nodes[node].span, hint

@@ -19,7 +19,7 @@ from cardproof.engine.stacking import Stack, shares_in
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, Expr, Op, subexpressions
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span
 
 # Nodes passed, on all the ways together.
@@ -226,7 +226,7 @@ def _tells_cards_apart(e: Expr) -> bool:
     if e.op is Op.POSITION:
         # That of a move's own item goes by place.
         return e.args[0].op is not Op.BOUND
-    return e.op in (Op.AT, Op.ZONE_OF, Op.BEST) or (e.op is Op.SUM and e.args[0].op is not Op.RANGE)
+    return e.op in (Op.AT, Op.ZONE_OF, Op.BEST) or (e.op in FOLDS and e.args[0].op is not Op.RANGE)
 
 
 def _reads_order(roots: Iterable[Expr]) -> bool:

@@ -12,7 +12,7 @@ from cardproof.engine.per_program import per_program
 from cardproof.engine.visibility import can_see
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK, NONE, Expr, Op
+from cardproof.ir.expr import NONE, Expr, Op
 
 
 @dataclass(frozen=True)
@@ -141,15 +141,17 @@ class _Reader:
                 is_seen = e.args[0] in in_sight or all(can_see(self.seat, z) for z in self.program.zones)
             case Op.AT:
                 is_seen = self._sees_zone(e.args[0])
-            case Op.SUM | Op.BEST:
+            case Op.SUM | Op.BEST | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
                 source, item = e.args[0], e.data[0]
                 is_zone = self._sees_zone(source)
                 inside = in_sight | {item} if is_zone else in_sight - {item}
                 parts = [(source, in_sight), *((body, inside) for body in e.args[1:])]
-                is_seen = is_zone or source.op is Op.RANGE or (source.is_const and source.data == DECK)
+                is_seen = is_zone or not source.is_zone
             case Op.UNKNOWN:
                 is_seen = False
             case Op.CONST | Op.BOUND | Op.SIZE | Op.RANGE | Op.TABLE | Op.ITE:
+                is_seen = True
+            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
                 is_seen = True
             case Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.LE | Op.NOT | Op.AND | Op.OR:
                 is_seen = True
@@ -159,7 +161,7 @@ class _Reader:
 
     def _sees_zone(self, zone: Expr) -> bool:
         zones = self.program.zones
-        if zone.op is Op.RANGE or zone.low < 0 or zone.high >= len(zones):
+        if not zone.is_zone or zone.low < 0 or zone.high >= len(zones):
             return False
         return all(can_see(self.seat, zones[number]) for number in self._values(zone))
 

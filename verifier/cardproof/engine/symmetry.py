@@ -73,7 +73,7 @@ class _Uses:
         return self._slots[int(address.low)].type.name == "card"
 
     def _is_pile(self, zone: Expr) -> bool:
-        return zone is not b.WHOLE_DECK and all(self._zones[number].ordered for number in zone.values)
+        return zone.is_zone and all(self._zones[number].ordered for number in zone.values)
 
     def _node(self, node: ir.Node) -> None:
         match node:
@@ -174,7 +174,9 @@ class _Uses:
                 self._others(e.args)
             case Op.EQ | Op.LE | Op.NOT | Op.AND | Op.OR | Op.ITE | Op.SIZE | Op.AT | Op.SUM:
                 self._others(e.args)
-            case Op.UNKNOWN:
+            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
+                raise _Unsure
+            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT | Op.UNKNOWN:
                 raise _Unsure
             case _:
                 assert_never(e.op)

@@ -1,11 +1,26 @@
 """Constructors of IR expressions. They fold constants and tables, and work out bounds."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import assert_never
 
-from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr, Op, intern, subexpressions
+from cardproof.ir.expr import (
+    DECK,
+    FOLDS,
+    INFINITY,
+    NONE,
+    SOURCES_OF_GROUPS,
+    WORD_BITS,
+    Bound,
+    Expr,
+    Op,
+    Sizes,
+    intern,
+    sizes_of,
+    subexpressions,
+)
 from cardproof.syntax import limits
 
 _LARGEST_TABLE = limits.PACK_CARDS + 1
@@ -42,6 +57,15 @@ def load(slot: Expr, low: Bound, high: Bound) -> Expr:
 
 def bound(binder: int, low: Bound, high: Bound) -> Expr:
     return intern(Op.BOUND, (), (binder, low, high), low, high)
+
+
+def bound_group(binder: int, sizes: Sizes) -> Expr:
+    return intern(Op.BOUND, (), (binder, 0, INFINITY, *sizes), 0, INFINITY)
+
+
+def renamed(item: Expr, binder: int) -> Expr:
+    """Another item, which takes the same values."""
+    return intern(Op.BOUND, (), (binder, *item.data[1:]), item.low, item.high)
 
 
 def unknown(name: str, low: Bound, high: Bound, *args: Expr) -> Expr:
@@ -281,7 +305,10 @@ def select(index: Expr, options: Sequence[Expr]) -> Expr:
 
 
 def size(zone: Expr, cards: int) -> Expr:
-    return const(cards) if zone is WHOLE_DECK else _make(Op.SIZE, (zone,), cards, 0, cards)
+    """Of a zone or of a group."""
+    if zone.op is Op.SELECT and zone.args[1] is TRUE:
+        return size(zone.args[0], cards)
+    return const(cards) if zone is WHOLE_DECK else _make(Op.SIZE, (zone,), cards, *sizes_of(zone, cards))
 
 
 def zone_of(card: Expr, zones: int) -> Expr:
@@ -305,19 +332,43 @@ def number_range(low: Expr, high: Expr) -> Expr:
 def source_size(source: Expr, cards: int) -> Expr:
     if source.op is Op.RANGE:
         return larger(ZERO, add(subtract(source.args[1], source.args[0]), ONE))
+    if source.op in SOURCES_OF_GROUPS:
+        item = bound_group(1, sizes_of(source, cards))
+        return _fold(Op.SUM, source, item, [ONE], cards, 0, _most_items(source, cards))
     return size(source, cards)
 
 
-def _close(item: Expr, bodies: Sequence[Expr]) -> tuple[Expr, list[Expr]]:
-    """Renames a fold's item after its height, so that equal folds are one object.
+def _most_items(source: Expr, cards: int) -> Bound:
+    if source.op is Op.RANGE:
+        return source.high - source.low + 1
+    least, most = sizes_of(source, cards)
+    if source.op is Op.SUBSETS:
+        return sum(math.comb(sizes_of(source.args[0], cards)[1], n) for n in range(least, most + 1))
+    if source.op is Op.SPLIT:
+        return sizes_of(source.args[0].args[0], cards)[1] // least
+    return most
+
+
+def _fold(
+    op: Op,
+    source: Expr,
+    item: Expr,
+    bodies: Sequence[Expr],
+    cards: int,
+    low: Bound = 0,
+    high: Bound = INFINITY,
+) -> Expr:
+    """Renames the item after the fold's height, so that equal folds are one object.
 
     Inner folds have lower numbers, and so that nothing is captured the number also avoids
     every item that is still open.
     """
     taken = {other.data[0] for body in bodies for other in body.free if other is not item}
+    taken |= {other.data[0] for other in source.free}
     number = next(n for n in count(1 + max(body.height for body in bodies)) if n not in taken)
-    closed = bound(number, item.low, item.high)
-    return closed, [body if closed is item else substitute(body, {item: closed}) for body in bodies]
+    closed = renamed(item, number)
+    bodies = [body if closed is item else substitute(body, {item: closed}) for body in bodies]
+    return _make(op, (source, *bodies), (closed, cards), low, high)
 
 
 def total(source: Expr, item: Expr, body: Expr, cards: int) -> Expr:
@@ -329,25 +380,103 @@ def total(source: Expr, item: Expr, body: Expr, cards: int) -> Expr:
         return const(sum(body.data))
     if source is WHOLE_DECK and len(body.free) == 1 and not reads_state(body):
         return add(*(substitute(body, {item: const(card)}) for card in range(cards)))
-    most = source.high - source.low + 1 if source.op is Op.RANGE else cards
-    low, high = (x * most if x else 0 for x in (min(body.low, 0), max(body.high, 0)))
+    most = _most_items(source, cards)
+    low, high = (x * most if x and most else 0 for x in (min(body.low, 0), max(body.high, 0)))
     if is_table:
-        low, high = sum(x for x in body.data if x < 0), sum(x for x in body.data if x > 0)
-    closed, (body,) = _close(item, [body])
-    return _make(Op.SUM, (source, body), (closed, cards), low, high)
+        low = max(low, sum(x for x in body.data if x < 0))
+        high = min(high, sum(x for x in body.data if x > 0))
+    return _fold(Op.SUM, source, item, [body], cards, low, high)
 
 
 def exists(source: Expr, item: Expr, condition: Expr, cards: int) -> Expr:
     parts = condition.args if condition.op is Op.AND else (condition,)
     inside = and_(*(part for part in parts if item in part.free))
-    return and_(
-        *(part for part in parts if item not in part.free), less(ZERO, total(source, item, inside, cards))
-    )
+    outside = [part for part in parts if item not in part.free]
+    if source.op is Op.SUBSETS and inside is TRUE:
+        among, least, most = source.args
+        return and_(*outside, at_most(larger(least, ZERO), most), at_most(least, size(among, cards)))
+    return and_(*outside, less(ZERO, total(source, item, inside, cards)))
 
 
 def best(zone: Expr, item: Expr, condition: Expr, keys: Sequence[Expr], cards: int) -> Expr:
-    closed, bodies = _close(item, [condition, *(key for key in keys if item in key.free)])
-    return _make(Op.BEST, (zone, *bodies), (closed, cards), NONE, cards - 1)
+    """Of a zone, of the deck or of a group."""
+    is_certain = condition is TRUE and sizes_of(zone, cards)[0] > 0
+    bodies = [condition, *(key for key in keys if item in key.free)]
+    return _fold(Op.BEST, zone, item, bodies, cards, 0 if is_certain else NONE, cards - 1)
+
+
+# ---- Groups
+
+
+def group(listed: Iterable[Expr], cards: int) -> Expr:
+    return _make(Op.GROUP, tuple(dict.fromkeys(c for c in listed if c.high > NONE)), cards, 0, INFINITY)
+
+
+def _is_empty(cards: Expr) -> bool:
+    return cards.op is Op.GROUP and not cards.args
+
+
+def union(groups: Iterable[Expr], cards: int) -> Expr:
+    parts = [part for each in groups for part in (each.args if each.op is Op.UNION else (each,))]
+    listed = group((card for part in parts if part.op is Op.GROUP for card in part.args), cards)
+    others = dict.fromkeys(part for part in parts if part.op is not Op.GROUP)
+    args = (*others,) if others and _is_empty(listed) else (*others, listed)
+    return args[0] if len(args) == 1 else _make(Op.UNION, args, cards, 0, INFINITY)
+
+
+def has(cards: Expr, card: Expr) -> Expr:
+    """Whether the group `cards` holds the card."""
+    return FALSE if _is_empty(cards) or card is NOTHING else _make(Op.HAS, (cards, card), None, 0, 1)
+
+
+def selected(source: Expr, item: Expr, condition: Expr, cards: int) -> Expr:
+    """The group of those cards of a zone, of the deck or of a group that meet the condition."""
+    if condition is FALSE or _is_empty(source):
+        return group((), cards)
+    if condition is TRUE and source.is_group:
+        return source
+    return _fold(Op.SELECT, source, item, [condition], cards)
+
+
+def gathered(source: Expr, item: Expr, body: Expr, cards: int) -> Expr:
+    """The union of the group `body` for each `item` of `source`."""
+    return body if _is_empty(body) else _fold(Op.GATHER, source, item, [body], cards)
+
+
+def subsets(among: Expr, least: Expr, most: Expr, cards: int) -> Expr:
+    return _make(Op.SUBSETS, (among, least, most), cards, 0, INFINITY)
+
+
+def best_group(source: Expr, item: Expr, condition: Expr, keys: Sequence[Expr], cards: int) -> Expr:
+    return _fold(Op.BEST_GROUP, source, item, [condition, *(key for key in keys if item in key.free)], cards)
+
+
+def split(candidates: Expr, item: Expr, condition: Expr, key: Expr, cards: int) -> Expr:
+    return _fold(Op.SPLIT, candidates, item, [condition, key], cards)
+
+
+def word(kept: Expr, index: int, cards: int) -> Expr:
+    if _is_empty(kept):
+        return ZERO
+    if kept.op is Op.STORED:
+        return kept.args[index]
+    bits = min(WORD_BITS, cards - index * WORD_BITS)
+    return _make(Op.WORD, (kept,), (index, cards), 0, (1 << bits) - 1)
+
+
+def words(kept: Expr, cards: int) -> list[Expr]:
+    """What to put in slots, to keep a group."""
+    return [word(kept, index, cards) for index in range(math.ceil(cards / WORD_BITS))]
+
+
+def stored(read: Sequence[Expr], cards: int, sizes: Sizes) -> Expr:
+    """The group whose `words` were kept. Its `sizes` are a promise about what was stored."""
+    if all(each is ZERO for each in read):
+        return group((), cards)
+    first = read[0]
+    if first.op is Op.WORD and list(read) == words(first.args[0], cards):
+        return first.args[0]
+    return _make(Op.STORED, tuple(read), (cards, sizes), 0, INFINITY)
 
 
 # ---- Rebuilding
@@ -376,8 +505,7 @@ WITH_DATA: dict[Op, Callable[..., Expr]] = {
 
 def reads_state(expr: Expr) -> bool:
     return any(
-        e.op in STATE_READS or (e.op in (Op.SUM, Op.BEST) and e.args[0] is not WHOLE_DECK)
-        for e in subexpressions([expr])
+        e.op in STATE_READS or (e.op in FOLDS and e.args[0] is not WHOLE_DECK) for e in subexpressions([expr])
     )
 
 
@@ -388,10 +516,12 @@ def reads_cards(expr: Expr) -> bool:
 
 def _reads_cards(e: Expr) -> bool:
     match e.op:
-        case Op.SIZE | Op.ZONE_OF | Op.POSITION | Op.AT:
+        case Op.ZONE_OF | Op.POSITION | Op.AT:
             return True
-        case Op.SUM | Op.BEST:
-            return e.args[0] is not WHOLE_DECK and e.args[0].op is not Op.RANGE
+        case Op.SIZE | Op.SUM | Op.BEST | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
+            return e.args[0].is_zone
+        case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
+            return False
         case Op.CONST | Op.LOAD | Op.BOUND | Op.UNKNOWN | Op.RANGE | Op.TABLE | Op.ITE:
             return False
         case Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.EQ | Op.LE | Op.NOT | Op.AND | Op.OR:
@@ -419,33 +549,56 @@ def rebuild(expr: Expr, args: Sequence[Expr]) -> Expr:
             return load(args[0], *expr.data)
         case Op.UNKNOWN:
             return unknown(*expr.data, *args)
-        case Op.SUM | Op.BEST:
-            raise ValueError("a fold is rebuilt with `total` or `best`")
+        case Op.GROUP:
+            return group(args, expr.data)
+        case Op.UNION:
+            return union(args, expr.data)
+        case Op.HAS:
+            return has(*args)
+        case Op.WORD:
+            return word(args[0], *expr.data)
+        case Op.STORED:
+            return stored(args, *expr.data)
+        case Op.SUBSETS:
+            return subsets(args[0], args[1], args[2], expr.data)
+        case Op.SUM | Op.BEST | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
+            raise ValueError("a fold is rebuilt with `fold`")
         case _:
             assert_never(op)
 
 
+def fold(op: Op, source: Expr, item: Expr, bodies: Sequence[Expr], cards: int) -> Expr:
+    """Any of the FOLDS, from its arguments."""
+    first, *keys = bodies
+    if op is Op.SPLIT:
+        return split(source, item, first, keys[0], cards)
+    if op in (Op.BEST, Op.BEST_GROUP):
+        return (best if op is Op.BEST else best_group)(source, item, first, keys, cards)
+    return {Op.SUM: total, Op.SELECT: selected, Op.GATHER: gathered}[op](source, item, first, cards)
+
+
 def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
-    """Puts values in for free BOUND expressions."""
+    """Puts values in for free BOUND expressions.
+
+    A group may have fewer cards than its item allows. The result then means nothing, but keeps its bounds.
+    """
     done = dict(values)
 
     def visit(e: Expr) -> Expr:
         if e.free.isdisjoint(values):
             return e
         if e not in done:
-            if e.op in (Op.SUM, Op.BEST):
+            if e.op in FOLDS:
                 item, inside = e.data[0], {old: new for old, new in values.items() if old is not e.data[0]}
                 if any(item in value.free for value in inside.values()):
                     # Reopened under a new name, so that no value put in is captured.
-                    item = inside[e.data[0]] = bound(next(_reopened), item.low, item.high)
+                    item = inside[e.data[0]] = renamed(item, next(_reopened))
                 source = visit(e.args[0])
-                first, *keys = (substitute(arg, inside) for arg in e.args[1:])
-                is_sum, cards = e.op is Op.SUM, e.data[1]
-                done[e] = (
-                    total(source, item, first, cards) if is_sum else best(source, item, first, keys, cards)
-                )
+                done[e] = fold(e.op, source, item, [substitute(arg, inside) for arg in e.args[1:]], e.data[1])
             else:
                 done[e] = rebuild(e, [visit(arg) for arg in e.args])
+            if e.op in (Op.SIZE, Op.BEST) and done[e].low < e.low:
+                done[e] = clamp(done[e], int(e.low), int(e.high))
         return done[e]
 
     return visit(expr)

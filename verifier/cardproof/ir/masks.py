@@ -29,6 +29,8 @@ class Lookup:
 
 @dataclass(frozen=True)
 class InZone:
+    """The cards of a zone, or of a group."""
+
     zone: Expr
 
 
@@ -86,6 +88,8 @@ class _Planner:
                     return self.either(*e.args)
                 case Op.EQ | Op.LE:
                     return self.comparison(e)
+                case Op.HAS if e.args[1] is self.item and self.item not in e.args[0].free:
+                    return InZone(e.args[0])
         return EachCard(self.item, e)
 
     def entries(self, e: Expr) -> tuple[int, ...] | None:

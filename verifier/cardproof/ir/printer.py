@@ -9,7 +9,7 @@ from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr, Op, subexpressions
+from cardproof.ir.expr import DECK, INFINITY, NONE, SOURCES_OF_GROUPS, Bound, Expr, Op, subexpressions
 from cardproof.syntax.diagnostics import Span, printable
 
 # What a number stands for. A slot's own number has the sort _SLOT.
@@ -141,7 +141,7 @@ class _Terms:
         depths: dict[Expr, int] = {}
         for term in terms:
             depths[term] = 1 + max((depths[arg] for arg in term.args), default=0)
-            if depths[term] >= _DEEPEST and term.op is not Op.RANGE:
+            if depths[term] >= _DEEPEST and term.op is not Op.RANGE and term.op not in SOURCES_OF_GROUPS:
                 self._deep[term], depths[term] = self._define(self.text(term)), 0
 
     def text(self, e: Expr, sort: Sort | None = None, level: _Level = _Level.CHOICE) -> str:
@@ -159,11 +159,13 @@ class _Terms:
         return self.text(e, types.BOOL, level)
 
     def binding(self, item: Expr, source: Expr, condition: Expr = b.TRUE) -> str:
-        if source.op is not Op.RANGE:
+        if source.has_cards:
             self._cards.add(item)
-        name = self.text(item)
-        among = self.text(source, None if source.op is Op.RANGE else _ZONE, _Level.OR)
+        name, among = self.text(item), self._source(source)
         return f"{name} in {among}" + ("" if condition is b.TRUE else f" where {self.truth(condition)}")
+
+    def _source(self, source: Expr) -> str:
+        return self.text(source, _ZONE if source.is_zone or source is b.WHOLE_DECK else None, _Level.OR)
 
     def _define(self, text: str) -> str:
         name = f"${len(self.definitions) + 1}"
@@ -218,20 +220,34 @@ class _Terms:
             case Op.TABLE:
                 return self._table(e, sort)
             case Op.SIZE:
-                return f"count({self.text(args[0], _ZONE)})", _Level.ATOM
+                return f"count({self._source(args[0])})", _Level.ATOM
             case Op.ZONE_OF | Op.POSITION:
                 return f"{e.op.name.lower()}({self.text(args[0], types.CARD)})", _Level.ATOM
             case Op.AT:
                 return f"card_at({self.text(args[0], _ZONE)}, {self.text(args[1])})", _Level.ATOM
             case Op.RANGE:
                 return self._joined("to", args, types.NUMBER, _Level.COMPARISON)
-            case Op.SUM:
+            case Op.GROUP:
+                return f"[{', '.join(self.text(card, types.CARD) for card in args)}]", _Level.ATOM
+            case Op.UNION:
+                return self._joined("+", args, None, _Level.SUM)
+            case Op.HAS:
+                card = self.text(args[1], types.CARD, _Level.SUM)
+                return f"{card} in {self.text(args[0], level=_Level.SUM)}", _Level.COMPARISON
+            case Op.WORD:
+                return f"word({self.text(args[0])}, {e.data[0]})", _Level.ATOM
+            case Op.STORED:
+                return f"stored({', '.join(map(self.text, args))})", _Level.ATOM
+            case Op.SUBSETS:
+                counts, _ = self._joined("to", dict.fromkeys(args[1:]), types.NUMBER, _Level.COMPARISON)
+                return f"{counts} of {self.text(args[0], level=_Level.SUM)}", _Level.COMPARISON
+            case Op.SUM | Op.GATHER:
                 binding = self.binding(e.data[0], args[0])
-                return f"sum({self.text(args[1])} for {binding})", _Level.ATOM
-            case Op.BEST:
+                return f"{e.op.name.lower()}({self.text(args[1])} for {binding})", _Level.ATOM
+            case Op.BEST | Op.BEST_GROUP | Op.SELECT | Op.SPLIT:
                 binding = self.binding(e.data[0], args[0], args[1])
                 keys = f" by {' then '.join(map(self.text, args[2:]))}" if args[2:] else ""
-                return f"best({binding}{keys})", _Level.ATOM
+                return f"{e.op.name.lower()}({binding}{keys})", _Level.ATOM
             case Op.UNKNOWN:
                 arguments = f"({', '.join(map(self.text, args))})" if args else ""
                 return f"?{_one_line(e.data[0])}{arguments}", _Level.ATOM

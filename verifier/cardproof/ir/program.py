@@ -49,7 +49,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class Binder:
-    """`item` takes each value of `source` (a zone, the deck or a range), lowest first."""
+    """`item` takes each value of `source` in turn. expr.py lists the sources."""
 
     item: Expr
     source: Expr
@@ -57,7 +57,7 @@ class Binder:
 
 @dataclass(frozen=True)
 class Cards:
-    """The cards of a zone, or of the deck, that meet `condition`."""
+    """The cards of a zone, or of the deck, that meet `condition`. The source is never a group."""
 
     binder: Binder
     condition: Expr

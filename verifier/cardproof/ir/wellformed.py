@@ -6,7 +6,7 @@ from typing import assert_never
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import NONE, Bound, Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, NONE, SOURCES_OF_GROUPS, Bound, Expr, Op, sizes_of, subexpressions
 
 Problems = Iterator[str]
 
@@ -94,6 +94,16 @@ def _truths(*conditions: Expr) -> Problems:
         yield from _within(condition, 0, 1, "a condition")
 
 
+def _groups(*operands: Expr) -> Problems:
+    if not all(operand.is_group for operand in operands):
+        yield "something else is used as a group"
+
+
+def _numbers(*operands: Expr) -> Problems:
+    if any(operand.sizes for operand in operands):
+        yield "a group is used as a number"
+
+
 class _Operands:
     """The sorts, bounds and scopes of expressions. A guard may rule out none, so a card's bounds allow it."""
 
@@ -152,6 +162,7 @@ class _Operands:
     def value(self, e: Expr, scope: Iterable[ir.Binder] = ()) -> Problems:
         if e.op is Op.RANGE:
             yield "a range is used as a value"
+        yield from _numbers(e)
         yield from self._term(e, scope)
 
     def _term(self, e: Expr, scope: Iterable[ir.Binder]) -> Problems:
@@ -160,8 +171,11 @@ class _Operands:
         for inner in subexpressions([e], self._seen):
             if inner.low > inner.high:
                 yield "an expression can take no value"
-            if any(arg.op is Op.RANGE for arg in (inner.args[1:] if inner.op is Op.SUM else inner.args)):
+            operands = inner.args[1:] if inner.op in FOLDS else inner.args
+            if any(arg.op is Op.RANGE for arg in operands):
                 yield "a range is used as a value"
+            if any(arg.op in SOURCES_OF_GROUPS for arg in operands):
+                yield "a source of groups is used as a value"
             yield from self._operation(inner)
 
     def _operation(self, e: Expr) -> Problems:
@@ -174,28 +188,51 @@ class _Operands:
                 yield from _truths(*e.args)
             case Op.ITE:
                 yield from _truths(e.args[0])
+                yield from (_groups if e.is_group else _numbers)(*e.args[1:])
             case Op.TABLE:
                 if len(e.data) != e.args[0].high - e.args[0].low + 1:
                     yield "a table does not fit its index"
                 if not e.low <= min(e.data) <= max(e.data) <= e.high:
                     yield "a table has an entry outside its bounds"
             case Op.SIZE:
-                yield from self._zone(e.args[0])
+                yield from () if e.args[0].is_group else self._zone(e.args[0])
             case Op.ZONE_OF | Op.POSITION:
                 yield from self._card(e.args[0])
             case Op.AT:
                 yield from self._zone(e.args[0], is_pile=True)
-            case Op.SUM:
+            case Op.GROUP:
+                for card in e.args:
+                    yield from self._card(card)
+            case Op.UNION | Op.WORD:
+                yield from _groups(*e.args)
+            case Op.HAS:
+                yield from _groups(e.args[0])
+                yield from self._card(e.args[1])
+            case Op.SUBSETS:
+                yield from _groups(e.args[0])
+                yield from _numbers(*e.args[1:])
+            case Op.SUM | Op.GATHER:
                 yield from self._source(e.data[0], e.args[0])
-            case Op.BEST:
-                yield from self._source(e.data[0], e.args[0])
-                yield from _truths(e.args[1])
+                yield from (_numbers if e.op is Op.SUM else _groups)(e.args[1])
+            case Op.BEST | Op.SELECT | Op.BEST_GROUP | Op.SPLIT:
+                yield from self._choice_among(e)
             case Op.UNKNOWN:
                 yield "an unknown belongs only in a model"
-            case Op.CONST | Op.BOUND | Op.RANGE | Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.EQ | Op.LE:
+            case Op.STORED | Op.RANGE | Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.EQ | Op.LE:
+                yield from _numbers(*e.args)
+            case Op.CONST | Op.BOUND:
                 pass
             case _:
                 assert_never(e.op)
+
+    def _choice_among(self, e: Expr) -> Problems:
+        source, condition, *keys = e.args
+        allowed = {Op.BEST_GROUP: source.op in SOURCES_OF_GROUPS, Op.SPLIT: source.op is Op.SUBSETS}
+        if not allowed.get(e.op, source.has_cards):
+            yield "a fold has the wrong sort of source"
+        yield from self._source(e.data[0], source)
+        yield from _truths(condition)
+        yield from _numbers(*keys)
 
     def _card(self, card: Expr) -> Problems:
         return _within(card, NONE, self._program.cards - 1, "a card")
@@ -222,10 +259,15 @@ class _Operands:
             yield from _within(value, low, high, "an assigned value")
 
     def _source(self, item: Expr, source: Expr) -> Problems:
-        low, high = (source.low, source.high) if source.op is Op.RANGE else (0, self._program.cards - 1)
-        if item.op is not Op.BOUND or item.low > low or item.high < high:
+        cards = self._program.cards
+        low, high = (0, cards - 1) if source.has_cards else (source.low, source.high)
+        fits = item.low <= low and high <= item.high and not item.is_group
+        if source.op in SOURCES_OF_GROUPS:
+            (least, most), (fewest, largest) = sizes_of(item, cards), sizes_of(source, cards)
+            fits = item.is_group and least <= fewest and largest <= max(most, fewest)
+        if item.op is not Op.BOUND or not fits:
             yield "an item cannot take every value of its source"
-        if source.op is not Op.RANGE and source is not b.WHOLE_DECK:
+        if source.is_zone:
             yield from self._zone(source)
 
     def _scope(self, binders: tuple[ir.Binder, ...], conditions: list[Expr]) -> Problems:
@@ -239,6 +281,8 @@ class _Operands:
     def _cards(self, cards: ir.Cards) -> Problems:
         if cards.binder.source.op is Op.RANGE:
             yield "cards are taken from a range"
+        if cards.binder.source.sizes:
+            yield "cards are taken from a group"
         yield from self._scope((cards.binder,), [cards.condition])
 
     def _offer(self, offer: ir.Offer) -> Problems:

@@ -16,6 +16,8 @@ EFFORT = 3_000_000
 STATE_SIZE = 50_000
 SETUPS_CHECKED = 64
 MOVES_ON_OFFER = 100_000
+# For one going through of subsets, and for one split.
+GROUPS_TRIED = 5_000_000
 LARGEST_NUMBER = 2**62
 
 

@@ -145,6 +145,10 @@ class ExpressionWriter:
                 return self._sum(e)
             case Op.BEST:
                 return self._best(e.data[0], args[0], args[1], args[2:])
+            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
+                raise NotImplementedError(e.op)
+            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
+                raise NotImplementedError(e.op)
             case Op.CONST | Op.BOUND | Op.RANGE | Op.UNKNOWN:
                 raise AssertionError(f"{e.op} is never worked out by itself")
             case _:

@@ -11,7 +11,7 @@ from typing import assert_never
 
 from cardproof.ir import build as b
 from cardproof.ir import masks
-from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.ir.expr import SOURCES_OF_GROUPS, WORD_BITS, Expr, Op, subexpressions
 
 # Longer text goes into a variable, which keeps it within Python's limits on nesting.
 _LONGEST_INLINE = 240
@@ -138,7 +138,7 @@ class ExpressionWriter:
             case Op.TABLE:
                 return f"{self.constant(e.data)}[{_offset(self.text(args[0]), int(args[0].low))}]"
             case Op.SIZE:
-                return f"m[{self.text(args[0])}].bit_count()"
+                return f"{self.zone(args[0])}.bit_count()"
             case Op.ZONE_OF:
                 return f"w[{self.text(args[0])}]"
             case Op.POSITION:
@@ -149,7 +149,26 @@ class ExpressionWriter:
                 return self._sum(e.data[0], *args)
             case Op.BEST:
                 return self._best(e.data[0], args[0], args[1], args[2:])
-            case Op.CONST | Op.BOUND | Op.RANGE | Op.UNKNOWN:
+            case Op.GROUP:
+                return f"({' | '.join(map(self._bit, args)) or 0})"
+            case Op.UNION:
+                return f"({' | '.join(map(self.text, args))})"
+            case Op.HAS:
+                return f"({self.text(args[0])} & {self._bit(args[1])} != 0)"
+            case Op.WORD:
+                return f"({self.text(args[0])} >> {e.data[0] * WORD_BITS} & {(1 << WORD_BITS) - 1})"
+            case Op.STORED:
+                words = (f"{self.text(word)} << {n * WORD_BITS}" for n, word in enumerate(args))
+                return f"({' | '.join(words)})"
+            case Op.SELECT:
+                return f"({self.among(self.zone(args[0]), e.data[0], args[1])})"
+            case Op.GATHER:
+                return self._accumulate("|=", e.data[0], *args)
+            case Op.BEST_GROUP:
+                return self._best_group(e.data[0], args[0], args[1], args[2:])
+            case Op.SPLIT:
+                return self._split(e.data[0], *args)
+            case Op.CONST | Op.BOUND | Op.RANGE | Op.SUBSETS | Op.UNKNOWN:
                 raise AssertionError(f"{e.op} is never worked out by itself")
             case _:
                 assert_never(e.op)
@@ -157,19 +176,63 @@ class ExpressionWriter:
     def values(self, source: Expr, step: int = 1) -> str:
         if source.op is Op.RANGE:
             return f"numbers({self.text(source.args[0])}, {self.text(source.args[1])}, {step})"
-        return f"BITS[{self.zone(source)}]"
+        if source.op is Op.SUBSETS:
+            return f"subsets({', '.join(map(self.text, source.args))})"
+        return self.text(source) if source.op is Op.SPLIT else f"BITS[{self.zone(source)}]"
 
     def zone(self, source: Expr) -> str:
+        """The mask of a zone, of the deck or of a group."""
+        if source.is_group:
+            return self.text(source)
         return self._everything if source is b.WHOLE_DECK else f"m[{self.text(source)}]"
 
+    def _bit(self, card: Expr) -> str:
+        return f"(1 << {self.text(card)})" if card.low >= 0 else f"(1 << {self.text(card)} + 1 >> 1)"
+
     def _sum(self, item: Expr, source: Expr, body: Expr) -> str:
-        if source.op is not Op.RANGE and body.is_truth:
+        if source.has_cards and body.is_truth:
             return self.store(f"{self.among(self.zone(source), item, body)}.bit_count()")
+        return self._accumulate("+=", item, source, body)
+
+    def _accumulate(self, operator: str, item: Expr, source: Expr, body: Expr) -> str:
         result = self.store("0")
-        with self.each(item, self.values(source)):
-            term = self.text(body)
-            self.lines.append(f"{result} += {term}")
+        if source.op in SOURCES_OF_GROUPS:
+            # Most groups fail their condition, and the rest of the work on them is spared.
+            is_zero_otherwise = body.op is Op.ITE and body.args[2] in (b.ZERO, b.group((), self._cards))
+            condition, body = body.args[:2] if is_zero_otherwise else (b.TRUE, body)
+            condition, body = (body, b.ONE) if condition is b.TRUE and body.is_truth else (condition, body)
+            with self.each_group(item, source, condition):
+                self._emit(result, operator, self.text(body))
+        else:
+            with self.each(item, self.values(source)):
+                self._emit(result, operator, self.text(body))
         return result
+
+    @contextmanager
+    def each_group(self, item: Expr, source: Expr, condition: Expr) -> Iterator[str]:
+        """A loop over the groups that meet the condition."""
+        with self.each(item, self.values(source)) as name:
+            for part in b.conjuncts(condition) if condition is not b.TRUE else ():
+                test = self.text(part)
+                self.lines.append(f"if not {test}: continue")
+            yield name
+
+    def _best_group(self, item: Expr, source: Expr, condition: Expr, keys: tuple[Expr, ...]) -> str:
+        result, highest = self.store("0"), self.store("()")
+        with self.each_group(item, source, condition) as group:
+            if keys:
+                key = self.store(f"({', '.join(map(self.text, keys))},)")
+                self.lines.append(f"if {key} > {highest}: {result}, {highest} = {group}, {key}")
+            else:
+                self.lines.append(f"{result} = {group}; break")
+        return result
+
+    def _split(self, item: Expr, source: Expr, condition: Expr, key: Expr) -> str:
+        candidates = self.store("[]")
+        with self.each_group(item, source, condition) as group:
+            worth = self.text(key)
+            self.lines.append(f"{candidates}.append(({group}, {worth}))")
+        return self.store(f"split({candidates})")
 
     def _best(self, item: Expr, zone: Expr, condition: Expr, keys: tuple[Expr, ...]) -> str:
         candidates = self.among(self.zone(zone), item, condition)

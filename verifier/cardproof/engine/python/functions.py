@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cardproof.engine import events
-from cardproof.engine.python import runtime
+from cardproof.engine.python import groups, runtime
 
 STATE = "v, m, q, w"
 Function = Callable[..., Any]
@@ -12,6 +12,7 @@ Function = Callable[..., Any]
 
 def define(parameters: str, lines: list[str], constants: dict[object, str]) -> Function:
     namespace: dict[str, Any] = {**vars(runtime), "Shown": events.Shown, "Changed": events.Changed}
+    namespace.update(subsets=groups.subsets, split=groups.split)
     namespace.update((name, value) for value, name in constants.items())
     try:
         exec("\n ".join([f"def function({parameters}):", *lines]), namespace)

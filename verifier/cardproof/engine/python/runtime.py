@@ -10,6 +10,10 @@ class TooMany(Exception):
     """More numbers or moves than any player could go through."""
 
 
+class TooManyGroups(TooMany):
+    """More groups of cards than can be tried in good time."""
+
+
 class _Bits(dict[int, tuple[int, ...]]):
     """The numbers of the bits that are set in each mask, lowest first. A subscript is quicker than a call."""
 

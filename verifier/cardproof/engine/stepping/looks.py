@@ -12,9 +12,9 @@ from cardproof.engine.python.runtime import lowest
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import NONE, Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, NONE, Expr, Op, subexpressions
 
-_READ_PLACES = Op.ZONE_OF, Op.POSITION, Op.AT, Op.SUM, Op.BEST
+_READ_PLACES = Op.ZONE_OF, Op.POSITION, Op.AT, *FOLDS
 # The items of loops over zones whose cards are all decided.
 _Decided = frozenset[Expr]
 
@@ -95,7 +95,7 @@ class _Search:
     ) -> Look | None:
         for binder in binders:
             source, item = binder.source, binder.item
-            is_zone = source.op is not Op.RANGE and source is not b.WHOLE_DECK
+            is_zone = source.is_zone
             if look := self._in(source, decided) or self._which(self._cards_in(source) if is_zone else 0):
                 return look
             decided = decided | {item} if is_zone else decided - {item}
@@ -125,9 +125,11 @@ class _Search:
                 return self._in(e.args[0], decided) or self._where(e.args[0], decided)
             case Op.AT:
                 return self._all(e.args, decided) or self._at(e)
-            case Op.SUM | Op.BEST:
+            case Op.SUM | Op.BEST | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
                 return self._loop([ir.Binder(e.data[0], e.args[0])], e.args[1:], decided)
             case Op.CONST | Op.LOAD | Op.BOUND | Op.LINEAR | Op.MUL | Op.DIV | Op.MOD | Op.LE | Op.NOT:
+                return self._all(e.args, decided)
+            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
                 return self._all(e.args, decided)
             case Op.ITE | Op.TABLE | Op.SIZE | Op.RANGE | Op.UNKNOWN:
                 return self._all(e.args, decided)

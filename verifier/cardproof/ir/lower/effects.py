@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Bound, Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, Bound, Expr, Op, subexpressions
 from cardproof.ir.lower.emitter import NEXT, Emitter
 from cardproof.ir.lower.faults import FaultLog
 from cardproof.ir.lower.probes import Probes
@@ -93,5 +93,5 @@ class Effects:
 
     def _is_fixed(self, value: Expr) -> bool:
         """A local keeps its value for as long as anything made from it is in scope."""
-        reads = (e for e in subexpressions([value]) if e.op in (*b.STATE_READS, Op.SUM, Op.BEST))
+        reads = (e for e in subexpressions([value]) if e.op in (*b.STATE_READS, *FOLDS))
         return all(e in self._locals for e in reads)

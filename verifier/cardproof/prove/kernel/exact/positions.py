@@ -123,6 +123,10 @@ class Position:
                 return circuit.select(argument(0), e.args[0].values, lambda zone: self._at(zone, argument(1)))
             case Op.SUM | Op.BEST:
                 return self._fold_or_loose(e, items)
+            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
+                raise NotImplementedError(e.op)
+            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
+                raise NotImplementedError(e.op)
             case Op.RANGE | Op.UNKNOWN:
                 raise AssertionError(f"{e.op.name} has no value in a position")
             case _:
