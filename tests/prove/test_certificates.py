@@ -6,11 +6,10 @@ from cardproof.check.loader import load
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, as_smtlib
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.kernel.solver import PRELUDE
+from cardproof.prove.proof_text import ProofText
 from cardproof.prove.verify import verify
 from support.command import long_test
 from support.deciding import DRAWING, judge_of, program_with, results_for, tiny_results
@@ -69,22 +68,25 @@ def test_a_users_text_cannot_leave_its_comment(tmp_path):
     assert_confirmed([result])
 
 
-def test_a_lemma_that_passed_only_in_company_gets_it_in_its_certificate(tmp_path):
+def test_a_lemma_cannot_lean_on_a_later_one_which_its_certificate_would_leave_out(tmp_path):
     program = program_with(tmp_path, DRAWING, "at end: n == 8")
     stock = b.size(b.const(program.start_zone), 8)
     n = program.read([slot.name for slot in program.slots].index("n"))
     goal = Lemma(Detail.COUNTS, {}, (Limit(0, 1, None),))
-    later = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (b.equal(b.add(n, stock), b.const(8)),)))
-    judge = judge_of(program, Evidence([goal, later]))
-    assert set(answers_of_cvc5(judge.certificate(judge.examine(Property(0, "holds"))))) == {"unsat"}
+    all_counted = b.equal(b.add(n, stock), b.const(8))
+    reason = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (all_counted,)))
+    assert not judge_of(program, Evidence([goal, reason])).examine(Property(0, "holds")).lemmas
+    judge = judge_of(program, Evidence([reason, goal]))
+    certificate = ProofText(program, judge.runs).of(judge.examine(Property(0, "holds")).lemmas)
+    assert "; Lemma 1" in certificate
+    assert set(answers_of_cvc5(certificate)) == {"unsat"}
 
 
 def test_a_wrong_proof_is_not_confirmed(tmp_path):
     program = program_with(tmp_path, DRAWING, "at end: n == 9")
     for invariant in (b.TRUE, b.FALSE):
         lemma = Lemma(Detail.COUNTS, dict.fromkeys(graph.heads(program), (invariant,)), (Limit(0, 1, None),))
-        queries = as_smtlib(Model(program), [], lemma)
-        assert any("sat" in answers_of_cvc5(PRELUDE + text) for _, text in queries)
+        assert "sat" in answers_of_cvc5(ProofText(program, [[lemma]]).of([lemma]))
 
 
 @long_test

@@ -46,8 +46,8 @@ def checked(folders, monkeypatch):
     return first
 
 
-def test_certificates_are_the_same_after_a_check_is_remembered(folders):
-    first, again = ([x.certificate for x in results(folders, certificates=True)] for _ in range(2))
+def test_certificates_are_the_same_after_a_check_is_remembered(tmp_path, checked):
+    first, again = ([x.certificate for x in own] for own in (checked, results(tmp_path, certificates=True)))
     assert first[0] and again == first
 
 

@@ -9,12 +9,13 @@ from cardproof.engine.record import Record
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir.expr import Op, intern
+from cardproof.prove.kernel.abstract_lemmas import is_valid
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Sighting, from_json, to_json
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
-from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking, is_valid
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from support.deciding import DRAWING, judge_of, program_with

@@ -9,9 +9,10 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.engine.record import Record
 from cardproof.prove.kernel import games
+from cardproof.prove.kernel.abstract_lemmas import is_valid
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, Ranking, is_valid
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, Ranking
 from support.deciding import DRAWING, TINY_EFFORT, program_with, results_for, tiny_results, tiny_verdicts
 from support.rulesets import write_rules
 

@@ -1,4 +1,4 @@
-from cardproof.prove.kernel.invariants_and_rankings import is_valid
+from cardproof.prove.kernel.abstract_lemmas import is_valid
 from cardproof.prove.search.invariants.cegis import Cegis
 from cardproof.prove.search.invariants.strategies import QUICK
 from cardproof.prove.search.ranking import find_ranking

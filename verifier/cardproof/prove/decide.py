@@ -22,6 +22,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
+from cardproof.prove.proof_text import ProofText
 from cardproof.prove.results import Exhibit, Gap, IdleRule, Method, Result
 from cardproof.prove.trace import log
 from cardproof.syntax import tree
@@ -204,9 +205,8 @@ class _Decider:
         self._stored = self._stored or store.written(self._evidence)
         about = self._program, [*self._properties, *self._rules], self._stored
         name = self._path.stem if self._path else None
-        # A certificate needs the company in which its lemmas passed, which only their checker knows.
-        afresh = self._job.recheck or self._job.certificates
-        known = remembered.recall_check(*about, name, self._evidence) if name and not afresh else None
+        may_recall = not self._job.recheck
+        known = remembered.recall_check(*about, name, self._evidence) if name and may_recall else None
         return known or remembered.check(*about, name)
 
     def _judge(self) -> tuple[remembered.Check, list[Result]]:
@@ -228,11 +228,12 @@ class _Decider:
             for prop, result in zip(self._properties, results, strict=True)
             if prop.form in ABOUT_FAULTS and result.verdict != "proved"
         ]
+        text = ProofText(program, check.runs)
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
             prop = self._properties[gauge]
             is_proof = prop.rests_on_proof(finding.seen, finding.reach)
             gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
-            checks = check.judge.certificate(finding) if is_proof and job.certificates else None
+            checks = text.of(finding.lemmas) if is_proof and job.certificates else None
             if checks:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(

@@ -35,11 +35,14 @@ _WAYS_OF_WORKING = ("timeout", "cache", "recheck", "search", "evidence", "spent"
 
 @dataclass(frozen=True)
 class Check:
-    """A finding for each gauge, the lemmas that passed, and the judge. A recalled one has no lemmas."""
+    """A finding for each gauge, and the judge's runs of lemmas that passed."""
 
     findings: dict[int, Finding]
-    lemmas: list[Lemma]
-    judge: Judge
+    runs: list[list[Lemma]]
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return [lemma for run in self.runs for lemma in run]
 
 
 def check(program: Program, properties: Sequence[Property], stored: str, name: str | None) -> Check:
@@ -48,8 +51,8 @@ def check(program: Program, properties: Sequence[Property], stored: str, name: s
     findings = {prop.gauge: judge.examine(prop) for prop in properties}
     if name:
         proofs = {gauge: replace(finding, game=None) for gauge, finding in findings.items()}
-        _remember("checks", name, stored, (proofs, judge.lemmas))
-    return Check(findings, judge.lemmas, judge)
+        _remember("checks", name, stored, (proofs, judge.runs))
+    return Check(findings, judge.runs)
 
 
 def recall_check(
@@ -59,12 +62,12 @@ def recall_check(
     if (known := _recall("checks", name, stored)) is None:
         return None
     log.info("this evidence has been checked before")
-    proofs, lemmas = known
+    proofs, runs = known
     judge, findings = Judge(program, json.dumps(to_json(Evidence(games=evidence.games)))), {}
     for prop in properties:
         replayed = judge.examine(prop)
         findings[prop.gauge] = replace(proofs[prop.gauge], seen=replayed.seen, game=replayed.game)
-    return Check(findings, lemmas, judge)
+    return Check(findings, runs)
 
 
 def remember_answer(job: Job, outcome: Outcome, evidence: Path, stored: str) -> None:

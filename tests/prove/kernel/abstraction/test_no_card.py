@@ -5,9 +5,10 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
+from cardproof.prove.kernel.abstract_lemmas import is_valid
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, is_valid
+from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit
 from support.rulesets import write_rules
 
 RULES = """\

@@ -1,32 +1,20 @@
-"""What a proof is, and the check of it. A proof that passes is right wherever it came from."""
+"""What a proof is: lemmas, and what their goals oblige each stretch of play to show."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model, Stretch, Visit
-from cardproof.prove.kernel.abstraction.smtlib import Script
 from cardproof.prove.kernel.exact.k_induction import Window
-from cardproof.prove.kernel.paths import START
-from cardproof.prove.kernel.solver import EFFORT, Solver
 from cardproof.prove.results import Method
 
 # A rank must not fall below this.
 FLOOR = -(10**9)
 
 Invariant = Mapping[int, tuple[Expr, ...]]
-
-
-class _Query(NamedTuple):
-    """In SMT-LIB: commands that set the scene; for each path, when it is taken and what must then hold."""
-
-    origin: str
-    scene: str
-    paths: list[tuple[str, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -155,82 +143,3 @@ def _falls(ranking: Ranking, source: int, stretch: Stretch, head: int) -> Expr:
         falls_here = b.and_(b.less(new, old), b.at_most(b.const(FLOOR), old))
         result = b.or_(falls_here, b.and_(b.at_most(new, old), result))
     return result
-
-
-def _queries(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[_Query]:
-    """One for each source from which the lemma has anything to show."""
-    limits = (goal for goal in lemma.goals if isinstance(goal, Limit) and goal.anywhere)
-    tests = [model.anywhere.value(test) for limit in limits for test in probe_tests(model.program, limit)]
-    yield from _query(model, "any position", lemma.detail, [], [(b.TRUE, test) for test in tests])
-    for source in model.sources:
-        obligations = [o for goal in lemma.goals for o in goal_obligations(model, source, goal)]
-        if not obligations and model.ahead(source).isdisjoint(lemma.invariant):
-            continue
-        stretch, wanted = model.stretch(source), [(o.visit.condition, o.holds) for o in obligations]
-        for head, visit in stretch.arrivals.items():
-            wanted += [(visit.condition, visit.state.value(e)) for e in lemma.invariant.get(head, ())]
-        known = [] if source == START else known_at(model.program, (*earlier, lemma), source)
-        detail = Detail.COUNTS if source in lemma.coarse else lemma.detail
-        origin = (
-            "the start" if source == START else f"the loop at line {model.program.nodes[source].span.line}"
-        )
-        yield from _query(model, origin, detail, map(stretch.before.value, known), wanted)
-
-
-def _query(
-    model: Model, origin: str, detail: Detail, known: Iterable[Expr], wanted: list[tuple[Expr, Expr]]
-) -> Iterator[_Query]:
-    """`wanted` pairs the condition of a path with what must hold at its end."""
-    by_path: dict[Expr, dict[Expr, None]] = {}
-    for path, holds in wanted:
-        if holds is not b.TRUE:
-            by_path.setdefault(path, {})[holds] = None
-    if not by_path:
-        return
-    assumed, script = list(known), Script(model.room.facts, detail)
-    script.introduce([*assumed, *(holds for _, holds in wanted)], is_goal=True)
-    script.introduce(by_path, is_goal=False)
-    for term in assumed:
-        script.command(f"(assert {script.truth(term)})")
-    paths = [(script.truth(path), [*map(script.truth, holds)]) for path, holds in by_path.items()]
-    yield _Query(origin, script.take(), paths)
-
-
-def _failure(path: str, holds: Sequence[str]) -> str:
-    return f"(and {path} (not (and true {' '.join(holds)})))"
-
-
-def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
-    solver.tell(f"(push 1) (assert {failure})")
-    answer = solver.check(effort=10 * EFFORT if insists else EFFORT // 3, insists=insists)
-    solver.tell("(pop 1)")
-    return answer == "unsat"
-
-
-def is_valid(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> bool:
-    """`earlier` must have passed this check already."""
-    for _, scene, paths in _queries(model, earlier, lemma):
-        solver = Solver()
-        solver.tell(scene)
-        for path, holds in paths:
-            # All at once is usually quicker, but now and then far slower.
-            at_once = len(holds) > 1 and _is_impossible(solver, _failure(path, holds), False)
-            if not at_once and not all(_is_impossible(solver, _failure(path, [one]), True) for one in holds):
-                return False
-    return True
-
-
-def needs_a_solver(model: Model, goal: Goal) -> bool:
-    """Whether there is anything to check: a goal may simplify to true wherever it is looked at."""
-    if isinstance(goal, Limit) and goal.anywhere:
-        return any(model.anywhere.value(test) is not b.TRUE for test in probe_tests(model.program, goal))
-    return any(
-        o.holds is not b.TRUE for source in model.sources for o in goal_obligations(model, source, goal)
-    )
-
-
-def as_smtlib(model: Model, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator[tuple[str, str]]:
-    """The queries that `is_valid` asks, each with where it starts from, for any solver to confirm."""
-    for origin, scene, paths in _queries(model, earlier, lemma):
-        checks = (f"(push 1)\n(assert {_failure(*path)})\n(check-sat)\n(pop 1)\n" for path in paths)
-        yield origin, scene + "".join(checks)

@@ -9,22 +9,12 @@ from typing import TYPE_CHECKING
 from cardproof.ir.build import NumberTooLarge
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
-from cardproof.prove.kernel import exact_lemmas, games
+from cardproof.prove.kernel import abstract_lemmas, exact_lemmas, games
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
-from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import ExactModel
-from cardproof.prove.kernel.invariants_and_rankings import (
-    Assertion,
-    Goal,
-    Lemma,
-    Limit,
-    as_smtlib,
-    is_valid,
-    needs_a_solver,
-)
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.kernel.solver import PRELUDE
 from cardproof.prove.results import Method
 
 if TYPE_CHECKING:
@@ -63,11 +53,18 @@ class Judge:
         except Exception:  # whatever is wrong with it, it shows nothing
             evidence = Evidence()
         self._games = evidence.games
-        # The valid lemmas, merged as they were for their check.
-        self._as_checked: list[Lemma] = []
-        self._is_valid_alone: dict[tuple[int, tuple[Goal, ...]], bool] = {}
-        self.lemmas = self._valid(evidence.lemmas)
+        # The valid lemmas, in the company in which they were checked.
+        self.runs: list[list[Lemma]] = []
+        for run in _runs(evidence.lemmas):
+            # Checking several together shares the work; one by one is for when that fails.
+            if not self._admit(run) and len(run) > 1:
+                for lemma in run:
+                    self._admit([lemma])
         self._censuses = [found for x in evidence.exhaustions if (found := _census(program, x))]
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return [lemma for run in self.runs for lemma in run]
 
     def examine(self, prop: Property) -> Finding:
         reach, needed = prop.support(self._program, [goal for lemma in self.lemmas for goal in lemma.goals])
@@ -89,57 +86,17 @@ class Judge:
             finding.game, finding.seen = reading, prop.sign * reading.value if reading else -INFINITY
         return finding
 
-    def certificate(self, finding: Finding) -> str | None:
-        """The proof in SMT-LIB, if there is one and it leaves a solver anything to check."""
-        own = [(x, goal) for x in finding.lemmas for goal in x.goals if not isinstance(goal, Assertion)]
-        if not any(lemma.window or needs_a_solver(self._model, goal) for lemma, goal in own):
-            return None
-        lemmas = [_as_one(run) for run in _runs(finding.lemmas)]
-        if not all(self._stands_alone(finding.lemmas, index) for index in range(len(finding.lemmas))):
-            lemmas = self._as_checked
-        arithmetic, propositional = [], []
-        for index, lemma in enumerate(lemmas):
-            if lemma.window:
-                queries = exact_lemmas.as_smtlib(self._exact, lemmas[:index], lemma)
-            else:
-                queries = as_smtlib(self._model, lemmas[:index], lemma)
-            for origin, text in queries:
-                heading = f"; Lemma {index + 1}, from {origin}\n"
-                if lemma.window and lemma.window.theory is Theory.BOOLEAN:
-                    # Only when the logic says so does a solver go about it as a SAT solver would.
-                    propositional.append(f"{heading}(reset)\n(set-logic QF_UF)\n{text}")
-                else:
-                    arithmetic.append(f"{heading}(push 1)\n{text}(pop 1)\n")
-        return PRELUDE + "".join(arithmetic + propositional) if arithmetic or propositional else None
-
-    def _valid(self, lemmas: Sequence[Lemma]) -> list[Lemma]:
-        valid: list[Lemma] = []
-        for alike in _runs(lemmas):
-            # Checking several as one shares the work; one by one is for when that fails.
-            if self._follows(valid, merged := _as_one(alike)):
-                valid += alike
-                self._as_checked.append(merged)
-            elif len(alike) > 1:
-                for lemma in alike:
-                    if self._follows(valid, lemma):
-                        valid.append(lemma)
-                        self._as_checked.append(lemma)
-        return valid
-
-    def _stands_alone(self, lemmas: Sequence[Lemma], index: int) -> bool:
-        """A lemma that passed in company may owe that to a later one, which its certificate leaves out."""
-        lemma = lemmas[index]
-        if (key := (index, lemma.goals)) not in self._is_valid_alone:
-            self._is_valid_alone[key] = bool(lemma.window) or self._follows(lemmas[:index], lemma)
-        return self._is_valid_alone[key]
-
-    def _follows(self, valid: Sequence[Lemma], lemma: Lemma) -> bool:
+    def _admit(self, run: list[Lemma]) -> bool:
         try:
-            if lemma.window:
-                return exact_lemmas.is_valid(self._exact, valid, lemma)
-            return is_valid(self._model, valid, lemma)
+            if run[0].window:
+                is_valid = exact_lemmas.is_valid(self._exact, self.lemmas, *run)
+            else:
+                is_valid = abstract_lemmas.is_valid(self._model, self.lemmas, *run)
         except NumberTooLarge:
             return False
+        if is_valid:
+            self.runs.append(run)
+        return is_valid
 
 
 def _leading_to(lemmas: Sequence[Lemma], needed: list[Goal]) -> list[Lemma]:
@@ -166,16 +123,8 @@ def _census(program: Program, asked: Exhaustion) -> "Census | None":
 
 
 def _runs(lemmas: Sequence[Lemma]) -> list[list[Lemma]]:
-    """Neighbours that can be checked as one."""
+    """Neighbours that can be checked together."""
     runs = groupby(
         enumerate(lemmas), key=lambda entry: (entry[0] if entry[1].window else -1, entry[1].detail)
     )
     return [[lemma for _, lemma in run] for _, run in runs]
-
-
-def _as_one(lemmas: Sequence[Lemma]) -> Lemma:
-    heads = dict.fromkeys(head for lemma in lemmas for head in lemma.invariant)
-    invariant = {head: tuple(e for lemma in lemmas for e in lemma.invariant.get(head, ())) for head in heads}
-    goals = tuple(goal for lemma in lemmas for goal in lemma.goals)
-    coarse = frozenset.intersection(*(lemma.coarse for lemma in lemmas))
-    return replace(lemmas[-1], invariant=invariant, goals=goals, coarse=coarse)

@@ -6,13 +6,13 @@ from dataclasses import replace
 from cardproof.ir import build as b
 from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY
+from cardproof.prove.kernel.abstract_lemmas import is_valid
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.invariants_and_rankings import (
     Assertion,
     Lemma,
     Limit,
     assertions_of,
-    is_valid,
     probe_tests,
 )
 from cardproof.prove.kernel.properties import Property

@@ -1,0 +1,141 @@
+"""The check of lemmas in the abstract model: initiation, consecution and the goals.
+
+Several lemmas share one conversation with the solver for each stretch, in which each is checked before the
+next is mentioned. So a lemma leans only on those before it, and the conversation up to it is its proof.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from cardproof.ir import build as b
+from cardproof.ir.expr import Expr
+from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.abstraction.smtlib import Script
+from cardproof.prove.kernel.invariants_and_rankings import (
+    Goal,
+    Lemma,
+    Limit,
+    goal_obligations,
+    known_at,
+    probe_tests,
+)
+from cardproof.prove.kernel.paths import START
+from cardproof.prove.kernel.solver import EFFORT, Solver
+
+
+class Check(NamedTuple):
+    """In SMT-LIB: when a path is taken, and all that must then hold, for a goal or else the invariant."""
+
+    goal: Goal | None
+    path: str
+    holds: list[str]
+
+    def failure(self) -> str:
+        return f"(and {self.path} (not (and true {' '.join(self.holds)})))"
+
+
+class Stage(NamedTuple):
+    """The commands of the `scene` add to those of the stages before it."""
+
+    lemma: Lemma
+    scene: str
+    checks: list[Check]
+
+
+class Conversation(NamedTuple):
+    origin: str
+    stages: list[Stage]
+
+
+# For a goal or else the invariant: the condition of a path, and what must hold at its end.
+_Wanted = list[tuple[Goal | None, Expr, Expr]]
+
+
+def conversations(model: Model, earlier: Sequence[Lemma], lemmas: Sequence[Lemma]) -> Iterator[Conversation]:
+    """One for each source from which there is anything to show. The `lemmas` are of one detail."""
+    (detail,) = {lemma.detail for lemma in lemmas}
+    script = Script(model.room.facts, detail)
+    stages = [_stage(script, lemma, [], wanted) for lemma in lemmas if (wanted := _anywhere(model, lemma))]
+    if stages:
+        yield Conversation("any position", stages)
+    for source in model.sources:
+        is_coarse = all(source in lemma.coarse for lemma in lemmas)
+        script = Script(model.room.facts, Detail.COUNTS if is_coarse else detail)
+        stages, untold = [], [*earlier]
+        for lemma in lemmas:
+            untold.append(lemma)
+            if wanted := _from_source(model, lemma, source):
+                known = [] if source == START else known_at(model.program, untold, source)
+                stages.append(_stage(script, lemma, map(model.stretch(source).before.value, known), wanted))
+                untold = []
+        if stages:
+            line = model.program.nodes[source].span.line
+            yield Conversation("the start" if source == START else f"the loop at line {line}", stages)
+
+
+def _anywhere(model: Model, lemma: Lemma) -> _Wanted:
+    limits = (goal for goal in lemma.goals if isinstance(goal, Limit) and goal.anywhere)
+    return _not_trivial(
+        (limit, b.TRUE, model.anywhere.value(test))
+        for limit in limits
+        for test in probe_tests(model.program, limit)
+    )
+
+
+def _from_source(model: Model, lemma: Lemma, source: int) -> _Wanted:
+    wanted: _Wanted = [
+        (goal, o.visit.condition, o.holds)
+        for goal in lemma.goals
+        for o in goal_obligations(model, source, goal)
+    ]
+    if not model.ahead(source).isdisjoint(lemma.invariant):
+        for head, visit in model.stretch(source).arrivals.items():
+            wanted += [(None, visit.condition, visit.state.value(e)) for e in lemma.invariant.get(head, ())]
+    return _not_trivial(wanted)
+
+
+def _not_trivial(wanted: Iterable[tuple[Goal | None, Expr, Expr]]) -> _Wanted:
+    return [(goal, path, holds) for goal, path, holds in wanted if holds is not b.TRUE]
+
+
+def _stage(script: Script, lemma: Lemma, known: Iterable[Expr], wanted: _Wanted) -> Stage:
+    by_path: dict[tuple[Goal | None, Expr], dict[Expr, None]] = {}
+    for goal, path, holds in wanted:
+        by_path.setdefault((goal, path), {})[holds] = None
+    assumed = list(known)
+    script.introduce([*assumed, *(holds for _, _, holds in wanted)], is_goal=True)
+    script.introduce((path for _, path in by_path), is_goal=False)
+    for term in assumed:
+        script.command(f"(assert {script.truth(term)})")
+    checks = [
+        Check(goal, script.truth(path), [*map(script.truth, holds)])
+        for (goal, path), holds in by_path.items()
+    ]
+    return Stage(lemma, script.take(), checks)
+
+
+def is_valid(model: Model, earlier: Sequence[Lemma], *lemmas: Lemma) -> bool:
+    """`earlier` must have passed their checks already."""
+    for conversation in conversations(model, earlier, lemmas):
+        solver = Solver()
+        for stage in conversation.stages:
+            solver.tell(stage.scene)
+            if not all(_passes(solver, check) for check in stage.checks):
+                return False
+    return True
+
+
+def _passes(solver: Solver, check: Check) -> bool:
+    # All at once is usually quicker, but now and then far slower.
+    if len(check.holds) > 1 and _is_impossible(solver, check.failure(), insists=False):
+        return True
+    singly = (check._replace(holds=[one]) for one in check.holds)
+    return all(_is_impossible(solver, one.failure(), insists=True) for one in singly)
+
+
+def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
+    solver.tell(f"(push 1) (assert {failure})")
+    answer = solver.check(effort=10 * EFFORT if insists else EFFORT // 3, insists=insists)
+    solver.tell("(pop 1)")
+    return answer == "unsat"
