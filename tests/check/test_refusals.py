@@ -56,7 +56,6 @@ CLAIM = "claim c:\n    "
         (DOING + "n = count(table from 0)", "only `seats` can start from a player"),
         (DOING + "show (best c in stock)", "best by what?"),
         (DOING + "0 chooses play or play", "offered twice"),
-        (DOING + "n = number(0 can lay([AH, AS]))", "cannot name a move of several cards"),
         (DOING + "deal 1 from stock to table for c in stock", "cannot deal to this list"),
         ("replace pack 2 of tiny in stock\n" + DOING + "move AS to table", "the pack has several `AS`"),
         ("duty d on play(p):\n    must: p can play", "depends on itself"),

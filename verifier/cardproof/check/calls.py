@@ -7,13 +7,16 @@ from cardproof.check.names import BUILT_IN_FUNCTIONS, NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
-from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, ListType, Type
+from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, ListType, Scalar, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
 # Calls and expressions hold each other.
 if TYPE_CHECKING:
     from cardproof.check.expressions import ExpressionChecker
+
+# In `p can ACTION(…)`: any value will do.
+OPEN = "_"
 
 
 @dataclass
@@ -46,13 +49,16 @@ class CallChecker:
 
     def arguments(self, call: tree.Call, parameters: tuple[tree.Parameter, ...], scope: Scope) -> None:
         if len(call.arguments) != len(parameters):
-            names = ", ".join(parameter.name.text for parameter in parameters)
-            hint = f"write `{call.name.text}({names})`" if names else f"write just `{call.name.text}`"
-            needed = "1 argument" if len(parameters) == 1 else f"{len(parameters)} arguments"
-            title = f"`{call.name.text}` needs {needed} here, and is given {len(call.arguments)}"
-            self.report(Code.TYPE, title, call, hint)
+            self._miscounted(call, parameters)
         for argument, parameter in zip(call.arguments, parameters, strict=False):
             self.expressions.expect(argument, self.ruleset.types.get(parameter.name, ANYTHING), scope)
+
+    def _miscounted(self, call: tree.Call, parameters: tuple[tree.Parameter, ...]) -> None:
+        names = ", ".join(parameter.name.text for parameter in parameters)
+        hint = f"write `{call.name.text}({names})`" if names else f"write just `{call.name.text}`"
+        needed = "1 argument" if len(parameters) == 1 else f"{len(parameters)} arguments"
+        title = f"`{call.name.text}` needs {needed} here, and is given {len(call.arguments)}"
+        self.report(Code.TYPE, title, call, hint)
 
     def _built_in(self, call: tree.Call, scope: Scope) -> Type:
         name, (first, *rest) = call.name.text, call.arguments
@@ -104,11 +110,27 @@ class CallChecker:
         self.expressions.expect(node.player, PLAYER, scope)
         if action := self.names.action_named(node.offer.name):
             parameters = asked_parameters(action, node.offer)
-            if any(parameter.count for parameter in parameters):
-                hint = "put the condition in a def, and ask that"
-                self.report(Code.TYPE, "`can` cannot name a move of several cards", node.offer, hint)
-            self.arguments(node.offer, parameters, scope)
+            if len(parameters) != len(node.offer.arguments):
+                self._miscounted(node.offer, parameters)
+            for argument, parameter in zip(node.offer.arguments, parameters, strict=False):
+                self._asked(argument, parameter, scope)
         return BOOL
+
+    def _asked(self, argument: tree.Expression, parameter: tree.Parameter, scope: Scope) -> None:
+        name, wanted = parameter.name.text, self.ruleset.types.get(parameter.name, ANYTHING)
+        words = wanted.members if isinstance(wanted, Scalar) else ()
+        is_taken = any(
+            OPEN in names for names in (scope.names, self.ruleset.values, self.ruleset.members, words)
+        )
+        if isinstance(argument, tree.Name) and argument.text == OPEN and not is_taken:
+            self.ruleset.left_open.add(argument)
+            if parameter.source is None:
+                title = f"the player does not choose `{name}`, so it cannot be left open"
+                self.report(Code.TYPE, title, argument, "give its value")
+        elif parameter.is_blind:
+            self.report(Code.TYPE, f"`{name}` is taken blind, so no move names it", argument, "write `_`")
+        else:
+            self.expressions.expect(argument, wanted, scope)
 
 
 def counted_steps(argument: tree.Expression) -> tuple[tree.Expression, ...]:
@@ -124,6 +146,9 @@ def supplied_parameters(action: tree.Step) -> tuple[tree.Parameter, ...]:
 
 
 def asked_parameters(action: tree.Step, call: tree.Call) -> tuple[tree.Parameter, ...]:
-    """Those that `p can ACTION(…)` fills in: with the chosen ones too, it asks about a single move."""
-    supplied = supplied_parameters(action)
-    return action.parameters[1:] if len(call.arguments) > len(supplied) else supplied
+    """Those that `p can ACTION(…)` fills in: the supplied ones, or all but some chosen ones at the end."""
+    supplied, given = supplied_parameters(action), len(call.arguments)
+    if given <= len(supplied):
+        return supplied
+    are_chosen = all(parameter.source for parameter in action.parameters[1 + given :])
+    return action.parameters[1 : 1 + given] if are_chosen else action.parameters[1:]

@@ -65,7 +65,7 @@ class ClaimChecker:
             match line:
                 case tree.Expect():
                     self.expressions.expect(line.condition, BOOL, Scope(watching=True, has_winners=True))
-                case tree.ScriptedMove() | tree.ExpectMoves():
+                case tree.ScriptedMove() | tree.ScriptedDraw() | tree.ExpectMoves():
                     pass  # Moves are read when the example is played.
                 case _:
                     assert_never(line)

@@ -1,9 +1,11 @@
 """Checks the declarations that hold rules: defs, steps, actions, hooks and duties."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
+from cardproof.check.chance import blind_readings
 from cardproof.check.expressions import ExpressionChecker
 from cardproof.check.names import NameResolver
 from cardproof.check.reporter import Reporter
@@ -35,7 +37,14 @@ class DeclarationChecker:
             is_mover = index == 0 and isinstance(owner, tree.Action)
             scope = self.names.bind(scope, parameter.name, self._parameter(parameter, is_mover, scope))
             self.expressions.expect(parameter.where, BOOL, scope)
+            if isinstance(owner, tree.Action):
+                self._keep_blind(owner, [p.name for p in owner.parameters], parameter)
         return scope
+
+    def _keep_blind(self, action: tree.Step, names: Sequence[tree.Name], reader: tree.Node) -> None:
+        for name in blind_readings(self.ruleset, action, names, reader):
+            title = f"`{name.text}` is taken blind, so the moves cannot depend on it"
+            self.report(Code.MISPLACED, title, name, "look at it in the action's own lines")
 
     def _parameter(self, parameter: tree.Parameter, is_mover: bool, scope: Scope) -> Type:
         if is_mover:
@@ -52,6 +61,12 @@ class DeclarationChecker:
         if parameter.source is None or not isinstance(scope.owner, tree.Action):
             hint = f"give its type, as in `{parameter.name.text}: player`"
             return self.report(Code.MISSING, f"what is `{parameter.name.text}`?", parameter, hint)
+        if parameter.is_blind:
+            self.expressions.expect(parameter.source, types.CARDS, scope)
+            if parameter.count:
+                hint = "offer the action again for each card"
+                return self.report(Code.TYPE, "cards are taken blind one at a time", parameter.count, hint)
+            return types.CARD
         if parameter.count:
             for end in tree.range_ends(parameter.count) or (parameter.count,):
                 self.expressions.expect(end, NUMBER, Scope())
@@ -118,6 +133,8 @@ class DeclarationChecker:
         scope = self.names.bind_arguments(action, duty.parameters, Scope(owner=duty))
         for condition in (duty.when, *(demand.condition for demand in duty.demands)):
             self.expressions.expect(condition, BOOL, scope)
+        if action:
+            self._keep_blind(action, duty.parameters, duty)
         old = self.ruleset.replaced.get(duty)
         if not (isinstance(old, tree.Duty) and tree.uses_inherited(duty)):
             return

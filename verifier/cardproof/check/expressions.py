@@ -140,10 +140,25 @@ class ExpressionChecker:
                 for let in node.lets:
                     scope = self.names.bind(scope, let.name, self.infer(let.value, scope))
                 return self.infer(node.value, scope, wanted)
+            case tree.Random():
+                return self._random(node, scope)
             case tree.Can():
                 return self.calls.can(node, scope)
             case _:
                 assert_never(node)
+
+    def _random(self, node: tree.Random, scope: Scope) -> Type:
+        self.binding(node.binding, scope)
+        if node is not scope.random:
+            hint = "take it first, in a step: `let x = random …`"
+            self.report(Code.MISPLACED, "nothing can be taken at random here", node, hint)
+        for key in node.binding.keys[:1]:
+            self.report(Code.MISPLACED, "`random` has no order", key, "remove the `by`, or write `best`")
+        item = self.ruleset.types[node.binding.name]
+        if not isinstance(item, Scalar):
+            hint = "take a card, a player, a member of a kind or a number"
+            return self.report(Code.TYPE, f"{describe(item)} cannot be taken at random", node, hint)
+        return types.or_none(item)
 
     def _card(self, card: tree.Card) -> Type:
         if self.ruleset.spelling.read(card.text) is not None:

@@ -38,6 +38,8 @@ class Ruleset:
     types: dict[tree.Node, Type] = field(default_factory=dict)
     meanings: dict[tree.Name, tree.Node] = field(default_factory=dict)
     option_words: dict[tree.Expression, int] = field(default_factory=dict)
+    # The arguments of `can` that are written `_`.
+    left_open: set[tree.Expression] = field(default_factory=set)
     kinds: dict[str, Scalar] = field(default_factory=dict)
     members: dict[str, tuple[Scalar, tree.Member]] = field(default_factory=dict)
     spelling: Spelling = field(default_factory=lambda: Spelling((), ()))

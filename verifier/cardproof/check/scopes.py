@@ -15,3 +15,5 @@ class Scope:
     has_winners: bool = False
     # The step that a hook, duty or claim is about.
     about: tree.Step | None = None
+    # The one `random` that the statement at hand may hold.
+    random: tree.Random | None = None

@@ -1,10 +1,11 @@
 """Names and types in statements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from cardproof.check import types
 from cardproof.check.calls import CallChecker, supplied_parameters
+from cardproof.check.chance import random_in
 from cardproof.check.expressions import ExpressionChecker
 from cardproof.check.names import NameResolver
 from cardproof.check.reporter import Reporter
@@ -26,6 +27,7 @@ class StatementChecker:
             if scope.watching and not isinstance(statement, tree.Let | tree.Assign | tree.If | tree.For):
                 hint = "use only `let`, `if`, `for` and assignments"
                 self.report(Code.MISPLACED, "a tally cannot change the game", statement, hint)
+            scope = replace(scope, random=None if scope.watching else random_in(statement))
             scope = self._statement(statement, scope)
 
     def _statement(self, node: tree.Statement, scope: Scope) -> Scope:

@@ -8,6 +8,7 @@ from zlib import crc32
 
 from cardproof.engine.chance import Chance, mix
 from cardproof.engine.game import Game
+from cardproof.engine.machine import Move
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir.program import Program
 
@@ -43,10 +44,11 @@ class Search:
 
 
 class _SameLuck(Game):
-    """Its shuffles depend on which cards are in the pile, and not on the order that they were gathered in."""
+    """Its luck depends on which cards or items there are, and not on the order that they were gathered in."""
 
     def __init__(self, program: Program, seed: int) -> None:
         self._times_shuffled: Counter[frozenset[int]] = Counter()
+        self._times_drawn: Counter[frozenset[str]] = Counter()
         self._last_mixed = -1
         names = program.setup.pack.names
         self._tags = [crc32(f"{name}#{card - names.index(name)}".encode()) for card, name in enumerate(names)]
@@ -60,6 +62,13 @@ class _SameLuck(Game):
         self._last_mixed = self.steps
         luck = Chance(self.seed, mix(self._times_shuffled[cards])).state
         pile.sort(key=lambda card: mix(luck ^ self._tags[card]))
+
+    def _pick(self, moves: list[Move]) -> Move:
+        items = frozenset(map(self.machine.write, moves))
+        self._times_drawn[items] += 1
+        tag = crc32(" ".join(sorted(items)).encode())
+        luck = Chance(self.seed, mix(self._times_drawn[items] << 32 | tag))
+        return sorted(moves, key=self.machine.write)[luck.below(len(moves))]
 
 
 def search(tables: Sequence[tuple[Program, Program]], games: int, seed: int) -> Search:

@@ -3,7 +3,7 @@
 MASK = (1 << 64) - 1
 GAMMA = 0x9E3779B97F4A7C15
 MIXERS = _FIRST, _SECOND = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
-# Shuffles and bots draw from separate streams, so that a different move does not change later deals.
+# The rules' luck and bots draw from separate streams, so that a different move does not change later deals.
 SHUFFLE_STREAM, BOT_STREAM = 0, 0x5851F42D4C957F2D
 
 

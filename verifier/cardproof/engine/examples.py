@@ -1,14 +1,18 @@
 """Plays a ruleset's examples, and says where one differs from what it expects."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import assert_never
 
 from cardproof.check import types
 from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
-from cardproof.engine.game import Game
-from cardproof.engine.machine import Machine, read_move
+from cardproof.engine.game import Game, MissingItem
+from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.narration.refusals import duty_against
+from cardproof.ir import program as ir
 from cardproof.ir.configure import configure, example_settings
 from cardproof.ir.lower.examples import Condition, Operand, lower_example
 from cardproof.syntax import tree
@@ -40,6 +44,29 @@ class Playthrough:
     difference: Difference | None
 
 
+class _ScriptedGame(Game):
+    """Chance takes the items that the example names before its next move, and otherwise the first."""
+
+    def __init__(self, program: ir.Program, script: Sequence[tree.Node]) -> None:
+        self.wrong_draw: Difference | None = None
+        self.read_ahead(script)
+        super().__init__(program)
+
+    def read_ahead(self, script: Sequence[tree.Node]) -> None:
+        ahead = takewhile(lambda line: not isinstance(line, tree.ScriptedMove), script)
+        self.due = deque(line for line in ahead if isinstance(line, tree.ScriptedDraw))
+
+    def _draw(self, moves: list[Move]) -> Move:
+        if self.due and not self.wrong_draw:
+            line = self.due.popleft()
+            try:
+                return self._named_draw(line.outcome.text, moves)
+            except MissingItem as missing:
+                message = f"`{line.outcome.text}` cannot be taken here; {missing.hint}"
+                self.wrong_draw = Difference(line.span, message)
+        return moves[0]
+
+
 def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
     try:
         return play_example(ruleset, example).difference
@@ -55,14 +82,17 @@ def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
 
 def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
     lowered = lower_example(configure(ruleset, options=example_settings(ruleset, example)), example)
-    game, turns = Game(lowered.program), []
+    game, turns = _ScriptedGame(lowered.program, example.script), []
     difference = _breakdown(game, example.name.span)
-    for line in example.script:
+    for place, line in enumerate(example.script, 1):
         if difference:
             break
+        if isinstance(line, tree.ScriptedDraw):
+            continue
         turn = Turn(line, game.player)
         match line:
             case tree.ScriptedMove():
+                game.read_ahead(example.script[place:])
                 difference = _make_move(game, line)
             case tree.ExpectMoves():
                 difference = _compare_moves(game, line)
@@ -76,15 +106,19 @@ def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
     return Playthrough(tuple(turns), game, difference)
 
 
-def _breakdown(game: Game, at: Span) -> Difference | None:
+def _breakdown(game: _ScriptedGame, at: Span) -> Difference | None:
+    if game.wrong_draw:
+        return game.wrong_draw
     if game.failure:
         return Difference(at, f"the rules cannot go on: {game.failure.reason} ({game.failure.span})")
     if game.status in ("loops", "stopped"):
         return Difference(at, "play runs on without ever coming to a choice or an end")
+    if game.due:
+        return Difference(game.due[0].span, "nothing more is taken at random here")
     return None
 
 
-def _make_move(game: Game, line: tree.ScriptedMove) -> Difference | None:
+def _make_move(game: _ScriptedGame, line: tree.ScriptedMove) -> Difference | None:
     text = line.move.text
     if game.player is None:
         return Difference(line.span, f"play is over before `{text}`")

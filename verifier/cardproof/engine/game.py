@@ -12,7 +12,7 @@ from cardproof.engine.chance import BOT_STREAM, Chance
 from cardproof.engine.machine import Move, read_move
 from cardproof.engine.narration.refusals import why_not
 from cardproof.engine.positions import positions
-from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.engine.record import Misfit, Record, Replay, read_draw, record_of
 from cardproof.engine.stepping.bots import BotName, bot_named
 from cardproof.engine.stepping.state import Bot, GameState
 from cardproof.engine.views import View, view_of
@@ -21,6 +21,7 @@ from cardproof.syntax.diagnostics import Code, error
 
 Status = Literal["playing", "finished", "loops", "stopped", "failed"]
 MAX_STEPS = 100_000
+_ITEMS_LISTED = 24
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,27 @@ class History:
     max_steps: int
     moves: tuple[Move, ...]
     bot_luck: int
+    draws: tuple[str, ...]
+
+
+@dataclass
+class MissingItem(Exception):
+    """Entry `index` of the draws is none of the `items` that could be taken."""
+
+    index: int
+    items: list[str]
+
+    @property
+    def hint(self) -> str:
+        more = " …" if len(self.items) > _ITEMS_LISTED else ""
+        return f"it could be {' '.join(self.items[:_ITEMS_LISTED])}{more}"
 
 
 class Game:
-    """The first shuffles give the orders in `stacked`; the rest follow from `seed`."""
+    """The first shuffles give the orders in `stacked`, and the first `draws` the items named.
+
+    The rest follow from `seed`.
+    """
 
     def __init__(
         self,
@@ -44,12 +62,16 @@ class Game:
         stacked: Sequence[tuple[int, ...]] = (),
         max_steps: int = MAX_STEPS,
         record_events: bool = True,
+        draws: Sequence[str] = (),
     ) -> None:
         self.program, self.seed = program, seed
         self.state = GameState(program, record_events)
         self.machine = self.state.machine
         self.status: Status = "playing"
         self.max_steps, self._stacked = max_steps, tuple(stacked)
+        self._given_draws = tuple(draws)
+        # How many items have been taken at random.
+        self.draws = 0
         self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
         self._watch = loops.loop_watch()
         self._legal: list[Move] = []
@@ -57,7 +79,7 @@ class Game:
 
     @staticmethod
     def repeat(program: ir.Program, history: History) -> Game:
-        game = Game(program, history.seed, history.stacked, history.max_steps)
+        game = Game(program, history.seed, history.stacked, history.max_steps, draws=history.draws)
         for move in history.moves:
             game._make(move)
         game._bot_chance.state = history.bot_luck
@@ -65,8 +87,9 @@ class Game:
 
     @property
     def history(self) -> History:
-        moves = tuple(move for _, move in self.state.made)
-        return History(self.seed, self._stacked, self.max_steps, moves, self._bot_chance.state)
+        moves = tuple(move for at, move in self.state.made if ir.asks_a_player(self.program.nodes[at]))
+        luck = self._bot_chance.state
+        return History(self.seed, self._stacked, self.max_steps, moves, luck, self._given_draws)
 
     @property
     def player(self) -> int | None:
@@ -102,7 +125,7 @@ class Game:
 
     @property
     def decisions(self) -> int:
-        return len(self.state.made)
+        return len(self.state.made) - self.draws
 
     @property
     def shuffles(self) -> int:
@@ -121,6 +144,10 @@ class Game:
             if replay.steps > self.steps - self._watch.streak:
                 break
         return loops.measure(replay.state, self.state)
+
+    def is_within(self, record: Record) -> bool:
+        """Whether the game has needed no more luck than the record holds."""
+        return self.shuffles <= len(record.shuffles) and self.draws <= len(record.draws)
 
     def view(self, seat: int) -> View:
         return view_of(self.machine, seat)
@@ -186,10 +213,16 @@ class Game:
         while self.status == "playing":
             node = state.advance()
             if type(node) is ir.Choose:
-                self._legal = state.moves()
-                if self._legal:
+                moves = state.moves()
+                if not moves:
+                    state.choose(None)
+                elif node.is_chance:
+                    state.choose(self._draw(moves))
+                    self.draws += 1
+                    self._watch.streak = 0
+                else:
+                    self._legal = moves
                     return
-                state.choose(None)
             elif type(node) is ir.Head:
                 if self._watch.period(self.machine):
                     self.status = "loops"
@@ -199,6 +232,23 @@ class Game:
                 state.arrange(self._shuffle(state.pile))
             else:
                 self.status = "finished" if isinstance(node, ir.End) else "failed"
+
+    def _pick(self, moves: list[Move]) -> Move:
+        return moves[self._chance.below(len(moves))]
+
+    def _draw(self, moves: list[Move]) -> Move:
+        # As for a shuffle, the seed is drawn on even where the item is given.
+        picked = self._pick(moves)
+        if self.draws >= len(self._given_draws):
+            return picked
+        return self._named_draw(self._given_draws[self.draws], moves)
+
+    def _named_draw(self, item: str, moves: list[Move]) -> Move:
+        move = read_draw(self.machine, item, moves)
+        if move is None:
+            items = Record(moves=tuple(map(self.machine.write, moves))).draws
+            raise MissingItem(self.draws, list(dict.fromkeys(items)))
+        return move
 
     def _mix(self, pile: list[int]) -> None:
         self._chance.shuffle(pile)

@@ -193,7 +193,7 @@ class Machine:
     def listed(self, offered: Offered) -> list[Move]:
         found: list[Move] = []
         for offer, moves, mask in offered:
-            if offer.may_repeat:
+            if offer.may_repeat and not offer.offer.is_chance:
                 found += self._distinct(map(moves.__getitem__, BITS[mask]))
             else:
                 for bit in BITS[mask]:
@@ -231,7 +231,7 @@ class Machine:
         if move is None:
             self.next = self.choice.stuck
             return
-        if self.events is not None:
+        if self.events is not None and not self.choice.is_chance:
             chose, seal = events.Chose(self.at, self.mover(), *move), self.choice.offers[move[0]].seal
             self.events.append(chose if seal is None else events.Sealed(self.at, chose.player, chose))
         offer, arguments = self._code.offers[self.at][move[0]], move[1]

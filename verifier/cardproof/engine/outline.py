@@ -42,7 +42,7 @@ class Outline:
     def _gists(self) -> set[int]:
         children: dict[int, set[int | None]] = {}
         for node, steps in zip(self._nodes, self.within, strict=True):
-            for parent, child in zip_longest(steps, steps[1:]) if isinstance(node, ir.Choose) else ():
+            for parent, child in zip_longest(steps, steps[1:]) if ir.asks_a_player(node) else ():
                 children.setdefault(parent, set()).add(child)
         sole = {
             next(iter(found))

@@ -205,7 +205,7 @@ def _sources(program: ir.Program, node: ir.Node, slot: int, mover: Expr | None) 
         return {slot}
     if isinstance(node, ir.Choose):
         spoken = (a.slot for offer in node.offers for a in offer.arguments if a.is_spoken)
-        return set() if node.player is mover or slot in spoken else None
+        return set() if (node.player is mover and not node.is_chance) or slot in spoken else None
     if isinstance(node, ir.Assign):
         changes = [change for change in node.changes if slot in change[0].values]
         found = _locals_read(program, [part for change in changes for part in change], mover)

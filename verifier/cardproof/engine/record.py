@@ -13,10 +13,20 @@ from cardproof.ir import program as ir
 
 @dataclass(frozen=True)
 class Record:
-    """Each shuffle's result, top first, and each move as written."""
+    """Each shuffle's result, top first, and each move as written, with those of chance among them."""
 
     shuffles: tuple[tuple[int, ...], ...] = ()
     moves: tuple[str, ...] = ()
+
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        """The players' moves."""
+        return tuple(move for move in self.moves if not move.startswith(ir.RANDOM))
+
+    @property
+    def draws(self) -> tuple[str, ...]:
+        """The items that were taken at random."""
+        return tuple(move.partition(" ")[2] for move in self.moves if move.startswith(ir.RANDOM))
 
 
 @dataclass
@@ -38,8 +48,8 @@ class Replay:
         self.machine = self.state.machine
         self.events = self.machine.events if self.machine.events is not None else []
         self.shuffles_used = self.moves_used = 0
-        # How many of the moves made had an alternative.
-        self.free_choices = 0
+        # How many of the players' moves, and how many of chance's, had an alternative.
+        self.free_choices = self.free_draws = 0
 
     def __iter__(self) -> Iterator[ir.Node]:
         return play(self.state, self._next_shuffle, self._next_move)
@@ -60,7 +70,9 @@ class Replay:
         if text is None:
             raise Misfit(self.moves_used, self.machine)
         self.moves_used += 1
-        if len(moves) > 1:
+        if len(moves) > 1 and self.machine.choice.is_chance:
+            self.free_draws += 1
+        elif len(moves) > 1:
             self.free_choices += 1
         return written[text]
 
@@ -80,6 +92,16 @@ def record_of(
     """`made` has each move with the index of its `Choose`."""
     write = compiled(program).write
     return Record(tuple(shuffles), tuple(write(at, move) for at, move in made))
+
+
+def read_draw(machine: Machine, item: str, moves: Iterable[Move]) -> Move | None:
+    """The first of chance's `moves` that takes this item. A card without a copy's number is any copy."""
+    program, wanted, _, copy = machine.program, *item.partition("#")
+    for move in moves:
+        text, _, own_copy = machine.write(move).partition("#")
+        if copy in ("", own_copy) and read_move(program, f"{ir.RANDOM} {wanted}", [text]):
+            return move
+    return None
 
 
 def redo(machine: Machine, event: events.Event) -> None:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -33,7 +32,7 @@ class SavedGame:
 
     `claim` is the name or text of the claim that the game was found for. `seed` drives play past its end.
     `max_steps` is the limit that it was played under, if not the usual one. `seat` is where a person sat.
-    `rules_digest` is that of the rules as they were then.
+    `rules_digest` is that of the rules as they were then. `draws` has the items that were taken at random.
     """
 
     rules: tuple[str, ...]
@@ -46,6 +45,7 @@ class SavedGame:
     seat: int | None = None
     source: Source = field(default=Source("", ""), compare=False)
     rules_digest: str | None = None
+    draws: tuple[str, ...] = ()
 
     def load_rules(self) -> Ruleset:
         return load_paths([self._find_rules(index) for index in range(len(self.rules))])
@@ -67,6 +67,7 @@ class SavedGame:
         raise error(Code.FILE, title, at, hint)
 
     def record(self, pack: Pack) -> Record:
+        """Without the `draws`: only play can tell where among the moves they come."""
         return Record(tuple(self._order(index, pack) for index in range(len(self.shuffles))), self.moves)
 
     def place(self, key: str, index: int | None = None) -> Span:
@@ -97,13 +98,7 @@ class SavedGame:
 
 
 def written_shuffles(pack: Pack, record: Record) -> list[str]:
-    """Copies of a card are told apart by number: `9H#2`."""
-    copies = Counter(pack.names)
-    names = [
-        f"{name}#{card - pack.names.index(name) + 1}" if copies[name] > 1 else name
-        for card, name in enumerate(pack.names)
-    ]
-    return [" ".join(names[card] for card in order) for order in record.shuffles]
+    return [" ".join(pack.exact_names[card] for card in order) for order in record.shuffles]
 
 
 def saved_text(
@@ -126,7 +121,8 @@ def saved_text(
         "seed": seed,
         **{key: value for key, value in extras.items() if value is not None},
         "shuffles": written_shuffles(setup.pack, record),
-        "moves": record.moves,
+        **({"draws": record.draws} if record.draws else {}),
+        "moves": record.decisions,
     }
     # A file name that is not UTF-8 comes out as a JSON escape.
     return json.dumps(content, indent=1, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
@@ -228,4 +224,5 @@ def read_saved(path: Path, wanted_at: Span | None = None) -> SavedGame:
     options = take("options", dict, {}, (str, int))
     seed, claim, max_steps = take("seed", int, 0), take("claim", str, None), take("max_steps", int, None)
     seat, digest = take("seat", int, None), take("rules_digest", str, None)
-    return SavedGame(rules, options, shuffles, moves, seed, claim, max_steps, seat, source, digest)
+    draws = tuple(take("draws", list, [], (str,)))
+    return SavedGame(rules, options, shuffles, moves, seed, claim, max_steps, seat, source, digest, draws)

@@ -1,6 +1,7 @@
 """Starts a game, puts it away in a file, and takes it up again."""
 
 import secrets
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -8,15 +9,17 @@ from pathlib import Path
 
 from cardproof.check.digest import rules_digest
 from cardproof.check.ruleset import Ruleset
-from cardproof.engine.game import MAX_STEPS, Game
+from cardproof.engine.game import MAX_STEPS, Game, MissingItem
+from cardproof.engine.machine import Move, read_move
 from cardproof.engine.narration import phrases
-from cardproof.engine.record import Misfit
+from cardproof.engine.record import Misfit, Record, read_draw
 from cardproof.engine.saved import SavedGame, write_saved
 from cardproof.engine.stacking import stack_deal
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from cardproof.ir.setup import OptionValue
+from cardproof.ir.setup import OptionValue, Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error
 
 
@@ -56,7 +59,7 @@ def save(game: Game, path: Path, seat: int | None = None) -> None:
 
 
 def resume(saved: SavedGame, record_events: bool = True, warn: Callable[[str], None] | None = None) -> Game:
-    """The game after the file's last move. Shuffles from there on that it does not list follow its seed.
+    """The game after the file's last move. From there on, luck that it does not list follows its seed.
 
     `warn` hears of changed rules before any move is tried, since they may be why one is refused.
     """
@@ -70,10 +73,13 @@ def resume(saved: SavedGame, record_events: bool = True, warn: Callable[[str], N
     record = saved.record(program.setup.pack)
     max_steps = MAX_STEPS if saved.max_steps is None else saved.max_steps
     try:
-        game = Game(program, saved.seed, record.shuffles, max_steps, record_events)
+        game = Game(program, saved.seed, record.shuffles, max_steps, record_events, saved.draws)
         for index, move in enumerate(record.moves):
             if game.shuffles > len(record.shuffles):
                 title = f"shuffle {len(record.shuffles) + 1} is missing, and comes before this move"
+                raise error(Code.SAVED_GAME, title, saved.place("moves", index))
+            if game.draws > len(saved.draws):
+                title = f"draw {len(saved.draws) + 1} is missing, and comes before this move"
                 raise error(Code.SAVED_GAME, title, saved.place("moves", index))
             if game.status == "stopped":
                 # The limit guards against a game without end, and a file with moves left is not one.
@@ -86,10 +92,46 @@ def resume(saved: SavedGame, record_events: bool = True, warn: Callable[[str], N
         hint = _pile_hint(misfit, record.shuffles[misfit.index])
         title = f"shuffle {misfit.index + 1} does not have the cards of the pile that is shuffled"
         raise error(Code.SAVED_GAME, title, saved.place("shuffles", misfit.index), hint) from None
-    if game.status in ("finished", "failed", "loops") and game.shuffles < len(record.shuffles):
-        title = f"the game is over before shuffle {game.shuffles + 1}"
-        raise error(Code.SAVED_GAME, title, saved.place("shuffles", game.shuffles))
+    except MissingItem as missing:
+        title = f"draw {missing.index + 1} is none of the items that could be taken"
+        raise error(Code.SAVED_GAME, title, saved.place("draws", missing.index), missing.hint) from None
+    lists = ("shuffle", game.shuffles, saved.shuffles), ("draw", game.draws, saved.draws)
+    for word, used, listed in lists if game.status in ("finished", "failed", "loops") else ():
+        if used < len(listed):
+            title = f"the game is over before {word} {used + 1}"
+            raise error(Code.SAVED_GAME, title, saved.place(f"{word}s", used))
     return game
+
+
+def whole_record(saved: SavedGame, setup: Setup) -> Record:
+    """With each draw in its place among the moves, as far as the game fits these rules."""
+    record = saved.record(setup.pack)
+    if not saved.draws:
+        return record
+    program = program_for(setup.ruleset, options=setup.options)
+    shuffles, moves, draws = iter(record.shuffles), deque(record.moves), deque(saved.draws)
+    woven: list[str] = []
+
+    def shuffle(pile: list[int]) -> tuple[int, ...] | None:
+        order = next(shuffles, None)
+        return order if order is not None and sorted(order) == sorted(pile) else None
+
+    def choose(state: GameState, offered: list[Move]) -> Move | None:
+        machine = state.machine
+        if machine.choice.is_chance:
+            drawn = read_draw(machine, draws.popleft(), offered)
+            woven.extend([machine.write(drawn)] if drawn else [])
+            return drawn
+        legal = {machine.write(move): move for move in offered}
+        text = read_move(program, moves[0], legal) if moves else None
+        woven.extend([moves.popleft()] if text else [])
+        return legal[text] if text else None
+
+    state = GameState(program)
+    for _ in play(state, shuffle, choose):
+        if not draws or state.steps > (saved.max_steps or MAX_STEPS) + len(record.moves):
+            break
+    return Record(record.shuffles, (*woven, *moves))
 
 
 def _pile_hint(misfit: Misfit, order: tuple[int, ...]) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from cardproof.engine.chance import Chance
 from cardproof.engine.events import Chose, Event, Moved, Sealed, Shuffled
+from cardproof.engine.machine import Move
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import is_deal
 from cardproof.engine.stepping.state import GameState, play
@@ -148,11 +149,14 @@ def _opening(program: ir.Program, seed: int, order: tuple[int, ...] | None) -> l
         chance.shuffle(pile)
         return list(orders.pop()) if orders else pile
 
+    def chooser(state: GameState, moves: list[Move]) -> Move:
+        return moves[chance.below(len(moves))] if state.machine.choice.is_chance else moves[0]
+
     state, seen = GameState(program, record_events=True), 0
     events = state.machine.events
     assert events is not None
-    for node in islice(play(state, shuffler, lambda _, moves: moves[0]), _PATIENCE):
-        if isinstance(node, ir.Choose) and any(is_deal(program.nodes[event.node]) for event in events[seen:]):
+    for node in islice(play(state, shuffler, chooser), _PATIENCE):
+        if ir.asks_a_player(node) and any(is_deal(program.nodes[event.node]) for event in events[seen:]):
             break
         seen = len(events)
     return events

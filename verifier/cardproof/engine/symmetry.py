@@ -26,7 +26,8 @@ def likeness(
 
 def picks_a_copy(program: ir.Program, nodes: Iterable[ir.Node]) -> bool:
     """Of two copies of a card a player always gets the first, which tells them apart."""
-    offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
+    choices = (node for node in nodes if isinstance(node, ir.Choose) and not node.is_chance)
+    offers = (offer for node in choices for offer in node.offers)
     picks_cards = any(argument.type.name == "card" for offer in offers for argument in offer.arguments)
     return picks_cards and len(set(program.setup.pack.faces)) < program.cards
 

@@ -25,6 +25,15 @@ class Pack:
         """How each card is written. Copies have the same name."""
         return tuple(map(self.spelling.write, self.faces))
 
+    @cached_property
+    def exact_names(self) -> tuple[str, ...]:
+        """The same with copies told apart by number: `9H#2`."""
+        copies = Counter(self.names)
+        return tuple(
+            f"{name}#{card - self.names.index(name) + 1}" if copies[name] > 1 else name
+            for card, name in enumerate(self.names)
+        )
+
     def copies_of(self, text: str) -> list[int]:
         """The cards that `text` names, in any accepted spelling. Empty if it names none."""
         wanted = self.spelling.read(text)

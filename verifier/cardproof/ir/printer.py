@@ -321,7 +321,8 @@ def _node_lines(node: ir.Node, terms: _Terms) -> Iterator[str]:
         case ir.Branch():
             yield f"if {truth(node.condition)} goto {node.then} else {node.otherwise}"
         case ir.Choose():
-            yield f"seat {text(node.player)} chooses; if stuck goto {node.stuck}"
+            chooser = "chance" if node.is_chance else f"seat {text(node.player)}"
+            yield f"{chooser} chooses; if stuck goto {node.stuck}"
             for offer in node.offers:
                 yield f"offer {offer.action}{_seal(offer.seal)}; goto {offer.next}"
                 yield from (f"  {line}" for line in _offer_lines(offer, terms))

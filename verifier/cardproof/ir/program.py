@@ -17,6 +17,8 @@ from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import Span
 
 Sight = Literal["public", "private", "hidden"]
+# The action of the moves that chance makes. No ruleset can give a name like it.
+RANDOM = "(random)"
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class Offer:
     arguments: tuple[Argument, ...]
     next: int
     seal: int | None = None
+
+    @property
+    def is_chance(self) -> bool:
+        return self.action == RANDOM
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,11 +206,19 @@ class Branch(_Located):
 
 @dataclass(frozen=True, eq=False)
 class Choose(_Located):
-    """`player` picks one of the offers' moves. With none, play goes on at `stuck`."""
+    """`player` picks one of the offers' moves. With none, play goes on at `stuck`.
+
+    If it `is_chance`, nobody picks or sees the move, and `player` means nothing. Each value of an offer's
+    binders is then a move of its own, even if it reads like another, and all are equally likely.
+    """
 
     player: Expr
     offers: tuple[Offer, ...]
     stuck: int
+
+    @property
+    def is_chance(self) -> bool:
+        return bool(self.offers) and self.offers[0].is_chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,6 +239,10 @@ class Fail(_Located):
 # Closed unions: a `match` over one ends in `assert_never`, so no analysis can overlook a new kind.
 AnyEffect = Assign | MoveCard | MoveAll | Deal | Shuffle | Show | Mark | Head | Probe
 Node = AnyEffect | Branch | Choose | End | Fail
+
+
+def asks_a_player(node: Node) -> bool:
+    return isinstance(node, Choose) and not node.is_chance
 
 
 @dataclass(frozen=True)

@@ -148,6 +148,8 @@ class _Operands:
                 yield from _within(node.player, 0, last_seat, "a player")
                 for offer in node.offers:
                     yield from self._offer(offer)
+                    if offer.is_chance != node.is_chance:
+                        yield "chance shares a choice with a player"
             case ir.End():
                 yield from _truths(*node.winners)
                 if len(node.winners) != program.players:

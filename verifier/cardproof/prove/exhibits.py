@@ -30,6 +30,8 @@ def told(program: ir.Program, shown: Exhibit) -> Exhibit:
 
 def _endless(game: Repeat) -> str:
     needs = ["the shuffles fall the same way"] if game.needs_luck else []
+    if game.needs_draws:
+        needs.append("the same is taken at random")
     if game.needs_players:
         needs.append("the players repeat their moves")
     cause = f"if {' and '.join(needs)}" if needs else "with no luck or choice in it"

@@ -11,6 +11,7 @@ from cardproof.check.loader import claim_from_text
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.record import Record
 from cardproof.engine.saved import read_saved
+from cardproof.engine.session import whole_record
 from cardproof.ir.configure import applies, configure, option_choices, table_sizes
 from cardproof.ir.setup import OptionValue, Setup
 from cardproof.prove.results import Method, Obstacle
@@ -188,7 +189,7 @@ def _witnesses(setup: Setup, claims: list[tree.Claim]) -> dict[int, list[Record]
             saved = read_saved(witness_path(setup.ruleset, witness), witness.span)
             if saved.options.get("players") == setup.players:
                 try:
-                    found.setdefault(gauge, []).append(saved.record(setup.pack))
+                    found.setdefault(gauge, []).append(whole_record(saved, setup))
                 except CardproofError:
                     continue
     return found

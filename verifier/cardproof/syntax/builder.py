@@ -40,6 +40,8 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "given_parameter": t.Parameter,
     "best": t.Pick,
     "first": t.Pick,
+    "random": t.Random,
+    "scripted_draw": t.ScriptedDraw,
     "none": t.Nothing,
     "negated": lambda at, operand: t.Unary(at, "not", operand),
     "minus": lambda at, operand: t.Unary(at, "-", operand),
@@ -223,6 +225,9 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _chosen_parameter(self, at: Span, name: t.Name, count: Any, source: Any, where: Any) -> t.Parameter:
         return t.Parameter(at, name, None, source, count, where)
 
+    def _blind_parameter(self, at: Span, *parts: Any) -> t.Parameter:
+        return replace(self._chosen_parameter(at, *parts), is_blind=True)
+
     def _duty(self, at: Span, kind: Token, name: t.Name, action: t.Name, *rest: Any) -> t.Duty:
         parameters, when, doc, *demands = rest
         return t.Duty(at, name, doc, kind == "advice", action, parameters or (), when, tuple(demands))
@@ -278,6 +283,9 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
 
     def _move(self, at: Span, *words: object) -> t.MoveText:
         return t.MoveText(at, " ".join(at.text.split()))
+
+    def _outcome(self, at: Span, *words: object) -> t.MoveText:
+        return t.MoveText(at, "".join(at.text.split()))
 
     def _scripted_move(self, at: Span, seat: t.Number, move: t.MoveText) -> t.ScriptedMove:
         return t.ScriptedMove(at, seat.value, move)

@@ -21,6 +21,8 @@ _NO_PHRASE = {"", ",", ")", "]", ".", "=", "+=", "-=", "==", "!=", "<", "<=", ">
 _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "else", "for", "where", "by"}
 # These start a line with a new name and then this sign. With neither after them, they are plain names.
 _NAMERS = {"let": "=", "together": "in"}
+# These are keywords only before `NAME in`, and `random` also at the start of a line of an example.
+_BEFORE_A_BINDING = {"random", "blind"}
 
 
 def parse_file(source: Source) -> tree.File:
@@ -91,11 +93,14 @@ def _parse(source: Source, tokens: list[Token], start: str) -> Any:
 
 def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
     """Each token, and whether it may be a keyword, to judge by the one after it."""
-    for token, following, third in zip_longest(tokens, tokens[1:], tokens[2:]):
+    for index, (token, following, third) in enumerate(zip_longest(tokens, tokens[1:], tokens[2:])):
         after = "" if following is None else following.value
         if token.value in _NAMERS and following is not None:
             has_sign = after.isidentifier() and third is not None and third.value == _NAMERS[token.value]
             yield token, has_sign or following.type in ("NAME", "CARD")
+        elif token.value in _BEFORE_A_BINDING:
+            starts_a_line = tokens[0].value == "example" and tokens[index - 1].type in ("_EOL", "_INDENT")
+            yield token, starts_a_line or (after != "not" and third is not None and third.value == "in")
         elif after in ("(", "[") and following.start_pos == token.end_pos:
             yield token, token.value not in _NAMES_BEFORE_A_BRACKET
         else:

@@ -136,6 +136,10 @@ class Pick(Node):
     binding: Binding
 
 
+class Random(Node):
+    binding: Binding
+
+
 class Can(Node):
     player: Expression
     offer: Call
@@ -149,9 +153,8 @@ class WithLets(Node):
 
 
 Atom = Name | Number | Truth | Nothing | Card
-Expression = (
-    Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selection | Pick | Can | WithLets
-)
+Selected = Selection | Pick | Random
+Expression = Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selected | Can | WithLets
 
 
 # ---- Statements
@@ -386,6 +389,7 @@ class Parameter(Node):
     source: Expression | None = None
     count: Expression | None = None
     where: Expression | None = None
+    is_blind: bool = False
 
 
 class Def(Named):
@@ -455,6 +459,10 @@ class ScriptedMove(Node):
     move: MoveText
 
 
+class ScriptedDraw(Node):
+    outcome: MoveText
+
+
 class ExpectMoves(Node):
     moves: tuple[MoveText, ...]
     legal: bool
@@ -468,7 +476,7 @@ class Example(Named):
     settings: tuple[Default, ...]
     givens: tuple[Given, ...]
     start: tuple[Call, ...]
-    script: tuple[ScriptedMove | ExpectMoves | Expect, ...]
+    script: tuple[ScriptedMove | ScriptedDraw | ExpectMoves | Expect, ...]
 
 
 Definition = Players | Pack | PackInPlay | Kind | Option | Zone | Var | Def | Step | Duty | Claim | Example

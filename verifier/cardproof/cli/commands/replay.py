@@ -19,7 +19,7 @@ def command(file: Path, as_json: bool) -> None:
 
     saved = read_saved(file)
     game = session.resume(saved, record_events=False, warn=say_warning)
-    record = saved.record(game.program.setup.pack)
+    record = session.whole_record(saved, game.program.setup)
     if saved.claim is None:
         raise SystemExit(report(game, record, as_json))
     from cardproof.prove.replay_claim import exhibit_for

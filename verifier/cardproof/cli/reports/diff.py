@@ -106,7 +106,7 @@ def described(comparison: Comparison, found: Search, pairs: list[VerdictPair] | 
         "difference": parting
         and {
             "kind": parting.kind,
-            "moves": parting.games[0].record.moves,
+            "moves": parting.games[0].record.decisions,
             **{side: _state(game) for side, game in zip(_SIDES, parting.games, strict=True)},
         },
         "claims": pairs
@@ -122,6 +122,7 @@ def _state(game: Game) -> dict[str, object]:
     return {
         "options": game.program.setup.options,
         "shuffles": written_shuffles(game.program.setup.pack, game.record),
+        "draws": game.record.draws,
         "status": game.status,
         "player": game.player,
         "legal": game.legal_moves,
@@ -147,8 +148,8 @@ def _heading(text: str) -> None:
 
 def _story(game: Game) -> list[Line]:
     record = game.record
-    again = Game(game.program, game.seed, record.shuffles, game.max_steps)
-    for move in record.moves:
+    again = Game(game.program, game.seed, record.shuffles, game.max_steps, draws=record.draws)
+    for move in record.decisions:
         again.play(move)
     lines = narrate(game.program, again.machine.events or [])
     while lines and lines[-1].kind == "step":

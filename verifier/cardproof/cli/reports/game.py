@@ -24,7 +24,7 @@ _MOST_EVENTS = 300_000
 
 def report(game: Game, record: Record, as_json: bool) -> int:
     """Returns the exit status. If `game` has gone past the end of `record`, it is told only so far."""
-    is_whole = game.shuffles <= len(record.shuffles)
+    is_whole = game.is_within(record)
     loop = game.loop if is_whole else None
     if as_json:
         say_json(_summary(game, record, loop))
@@ -36,7 +36,8 @@ def report(game: Game, record: Record, as_json: bool) -> int:
         if is_whole:
             say_ending(game, loop)
         else:
-            say("The saved game ends here, before a shuffle.")
+            luck = "a shuffle" if game.shuffles > len(record.shuffles) else "a draw at random"
+            say(f"The saved game ends here, before {luck}.")
     return OTHERWISE if is_whole and game.failure else AS_EXPECTED
 
 
@@ -86,15 +87,16 @@ def say_failure(game: Game) -> None:
 
 
 def _summary(game: Game, record: Record, loop: Loop | None) -> dict[str, object]:
-    program, moves = game.program, game.record.moves
+    program, moves = game.program, game.record.decisions
+    made = len(record.decisions)
     decisions: list[dict[str, object]] = []
-    is_whole = game.shuffles <= len(record.shuffles)
+    is_whole = game.is_within(record)
     replay = Replay(program, record)
     machine = replay.machine
     for node in replay:
-        if is_whole and len(decisions) == len(record.moves):
+        if is_whole and len(decisions) == made:
             break
-        if isinstance(node, ir.Choose) and len(decisions) < len(record.moves):
+        if ir.asks_a_player(node) and len(decisions) < made:
             legal, chosen = list(map(machine.write, machine.moves())), moves[len(decisions)]
             decisions.append({"player": machine.mover(), "legal": legal, "chosen": chosen})
     last, failure = game.machine if is_whole else machine, game.failure if is_whole else None

@@ -25,7 +25,8 @@ class Moves(ABC):
         self.demands = offer.duties + offer.advice if advice_reads else offer.duties
         self.f, self.state = writer.f, writer.state
         pack = self.state.program.setup.pack
-        self.has_copies = len(set(pack.faces)) < len(pack)
+        # To chance, each copy of a card is a move of its own.
+        self.has_copies = len(set(pack.faces)) < len(pack) and not offer.is_chance
         self.is_card = [argument.type.name == "card" for argument in offer.arguments]
 
     @abstractmethod
@@ -226,7 +227,7 @@ class ListedMoves(Moves):
     def count(self) -> Value:
         values, items = [a.value for a in self.offer.arguments], [x.item for x in self.offer.binders]
         may_repeat = values != items or (self.has_copies and any(self.is_card))
-        self._counted = self._list(self.kept, may_repeat)
+        self._counted = self._list(self.kept, may_repeat and not self.offer.is_chance)
         return self._counted
 
     def _list(self, kept: Value, may_repeat: bool) -> Value:

@@ -65,10 +65,13 @@ class RandomGames(GameWriter):
         self, writer: ExpressionWriter, node: ir.Choose, offers: list[Moves], counts: list[Value]
     ) -> None:
         f, total = writer.f, reduce(Value.__add__, counts)
-        # A forced move draws no number. Drawing one and putting it back avoids an unpredictable branch.
-        stream = f.get(self._bot)
-        index = _below(f, self._bot, total)
-        f.set(self._bot, stream + (f.resize(total > 1, WORD, is_signed=True) & chance.GAMMA))
+        if node.is_chance:
+            index = _below(f, self._shuffler, total)
+        else:
+            # A forced move draws no number. Drawing one and putting it back avoids an unpredictable branch.
+            stream = f.get(self._bot)
+            index = _below(f, self._bot, total)
+            f.set(self._bot, stream + (f.resize(total > 1, WORD, is_signed=True) & chance.GAMMA))
         f.set(self._watch.quiet, 0)
         self.make_nth(offers, counts, index)
 

@@ -15,7 +15,7 @@ from cardproof.engine.python.offers import CompiledOffer
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import NONE, Expr
 from cardproof.syntax import limits
 
 PAUSES = ir.Head, ir.Choose, ir.Shuffle, ir.End, ir.Fail
@@ -44,6 +44,8 @@ class Compiled:
 
     def _write(self, at: int, move: tuple[int, tuple[int, ...]]) -> str:
         offer = self.offers[at][move[0]].offer
+        if offer.is_chance and offer.arguments[0].type.name == "card" and move[1] != (NONE,):
+            return f"{offer.action} {self._setup.pack.exact_names[move[1][0]]}"
         types = (argument.type for argument in offer.arguments)
         return " ".join([offer.action, *map(self._setup.write, move[1], types)])
 

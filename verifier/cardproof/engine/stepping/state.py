@@ -33,7 +33,7 @@ class GameState:
     """`advance` plays on to the next pause, whose kind says what the caller owes:
 
     Head       nothing; it counts as one of `steps`
-    Choose     `choose` one of `moves()`, or None if there is none
+    Choose     `choose` one of `moves()`, or None if there is none; if it `is_chance`, all are equally likely
     Shuffle    `arrange` the `pile`; every order is equally likely
     Draw       `draw` an outcome; a `LazyState` has these in place of shuffles
     End, Fail  the game is over

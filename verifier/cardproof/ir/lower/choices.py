@@ -8,11 +8,12 @@ from cardproof.check.declarations import DECLINE
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
+from cardproof.ir.lower.chance import Chance
 from cardproof.ir.lower.effects import Effects
 from cardproof.ir.lower.emitter import Emitter
 from cardproof.ir.lower.expressions import Expressions
 from cardproof.ir.lower.inlining import Inliner
-from cardproof.ir.lower.offers import Demands, Moves, Offers
+from cardproof.ir.lower.offers import UNNAMED, Demands, Moves, Offers
 from cardproof.ir.lower.probes import Probes
 from cardproof.ir.lower.symbols import Symbols
 from cardproof.ir.lower.values import Env, Part, Value, plain
@@ -40,6 +41,7 @@ class Choices:
     effects: Effects
     probes: Probes
     inliner: Inliner
+    chance: Chance
 
     def chooses(self, node: tree.Chooses, env: Env) -> None:
         player, done = self.expressions.present(node.player, env), self.code.label()
@@ -71,7 +73,26 @@ class Choices:
         return options
 
     def perform(self, node: tree.Chooses, option: Option) -> None:
-        self.inliner.inline(node, option.action, option.values, option.offer.seal)
+        env: Env = {}
+        for parameter, value in zip(option.action.parameters, option.values, strict=True):
+            is_late = option.offer.seal is not None
+            env[parameter.name] = self._blind(parameter, value, env, is_late) if parameter.is_blind else value
+        self.inliner.inline(node, option.action, tuple(env.values()), option.offer.seal)
+
+    def _blind(self, parameter: tree.Parameter, place: Value, env: Env, is_late: bool) -> Expr:
+        """The card itself: the move holds at most its place."""
+        source, expressions = parameter.source, self.expressions
+        assert source is not None
+        with expressions.faults.apart() as faults:
+            parts = expressions.parts(source, env)
+            is_gone = b.less(expressions.lists.count(parts), b.ONE if place is UNNAMED else plain(place))
+            expressions.faults.add(is_gone, source, f"`{source.span.text}` has too few cards by now")
+        # The offer has ruled these out, unless other players' actions have run since.
+        if is_late:
+            expressions.faults.merge(faults)
+        if place is UNNAMED:
+            return self.chance.take(parameter, parameter.name.text, types.CARD, parts, may_be_none=False)
+        return b.card_at(parts[0].binders[0].source, b.subtract(plain(place), b.ONE), self.symbols.cards)
 
     def offered(self, node: tree.Chooses, env: Env) -> Offered:
         offered = [
@@ -97,13 +118,15 @@ class Choices:
         def stored(parameter: tree.Parameter, value: Value) -> Expr:
             chosen, type_ = plain(value), self.symbols.ruleset.types[parameter.name]
             scalar = type_ if isinstance(type_, types.Scalar) else types.CARD
+            if parameter.is_blind:
+                scalar = types.NUMBER
             slot = self.effects.new_local(parameter.name.text, scalar, chosen.low, chosen.high)
             arguments.append(ir.Argument(chosen, scalar, slot, parameter not in moves.picked))
             return self.symbols.layout.read(slot)
 
         values: list[Value] = []
         for parameter, value in zip(action.parameters, moves.values, strict=True):
-            if parameter.source is None:
+            if parameter.source is None or value is UNNAMED:
                 values.append(value)
             elif isinstance(value, tuple):
                 values.append(tuple(Part(stored(parameter, part.value)) for part in value))

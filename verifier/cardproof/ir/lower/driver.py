@@ -10,6 +10,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower.call_stack import CallStack
 from cardproof.ir.lower.card_moves import CardMoves
+from cardproof.ir.lower.chance import Chance
 from cardproof.ir.lower.choices import Choices
 from cardproof.ir.lower.constants import constants, pack_in_play
 from cardproof.ir.lower.effects import Effects
@@ -56,9 +57,10 @@ class Lowering:
         loops = Loops(symbols, budget, code, stack, lists, effects)
         moves = CardMoves(symbols, faults, lists, expressions, effects, loops, shuffles=example is None)
         inliner = Inliner(ruleset, code, stack, expressions, effects, loops, probes, ghosts, hooks, outside)
-        choices = Choices(symbols, code, expressions, offers, effects, probes, inliner)
+        chance = Chance(code, expressions, effects, leads_with_first=example is not None)
+        choices = Choices(symbols, code, expressions, offers, effects, probes, inliner, chance)
         self.statements = Statements(
-            expressions, code, effects, probes, ghosts, loops, moves, inliner, choices
+            expressions, code, effects, probes, ghosts, loops, moves, inliner, choices, chance
         )
         # The language is recursive, so three parts are needed by parts that they are made from.
         expressions.can, expressions.ghost, inliner.block = offers.can, ghosts.read, self.statements.block

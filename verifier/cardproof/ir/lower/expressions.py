@@ -129,6 +129,9 @@ class Expressions:
                 return self.selectors.pick(node, env)
             case tree.WithLets():
                 return self._with_lets(node, env)
+            case tree.Random():
+                # Its statement has taken it already.
+                return env[node.binding.name]
             case tree.Can():
                 return self.can(node, env)
             case _:

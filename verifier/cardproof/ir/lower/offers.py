@@ -17,13 +17,15 @@ from cardproof.ir.lower.expressions import Expressions
 from cardproof.ir.lower.faults import FaultLog
 from cardproof.ir.lower.lists import Lists
 from cardproof.ir.lower.symbols import Symbols
-from cardproof.ir.lower.values import Env, Part, Parts, Value, is_plain_selection, plain, same
+from cardproof.ir.lower.values import Env, Literal, Part, Parts, Value, is_plain_selection, plain, same
 from cardproof.ir.program import Binder, Demand
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
 
 Line = tuple[tree.Duty, tree.Demand]
 Demands = tuple[Demand, ...]
+# In place of a blind card that a move says nothing of. No place in a pile, or other argument, is this.
+UNNAMED = b.unknown("blind card", 0, 1)
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,39 @@ class Offers:
         action = self.symbols.ruleset.steps.get(node.offer.name.text)
         if not isinstance(action, tree.Action):
             return b.FALSE
-        parameters = asked_parameters(action, node.offer)
-        is_one_move = parameters != supplied_parameters(action)
-        if (action, is_one_move) in self._asking:
+        pairs = zip(asked_parameters(action, node.offer), node.offer.arguments, strict=True)
+        asked = {p: argument for p, argument in pairs if argument not in self.symbols.ruleset.left_open}
+        is_narrowed = any(parameter.source for parameter in asked)
+        if (action, is_narrowed) in self._asking:
             raise error(Code.RECURSION, f"whether one can `{action.name.text}` depends on itself", node.span)
         player = self.expressions.present(node.player, env)
-        given = dict(zip(parameters, self.expressions.arguments(node.offer, parameters, env), strict=True))
-        self._asking.append((action, is_one_move))
+        known = self.symbols.ruleset.types
+        given = {p: self.expressions.converted(argument, known[p.name], env) for p, argument in asked.items()}
+        self._asking.append((action, is_narrowed))
         found = self.moves(action, player, tuple(given[p] for p in supplied_parameters(action)))
-        # An if-able never takes the last move away, so it matters only for a particular move.
-        lines = [line for line in self._duty_lines(action) if is_one_move or not line[1].if_able]
+        # An if-able never takes the last move away, so it matters only for some of the moves.
+        lines = [line for line in self._duty_lines(action) if is_narrowed or not line[1].if_able]
         tests = []
         for moves, duties in zip(found, self._as_musts(lines, found), strict=True):
-            pairs = zip(action.parameters, moves.values, strict=True)
-            matches = (same(value, given[p]) for p, value in pairs if p.source and p in given)
+            chosen = zip(action.parameters, moves.values, strict=True)
+            matches = (self._is(value, given[p]) for p, value in chosen if p.source and p in given)
             tests.append(self._any(moves, *matches, *(duty.condition for duty in duties)))
         self._asking.pop()
         return b.or_(*tests)
+
+    def _is(self, chosen: Value, named: Value) -> Expr:
+        """Several cards are the same in any order. A written card pairs off with any one of its copies."""
+        if not isinstance(chosen, tuple):
+            return same(chosen, named)
+        assert isinstance(named, tuple)
+        lists = self.lists
+        tests = [b.equal(lists.count(chosen), lists.count(named))]
+        for own, other in ((chosen, named), (named, chosen)):
+            tests += (b.not_(lists.any_of(part, b.not_(lists.contains(other, part.value)))) for part in own)
+        for card in (part.value for part in named if isinstance(part.value, Literal)):
+            sides = (b.add(*(lists.sum_of(p, same(p.value, card)) for p in side)) for side in (chosen, named))
+            tests.append(b.or_(b.not_(lists.contains(named, card)), b.equal(*sides)))
+        return b.and_(*tests)
 
     def _any(self, moves: Moves, *conditions: Expr) -> Expr:
         return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
@@ -84,6 +102,8 @@ class Offers:
             if parameter.source is None:
                 value = next(remaining)
                 found = [replace(moves, values=(*moves.values, value)) for moves in found]
+            elif parameter.is_blind:
+                found = [self._choose_blind(action, parameter, moves) for moves in found]
             else:
                 found = [wider for moves in found for wider in self._choose(action, parameter, moves)]
         return [moves for moves in found if moves.condition is not b.FALSE]
@@ -109,6 +129,28 @@ class Offers:
             self._need_few(parameter, moves.binders, binders)
             condition = b.and_(moves.condition, condition)
             yield Moves(moves.binders + binders, condition, (*moves.values, value), picked)
+
+    def _choose_blind(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Moves:
+        """The move holds a place in a pile. Of any other cards it says nothing."""
+        env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
+        assert parameter.source is not None
+        with self.faults.under(moves.condition, moves.binders):
+            parts = self.expressions.parts(parameter.source, env)
+            has_any = b.less(b.ZERO, self.lists.count(parts))
+            with self.faults.under(has_any):
+                where = self.expressions.scalar(parameter.where, env) if parameter.where else b.TRUE
+        condition = b.and_(moves.condition, has_any, where)
+        if not self._is_pile(parameter.source, parts):
+            return replace(moves, condition=condition, values=(*moves.values, UNNAMED))
+        places = b.number_range(b.ONE, self.lists.count(parts))
+        binder = self.lists.new_binder(places, places.low, places.high)
+        return Moves((*moves.binders, binder), condition, (*moves.values, binder.item), moves.picked)
+
+    def _is_pile(self, source: tree.Expression, parts: Parts) -> bool:
+        type_, zones = self.symbols.ruleset.types[source], self.symbols.layout.zones
+        if not isinstance(type_, types.ZoneType):
+            return False
+        return type_.ordered or all(zones[zone].ordered for zone in parts[0].binders[0].source.values)
 
     def _picks_cards(self, parameter: tree.Parameter, env: Env, secrets: set[Expr]) -> bool:
         """A card is named, not picked, if it is chosen from the deck by nothing that is hidden.

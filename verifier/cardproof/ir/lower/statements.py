@@ -9,6 +9,7 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.ir.lower.card_moves import CardMoves
+from cardproof.ir.lower.chance import Chance
 from cardproof.ir.lower.choices import Choices
 from cardproof.ir.lower.effects import Effects
 from cardproof.ir.lower.emitter import NEXT, Emitter
@@ -33,6 +34,7 @@ class Statements:
     card_moves: CardMoves
     inliner: Inliner
     choices: Choices
+    chance: Chance
 
     def __post_init__(self) -> None:
         self.symbols, self.budget = self.expressions.symbols, self.expressions.budget
@@ -42,7 +44,7 @@ class Statements:
         stale = self.probes.stale
         for node in block:
             self.budget.spend(node)
-            env = self._statement(node, env)
+            env = self._statement(node, self.chance.settle(node, env))
             self.probes.look_always()
         self.probes.stale = stale
 

@@ -36,6 +36,7 @@ class Repeat:
     end: int
     needs_luck: bool
     needs_players: bool
+    needs_draws: bool
 
 
 class _Enough(Exception):
@@ -146,4 +147,5 @@ def _repeat(behind: Replay, ahead: Replay) -> Repeat:
         end=len(ahead.machine.events or ()),
         needs_luck=any(len(order) > 1 for order in shuffled),
         needs_players=ahead.free_choices > behind.free_choices,
+        needs_draws=ahead.free_draws > behind.free_draws,
     )

@@ -20,7 +20,7 @@ _MOST_STEPS = 20_000
 def statistics(setup: Setup) -> Statistics:
     program = lower(setup)
     found = simulate(program, GAMES, max_steps=_MOST_STEPS, jobs=1)
-    has_choices = any(isinstance(node, ir.Choose) for node in program.nodes)
+    has_choices = any(map(ir.asks_a_player, program.nodes))
     has_tips = any(duty.is_advice for duty in setup.ruleset.duties.values())
     bot = "the advised bot, which follows the tips and otherwise" if has_tips else "the uniform bot, which"
     sentences = [
