@@ -91,3 +91,16 @@ def test_a_log_only_grows():
         game.play_bot()
     assert all(logs[-1][: len(log)] == log for log in logs)
     assert len(set(logs)) == 40
+
+
+def test_each_copy_of_a_card_has_a_zone_of_its_own_in_a_view(tmp_path):
+    rules = """
+        replace pack 2 of tiny in stock
+        zone beneath[card]: set, public
+        main:
+            move top of stock to beneath[top of stock]
+            win nobody
+    """
+    view = played(tiny_program(tmp_path, rules), None).view(0)
+    lowest = view.log[0].split()[1]
+    assert (view.zones[f"beneath[{lowest}]"], view.zones[f"beneath[{lowest}]#2"]) == ((lowest,), ())

@@ -42,21 +42,25 @@ def view_of(machine: Machine, seat: int) -> View:
     """The machine must have recorded its events."""
     program, names = machine.program, machine.program.setup.pack.names
     assert machine.events is not None
-    zones = {
-        zone.name: tuple(names[card] if can_see(seat, zone) else None for card in machine.cards_in(number))
-        for number, zone in enumerate(program.zones)
-    }
+    zones: dict[str, tuple[str | None, ...]] = {}
+    for number, zone in enumerate(program.zones):
+        held = tuple(names[card] if can_see(seat, zone) else None for card in machine.cards_in(number))
+        zones[_unused(zone.name, zones)] = held
     variables: dict[str, Value] = {}
     for slot, value in zip(program.slots, machine.values, strict=True):
         if slot.role == "variable" and can_see(seat, slot):
-            # Copies of a card have one name, and each a variable of its own.
-            name, copy = slot.name, 1
-            while name in variables:
-                copy += 1
-                name = f"{slot.name}#{copy}"
-            variables[name] = _plain(program, value, slot.type)
+            variables[_unused(slot.name, variables)] = _plain(program, value, slot.type)
     entries = (_entry(program, event) for _, event in as_seen(program, machine.events, seat))
     return _read_only(seat, zones, variables, tuple(filter(None, entries)))
+
+
+def _unused(name: str, taken: Mapping[str, object]) -> str:
+    """Copies of a card have one name, and each a zone or a variable of its own."""
+    numbered, copy = name, 1
+    while numbered in taken:
+        copy += 1
+        numbered = f"{name}#{copy}"
+    return numbered
 
 
 def _plain(program: ir.Program, value: int, type_: Scalar) -> Value:
