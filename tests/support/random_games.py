@@ -42,7 +42,7 @@ WITNESS = "game.json"
 
 @dataclass(frozen=True)
 class Draft:
-    """A ruleset that still lacks its claims. They go at the end of the first of `roots`."""
+    """A ruleset that still lacks its claims. They get a file of their own, so the rest is parsed once."""
 
     files: dict[str, str]
     roots: tuple[str, ...]
@@ -69,7 +69,7 @@ class Draft:
         return self._with(claims)
 
     def _with(self, claims):
-        return {**self.files, self.roots[0]: "\n".join([self.files[self.roots[0]], *claims, ""])}
+        return {**self.files, "claims": "\n".join(['library "Claims"', *claims, ""])}
 
 
 def _near(chance, value, seen):
@@ -111,6 +111,7 @@ def random_draft(chance):
             stacked = "«<hook>;replace def worth(c: card) = inherited mod 2»"
             files["stacked"] = writer.fill(f'variant "Stacked" of random\n{stacked}')
             roots.append("stacked")
+    files[roots[0]] += "\nuse claims"
     sorts = chance.choices(["<measure>", "<count>"], weights=[4, 1], k=3)
     head = "«;;;;false ;«;;open »»claim %<when>:<doc>"
     measures = tuple((writer.fill(head), writer.fill(sort, "lead")) for sort in sorts)

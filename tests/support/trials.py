@@ -5,6 +5,7 @@ python -m support.trials FIRST_SEED RULESETS [METHOD...]     (from tests/; print
 With names from `Method`, such as CEGIS, only those searches are used.
 """
 
+import gc
 import json
 import random
 import sys
@@ -14,6 +15,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from cardproof.check.loader import load
 from cardproof.prove.decide import decide
@@ -28,6 +30,8 @@ from support.random_games import WITNESS, random_draft
 # With little effort, play misses the games that refute a claim, and the provers are set on a false one.
 EFFORTS = (0.0005, 0.002, 0.02)
 TIMEOUT = 2
+# A witness that never ends is replayed no further. No game that can be surveyed is as long.
+LONGEST_REPLAY = 5000
 # Some lists cannot be sorted or picked from, and some claims never have a value.
 FAIR_REFUSALS = (Code.MISPLACED, Code.RULE_FAILED)
 
@@ -96,7 +100,8 @@ def compared(ruleset, **fields):
     """Verifies it as `verify` would, and raises `Wrong` at anything that the exhaustive search denies."""
     jobs = [replace(job, **fields) for job in plan_jobs(ruleset, None, {}, None, False)]
     surveys = [survey(ruleset, job.options, job.claims) for job in jobs]
-    report = report_of(map(decide, jobs))
+    with patch("cardproof.prove.kernel.games.MAX_STEPS", LONGEST_REPLAY):
+        report = report_of(map(decide, jobs))
     watched = [truth for job, truth in zip(jobs, surveys, strict=True) if job.watch_rules]
     if found := objections(ruleset, surveys, report, watched):
         raise Wrong("\n".join(found))
@@ -124,5 +129,7 @@ def main(first_seed, rulesets, **fields):
 
 
 if __name__ == "__main__":
+    # As in the verifier's own workers.
+    gc.set_threshold(500_000, 5, 10)
     allowed = frozenset(Method[name] for name in sys.argv[3:]) or None
     sys.exit(bool(main(*map(int, sys.argv[1:3]), methods=allowed)))

@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 from cardproof.engine.machine import Machine, Move
@@ -66,14 +67,15 @@ def _fillings(machine: Machine, needs: list[Need], classes: list[int]) -> int:
         cards = machine.cards_in(zone) if need >= Need.CARDS else ()
         has_order = need is Need.ORDER and machine.program.zones[zone].ordered
         for part in [(card,) for card in cards] if has_order else [cards]:
-            ways *= _selections(left, len(part))
+            ways *= _selections(tuple(sorted(left.values())), len(part))
             left -= Counter(classes[card] for card in part)
     return ways
 
 
-def _selections(cards: Counter[int], size: int) -> int:
-    """The ways to take that many, where cards of one class are the same."""
+@lru_cache(maxsize=1024)
+def _selections(classes: tuple[int, ...], size: int) -> int:
+    """The ways to take that many from classes of these sizes, where cards of one class are the same."""
     ways = [1] + [0] * size
-    for copies in cards.values():
+    for copies in classes:
         ways = [sum(ways[max(taken - copies, 0) : taken + 1]) for taken in range(size + 1)]
     return ways[size]

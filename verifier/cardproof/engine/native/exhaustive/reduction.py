@@ -8,6 +8,7 @@ the same.
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from enum import IntEnum
+from functools import cached_property
 from typing import assert_never
 
 from cardproof.engine.symmetry import likeness, picks_a_copy
@@ -48,8 +49,14 @@ class Reduction:
         }
         live = dataflow.live_slots(program, for_claims=True)
         self.live = {at: live[at] for at in self.stops}
-        self.needs = _needs(program, self.live)
-        self.classes = _classes(program, self.needs) or list(range(program.cards))
+
+    @cached_property
+    def needs(self) -> list[Needs]:
+        return _needs(self.program, self.live)
+
+    @cached_property
+    def classes(self) -> list[int]:
+        return _classes(self.program, self.needs) or list(range(self.program.cards))
 
     @property
     def is_symmetric(self) -> bool:
