@@ -38,7 +38,7 @@ def test_a_lying_kernel_is_found_out(tmp_path, monkeypatch):
 def test_a_fault_in_lowering_is_found_out(tmp_path, monkeypatch):
     """Replay and the kernel's check both start from the lowered program, and so pass this."""
     monkeypatch.setitem(expressions._OPERATORS, ">=", expressions._OPERATORS[">"])
-    with pytest.raises(trials.Wrong, match="but it is"):
+    with pytest.raises(trials.Wrong, match=r"is (proved|refuted) .*, but "):
         for seed in range(100):
             trials.trial(seed, tmp_path, methods=UNEXHAUSTIVE)
 

@@ -124,12 +124,13 @@ STATEMENTS = {
         "move card to heap[2]\nshown = card",
         "move card <onto>\nif <condition>:\n    stop «play;turn»\n<statement>",
         "move card <onto>\ntrumps = card.suit",
+        "holder[card] = @\nmove card <onto>",
         "mark[card] = not mark[card]\nmove card <onto>",
         "score[@] = (score[@] + worth(card)) mod 4\nmove card to heap[2]",
     ],
     "demand": [
         *("card.suit == <suit>", "card.order <compare> <small>", "not mark[card]"),
-        *("card != shown", "card != <written>", "card == (first $ in <zone>)"),
+        *("card != shown", "card != <written>", "holder[card] != @", "card == (first $ in <zone>)"),
     ],
     "choice": [
         *["if count(hand[@]) > 0:\n    @ chooses play"] * 3,
@@ -192,6 +193,7 @@ var mark[card]: bool«; = false»
 var lead: player = «0;1»«;, public»
 var shown: card?«; = none»
 var trumps: suit?
+var holder[card]: player?«;, hidden»
 <extra_variables>
 def bonus« = 1<doc>;:<doc>\n    0;:\n    2 if strict\n    otherwise 1»
 def worth(c: card)« = c.order * 3 mod 4;:<doc>
@@ -213,6 +215,7 @@ duty manners on play(@, card)«; when <condition>»:<doc>
     «must;if able;if able»: <demand>
 «duty;advice» habits on play(@, card)«; when <condition>»:
     if able: <demand>«;\n    «must;if able»: <demand>»
+«;;<advice>»
 duty limits on other«; when n > 0»:
     must: n <compare> <small>
 step note(what: card?, these: cards):
@@ -223,6 +226,11 @@ step turn(@: player):<doc>
     <choice>
     <exit>
 «;;<hook>;<hook>\n<hook>»"""
+    ],
+    "advice": [
+        "advice hints on «play(@, card);give(@, whom, card)»«; when <condition>»:\n"
+        "    «must;if able»: <demand>«; or <condition>»«;\n    «must;if able»: <demand>»",
+        "advice hints on other(@):\n    «must;if able»: «false;<condition>»",
     ],
     "several": ["cs in «2;1 to 2» of hand[@]«; where total(cs) > 1»"],
     "picks": [

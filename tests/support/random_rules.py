@@ -16,6 +16,7 @@ var score[player]: number = 0
 var mark[card]: bool = false
 var lead: player = 1
 var shown: card?
+var holder[card]: player?, hidden
 var trumps: suit?
 def worth(c: card) = c.order * 3 mod 4
 def total(cs: cards) = sum(worth(a) for a in cs for b in cs where a.order <= b.order)
@@ -51,6 +52,7 @@ FORMS = {
             *(f"(<bool> {word} <bool>)" for word in ("and", "or")),
             "(not <bool>)",
             "mark[<card>]",
+            "(holder[<card>] == <player>)",
             "(<card> in <cards>)",
             "(JK in <cards>)",
             "(<card> == <card>)",
@@ -121,6 +123,7 @@ FORMS = {
             "shown = <card>",
             "trumps = <suit>",
             "mark[<card>] = <bool>",
+            "holder[<card>] = <player>",
             "move <card> to <zone>",
             "move <card> under <pile>",
             "move all of <cards> to <zone>",
@@ -150,6 +153,8 @@ action play(<x>, <y> in <x:player><cards><y:card> where <bool>):<block>
 action lay(<x>, <y> in 0 to 2 of <x:player><zone>) alongside play:<y:cards><block>
 duty first_duty on play(<x>, <y>)<x:player><y:card> when <bool>:@    if able: <bool>@    must: <bool>
 duty second_duty on lay(<x>, <y>)<x:player><y:cards>:@    if able: <bool>@    if able: count(<y>) == <number>
+advice first_tip on play(<x>, <y>)<x:player><y:card> when <bool>:@    if able: <bool>@    must: <bool>
+advice second_tip on lay(<x>, <y>)<x:player><y:cards>:@    must: <bool>@    if able: <bool>
 step turn(<x>: player):<x:player><block>@    if <bool>:@        stop turn@    <x> may play<block>
 after play(<x>, <y>):<x:player><y:card><block>@    if <bool> and <x> can play:@        stop turn\
 @    mark[<y>] = <x> can play(<card>)

@@ -66,6 +66,7 @@ class Evaluator:
                 start = stored(self.value(definition.initial, {})) if definition.initial else blank
                 self.state.variables |= {(name, *index): start for index in self.indices(definition)}
         self.state.zones[used.zone.text,] = tuple(range(len(self.faces)))
+        self.starting_values = dict(self.state.variables)
 
     def default(self, option):
         changed, kind = self.rules.defaults.get(option.name.text), self.rules.types[option]
@@ -307,19 +308,21 @@ class Evaluator:
                 moves = [[*move, value] for move in moves]
             else:
                 moves = [[*m, x] for m in moves for x in self.choices(parameter, bound(action.parameters, m))]
-        duties = [
-            d for d in self.rules.duties.values() if d.action.text == action.name.text and not d.is_advice
-        ]
+        lines = self.lines(action, is_advice=False)
 
         def obeying(duty, line):
             return [move for move in moves if self.obeys(duty, [line], move)]
 
-        for duty, line in ((d, line) for d in duties for line in d.demands if not line.if_able):
+        for duty, line in ((duty, line) for duty, line in lines if not line.if_able):
             moves = obeying(duty, line)
-        for kept in [obeying(d, line) for d in duties for line in d.demands if line.if_able and with_if_able]:
+        for kept in [obeying(duty, line) for duty, line in lines if line.if_able and with_if_able]:
             if any(move in kept for move in moves):
                 moves = [move for move in moves if move in kept]
         return moves
+
+    def lines(self, action, is_advice):
+        duties = (duty for duty in self.rules.duties.values() if duty.action.text == action.name.text)
+        return [(duty, line) for duty in duties if duty.is_advice == is_advice for line in duty.demands]
 
     def obeys(self, duty, lines, move):
         # The whole move is kept under the duty, for an `inherited` that names more of its arguments.

@@ -63,6 +63,8 @@ class ReferenceGame(Evaluator):
         self.remembered = {place.step.text for place, node in watchers if _calls(node, "old")}
         # The steps of which a run has completed or been abandoned, since this was last cleared.
         self.left = set()
+        # At the latest choice, the arguments of each action's legal moves. Declining has None for an action.
+        self.on_offer = {}
         self.todo = [(self.end, (), False), (self.start, ruleset.steps["main"], Names())]
         self.look("always")
 
@@ -294,16 +296,21 @@ class ReferenceGame(Evaluator):
         for action, supplied in offers:
             beside = (other for other in followers if other.alongside.text == action.name.text)
             offers += [(other, supplied) for other in beside if other not in dict(offers)]
-        legal = {"decline": ()} if node.optional else {}
-        for action, supplied in offers:
-            for values in self.moves(action, player, supplied):
-                legal.setdefault(self.write_move(action, values), (self.run_of(action, values),))
+        self.on_offer = {action: self.moves(action, player, supplied) for action, supplied in offers}
+        self.on_offer |= {None: [()]} if node.optional else {}
+        legal = {}
+        for action, moves in self.on_offer.items():
+            for values in moves:
+                tasks = (self.run_of(action, values),) if action else ()
+                legal.setdefault(self.write_move(action, values), tasks)
         if legal:
             self.todo.append(Choosing(player, tuple(legal.items())))
         else:
             self.break_off("never_stuck")
 
     def write_move(self, action, values):
+        if action is None:
+            return "decline"
         words = [action.name.text]
         for parameter, value in zip(action.parameters, values, strict=True):
             if parameter.count:

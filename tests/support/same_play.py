@@ -1,12 +1,21 @@
 """Plays at random in the engine, and again by the evaluator that reads the source."""
 
 import random
+from typing import NamedTuple
 
 from cardproof.engine.game import Game
 from cardproof.ir.configure import applies
 from cardproof.ir.lower import lower
 from support.reference import lowest_if_none
 from support.reference_game import Choosing, Ended, ReferenceGame, Shuffling
+from support.reference_sight import advised, zones_seen
+
+
+class Turn(NamedTuple):
+    player: int
+    legal: list
+    seen: list
+    advised: list
 
 
 def compare(setup, seeds, most_moves):
@@ -17,16 +26,20 @@ def compare(setup, seeds, most_moves):
 
 
 def _compare_one(program, claims, seed, most_moves):
-    game, chance, offered = Game(program, seed, max_steps=3_000), random.Random(seed), []
+    game, chance, turns = Game(program, seed, max_steps=3_000), random.Random(seed), []
     while game.status == "playing":
-        offered.append((game.player, sorted(game.legal_moves)))
-        if len(offered) > most_moves:
+        advice = game.state.advised(game.machine.moves())
+        seen = [*game.view(game.player).zones.values()]
+        turns.append(
+            Turn(game.player, sorted(game.legal_moves), seen, sorted(map(game.machine.write, advice)))
+        )
+        if len(turns) > most_moves:
             break
         game.play(chance.choice(game.legal_moves))
     if game.status in ("loops", "stopped"):
         return game.status
     expected, machine = ReferenceGame(program.setup.ruleset, program.setup.options, claims), game.machine
-    assert (game.status, offered, game.winners) == (*_follow(expected, game.record), expected.winners)
+    assert (game.status, game.winners) == (_follow(expected, game.record, turns), expected.winners)
     zones = [tuple(machine.cards_in(zone)) for zone in range(len(program.zones))]
     assert zones == [*expected.state.zones.values()]
     variables = [*map(lowest_if_none, expected.state.variables.values())]
@@ -38,17 +51,22 @@ def _compare_one(program, claims, seed, most_moves):
     return game.status
 
 
-def _follow(game, record):
-    """How the game stands at the end of the record, and who was offered which moves on the way."""
-    shuffles, script, offered = iter(record.shuffles), iter(record.moves), []
+def _follow(game, record, turns):
+    """How the game stands at the end of the record. On the way it must come to each of the `turns`."""
+    shuffles, script, turns = iter(record.shuffles), iter(record.moves), iter(turns)
     while True:
         match game.advance():
             case Ended(status):
-                return status, offered
+                assert next(turns, None) is None
+                return status
             case Shuffling(pile):
                 game.arrange(pile, next(shuffles))
             case Choosing(player, moves):
-                offered.append((player, sorted(dict(moves))))
+                turn = next(turns, None)
+                assert turn, f"the engine does not offer {[*dict(moves)]}"
+                advice = advised(game, player) or turn.advised
+                expected = Turn(player, sorted(dict(moves)), zones_seen(game, player), advice)
+                assert turn == expected, f"the engine has {turn}, and the source {expected}"
                 if (move := next(script, None)) is None:
-                    return "playing", offered
+                    return "playing"
                 game.todo += dict(moves)[move]
