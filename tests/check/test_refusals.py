@@ -29,7 +29,7 @@ CLAIM = "claim c:\n    "
     ("text", "words"),
     [
         ("def count = 1", "`count` is built in"),
-        ("kind side: us | hearts", "`hearts` is defined twice"),
+        ("kind side: us | goal", "`goal` is defined twice"),
         ('kind side: us "U" | them "u"', "cannot be a symbol"),
         ("option twice: a | a = a", "lists a value twice"),
         ("option mixed: a | 2 = a", "mix words and numbers"),

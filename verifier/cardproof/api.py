@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 def load(game: str | Path, variants: Sequence[str | Path] = ()) -> Ruleset:
     """Reads and checks a game, by path or bundled name, with `variants` stacked on it in order."""
     names = [arguments.file_name("variants", variant) for variant in arguments.several("variants", variants)]
-    return loader.load(arguments.file_name("game", game), names)
+    ruleset = loader.load(arguments.file_name("game", game), names)
+    for warning in ruleset.warnings:
+        warnings.warn(str(warning), stacklevel=2)
+    return ruleset
 
 
 def verify(

@@ -7,6 +7,7 @@ from cardproof.check import types
 from cardproof.check.calls import supplied_parameters
 from cardproof.check.chance import blind_readings
 from cardproof.check.expressions import ExpressionChecker
+from cardproof.check.imports import is_bundled
 from cardproof.check.names import NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
@@ -78,8 +79,9 @@ class DeclarationChecker:
         return item
 
     def _is_zone_type(self, type_: tree.TypeName) -> bool:
-        """A ruleset's own kind of the same name comes first."""
-        return type_.span.text in types.ZONE_TYPES and type_.span.text not in self.ruleset.kinds
+        """A ruleset's own kind of the same name comes first, but for the bundled rules that it uses."""
+        word = type_.span.text
+        return word in types.ZONE_TYPES and (word not in self.ruleset.kinds or is_bundled(type_.span.source))
 
     def body(self, definition: tree.Definition) -> None:
         """Bodies are checked last: steps may name each other in any order."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from os.path import isfile
 from pathlib import Path
 
@@ -21,6 +21,15 @@ def bundled() -> dict[str, Path]:
     """Every bundled game, library and variant, by name."""
     root = data_folder("rules")
     return {path.stem: path for sub in _SUBFOLDERS for path in sorted((root / sub).glob(f"*{SUFFIX}"))}
+
+
+def is_bundled(source: Source) -> bool:
+    return Path(source.name).resolve() in _bundled_paths()
+
+
+@cache
+def _bundled_paths() -> frozenset[Path]:
+    return frozenset(path.resolve() for path in bundled().values())
 
 
 def locate(name: str | Path, beside: Path | None = None, wanted_at: Span | None = None) -> Path:

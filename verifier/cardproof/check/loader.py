@@ -7,6 +7,7 @@ from pathlib import Path
 from cardproof.check.checker import Checker
 from cardproof.check.imports import Imports, locate
 from cardproof.check.merge import merge
+from cardproof.check.own_names import set_apart
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, did_you_mean, error
@@ -35,8 +36,9 @@ def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None
         title = f"this belongs to {games[1].header.title}, and cannot be added to {games[0].header.title}"
         hint = "a variant fits only the game that it names after `of`"
         raise error(Code.IMPORT, title, stranger.header.span, hint)
-    ruleset = Ruleset(tuple(imports.files), tuple(roots))
-    merge(ruleset, imports.uses)
+    files, warnings = set_apart(imports)
+    ruleset = Ruleset(tuple(files.values()), tuple(files[root] for root in roots), warnings=warnings)
+    merge(ruleset, {files[file]: {files[other] for other in used} for file, used in imports.uses.items()})
     return ruleset
 
 

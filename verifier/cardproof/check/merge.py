@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, assert_never
 
+from cardproof.check.renaming import NAMESPACES, Namespace
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, did_you_mean
@@ -55,15 +56,16 @@ class _Merger:
         self.players: dict[str, tree.Players] = {}
         self.origin: dict[tree.Node, tree.File] = {}
         ruleset.claims.update((name, standard_claim(name)) for name in STANDARD_CLAIMS)
-        self.tables: dict[str, dict[str, Any]] = {
-            **dict.fromkeys(("kind", "option", "zone", "var", "tally", "def"), ruleset.values),
-            **dict.fromkeys(("step", "action"), ruleset.steps),
-            **dict.fromkeys(("duty", "advice"), ruleset.duties),
+        by_namespace: dict[Namespace, dict[str, Any]] = {
+            "value": ruleset.values,
+            "step": ruleset.steps,
+            "duty": ruleset.duties,
             "claim": ruleset.claims,
             "example": ruleset.examples,
             "pack": ruleset.packs,
-            "players": self.players,
         }
+        self.tables = {keyword: by_namespace[namespace] for keyword, namespace in NAMESPACES.items()}
+        self.tables["players"] = self.players
 
     def apply(self, file: tree.File, declaration: tree.Declaration) -> None:
         self.origin[declaration] = file

@@ -7,6 +7,7 @@ from pathlib import Path
 from cardproof.check.faces import Spelling
 from cardproof.check.types import PLAYER, Scalar, Type
 from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Diagnostic
 
 
 @dataclass(eq=False)
@@ -16,6 +17,7 @@ class Ruleset:
     # Every file, after those it uses; and those that were asked for: the game, then its variants.
     files: tuple[tree.File, ...]
     roots: tuple[tree.File, ...]
+    warnings: list[Diagnostic] = field(default_factory=list)
 
     # What stands once every replacement and drop is applied, by namespace.
     values: dict[str, tree.Definition] = field(default_factory=dict)

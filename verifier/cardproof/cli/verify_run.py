@@ -13,7 +13,7 @@ from pathlib import Path
 from cardproof.check.imports import locate
 from cardproof.check.loader import load
 from cardproof.check.ruleset import Ruleset
-from cardproof.cli import terminal
+from cardproof.cli import loading, terminal
 from cardproof.cli.reports import verdicts
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Folders
@@ -89,7 +89,7 @@ def run(request: Request, pool: Pool) -> int:
 
 
 def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
-    ruleset = load(game, request.variants)
+    ruleset = loading.load(game, request.variants)
     planned = plan_jobs(
         ruleset, request.players, request.options, request.claims, request.all_options, request.deal
     )

@@ -15,7 +15,7 @@ from cardproof.engine.record import Record
 from cardproof.ir.pack import Pack
 from cardproof.ir.setup import OptionValue, Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, error
-from cardproof.syntax.files import read_source, write_atomically
+from cardproof.syntax.files import data_folder, read_source, write_atomically
 
 FORMAT = "cardproof-game"
 VERSION = 1
@@ -50,9 +50,15 @@ class SavedGame:
     def load_rules(self) -> Ruleset:
         return load_paths([self._find_rules(index) for index in range(len(self.rules))])
 
+    def _means_neighbour(self, name: str) -> bool:
+        """A file without a digest may be older than the bundled rules of that name."""
+        if self.rules_digest or not os.path.isfile(Path(self.source.name).parent / (name + SUFFIX)):
+            return False
+        return name not in (data_folder("rules") / "before-digests.txt").read_text("utf-8").splitlines()
+
     def _find_rules(self, index: int) -> Path:
         name, at, file = self.rules[index], self.place("rules", index), Path(self.source.name)
-        if name in bundled():
+        if name in bundled() and not self._means_neighbour(name):
             return bundled()[name]
         if not name.endswith(SUFFIX):
             return locate(file.parent / name, wanted_at=at)

@@ -82,4 +82,4 @@ def analyse(path: Path, open_files: Mapping[Path, Source]) -> Analysis:
     except CardproofError as problem:
         problems = problem.diagnostics
     file = ruleset.roots[0]
-    return Analysis(source, problems, (file.header, *file.declarations), ruleset)
+    return Analysis(source, (*problems, *ruleset.warnings), (file.header, *file.declarations), ruleset)

@@ -61,7 +61,8 @@ def _diagnostic(problem: Diagnostic, analysis: Analysis) -> lsp.Diagnostic:
     elif problem.span:
         message, related = f"{problem.span}: {message}", ((problem.span, problem.title), *related)
     links = [lsp.DiagnosticRelatedInformation(documents.location(span), label) for span, label in related]
-    severity, code = lsp.DiagnosticSeverity.Error, problem.code.value
+    severity = lsp.DiagnosticSeverity.Warning if problem.is_warning else lsp.DiagnosticSeverity.Error
+    code = problem.code.value
     return lsp.Diagnostic(at, message, severity, code, source="cardproof", related_information=links)
 
 

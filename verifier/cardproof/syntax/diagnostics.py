@@ -17,7 +17,7 @@ _DISARMED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\
 
 
 class Code(StrEnum):
-    """Stable error codes."""
+    """Stable codes of errors, and of warnings, which stop nothing."""
 
     FILE = "E001"
     ENCODING = "E002"
@@ -37,6 +37,7 @@ class Code(StrEnum):
     SAVED_GAME = "E040"
     ILLEGAL_MOVE = "E041"
     RULE_FAILED = "E042"
+    NAME_IN_USE = "W001"
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,12 @@ class Diagnostic:
     hint: str = ""
     related: tuple[tuple[Span, str], ...] = ()
 
+    @property
+    def is_warning(self) -> bool:
+        return self.code.startswith("W")
+
     def __str__(self) -> str:
-        lines = [f"error[{self.code}]: {_clip(self.title)}"]
+        lines = [f"{'warning' if self.is_warning else 'error'}[{self.code}]: {_clip(self.title)}"]
         if self.span:
             lines += _snippet(self.span, self.hint)
         elif self.hint:

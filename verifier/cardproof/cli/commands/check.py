@@ -33,6 +33,7 @@ def command(
     if show_ir and as_json:
         raise click.UsageError("--show-ir prints text, so it cannot go with --json.")
     problems: list[Diagnostic] = []
+    warnings: dict[Diagnostic, None] = {}
     for game in games:
         try:
             ruleset = load(game, variants)
@@ -47,10 +48,13 @@ def command(
             # Several games may use one faulty library.
             problems += [diagnostic for diagnostic in problem.diagnostics if diagnostic not in problems]
         else:
+            warnings |= dict.fromkeys(ruleset.warnings)
             if not as_json:
                 say(Styled("ok", "green"), f"  {ruleset.title}")
+    for warning in warnings:
+        say(str(warning), stderr=True)
     if as_json:
-        say_json({"errors": list(map(_described, problems))})
+        say_json({"errors": list(map(_described, problems)), "warnings": list(map(_described, warnings))})
     if problems:
         raise CardproofError(*problems)
 

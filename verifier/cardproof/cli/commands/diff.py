@@ -41,7 +41,7 @@ def command(
 
     --with and --set change the second game, which is the first again if only one is named.
     """
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.cli.reports.diff import described, say_claims, say_play, say_rules
     from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
     from cardproof.cli.terminal import say_json

@@ -40,7 +40,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Verify games and publish their rulebooks as a web site."""
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.engine.cores import core_count
     from cardproof.engine.narration.phrases import counted
     from cardproof.ir.configure import configure

@@ -33,7 +33,7 @@ def command(
     save: Path | None,
 ) -> None:
     """Play a game against bots."""
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.cli.reports.game import say_warning
     from cardproof.cli.sitting import Sitting
     from cardproof.engine import session

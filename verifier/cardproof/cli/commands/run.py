@@ -33,7 +33,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Let bots play one game, and tell it."""
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.cli.reports.bots import note_guesses
     from cardproof.cli.reports.game import report
     from cardproof.engine import session

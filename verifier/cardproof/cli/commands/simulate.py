@@ -50,7 +50,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Let bots play many games, and sum them up."""
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.cli.reports import simulation
     from cardproof.cli.reports.bots import note_guesses
     from cardproof.engine import session

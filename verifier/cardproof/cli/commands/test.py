@@ -31,7 +31,7 @@ def command(
 
     Each example sets its own table. --players and --set pick those that are played at such a table.
     """
-    from cardproof.check.loader import load
+    from cardproof.cli.loading import load
     from cardproof.engine.examples import check_example
 
     rulesets = [load(game, variants) for game in games]

@@ -104,5 +104,5 @@ class Ghosts:
 
 
 def _counted(times: tree.Call) -> Counted:
-    inner, *outer = (name.span.text for name in counted_steps(times.arguments[0]))
+    inner, *outer = (name.text for name in counted_steps(times.arguments[0]) if isinstance(name, tree.Name))
     return inner, outer[0] if outer else None
