@@ -6,11 +6,12 @@ from itertools import islice
 import pytest
 
 from cardproof.check.loader import load
-from cardproof.engine.events import Chose, Moved, Shown, Shuffled
+from cardproof.engine.events import Chose, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.game import Game
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.record import Misfit, Replay, record_of
 from cardproof.engine.views import view_of
+from cardproof.engine.visibility import offer_of
 from cardproof.ir.configure import applies, configure, constants
 from cardproof.ir.expr import NONE
 from cardproof.ir.lower import lower
@@ -83,6 +84,15 @@ def unseen_since_a_shuffle(machine, seat):
     return shuffle, []
 
 
+def as_made(machine):
+    """The events, with a secret move where it was made and not where it was opened."""
+    for event in machine.events:
+        if isinstance(event, Sealed):
+            yield event.move
+        elif not isinstance(event, Chose) or offer_of(machine.program, event).seal is None:
+            yield event
+
+
 def swapped(machine, first_shuffle, one, other):
     """The record of the same game, with two cards in each other's places from that shuffle on."""
     program, shuffles, made = machine.program, [], []
@@ -90,7 +100,7 @@ def swapped(machine, first_shuffle, one, other):
     def swap(card):
         return {one: other, other: one}.get(card, card)
 
-    for event in machine.events:
+    for event in as_made(machine):
         if isinstance(event, Shuffled):
             shuffles.append(tuple(map(swap, event.cards)) if len(shuffles) >= first_shuffle else event.cards)
         elif isinstance(event, Chose):
