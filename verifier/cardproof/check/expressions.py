@@ -5,6 +5,7 @@ from typing import assert_never
 
 from cardproof.check import hints, types
 from cardproof.check.calls import CallChecker
+from cardproof.check.lists import ListChecker
 from cardproof.check.names import BUILT_IN_VALUES, NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
@@ -22,10 +23,15 @@ class ExpressionChecker:
 
     def __post_init__(self) -> None:
         self.calls = CallChecker(self.ruleset, self.report, self.names, self)
+        self.lists = ListChecker(self.report, self)
 
     def expect(self, node: tree.Expression | None, wanted: Type, scope: Scope) -> None:
         """`node` is None for a clause that was left out."""
-        if node and not types.fits(found := self.infer(node, scope, wanted), wanted):
+        if node:
+            self.need(node, self.infer(node, scope, wanted), wanted)
+
+    def need(self, node: tree.Expression, found: Type, wanted: Type) -> None:
+        if not types.fits(found, wanted):
             title = f"this is {describe(found)}, but {describe(wanted)} is needed"
             self.report(Code.TYPE, title, node, hints.conversion(node, found, wanted))
 
@@ -57,7 +63,7 @@ class ExpressionChecker:
         scope = self.names.bind(scope, binding.name, self.items(binding.source, scope))
         self.expect(binding.where, BOOL, scope)
         for key in binding.keys:
-            self.ordered(key.value, self.single(key.value, scope))
+            self.lists.ordered(key.value, self.infer(key.value, scope))
         return scope
 
     def doc(self, doc: tree.Doc) -> None:
@@ -119,6 +125,8 @@ class ExpressionChecker:
                 operand = BOOL if node.operator == "not" else NUMBER
                 self.expect(node.operand, operand, scope)
                 return operand
+            case tree.Binary(operator="+" | "-"):
+                return self.lists.sum(node, scope, wanted)
             case tree.Binary():
                 return self._binary(node, scope)
             case tree.Choice():
@@ -142,6 +150,14 @@ class ExpressionChecker:
                 return self.infer(node.value, scope, wanted)
             case tree.Random():
                 return self._random(node, scope)
+            case tree.Top():
+                self.expect(node.count, NUMBER, scope)
+                self.expect(node.pile, types.PILE, scope)
+                return types.CARDS
+            case tree.Groups():
+                return self.lists.groups(node, scope)
+            case tree.Split():
+                return self.lists.split(node, scope)
             case tree.Can():
                 return self.calls.can(node, scope)
             case _:
@@ -169,8 +185,12 @@ class ExpressionChecker:
         return self.report(Code.CARD, f"`{card.text}` is not a card", card, hint)
 
     def _no_list(self, node: tree.Node, item: Type) -> Type:
+        if isinstance(item, ListType) and types.holds_cards(item):
+            return types.CARDS
         if isinstance(item, ListType):
-            return self.report(Code.TYPE, "a list cannot hold lists", node, "use a second `for`")
+            return self.report(
+                Code.TYPE, "a list cannot hold lists, except of cards", node, "use a second `for`"
+            )
         return item
 
     def _alike(self, nodes: list[tree.Expression], scope: Scope, wanted: Type | None = None) -> Type:
@@ -195,14 +215,10 @@ class ExpressionChecker:
     def _binary(self, node: tree.Binary, scope: Scope) -> Type:
         match node.operator:
             case "==" | "!=":
-                joint = self._alike([node.left, node.right], scope)
-                is_zone = isinstance(self.ruleset.types[node.left], types.ZoneType)
-                if not isinstance(joint, Scalar) and not (is_zone and isinstance(node.right, tree.Listing)):
-                    hint = "use `in` or `count(…)`, or compare a zone with a list such as `[AS, KH]`"
-                    self.report(Code.TYPE, "these cannot be compared", node, hint)
+                self.lists.equality(node, self._alike([node.left, node.right], scope))
                 return BOOL
             case "<" | "<=" | ">" | ">=":
-                self.ordered(node, self._alike([node.left, node.right], scope))
+                self.lists.ordered(node, self._alike([node.left, node.right], scope))
                 return BOOL
             case "in":
                 if isinstance(node.right, tree.Listing):

@@ -75,6 +75,8 @@ def conversion(node: tree.Expression, found: Type, wanted: Type) -> str:
             return "`deck` means every card, wherever it is; name a zone" if text == "deck" else "name a zone"
         case ("list of cards", "card"):
             return "write `all of …` in a move, or pick one with `best` or `only`"
+        case ("list of groups", "list of cards"):
+            return f"its cards are `(c for g in {text} for c in g)`"
         case ("card", "list of cards"):
             return f"write `[{text}]`, or leave out `all of`"
         case ("number", "card"):

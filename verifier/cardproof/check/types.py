@@ -30,6 +30,8 @@ class ListType:
     item: "Type"
 
     def __str__(self) -> str:
+        if isinstance(self.item, ListType):
+            return "list of groups"
         return "list" if self.item == ANYTHING else f"list of {str(self.item).rstrip('?')}s"
 
 
@@ -48,6 +50,8 @@ ZONE = ZoneType(ordered=False)
 PILE = ZoneType(ordered=True)
 ZONE_TYPES = {"zone": ZONE, "pile": PILE}
 CARDS = ListType(CARD)
+# The only lists that a list can hold are of cards. Each is then a group: in pack order, and each card once.
+GROUPS = ListType(CARDS)
 PLAYERS = ListType(PLAYER)
 CARD_PARTS = ("suit", "rank", "order")
 
@@ -73,6 +77,11 @@ def item_type(type_: Type) -> Type | None:
     return ANYTHING if type_ == ANYTHING else None
 
 
+def holds_cards(type_: Type) -> bool:
+    item = item_type(type_)
+    return isinstance(item, Scalar) and item.name == "card"
+
+
 def common_type(a: Type, b: Type) -> Type | None:
     """The type that holds both. Whether a value is `none` is checked as the game runs."""
     if ANYTHING in (a, b):
@@ -85,6 +94,8 @@ def common_type(a: Type, b: Type) -> Type | None:
     if isinstance(a, ZoneType) and isinstance(b, ZoneType):
         return ZoneType(a.ordered and b.ordered)
     items = item_type(a), item_type(b)
+    if {type(item) for item in items} == {ZoneType, ListType}:
+        return None
     item = common_type(items[0], items[1]) if items[0] and items[1] else None
     return ListType(item) if item else None
 

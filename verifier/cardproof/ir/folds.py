@@ -2,7 +2,7 @@
 
 from cardproof.ir import build as b
 from cardproof.ir.card_sets import has_enough
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.ir.program import Binder, Offer
 
 
@@ -48,3 +48,21 @@ def outranks(keys: list[Expr], others: list[Expr]) -> Expr:
     for key, other in reversed(list(zip(keys, others, strict=True))):
         result = b.or_(b.less(other, key), b.and_(b.equal(key, other), result))
     return result
+
+
+def order_of(binder: Binder, cards: int) -> list[Expr]:
+    """Keys that are higher for each item of the source than for the next."""
+    item = binder.item
+    if not item.is_group:
+        return [b.negate(item)]
+    card = b.bound(1, 0, cards - 1)
+    if binder.source.op is Op.SPLIT:
+        return [b.negate(b.best(item, card, b.TRUE, [], cards))]
+    keys = [b.negate(b.size(item, cards))]
+    # Of two groups of one size, the earlier has the lowest card that only one of them has.
+    for first in range(0, cards, WORD_BITS):
+        weights = [
+            1 << (first + WORD_BITS - 1 - n) if n - first in range(WORD_BITS) else 0 for n in range(cards)
+        ]
+        keys.append(b.total(item, card, b.table(weights, card), cards))
+    return keys

@@ -42,6 +42,9 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     "first": t.Pick,
     "random": t.Random,
     "scripted_draw": t.ScriptedDraw,
+    "split": t.Split,
+    "groups": t.Groups,
+    "top_cards": t.Top,
     "none": t.Nothing,
     "negated": lambda at, operand: t.Unary(at, "not", operand),
     "minus": lambda at, operand: t.Unary(at, "-", operand),
@@ -324,13 +327,12 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return t.Call(at, name, arguments or ())
 
     def _move_card(self, at: Span, card: t.Expression, direction: Token, target: t.Expression) -> t.Move:
+        if isinstance(card, t.Top):
+            return t.Move(at, card.pile, target, direction == "under", several=True, count=card.count)
         return t.Move(at, card, target, direction == "under")
 
     def _move_all(self, at: Span, *parts: Any) -> t.Move:
         return replace(self._move_card(at, *parts), several=True)
-
-    def _move_top(self, at: Span, count: t.Expression, *parts: Any) -> t.Move:
-        return replace(self._move_all(at, *parts), count=count)
 
     def _conditional(self, at: Span, condition: t.Expression, then: t.Block, rest: t.Block | None) -> t.If:
         return t.If(at, condition, then, rest or ())

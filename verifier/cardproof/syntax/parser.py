@@ -22,7 +22,7 @@ _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "
 # These start a line with a new name and then this sign. With neither after them, they are plain names.
 _NAMERS = {"let": "=", "together": "in"}
 # These are keywords only before `NAME in`, and `random` also at the start of a line of an example.
-_BEFORE_A_BINDING = {"random", "blind"}
+_BEFORE_A_BINDING = {"random", "blind", "split"}
 
 
 def parse_file(source: Source) -> tree.File:

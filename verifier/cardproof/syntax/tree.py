@@ -140,6 +140,24 @@ class Random(Node):
     binding: Binding
 
 
+class Top(Node):
+    """`top N of PILE`."""
+
+    count: Expression
+    pile: Expression
+
+
+class Groups(Node):
+    """`N of CARDS` or `M to N of CARDS`, as the source of a binding."""
+
+    count: Expression
+    cards: Expression
+
+
+class Split(Node):
+    binding: Binding
+
+
 class Can(Node):
     player: Expression
     offer: Call
@@ -154,7 +172,10 @@ class WithLets(Node):
 
 Atom = Name | Number | Truth | Nothing | Card
 Selected = Selection | Pick | Random
-Expression = Atom | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selected | Can | WithLets
+OfLists = Top | Groups | Split
+Expression = (
+    Atom | OfLists | Call | Index | Attribute | Unary | Binary | Choice | Listing | Selected | Can | WithLets
+)
 
 
 # ---- Statements

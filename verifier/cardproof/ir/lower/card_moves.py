@@ -66,7 +66,7 @@ class CardMoves:
         self.loops.for_each(node, "card", types.CARD, parts, move_one, backwards)
 
     def _cards(self, parts: Parts) -> ir.Cards:
-        if len(parts) == 1 and is_plain_selection(parts[0]):
+        if len(parts) == 1 and is_plain_selection(parts[0]) and not parts[0].binders[0].source.is_group:
             return ir.Cards(parts[0].binders[0], parts[0].condition)
         binder = self.lists.card_binder(b.WHOLE_DECK)
         return ir.Cards(binder, self.lists.contains(parts, binder.item))

@@ -6,7 +6,10 @@ from typing import NoReturn, assert_never
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
+from cardproof.ir.folds import outranks
 from cardproof.ir.lower.faults import FaultLog, Faults, refuse_certain
+from cardproof.ir.lower.groups import Groups
+from cardproof.ir.lower.key_lists import KeyLists
 from cardproof.ir.lower.lists import Lists, either_list
 from cardproof.ir.lower.selectors import Selectors
 from cardproof.ir.lower.symbols import Symbols
@@ -36,7 +39,10 @@ class Expressions:
         self.symbols, self.budget = symbols, symbols.budget
         self.ruleset = symbols.ruleset
         self.faults, self.lists = FaultLog(symbols), Lists(symbols)
-        self.selectors = Selectors(self.ruleset, self.budget, self.faults, self.lists, self.value, self.parts)
+        self.selectors = Selectors(
+            self.ruleset, self.budget, self.faults, self.lists, self.value, self.parts, self.card_list
+        )
+        self.groups = Groups(self)
         # `p can …`, and `times`, `old` and `winners`, have a meaning only in a game, whose driver sets these.
         self.can: Callable[[tree.Can, Env], Expr] = _not_constant
         self.ghost: Callable[[tree.Call | tree.Name, Env], Value] = _not_constant
@@ -117,6 +123,8 @@ class Expressions:
                 return self._card_at(node, node.operand, b.ZERO, env)
             case tree.Unary():
                 return (b.not_ if node.operator == "not" else b.negate)(self.scalar(node.operand, env))
+            case tree.Binary(operator="+" | "-") if isinstance(self.ruleset.types[node], types.ListType):
+                return self.groups.sum(node, env)
             case tree.Binary():
                 return self._binary(node, env)
             case tree.Choice():
@@ -132,6 +140,13 @@ class Expressions:
             case tree.Random():
                 # Its statement has taken it already.
                 return env[node.binding.name]
+            case tree.Top():
+                return self.groups.top(node, env)
+            case tree.Groups():
+                binder = self.groups.subsets(node, env)
+                return (Part(binder.item, b.TRUE, (binder,)),)
+            case tree.Split():
+                return self.groups.split(node, env)
             case tree.Can():
                 return self.can(node, env)
             case _:
@@ -286,6 +301,10 @@ class Expressions:
                     return left
                 with self.faults.under(goes_on):
                     return (b.and_ if operator == "and" else b.or_)(left, self.scalar(node.right, env))
+            case "==" | "!=" | "<" | "<=" | ">" | ">=" if isinstance(
+                self.ruleset.types[node.left], types.ListType
+            ):
+                return self._compare_lists(node, env)
             case "==" | "!=":
                 zone = self.ruleset.types[node.left]
                 if isinstance(zone, types.ZoneType):
@@ -296,6 +315,8 @@ class Expressions:
                 return is_same if operator == "==" else b.not_(is_same)
             case "in":
                 item = self.value(node.left, env)
+                if isinstance(types.item_type(self.ruleset.types[node.right]), types.ListType):
+                    item = self.lists.as_group(self.card_list(node.left, env))
                 if ends := tree.range_ends(node.right):
                     return b.between(self.scalar(ends[0], env), plain(item), self.scalar(ends[1], env))
                 return self.lists.contains(self.parts(node.right, env), item)
@@ -307,6 +328,18 @@ class Expressions:
         if operator in ("/", "mod"):
             self.faults.add(b.equal(right, b.ZERO), node, f"this divides by zero: `{node.right.span.text}`")
         return _OPERATORS[operator](left, right)
+
+    def _compare_lists(self, node: tree.Binary, env: Env) -> Expr:
+        sides = self.parts(node.left, env), self.parts(node.right, env)
+        if any(types.holds_cards(self.ruleset.types[side]) for side in (node.left, node.right)):
+            is_same = self.lists.lists_exactly(*sides)
+        else:
+            left, right = KeyLists(self.lists).rows(node, sides)
+            if node.operator not in ("==", "!="):
+                higher, lower = (left, right) if ">" in node.operator else (right, left)
+                return b.not_(outranks(lower, higher)) if "=" in node.operator else outranks(higher, lower)
+            is_same = b.and_(*map(b.equal, left, right))
+        return is_same if node.operator == "==" else b.not_(is_same)
 
     def _call(self, call: tree.Call, env: Env) -> Value:
         definition = self.ruleset.meanings.get(call.name)
@@ -330,7 +363,7 @@ class Expressions:
         parts = tuple(Part(self.scalar(a, env)) for a in call.arguments) if rest else self.parts(first, env)
         return self._aggregate(call, parts)
 
-    def _aggregate(self, call: tree.Call, parts: Parts) -> Expr:
+    def _aggregate(self, call: tree.Call, parts: Parts) -> Value:
         name = call.name.text
         match name:
             case "count":
@@ -345,7 +378,10 @@ class Expressions:
                 is_single = b.equal(self.lists.count(parts), b.ONE)
                 reason = f"`{call.arguments[0].span.text}` is not exactly one"
                 self.faults.add(b.not_(is_single), call, reason)
-                return self.lists.winner(call, [(part, []) for part in parts])[0]
+                item, exists = self.lists.winner(call, [(part, []) for part in parts])
+                if isinstance(self.ruleset.types[call], types.ListType):
+                    return () if exists is b.FALSE else self.lists.group_parts(item)
+                return item
         sign = 1 if name == "max" else -1
         keyed = [(part, [b.linear([(sign, plain(part.value))])]) for part in parts]
         value, exists = self.lists.winner(call, keyed)

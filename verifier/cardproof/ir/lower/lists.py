@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import NONE, Bound, Expr, Op
+from cardproof.ir.expr import NONE, Bound, Expr, Op, sizes_of
 from cardproof.ir.folds import exists_over, outranks, sum_over
 from cardproof.ir.lower.symbols import Symbols
 from cardproof.ir.lower.values import Literal, Part, Parts, Value, is_plain_selection, plain, same
@@ -31,6 +31,43 @@ class Lists:
         keys = (b.negate(b.position(binder.item, self.symbols.cards)),) if is_pile else ()
         return (Part(binder.item, b.TRUE, (binder,), keys),)
 
+    def group_binder(self, source: Expr) -> Binder:
+        return Binder(b.bound_group(next(self._binders), sizes_of(source, self.symbols.cards)), source)
+
+    def subset_binder(self, group: Expr, least: Expr, most: Expr) -> Binder:
+        return self.group_binder(b.subsets(group, least, most, self.symbols.cards))
+
+    def group_parts(self, group: Expr) -> Parts:
+        binder = self.card_binder(group)
+        return (Part(binder.item, b.TRUE, (binder,)),)
+
+    def unpacked(self, item: Expr | Literal) -> Value:
+        """An item of a list as a value of its own: a group is a list of cards again."""
+        return self.group_parts(item) if isinstance(item, Expr) and item.is_group else item
+
+    def as_group(self, parts: Parts) -> Expr:
+        """The cards of a list, in whatever order and however often it has them."""
+        cards, groups = self.symbols.cards, []
+        for part in parts:
+            if part.binders and part.value is part.binders[-1].item:
+                *outer, last = part.binders
+                groups.append(
+                    Part(b.selected(last.source, last.item, part.condition, cards), b.TRUE, (*outer,))
+                )
+            else:
+                card = b.ite(part.condition, plain(part.value), b.NOTHING)
+                groups.append(Part(b.group([card], cards), b.TRUE, part.binders))
+        return self.union_of(tuple(groups))
+
+    def union_of(self, groups: Parts) -> Expr:
+        cards, found = self.symbols.cards, []
+        for part in groups:
+            group = b.ite(part.condition, plain(part.value), b.group((), cards))
+            for binder in reversed(part.binders):
+                group = b.gathered(binder.source, binder.item, group, cards)
+            found.append(group)
+        return b.union(found, cards)
+
     def number_parts(self, low: Expr, high: Expr) -> Parts:
         if low.is_const and high.is_const and high.data - low.data < limits.UNROLLED_ITEMS:
             return tuple(Part(b.const(number)) for number in range(low.data, high.data + 1))
@@ -43,7 +80,9 @@ class Lists:
         renamed: dict[Expr, Expr] = {}
         binders = []
         for old in part.binders:
-            binders.append(self.new_binder(b.substitute(old.source, renamed), old.item.low, old.item.high))
+            binders.append(
+                Binder(b.renamed(old.item, next(self._binders)), b.substitute(old.source, renamed))
+            )
             renamed[old.item] = binders[-1].item
         value = b.substitute(part.value, renamed) if isinstance(part.value, Expr) else part.value
         condition, *keys = (b.substitute(expr, renamed) for expr in (part.condition, *part.keys))
@@ -54,15 +93,10 @@ class Lists:
         value, exists = b.ZERO, b.FALSE
         highest: list[Expr] = []
         for part, keys in found:
-            candidate, is_there = plain(part.value), part.condition
-            if part.binders:
-                binder, *others = part.binders
-                if others or binder.source.op is Op.RANGE:
-                    hint = "pick among the cards of a zone, or from a short fixed list"
-                    raise error(Code.MISPLACED, "cannot pick one item of this list", node.span, hint)
-                card = self._best_card(binder, part.condition, [*keys, *part.keys])
-                is_there = b.not_(b.equal(card, b.NOTHING))
-                candidate, *keys = (self.put_card(e, binder.item, card) for e in (candidate, *keys))
+            if any(binder.source.op is Op.RANGE for binder in part.binders):
+                hint = "pick among the cards of a zone, or from a short fixed list"
+                raise error(Code.MISPLACED, "cannot pick one item of this list", node.span, hint)
+            candidate, is_there, keys = self._first_of(part, keys)
             if exists is b.FALSE:
                 value, exists, highest = candidate, is_there, keys
                 continue
@@ -70,6 +104,26 @@ class Lists:
             value, exists = b.ite(takes_over, candidate, value), b.or_(exists, is_there)
             highest = [b.ite(takes_over, new, old) for new, old in zip(keys, highest, strict=True)]
         return value, exists
+
+    def _first_of(self, part: Part, keys: list[Expr]) -> tuple[Expr, Expr, list[Expr]]:
+        """Its best item, whether there is one, and its keys. The innermost binder is settled first."""
+        cards, is_there = self.symbols.cards, part.condition
+        value, *order = plain(part.value), *keys, *part.keys
+        for binder in reversed(part.binders):
+            source, item = binder.source, binder.item
+            if item.is_group:
+                group = b.best_group(source, item, is_there, order, cards)
+                if is_there is b.TRUE or sizes_of(item, cards)[0] == 0:
+                    is_there = b.exists(source, item, is_there, cards)
+                else:
+                    is_there = b.less(b.ZERO, b.size(group, cards))
+                value, *order = (b.substitute(e, {item: group}) for e in (value, *order))
+            else:
+                card = self._best_card(binder, is_there, order)
+                is_there = b.not_(b.equal(card, b.NOTHING))
+                needed = order[: len(keys)] if binder is part.binders[0] else order
+                value, *order = (self.put_card(e, item, card) for e in (value, *needed))
+        return value, is_there, order[: len(keys)]
 
     def _best_card(self, binder: Binder, condition: Expr, keys: list[Expr]) -> Expr:
         """A constant where only the pack matters, so that prose can quote it."""
@@ -104,6 +158,8 @@ class Lists:
         return b.or_(*(self._in_part(part, item) for part in parts))
 
     def _in_part(self, part: Part, item: Value) -> Expr:
+        if isinstance(item, Expr) and item.is_group:
+            return self.any_of(part, self._same_cards(plain(part.value), item))
         if not (is_plain_selection(part) and isinstance(item, Expr)):
             return self.any_of(part, same(part.value, item))
         (binder,) = part.binders
@@ -113,14 +169,26 @@ class Lists:
             return b.and_(b.between(binder.source.args[0], item, binder.source.args[1]), part.condition)
         if binder.source is b.WHOLE_DECK:
             is_there = b.at_most(b.ZERO, item)
+        elif binder.source.is_group:
+            is_there = b.has(binder.source, item)
         else:
             is_there = b.equal(b.zone_of(item, len(self.symbols.layout.zones)), binder.source)
         return b.and_(is_there, self.put_card(part.condition, binder.item, item))
 
+    def _same_cards(self, one: Expr, other: Expr) -> Expr:
+        cards = self.symbols.cards
+        both = b.size(b.union([one, other], cards), cards)
+        return b.and_(b.equal(b.size(one, cards), both), b.equal(b.size(other, cards), both))
+
+    def lists_exactly(self, parts: Parts, listed: Parts) -> Expr:
+        """Whether a list has these cards, each once, in any order."""
+        has_as_many = b.equal(self.count(parts), b.const(len(listed)))
+        return b.and_(has_as_many, self.holds_exactly(self.as_group(parts), listed, ordered=False))
+
     def holds_exactly(self, zone: Expr, listed: Parts, ordered: bool) -> Expr:
         """Whether the zone's cards can be paired off with those listed, each equal to its partner."""
         tests = [b.equal(b.size(zone, self.symbols.cards), b.const(len(listed)))]
-        (held,) = self.zone_parts(zone)
+        (held,) = self.group_parts(zone) if zone.is_group else self.zone_parts(zone)
         cards = [part.value for part in listed]
         for index, card in enumerate(cards):
             if ordered:
