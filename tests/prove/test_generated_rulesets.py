@@ -14,14 +14,21 @@ from support.random_games import random_draft
 MOST_RULESETS = 2000
 # These are no part of a file: `--claim`, and the terminals that only error messages look at.
 NOT_IN_FILES = ("lone_assertion", "layout")
-BUILT_IN = {t for t in vars(types).values() if isinstance(t, types.Scalar)} - {types.NONE, types.ANYTHING}
+UNWRITABLE = {types.NONE, types.ANYTHING, types.WORD}
+BUILT_IN = {t for t in vars(types).values() if isinstance(t, types.Scalar)} - UNWRITABLE
 VARIABLES = {"kind", "kind?", *map(str, BUILT_IN), *(str(types.or_none(type_)) for type_ in BUILT_IN)}
 INDICES = ("no index", "player", "card", "kind", "range")
 
 
 def productions():
     """As Lark expands them: each alternative, with every choice of its optional and repeated parts."""
-    return [rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES]
+    rules = (rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES)
+    return [rule for rule in rules if not is_always_refused(rule)]
+
+
+def is_always_refused(rule):
+    """It is read only so that the checker can explain it."""
+    return rule.alias == "blind_parameter" and "OF" in (symbol.name for symbol in rule.expansion)
 
 
 def wanted():
@@ -79,4 +86,4 @@ def test_every_production_and_every_type_of_variable_is_generated(tmp_path, monk
         missing -= {*reduced, *features(ruleset)}
         if not missing:
             return
-    raise AssertionError("add forms to support/phrases.py for:\n" + "\n".join(sorted(map(str, missing))))
+    raise AssertionError("add forms to support/phrases/ for:\n" + "\n".join(sorted(map(str, missing))))

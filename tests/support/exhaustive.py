@@ -7,7 +7,7 @@ from itertools import permutations
 from cardproof.check import types
 from cardproof.syntax import tree
 from support.reference import Evaluator
-from support.reference_game import Choosing, Ended, ReferenceGame, Shuffling
+from support.reference_game import Choosing, Drawing, Ended, ReferenceGame, Shuffling
 
 MOST_RUNS = 3000
 # A count or a variable that gets this far most likely grows for ever.
@@ -91,7 +91,7 @@ def survey(ruleset, options, claims, most_runs=MOST_RUNS):
 
 def _ways_on(game, pause):
     match pause:
-        case Choosing(_, moves):
+        case Choosing(_, moves) | Drawing(moves):
             return [tasks for _, tasks in moves]
         case Shuffling(pile):
             return [((game.arrange, pile, order),) for order in permutations(game.state.zones[pile])]
@@ -130,6 +130,8 @@ def _any_state(game, chance):
 def _any_value(game, type_, chance):
     if type_ == types.CARDS:
         return [card for card in range(len(game.faces)) if chance.random() < 0.5]
+    if isinstance(type_, types.ZoneType):
+        return chance.choice([zone for zone in game.state.zones if game.is_pile(zone) or not type_.ordered])
     if type_ == types.NUMBER:
         return chance.randint(-3, 6)
     size = {"bool": 2, "player": game.players, "card": len(game.faces)}.get(type_.name, len(type_.members))

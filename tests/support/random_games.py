@@ -9,7 +9,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import count
 
-from support.phrases import CHANGES, CLAIMS, DECLARATIONS, EXPRESSIONS, STATEMENTS
+from support.phrases import FEATURES
+from support.phrases.core import CHANGES, CLAIMS, DECLARATIONS, EXPRESSIONS, STATEMENTS
 from support.random_rules import random_phrase
 
 # JH has no copy in any of these.
@@ -37,6 +38,7 @@ TYPES = {
 # For each kind of index, how a member is picked.
 INDICES = {"player": "<seat>", "card": "<card>", "side": "<side>", "0 to goal": "«n mod 2;goal;n»"}
 STANDARD_CLAIMS = ("never_stuck", "no_errors", "has_outcome", "game_ends")
+SHARE_OF_FEATURES = 0.4
 WITNESS = "game.json"
 
 
@@ -85,16 +87,18 @@ def _near(chance, value, seen):
     return chance.choice(statements)
 
 
-def random_game(chance):
+def random_game(chance, features=()):
     """The text of a game that needs no other file, and has only the standard claims."""
-    writer = _Writer(chance)
-    return writer.fill(
-        "\n".join(['game "Random"', *writer.cards(), "<table>", "<rules>", "<main_of_lead>\n"])
-    )
+    writer = _Writer(chance, features)
+    lines = ['game "Random"', *writer.cards(), "<table>", "<rules>", *writer.declared, "<main_of_lead>\n"]
+    return writer.fill("\n".join(lines))
 
 
-def random_draft(chance):
-    writer = _Writer(chance)
+def random_draft(chance, features=None):
+    """Without `features`, it has some of them."""
+    if features is None:
+        features = [name for name in FEATURES if chance.random() < SHARE_OF_FEATURES]
+    writer = _Writer(chance, features)
     kinds, *cards = writer.cards()
     table, files = f"{kinds}\n<table>", {}
     if chance.random() < 0.4:
@@ -102,7 +106,7 @@ def random_draft(chance):
         files[library] = writer.fill(f'library "House"\n{table}')
         table = f'use «{library};"{library}"»«;, {library};, {library}, {library}»'
     header = 'game "Random"«;, also "Zufall"»\n«;<prose>»\n«;<readings>»'
-    rest = ["<rules>", "<main_of_lead>", *writer.watchers(), *writer.examples()]
+    rest = ["<rules>", *writer.declared, "<main_of_lead>", *writer.watchers(), *writer.examples()]
     files["random"], roots = writer.fill("\n".join([header, table, *cards, *rest])), ["random"]
     if chance.random() < 0.5:
         files["changed"] = writer.fill("\n".join(['variant "Changed" of random', *writer.changes()]))
@@ -121,7 +125,7 @@ def random_draft(chance):
 class _Writer:
     """Each ruleset has two variables of types drawn at random, and the phrases that use them."""
 
-    def __init__(self, chance):
+    def __init__(self, chance, features):
         self.chance, self.names = chance, count()
         self.phrases = {**EXPRESSIONS, **STATEMENTS, **DECLARATIONS, **CLAIMS}
         self.phrases |= {"extra_number": [], "extra_change": [], "watched": ["n"]}
@@ -130,6 +134,16 @@ class _Writer:
         self.phrases |= {"tray_index": [index], "tray": [member]}
         # The claims and examples that a variant may still change.
         self.claims, self.titles = [], []
+        self.declared = [form for name in features for form in FEATURES[name]["declared"]]
+        for name in features:
+            self._add(name)
+
+    def _add(self, feature):
+        """About one in four phrases of a kind is then the feature's own."""
+        for kind, forms in FEATURES[feature].items():
+            known = self.phrases.get(kind, [])
+            self.phrases[f"{feature}_{kind}"] = forms
+            self.phrases[kind] = [*known, *[f"<{feature}_{kind}>"] * (len(known) // 3 + 1)]
 
     def _variable(self, name):
         type_, (starts, value, reading) = self.chance.choice([*TYPES.items()])
@@ -167,7 +181,7 @@ class _Writer:
         if chance.random() < 0.3:
             lines.append("<tally>")
             self.phrases["watched"] = ["noted"]
-            self.phrases["measure"] = [*CLAIMS["measure"], *["<place>#noted"] * 4]
+            self.phrases["measure"] = [*self.phrases["measure"], *["<place>#noted"] * 4]
         self.claims = chance.sample(STANDARD_CLAIMS, len(STANDARD_CLAIMS))
         lines.append(f"drop claim {', '.join(self.claims.pop() for _ in range(chance.randint(1, 3)))}")
         statement = chance.choice(["ends«; round; turn»", *["<place>«;possible »<condition>"] * 2])
@@ -193,7 +207,7 @@ class _Writer:
     def fill(self, form, player="who", name=""):
         while inner := re.search("«([^«»]*)»", form):
             form = form[: inner.start()] + self.chance.choice(inner[1].split(";")) + form[inner.end() :]
-        if re.search(r"(for|first|best) \$ in ", form):
+        if re.search(r"(for|first|best|random|together) \w*\$ in |let \w+\$", form):
             name = f"x{next(self.names)}"
         lines = []
         for line in form.replace("$", name).replace("@", player).split("\n"):

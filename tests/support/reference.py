@@ -1,46 +1,21 @@
 """The meaning of expressions, by walking the syntax tree. It shares nothing with lowering or the engine.
 
-It is as plain as the manual, and slow. `none` is None, a card is its place in pack order, a zone is a tuple
-of its name and indices, and a list is a list. A form that it does not know is an error.
+It is as plain as the manual, and slow. A form that it does not know is an error.
 """
 
 import operator
 from collections import Counter
-from dataclasses import dataclass
-from itertools import combinations, permutations
+from functools import partial
+from itertools import permutations
 
 from cardproof.check import types
 from cardproof.check.faces import Face
 from cardproof.syntax import tree
+from support.reference_moves import can, obeys
+from support.reference_values import State, Written, bound, lowest_if_none, need, stored
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
 _OPERATORS |= {"mod": operator.mod, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-class Fault(Exception):
-    pass
-
-
-class Written(int):
-    """A card as written, which equals each of its copies."""
-
-
-@dataclass
-class State:
-    zones: dict
-    variables: dict
-    times: dict
-
-    def copy(self):
-        return State(dict(self.zones), dict(self.variables), dict(self.times))
-
-    def __hash__(self):
-        return hash((*self.zones.values(), *self.variables.values(), *self.times.values()))
-
-
-def need(condition):
-    if not condition:
-        raise Fault
 
 
 def counted(call):
@@ -199,25 +174,20 @@ class Evaluator:
                 need(found or types.can_be_none(self.rules.types[node]))
                 return found[0] if found else None
             case tree.Can():
-                return self.can(node, env)
+                return can(self, node, env)
+            case tree.WithLets():
+                for let in node.lets:
+                    env = {**env, let.name: partial(self.value, let.value, env)}
+                return self.value(node.value, env)
+            case tree.Random():
+                return env[node]
         raise NotImplementedError(node.span.text)
-
-    def can(self, node, env):
-        if not (action := self.rules.steps.get(node.offer.name.text)):
-            return False
-        player, parameters = self.present(node.player, env), action.parameters[1:]
-        if len(node.offer.arguments) == sum(p.source is None for p in parameters):
-            return bool(self.moves(action, player, self.supplied(node.offer, env), False))
-        given = self.arguments(node.offer, parameters, env)
-        moves = self.moves(
-            action, player, [x for x, p in zip(given, parameters, strict=True) if not p.source]
-        )
-        return any(all(map(self.same, move[1:], given)) for move in moves)
 
     def name(self, node, env):
         match meaning := self.rules.meanings.get(node):
             case tree.Name():
-                return env[meaning]
+                # A `let` in a def is worked out where it is used.
+                return env[meaning]() if callable(env[meaning]) else env[meaning]
             case tree.Member():
                 return self.rules.members[node.text][0].members.index(node.text)
             case tree.Kind():
@@ -232,7 +202,7 @@ class Evaluator:
                 )
             case tree.Duty():
                 heir = next(new for new, old in self.rules.replaced.items() if old is meaning)
-                return self.obeys(meaning, meaning.demands, env[heir])
+                return obeys(self, meaning, meaning.demands, env[heir])
             case tree.Zone() | tree.Var():
                 return self.state.variables.get((node.text,), (node.text,))
         match node.text:
@@ -299,58 +269,11 @@ class Evaluator:
         parameters = self.rules.steps[offer.name.text].parameters[1:]
         return self.arguments(offer, [p for p in parameters if p.source is None], env)
 
-    def moves(self, action, player, supplied, with_if_able=True):
-        """The arguments of each legal move."""
-        moves, given = [[player]], iter(supplied)
-        for parameter in action.parameters[1:]:
-            if parameter.source is None:
-                value = next(given)
-                moves = [[*move, value] for move in moves]
-            else:
-                moves = [[*m, x] for m in moves for x in self.choices(parameter, bound(action.parameters, m))]
-        lines = self.lines(action, is_advice=False)
-
-        def obeying(duty, line):
-            return [move for move in moves if self.obeys(duty, [line], move)]
-
-        for duty, line in ((duty, line) for duty, line in lines if not line.if_able):
-            moves = obeying(duty, line)
-        for kept in [obeying(duty, line) for duty, line in lines if line.if_able and with_if_able]:
-            if any(move in kept for move in moves):
-                moves = [move for move in moves if move in kept]
-        return moves
-
-    def lines(self, action, is_advice):
-        duties = (duty for duty in self.rules.duties.values() if duty.action.text == action.name.text)
-        return [(duty, line) for duty in duties if duty.is_advice == is_advice for line in duty.demands]
-
-    def obeys(self, duty, lines, move):
-        # The whole move is kept under the duty, for an `inherited` that names more of its arguments.
-        env = {**dict(zip(duty.parameters, move, strict=False)), duty: move}
-        is_bound = duty.when is None or self.value(duty.when, env)
-        return not is_bound or all(self.value(line.condition, env) for line in lines)
-
-    def choices(self, parameter, env):
-        found = self.items(parameter.source, env)
-        if types.item_type(self.rules.types[parameter.source]).name == "card":
-            found = [
-                card for card in range(len(self.faces)) if any(self.same(card, other) for other in found)
-            ]
-        if parameter.count:
-            found = [
-                [*cards] for count in self.items(parameter.count, {}) for cards in combinations(found, count)
-            ]
-        return [item for item in found if self.meets(parameter, item, env)]
-
-
-def bound(parameters, values):
-    return {parameter.name: value for parameter, value in zip(parameters, values, strict=False)}
-
-
-def stored(value):
-    """A written card, once stored or moved, is one particular card."""
-    return None if value is None else int(value)
-
-
-def lowest_if_none(value):
-    return -1 if value is None else value
+    def write(self, value, type_):
+        if value is None:
+            return "none"
+        if type_.name == "card":
+            return self.rules.spelling.write(self.faces[value])
+        if type_ == types.BOOL:
+            return "true" if value else "false"
+        return type_.members[value] if type_.members else str(value)

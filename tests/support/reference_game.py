@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from cardproof.check import types
 from cardproof.syntax import tree
-from support.reference import Evaluator, Fault, bound, counted, need, stored
+from support.reference import Evaluator, counted
+from support.reference_moves import legal_moves, write_move
+from support.reference_values import Blind, Fault, bound, need, stored
 
 
 class Names(dict):
@@ -26,6 +28,12 @@ class Choosing(NamedTuple):
     player: int
     # Each move's text, and the tasks that it stands for.
     moves: tuple
+
+
+class Drawing(NamedTuple):
+    """Each item that chance may take, as written, with the tasks that follow. All are equally likely."""
+
+    items: tuple
 
 
 class Shuffling(NamedTuple):
@@ -183,12 +191,28 @@ class ReferenceGame(Evaluator):
         if not block:
             return
         node, rest = block[0], block[1:]
-        if isinstance(node, tree.Let):
-            self.todo += [(self.block, rest, env.plus(node.name, self.value(node.value, env)))]
+        random = next((part for part in tree.children(node) if isinstance(part, tree.Random)), None)
+        if random and random not in env:
+            type_, items = self.rules.types[random], self.selected(random.binding, env)
+            need(items or types.can_be_none(type_))
+            self.draw(items, type_, lambda item: (self.block, block, env.plus(random, item)))
+        elif isinstance(node, tree.Let):
+            value = self.items if isinstance(self.rules.types[node.value], types.ZoneType) else self.value
+            self.todo += [(self.block, rest, env.plus(node.name, value(node.value, env)))]
             self.look("always")
         else:
             self.todo += [(self.block, rest, env), (self.look, "always")]
             self.statement(node, env)
+
+    def draw(self, items, type_, task_for):
+        """With no item, chance has no say, and the item is none."""
+        ways = tuple((self.write_exactly(item, type_), (task_for(stored(item)),)) for item in items)
+        self.todo.append(Drawing(ways) if ways else task_for(None))
+
+    def write_exactly(self, item, type_):
+        if type_.name != "card" or item is None or self.faces.count(self.faces[item]) == 1:
+            return self.write(item, type_)
+        return f"{self.write(item, type_)}#{self.faces[: item + 1].count(self.faces[item])}"
 
     def statement(self, node, env):
         match node:
@@ -204,7 +228,9 @@ class ReferenceGame(Evaluator):
                 if step := self.rules.steps.get(call.name.text):
                     self.todo.append(self.run_of(step, self.arguments(call, step.parameters, env)))
             case tree.Chooses():
-                self.choose(node, env)
+                self.choose(node, (env,), ())
+            case tree.Together():
+                self.choose(node.choice, tuple(map(Names, self.scopes([node.binding], env))), ())
             case tree.Move():
                 cards = self.converted(node.cards, types.CARDS, env)
                 count = self.value(node.count, env) if node.count else len(cards)
@@ -289,44 +315,48 @@ class ReferenceGame(Evaluator):
 
     # ---- Choices
 
-    def choose(self, node, env):
-        player, steps = self.present(node.player, env), self.rules.steps
+    def choose(self, node, scopes, chosen):
+        """There is a choice in each of the `scopes`. The tasks `chosen` wait until all have been made."""
+        if not scopes:
+            self.todo += reversed(chosen)
+            return
+        env, steps = scopes[0], self.rules.steps
+        player = self.present(node.player, env)
         offers = [(steps[o.name.text], self.supplied(o, env)) for o in node.offers if o.name.text in steps]
         followers = [step for step in steps.values() if isinstance(step, tree.Action) and step.alongside]
         for action, supplied in offers:
             beside = (other for other in followers if other.alongside.text == action.name.text)
             offers += [(other, supplied) for other in beside if other not in dict(offers)]
-        self.on_offer = {action: self.moves(action, player, supplied) for action, supplied in offers}
+        self.on_offer = {action: legal_moves(self, action, player, supplied) for action, supplied in offers}
         self.on_offer |= {None: [()]} if node.optional else {}
         legal = {}
         for action, moves in self.on_offer.items():
-            for values in moves:
-                tasks = (self.run_of(action, values),) if action else ()
-                legal.setdefault(self.write_move(action, values), tasks)
+            for move in moves:
+                own = [(self.perform, action, Names(bound(action.parameters, move)))] if action else []
+                task = self.choose, node, scopes[1:], (*chosen, *own)
+                legal.setdefault(write_move(self, action, move), (task,))
         if legal:
             self.todo.append(Choosing(player, tuple(legal.items())))
         else:
             self.break_off("never_stuck")
 
-    def write_move(self, action, values):
-        if action is None:
-            return "decline"
-        words = [action.name.text]
-        for parameter, value in zip(action.parameters, values, strict=True):
-            if parameter.count:
-                words += [self.write(card, types.CARD) for card in value]
-            elif parameter.source:
-                words.append(self.write(value, self.rules.types[parameter.name]))
-        return " ".join(words)
+    def perform(self, action, arguments):
+        """Takes each blind card in turn, and then starts the action."""
+        blind = next((p for p in action.parameters if isinstance(arguments[p.name], Blind)), None)
+        if blind is None:
+            self.start(action, arguments)
+            return
 
-    def write(self, value, type_):
-        if value is None:
-            return "none"
-        if type_.name == "card":
-            return self.rules.spelling.write(self.faces[value])
-        if type_ == types.BOOL:
-            return "true" if value else "false"
-        return type_.members[value] if type_.members else str(value)
+        def task_for(card):
+            return self.perform, action, arguments.plus(blind.name, card)
+
+        place = arguments[blind.name].place
+        cards = [card for card in self.items(blind.source, arguments) if card is not None]
+        need(len(cards) >= (place or 1))
+        if place:
+            self.todo.append(task_for(cards[place - 1]))
+        else:
+            self.draw(cards, types.CARD, task_for)
 
 
 def _place(place):

@@ -1,6 +1,7 @@
 """Who sees what, and what advice leaves to a bot, by the syntax tree alone."""
 
-from support.reference import Fault
+from support.reference_moves import lines_on, obeys, write_move
+from support.reference_values import Fault
 
 
 def can_see(game, seat, key):
@@ -39,8 +40,8 @@ def advised(game, seat):
     truth, game.state = game.state, guess(game, seat)
     try:
         for action in filter(None, left):
-            for advice, line in game.lines(action, is_advice=True):
-                kept = [move for move in left[action] if game.obeys(advice, [line], move)]
+            for advice, line in lines_on(game, action, is_advice=True):
+                kept = [move for move in left[action] if obeys(game, advice, [line], move)]
                 has_others = any(moves for other, moves in left.items() if other is not action)
                 if kept or (has_others and not line.if_able):
                     left[action] = kept
@@ -48,4 +49,4 @@ def advised(game, seat):
         return None
     finally:
         game.state = truth
-    return sorted({game.write_move(action, move) for action, moves in left.items() for move in moves})
+    return sorted({write_move(game, action, move) for action, moves in left.items() for move in moves})

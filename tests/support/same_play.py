@@ -6,9 +6,9 @@ from typing import NamedTuple
 from cardproof.engine.game import Game
 from cardproof.ir.configure import applies
 from cardproof.ir.lower import lower
-from support.reference import lowest_if_none
-from support.reference_game import Choosing, Ended, ReferenceGame, Shuffling
+from support.reference_game import Choosing, Drawing, Ended, ReferenceGame, Shuffling
 from support.reference_sight import advised, zones_seen
+from support.reference_values import lowest_if_none
 
 
 class Turn(NamedTuple):
@@ -16,6 +16,17 @@ class Turn(NamedTuple):
     legal: list
     seen: list
     advised: list
+
+
+class _WatchedGame(Game):
+    def __init__(self, program, seed):
+        # At each draw, all that could have been taken.
+        self.chances = []
+        super().__init__(program, seed, max_steps=3_000)
+
+    def _draw(self, moves):
+        self.chances.append(sorted(self.machine.write(move).split()[1] for move in moves))
+        return super()._draw(moves)
 
 
 def compare(setup, seeds, most_moves):
@@ -26,7 +37,7 @@ def compare(setup, seeds, most_moves):
 
 
 def _compare_one(program, claims, seed, most_moves):
-    game, chance, turns = Game(program, seed, max_steps=3_000), random.Random(seed), []
+    game, chance, turns = _WatchedGame(program, seed), random.Random(seed), []
     while game.status == "playing":
         advice = game.state.advised(game.machine.moves())
         seen = [*game.view(game.player).zones.values()]
@@ -39,7 +50,7 @@ def _compare_one(program, claims, seed, most_moves):
     if game.status in ("loops", "stopped"):
         return game.status
     expected, machine = ReferenceGame(program.setup.ruleset, program.setup.options, claims), game.machine
-    assert (game.status, game.winners) == (_follow(expected, game.record, turns), expected.winners)
+    assert (game.status, game.winners) == (_follow(expected, game, turns), expected.winners)
     zones = [tuple(machine.cards_in(zone)) for zone in range(len(program.zones))]
     assert zones == [*expected.state.zones.values()]
     variables = [*map(lowest_if_none, expected.state.variables.values())]
@@ -51,16 +62,21 @@ def _compare_one(program, claims, seed, most_moves):
     return game.status
 
 
-def _follow(game, record, turns):
-    """How the game stands at the end of the record. On the way it must come to each of the `turns`."""
-    shuffles, script, turns = iter(record.shuffles), iter(record.moves), iter(turns)
+def _follow(game, played, turns):
+    """How the game stands after the same play. On the way it must come to each of the `turns`."""
+    shuffles, script, turns = iter(played.record.shuffles), iter(played.record.decisions), iter(turns)
+    draws = zip(played.record.draws, played.chances, strict=True)
     while True:
         match game.advance():
             case Ended(status):
-                assert next(turns, None) is None
+                assert next(turns, None) is None and next(draws, None) is None
                 return status
             case Shuffling(pile):
                 game.arrange(pile, next(shuffles))
+            case Drawing(items):
+                taken, chances = next(draws, (None, []))
+                assert chances == sorted(text for text, _ in items), f"the engine draws from {chances}"
+                game.todo += dict(items)[taken]
             case Choosing(player, moves):
                 turn = next(turns, None)
                 assert turn, f"the engine does not offer {[*dict(moves)]}"

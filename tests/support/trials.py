@@ -1,8 +1,9 @@
 """Sets the verifier against an exhaustive search by the evaluator that reads the source, on generated games.
 
-python -m support.trials FIRST_SEED RULESETS [METHOD...]     (from tests/; prints running totals)
+python -m support.trials FIRST_SEED RULESETS [METHOD...] [FEATURE...]     (from tests/; prints running totals)
 
-With names from `Method`, such as CEGIS, only those searches are used.
+With names from `Method`, such as CEGIS, only those searches are used. With names from
+`phrases.FEATURES`, such as choices, every game has just those features.
 """
 
 import gc
@@ -25,6 +26,7 @@ from cardproof.prove.verify import report_of
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.exhaustive import TooLarge, allowed_tables, survey
 from support.objections import objections
+from support.phrases import FEATURES
 from support.random_games import WITNESS, random_draft
 
 # With little effort, play misses the games that refute a claim, and the provers are set on a false one.
@@ -40,11 +42,11 @@ class Wrong(AssertionError):
     pass
 
 
-def trial(seed, folder, **fields):
+def trial(seed, folder, features=None, **fields):
     """Counts "rulesets" and each verdict, or else why there are none. `fields` are set in each `Job`."""
     chance = random.Random(seed)
     try:
-        ruleset = generated(chance, folder)
+        ruleset = generated(chance, folder, features)
         return compared(ruleset, **{"effort": chance.choice(EFFORTS), "timeout": TIMEOUT, **fields})
     except TooLarge:
         return Counter(["too large"])
@@ -54,9 +56,9 @@ def trial(seed, folder, **fields):
         return Counter(["refused"])
 
 
-def generated(chance, folder):
+def generated(chance, folder, features=None):
     """A ruleset, written to `folder`, whose claims are near the edge at one of its tables."""
-    draft = random_draft(chance)
+    draft = random_draft(chance, features)
     try:
         readings = _measured(draft, folder, chance)
     except TooLarge:
@@ -131,5 +133,6 @@ def main(first_seed, rulesets, **fields):
 if __name__ == "__main__":
     # As in the verifier's own workers.
     gc.set_threshold(500_000, 5, 10)
-    allowed = frozenset(Method[name] for name in sys.argv[3:]) or None
-    sys.exit(bool(main(*map(int, sys.argv[1:3]), methods=allowed)))
+    wanted = [name for name in sys.argv[3:] if name in FEATURES]
+    allowed = frozenset(Method[name] for name in sys.argv[3:] if name not in FEATURES)
+    sys.exit(bool(main(*map(int, sys.argv[1:3]), features=wanted or None, methods=allowed or None)))

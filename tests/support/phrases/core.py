@@ -1,8 +1,4 @@
-"""The forms from which games are written at random. To reach new syntax, add a form here.
-
-`<kind>` stands for a phrase of that kind, `«a;b»` for `a` or `b`, `$` for a new name, and `@` for the player
-whose turn it is. Every pack has JH and KS; `<single>` is a card that may be stored or moved.
-"""
+"""The forms that any game may have."""
 
 EXPRESSIONS = {
     "small": ["0", "1", "1", "2", "2", "3", "goal", "bonus"],

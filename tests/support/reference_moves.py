@@ -1,0 +1,89 @@
+"""The moves of an action, by the syntax tree alone. A move is the list of its arguments, the player first."""
+
+from itertools import combinations, permutations
+
+from cardproof.check import types
+from support.reference_values import Blind, bound
+
+
+def can(game, node, env):
+    if not (action := game.rules.steps.get(node.offer.name.text)):
+        return False
+    player, written = game.present(node.player, env), node.offer.arguments
+    supplied = [parameter for parameter in action.parameters[1:] if parameter.source is None]
+    parameters = supplied if len(written) == len(supplied) else action.parameters[1:]
+    given = {
+        parameter: game.converted(argument, game.rules.types[parameter.name], env)
+        for parameter, argument in zip(parameters, written, strict=False)
+        if argument.span.text != "_"
+    }
+    asked = {place: given[p] for place, p in enumerate(action.parameters) if p.source and p in given}
+    moves = legal_moves(game, action, player, [given[p] for p in supplied], with_if_able=bool(asked))
+    return any(all(_is(game, move[place], named) for place, named in asked.items()) for move in moves)
+
+
+def _is(game, chosen, named):
+    if not isinstance(chosen, list):
+        return game.same(chosen, named)
+    return len(chosen) == len(named) and any(all(map(game.same, chosen, x)) for x in permutations(named))
+
+
+def legal_moves(game, action, player, supplied, with_if_able=True):
+    moves, given = [[player]], iter(supplied)
+    for parameter in action.parameters[1:]:
+        if parameter.source is None:
+            value = next(given)
+            moves = [[*move, value] for move in moves]
+        else:
+            moves = [[*m, x] for m in moves for x in _choices(game, parameter, bound(action.parameters, m))]
+    lines = lines_on(game, action, is_advice=False)
+
+    def obeying(duty, line):
+        return [move for move in moves if obeys(game, duty, [line], move)]
+
+    for duty, line in ((duty, line) for duty, line in lines if not line.if_able):
+        moves = obeying(duty, line)
+    for kept in [obeying(duty, line) for duty, line in lines if line.if_able and with_if_able]:
+        if any(move in kept for move in moves):
+            moves = [move for move in moves if move in kept]
+    return moves
+
+
+def lines_on(game, action, is_advice):
+    duties = (duty for duty in game.rules.duties.values() if duty.action.text == action.name.text)
+    return [(duty, line) for duty in duties if duty.is_advice == is_advice for line in duty.demands]
+
+
+def obeys(game, duty, lines, move):
+    # The whole move is kept under the duty, for an `inherited` that names more of its arguments.
+    env = {**dict(zip(duty.parameters, move, strict=False)), duty: move}
+    is_bound = duty.when is None or game.value(duty.when, env)
+    return not is_bound or all(game.value(line.condition, env) for line in lines)
+
+
+def _choices(game, parameter, env):
+    found = game.items(parameter.source, env)
+    if parameter.is_blind:
+        source = game.value(parameter.source, env)
+        is_pile = isinstance(source, tuple) and game.is_pile(source)
+        found = [Blind(place if is_pile else None) for place, x in enumerate(found, 1) if x is not None]
+    elif types.item_type(game.rules.types[parameter.source]).name == "card":
+        found = [card for card in range(len(game.faces)) if any(game.same(card, other) for other in found)]
+    if parameter.count:
+        sizes = (size for size in game.items(parameter.count, env) if size >= 0)
+        found = [[*cards] for size in sizes for cards in combinations(found, size)]
+    return [item for item in found if game.meets(parameter, item, env)]
+
+
+def write_move(game, action, move):
+    if action is None:
+        return "decline"
+    words = [action.name.text]
+    for parameter, value in zip(action.parameters, move, strict=True):
+        if parameter.is_blind:
+            words += [str(value.place)] if value.place else []
+        elif parameter.count:
+            words += [game.write(card, types.CARD) for card in value]
+        elif parameter.source:
+            words.append(game.write(value, game.rules.types[parameter.name]))
+    return " ".join(words)
