@@ -2,6 +2,7 @@
 
 import pytest
 
+from cardproof.ir.printer import show_program
 from support.outcomes import refusal, table
 from support.rulesets import write_rules
 
@@ -118,3 +119,89 @@ def test_a_list_of_players_stays_as_it_was(tmp_path):
     win holders
 """
     assert table(tmp_path, DEALT + rules).game.winners == [1]
+
+
+@pytest.mark.parametrize(
+    ("cards", "order"),
+    [
+        ("table", "QS QH JS JH"),
+        ("hand[0]", "KH AH"),
+        ("(c for c in table where c.suit != (top of stock).suit)", "QH JH"),
+        ("(c for c in table by lowest c.order)", "JS JH QS QH"),
+        ("(c for c in deck where c not in table by weight[c] then count(hand[0]) * c.order)", "KH AH AS KS"),
+        ("(c for p in seats for c in hand[p] where any(c.suit == d.suit for d in stock))", "KS"),
+        ("hand[1] + table + hand[0]", "KS QS QH JS JH KH AH"),
+        ("top count(hand[0]) of table", "QS QH"),
+        ("best g in 2 of table by sum(c.order + weight[c] for c in g)", "QH QS"),
+        ("(partner[c] for c in hand[0])", "AS JH"),
+    ],
+)
+@pytest.mark.parametrize("keeping", ["let cs = {}\n    scatter\n    lay(cs)", "scatter_and_lay({})"])
+def test_a_list_of_cards_stays_as_it_was(tmp_path, cards, order, keeping):
+    rules = f"""
+zone row: pile, public
+var weight[card]: number = 0
+var partner[card]: card = JH
+step scatter:
+    weight = 0
+    partner = KS
+    move all of deck to hand[1]
+step lay(cs: cards):
+    for c in cs:
+        move c under row
+step scatter_and_lay(cs: cards):
+    scatter
+    move all of cs to row
+main:
+    repeat 4:
+        move top of stock to table
+    move all of [KH, AH] to hand[0]
+    move KS to hand[1]
+    weight[KH] = 1
+    partner[KH] = AS
+    {keeping.format(cards)}
+"""
+    assert table(tmp_path, rules)["row"] == order
+
+
+@pytest.mark.parametrize(
+    ("groups", "order"),
+    [
+        ("2 of table where count(g) + n > 0 and sum(c.order for c in g) == 3", "JH QH JH QS JS QH JS QS"),
+        ("1 to 2 of [JH, JS] by count(g)", "JH JS JH JS"),
+        ("(split h in 2 of table where all(c.suit == d.suit for c in h for d in h))", "JH QH JS QS"),
+        ("(h for h in 1 of table where count(table) == 4) by lowest sum(c.order for c in g)", "JH JS QH QS"),
+        ("[hand[0] + AS, table - [JH, JS]]", "AS QH QS"),
+        ("([c, AS] for c in table where c.rank == jack)", "JS AS JH AS"),
+    ],
+)
+def test_a_loop_over_groups_takes_those_that_there_were(tmp_path, groups, order):
+    rules = f"""
+main:
+    repeat 4:
+        move top of stock to table
+    for g in {groups}:
+        move all of table to stock
+        for c in g:
+            show c
+"""
+    t = table(tmp_path, N + rules)
+    assert " ".join(entry[5:] for entry in t.game.view(0).log if entry.startswith("show")) == order
+
+
+def test_a_list_of_numbers_stays_as_it_was(tmp_path):
+    rules = """
+    let orders = (c.order + n for c in hand[0] where c.rank == queen)
+    let some = (k * count(hand[1]) for k in 1 to count(stock))
+    n = 5
+    move all of deck to table
+    n = 100 * sum(orders) + sum(some)
+"""
+    assert table(tmp_path, N + DEALT + rules)["n"] == 220
+
+
+def test_the_order_of_a_stored_pile_is_noted_only_if_it_is_used(tmp_path):
+    t = table(tmp_path, "main:\n    let cs = stock\n    move all of cs to hand[0]\n")
+    assert "position" not in "".join(show_program(t.program)).lower()
+    t = table(tmp_path, "main:\n    let cs = stock\n    move all of cs to table\n")
+    assert "position" in "".join(show_program(t.program)).lower()

@@ -21,6 +21,7 @@ from cardproof.ir.lower.layout import Layout
 from cardproof.ir.lower.loops import Loops
 from cardproof.ir.lower.offers import Offers
 from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.snapshots import without_unread
 from cardproof.ir.lower.statements import Statements
 from cardproof.ir.lower.values import plain
 from cardproof.ir.lower.visibility import keep_secrets
@@ -74,13 +75,14 @@ class Lowering:
         return self.layout.families[zone].first
 
     def finish(self) -> ir.Program:
+        nodes = without_unread(self.code.finish(), self.effects.rows)
         return ir.Program(
             setup=self.setup,
             scores=self._scores(),
             zones=tuple(self.layout.zones),
             slots=tuple(self.layout.slots),
             # In a fresh context, so that sight takes nothing from the allowance of effort.
-            nodes=Context().run(keep_secrets, self.code.finish(), self.layout.slots),
+            nodes=Context().run(keep_secrets, nodes, self.layout.slots),
             start_zone=self.start_zone(),
             counters=self.ghosts.counters,
             gauges=tuple(self.probes.gauges),

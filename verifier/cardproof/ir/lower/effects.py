@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import FOLDS, Bound, Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, Bound, Expr, subexpressions
 from cardproof.ir.lower.emitter import NEXT, Emitter
 from cardproof.ir.lower.faults import FaultLog
 from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.snapshots import Snapshot
 from cardproof.ir.lower.symbols import Symbols
-from cardproof.ir.lower.values import Part, Value, plain
+from cardproof.ir.lower.values import Value, plain
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Code, Span, error
+from cardproof.syntax.diagnostics import Span
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Effects:
     probes: Probes
     # While a tally's hook is lowered: where a fault leads, since it must not stop the game.
     tally_exit: int | None = None
+    # The locals that note something for each item of a stored list.
+    rows: set[int] = field(default_factory=set)
     _locals: set[Expr] = field(default_factory=set)
 
     def emit(self, node: ir.AnyEffect) -> None:
@@ -61,31 +64,10 @@ class Effects:
     def fix(self, at: tree.Node, values: Sequence[tuple[str, types.Type, Value]]) -> list[Value]:
         """Keeps each (name, type, value) as it is now, whatever happens afterwards."""
         self.guard()
-        slots: dict[Expr, int] = {}
-
-        def keep(name: str, type_: types.Type, value: Value) -> Value:
-            if isinstance(value, tuple):
-                item = types.item_type(type_) or type_
-                return tuple(keep_part(name, item, part) for part in value)
-            if not isinstance(value, Expr) or self._is_fixed(value):
-                return value
-            # Seats counted from one player are tables over that player, who is then kept once.
-            if value.op is Op.TABLE and value.args[0].high < self.symbols.players and type_ != types.BOOL:
-                return b.rebuild(value, [plain(keep(name, types.NUMBER, value.args[0]))])
-            if value not in slots:
-                slots[value] = self.new_local(name, type_, value.low, value.high)
-            return self.symbols.layout.read(slots[value])
-
-        def keep_part(name: str, type_: types.Type, part: Part) -> Part:
-            if part.binders:
-                hint = "pass the player whose cards they are, or run the step for each card"
-                raise error(Code.MISPLACED, "a step cannot be given the cards of a zone", at.span, hint)
-            value = keep(name, type_, part.value)
-            assert not isinstance(value, tuple)
-            return Part(value, plain(keep(name, types.BOOL, part.condition)))
-
-        kept = [keep(*entry) for entry in values]
-        self.assign(at.span, ((slot, value) for value, slot in slots.items()))
+        snapshot = Snapshot(self.symbols, at, self.new_local, self._is_fixed)
+        kept = [snapshot.keep(*entry) for entry in values]
+        self.assign(at.span, snapshot.changes)
+        self.rows.update(snapshot.rows)
         return kept
 
     def fix_one(self, at: tree.Node, name: str, type_: types.Type, value: Value) -> Expr:

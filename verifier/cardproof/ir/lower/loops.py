@@ -7,6 +7,7 @@ from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY, Expr, Op
+from cardproof.ir.folds import order_of, outranks
 from cardproof.ir.lower.budget import Budget
 from cardproof.ir.lower.call_stack import CallStack
 from cardproof.ir.lower.effects import Effects
@@ -81,10 +82,16 @@ class Loops:
         (fixed,) = self.effects.fix(at, [(name, types.ListType(type_), single)])
         assert isinstance(fixed, tuple)
         remaining = iter(fixed)
-        runs = [
-            self._card_loop(at, name, type_, p, backwards) if p.binders else self._once(at, next(remaining))
-            for p in parts
-        ]
+        runs = []
+        for part in parts:
+            if not part.binders:
+                runs.append(self._once(at, next(remaining)))
+            elif len(part.binders) > 1 or part.binders[0].source.op is Op.RANGE:
+                hint = "loop over one zone or one range, and nest the loops"
+                raise error(Code.MISPLACED, "cannot go through this list one by one", at.span, hint)
+            else:
+                loop = self._group_loop if part.binders[0].item.is_group else self._card_loop
+                runs.append(loop(at, name, type_, part, backwards))
         for run in reversed(runs) if backwards else runs:
             run(body)
 
@@ -92,8 +99,40 @@ class Loops:
         def run(body: Body) -> None:
             skipped = self.code.label()
             self.code.branch(at.span, part.condition, NEXT, skipped)
-            body(part.value)
+            body(self.lists.unpacked(part.value))
             self.code.place(skipped)
+
+        return run
+
+    def _kept(self, at: tree.Node, name: str, type_: types.Type, part: Part) -> Part:
+        (kept,) = self.effects.fix(at, [(name, types.ListType(type_), (part,))])
+        assert isinstance(kept, tuple)
+        return kept[0]
+
+    def _group_loop(
+        self, at: tree.Node, name: str, type_: types.Type, listed: Part, backwards: bool
+    ) -> Callable[[Body], None]:
+        """Groups are too many to note. The list is kept, and each round finds the one after the last."""
+        part, cards, read = self._kept(at, name, type_, listed), self.symbols.cards, self.symbols.layout.read
+        (binder,) = part.binders
+        keys = [*part.keys, *order_of(binder, cards)]
+        keys = [*map(b.negate, keys)] if backwards else keys
+        total = self.effects.fix_one(at, f"{name}s", types.NUMBER, self.lists.count((part,)))
+        words = [self.effects.new_local(name, types.WORD, 0, w.high) for w in b.words(binder.item, cards)]
+        taken = self.effects.new_local(f"{name}s taken", types.NUMBER, 0, INFINITY)
+        self.effects.assign(at.span, [(slot, b.ZERO) for slot in (*words, taken)])
+        last = {binder.item: b.stored([*map(read, words)], cards, (0, cards))}
+        is_later = b.or_(b.equal(read(taken), b.ZERO), outranks([b.substitute(k, last) for k in keys], keys))
+        following = b.best_group(binder.source, binder.item, b.and_(part.condition, is_later), keys, cards)
+
+        def run(body: Body) -> None:
+            def one_round() -> None:
+                changes = zip(words, b.words(following, cards), strict=True)
+                self.effects.assign(at.span, [*changes, (taken, b.add(read(taken), b.ONE))])
+                current = self.effects.fix_one(at, name, type_, b.substitute(plain(part.value), last))
+                body(self.lists.unpacked(current))
+
+            self.loop(at, lambda: b.less(read(taken), total), one_round)
 
         return run
 
@@ -101,15 +140,15 @@ class Loops:
         self, at: tree.Node, name: str, type_: types.Type, part: Part, backwards: bool
     ) -> Callable[[Body], None]:
         """Notes, for every card, whether it is waiting, its keys and its item; then takes them in turn."""
-        binder, *others = part.binders
-        if others or binder.source.op is Op.RANGE:
-            hint = "loop over one zone or one range, and nest the loops"
-            raise error(Code.MISPLACED, "cannot go through this list one by one", at.span, hint)
+        (binder,) = part.binders
         item, read = binder.item, self.symbols.layout.read
         is_waiting = self.lists.contains((Part(item, part.condition, part.binders),), item)
         value = plain(part.value)
+        if value.is_group:
+            value = plain(self._kept(at, name, type_, part).value)
+        is_noted = value is not item and not value.is_group
         columns = [(is_waiting, types.BOOL), *((key, types.NUMBER) for key in part.keys)]
-        noted = [*columns, *([] if value is item else [(value, type_)])]
+        noted = [*columns, *([(value, type_)] if is_noted else [])]
         cards = range(self.symbols.cards)
         self.budget.spend(at, len(cards) * len(noted))
         cells: list[Expr] = []
@@ -131,8 +170,9 @@ class Loops:
                 card = self.effects.fix_one(at, name, types.CARD, following)
                 done = self.lists.put_card(cells[0], item, card), b.FALSE
                 self.effects.assign(at.span, [done, (left, b.subtract(read(left), b.ONE))])
-                current = card if value is item else read(self.lists.put_card(cells[-1], item, card))
-                body(self.effects.fix_one(at, name, type_, current))
+                current = self.lists.put_card(cells[-1] if is_noted else value, item, card)
+                current = read(current) if is_noted else current
+                body(self.lists.unpacked(self.effects.fix_one(at, name, type_, current)))
 
             self.loop(at, lambda: b.less(b.ZERO, read(left)), one_round)
 

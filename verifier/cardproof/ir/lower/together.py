@@ -32,7 +32,8 @@ def choose_together(choices: Choices, node: tree.Together, env: Env) -> None:
     choices.effects.guard()
     noted: list[_Noted] = []
     for part in parts:
-        noted += _ask(choices, node.choice, part.condition, {**env, binding.name: part.value})
+        item = choices.expressions.lists.unpacked(part.value)
+        noted += _ask(choices, node.choice, part.condition, {**env, binding.name: item})
     for each in noted:
         skipped = code.label()
         code.branch(node.span, each.was_taken, NEXT, skipped)
