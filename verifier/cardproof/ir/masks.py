@@ -77,7 +77,7 @@ class _Planner:
             everything, nothing = Fixed((1 << self.cards) - 1), Fixed(0)
             return (everything if e.data else nothing) if e.is_const else Either(e, everything, nothing)
         if entries := self.entries(e):
-            return Fixed(_bits([bool(entry) for entry in entries]))
+            return Fixed(bits([bool(entry) for entry in entries]))
         if self.patience > 0:
             match e.op:
                 case Op.NOT:
@@ -131,8 +131,8 @@ class _Planner:
 
 @lru_cache(maxsize=256)
 def _masks(entries: tuple[int, ...], test: Callable[[int, int], bool], values: range) -> tuple[int, ...]:
-    return tuple(_bits([test(entry, value) for entry in entries]) for value in values)
+    return tuple(bits([test(entry, value) for entry in entries]) for value in values)
 
 
-def _bits(flags: list[bool]) -> int:
+def bits(flags: list[bool]) -> int:
     return sum(1 << card for card, flag in enumerate(flags) if flag)

@@ -6,7 +6,7 @@ Only numbers and fixed names go into the text, never a user's words.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -89,11 +89,23 @@ class Module:
         self.functions: dict[str, Function] = {}
         self.declarations: dict[str, None] = {}
         self._tables: dict[tuple[tuple[int, ...], int], Place] = {}
+        self._shared: dict[str, Place] = {}
+        self._numbers: dict[Hashable, int] = {}
 
     def field(self, count: int = 1, bits: int = WORD, is_signed: bool = True) -> Place:
         place = Place("%memory", self.size, bits, count, is_signed)
         self.size = (place.end + 7) // 8 * 8
         return place
+
+    def shared(self, name: str, count: int = 1, bits: int = WORD) -> Place:
+        """One field for all who ask by that name."""
+        if name not in self._shared:
+            self._shared[name] = self.field(count, bits)
+        return self._shared[name]
+
+    def number(self, thing: Hashable) -> int:
+        """The same for equal things, to name what is written for them."""
+        return self._numbers.setdefault(thing, len(self._numbers))
 
     def table(self, entries: Sequence[int], bits: int | None = None) -> Place:
         if bits is None:
@@ -176,6 +188,9 @@ class Function:
         """`name` is "min" or "max"."""
         return self.intrinsic(f"s{name}.i64", WORD, self.resize(a), self.resize(b))
 
+    def clamp(self, value: Operand, low: int, high: int) -> Value:
+        return self.extreme("min", self.extreme("max", value, low), high)
+
     def checked(self, name: str, a: Operand, b: Operand) -> tuple[Value, Value]:
         """The result of "add", "sub" or "mul", and whether it overflowed."""
         operands = self.resize(a), self.resize(b)
@@ -190,6 +205,16 @@ class Function:
 
     def lowest_bit(self, mask: Value) -> Value:
         return self.resize(self.intrinsic(f"cttz.i{mask.bits}", mask.bits, mask, self.resize(0, 1)))
+
+    def highest_bit(self, mask: Value) -> Value:
+        """-1 if there is none."""
+        zeros = self.intrinsic(f"ctlz.i{mask.bits}", mask.bits, mask, self.resize(0, 1))
+        return self.resize(mask.bits - 1) - self.resize(zeros)
+
+    def bits_above(self, mask: Value) -> Value:
+        """All that are higher than any of the mask's."""
+        highest = self.extreme("max", self.highest_bit(mask), 0)
+        return self.select(mask, self.resize(-2, mask.bits) << highest, self.resize(-1, mask.bits))
 
     def call(self, callee: Function, *arguments: Operand) -> Value:
         given = (self.resize(a, p.bits) for a, p in zip(arguments, callee.parameters, strict=True))

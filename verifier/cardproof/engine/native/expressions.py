@@ -1,21 +1,23 @@
-"""Writes IR expressions as native code: eagerly, and without branches except for loops over cards."""
+"""Writes IR expressions as native code: eagerly and without branches, but for loops and costly work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from operator import and_, or_
 from typing import assert_never
 
-from cardproof.engine.native.assembly import Function, Operand, Value
+from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
+from cardproof.engine.native.group_folds import call_fold, cards_chosen_among, goes_through_groups
 from cardproof.engine.native.state import Exit, State
+from cardproof.engine.native.subsets import GroupList
 from cardproof.ir import build as b
 from cardproof.ir import masks
-from cardproof.ir.expr import INFINITY, NONE, Bound, Expr, Op
+from cardproof.ir.expr import INFINITY, NONE, WORD_BITS, Bound, Expr, Op, sizes_of, subexpressions
 from cardproof.syntax import limits
 
 # Nested loops that may run longer than this count their work, so that they can be halted.
 _UNWATCHED_ROUNDS = 4_096
-# A sum of a table with up to this many different entries is a few counts of bits.
+# A sum of a table is worked out by counting bits, if it takes no more counts than this.
 _MOST_COUNTS = 8
 _SMALL = 1 << 32
 
@@ -47,6 +49,12 @@ class ExpressionWriter:
         helper = self.state.helper(name, [], lambda f: write(ExpressionWriter(self.state, f)))
         stop = self.f.call(helper)
         self.f.give_if(stop, stop)
+
+    def called(self, f: Function, given: dict[Expr, Value]) -> "ExpressionWriter":
+        """For another function, whose parameters are `given`."""
+        other = ExpressionWriter(self.state, f)
+        other._known, other._items = dict(given), frozenset(e for e in given if e.op is Op.BOUND)
+        return other
 
     def value(self, e: Expr) -> Value:
         if e.is_const:
@@ -92,6 +100,8 @@ class ExpressionWriter:
 
     def shapes(self, zone: Expr) -> set[bool]:
         """For the zones that this may be, whether they are piles."""
+        if zone.is_group:
+            return set()
         zones = self.state.program.zones
         numbers = zone.data if zone.op is Op.TABLE else zone.values
         return {zones[number].ordered for number in numbers if 0 <= number < len(zones)}
@@ -103,6 +113,9 @@ class ExpressionWriter:
         return zone
 
     def cards_of(self, source: Expr) -> Value:
+        """Of a zone, of the deck or of a group."""
+        if source.is_group:
+            return self.value(source)
         if source is b.WHOLE_DECK:
             return self._mask(self.state.everything)
         return self.f.get(self.state.masks, self.zone(source))
@@ -113,6 +126,12 @@ class ExpressionWriter:
     def _write(self, e: Expr) -> Value:
         f, state, args = self.f, self.state, e.args
         match e.op:
+            case Op.SUM | Op.GATHER | Op.BEST_GROUP if goes_through_groups(e):
+                return call_fold(self, e)
+            case Op.AND | Op.OR if any(map(self._is_costly, args)):
+                return self._connect_lazily(e)
+            case Op.ITE if any(map(self._is_costly, args[1:])):
+                return self._choose_lazily(e)
             case Op.LOAD:
                 return f.get(state.slots, self.within(args[0], 0, state.slots.count - 1))
             case Op.LINEAR:
@@ -145,16 +164,62 @@ class ExpressionWriter:
                 return self._sum(e)
             case Op.BEST:
                 return self._best(e.data[0], args[0], args[1], args[2:])
-            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
-                raise NotImplementedError(e.op)
-            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
-                raise NotImplementedError(e.op)
-            case Op.CONST | Op.BOUND | Op.RANGE | Op.UNKNOWN:
+            case Op.GROUP:
+                return reduce(or_, map(self._bit, args), self._mask(0))
+            case Op.UNION:
+                return reduce(or_, map(self.value, args))
+            case Op.HAS:
+                return (self.value(args[0]) & self._bit(args[1])).truth
+            case Op.WORD:
+                return f.resize(self.value(args[0]) >> e.data[0] * WORD_BITS) & (1 << WORD_BITS) - 1
+            case Op.STORED:
+                words = (f.resize(self.word(word), state.mask_bits) for word in args)
+                return reduce(or_, (word << number * WORD_BITS for number, word in enumerate(words)))
+            case Op.SELECT:
+                return self.selected(args[0], e.data[0], args[1])
+            case Op.GATHER:
+                return self._gather(e.data[0], *args)
+            case Op.CONST | Op.BOUND | Op.RANGE | Op.SUBSETS | Op.SPLIT | Op.BEST_GROUP | Op.UNKNOWN:
                 raise AssertionError(f"{e.op} is never worked out by itself")
             case _:
                 assert_never(e.op)
 
+    # ---- Work that is done only if it is needed
+
+    def _is_costly(self, e: Expr) -> bool:
+        """Whether groups are still to be gone through for it."""
+        if not e.height:
+            return False
+        unknown = subexpressions([e], is_leaf=lambda inner: inner in self._known or not inner.height)
+        return any(goes_through_groups(inner) and inner not in self._known for inner in unknown)
+
+    def _connect_lazily(self, e: Expr) -> Value:
+        f, is_and = self.f, e.op is Op.AND
+        costly = [part for part in e.args if self._is_costly(part)]
+        first, *others = [part for part in e.args if part not in costly] + costly
+        result = f.variable(self.truth(first))
+        for part in others:
+            so_far = f.get(result).truth
+            if part in costly:
+                with self.only_when(so_far if is_and else ~so_far):
+                    f.set(result, self.truth(part))
+            else:
+                f.set(result, so_far & self.truth(part) if is_and else so_far | self.truth(part))
+        return f.get(result).truth
+
+    def _choose_lazily(self, e: Expr) -> Value:
+        f, holds = self.f, self.truth(e.args[0])
+        result = f.variable(0, self.state.mask_bits if e.is_group else WORD)
+        for condition, case in zip((holds, ~holds), e.args[1:], strict=True):
+            with self.only_when(condition):
+                f.set(result, self.value(case))
+        return f.get(result)
+
     # ---- Numbers
+
+    def add(self, total: Expr, x: Value, y: Value) -> Value:
+        """A step on the way to that sum."""
+        return self._arithmetic("add", x, y, _is_unbounded(total))
 
     def _arithmetic(self, name: str, x: Operand, y: Operand, may_overflow: bool) -> Value:
         """Without `may_overflow` the end result is known to fit, so wrapping on the way does no harm."""
@@ -209,12 +274,17 @@ class ExpressionWriter:
     # ---- Loops
 
     @contextmanager
-    def each(self, item: Expr, source: Expr | Value, used: Iterable[Expr]) -> Iterator[Value]:
-        """Goes through a range or a mask. What `used` needs that does not depend on the item comes first."""
+    def each(
+        self, item: Expr, source: Expr | Value, used: Iterable[Expr], most: Bound = INFINITY
+    ) -> Iterator[Value]:
+        """Goes through a range, or a mask of at `most` cards.
+
+        What `used` needs that does not depend on the item comes first.
+        """
         f = self.f
         self.hoist(used, item)
         if isinstance(source, Value):
-            most: Bound = self.state.cards
+            most = min(most, self.state.cards)
             count, first, loop = f.count_bits(source), None, f.each_bit(source)
         else:
             most = min(source.high - source.low + 1, limits.MOVES_ON_OFFER)
@@ -223,15 +293,26 @@ class ExpressionWriter:
             self.hand_back_if(span >= limits.MOVES_ON_OFFER)
             count = f.extreme("max", span + 1, 0)
             loop = f.each_below(count)
-        outer = self._known, self._items, self._rounds
-        self._rounds *= most
-        if self._rounds > _UNWATCHED_ROUNDS:
+        rounds = self._rounds * most
+        if rounds > _UNWATCHED_ROUNDS:
             self.state.spend(f, count)
-        with loop as index:
-            value = index if first is None else first + index
-            self._known = {e: known for e, known in self._known.items() if item not in e.free} | {item: value}
-            self._items |= {item}
-            yield value
+        with loop as index, self.binding(item, index if first is None else first + index, rounds):
+            yield self._known[item]
+
+    @contextmanager
+    def each_of(self, item: Expr, groups: GroupList, used: Iterable[Expr]) -> Iterator[Value]:
+        self.hoist(used, item)
+        self.state.spend(self.f, self.f.get(groups.count))
+        with groups.each() as group, self.binding(item, group):
+            yield group
+
+    @contextmanager
+    def binding(self, item: Expr, value: Value, rounds: Bound = 1) -> Iterator[None]:
+        """`rounds` is how often this may be reached without the work being counted."""
+        outer = self._known, self._items, self._rounds
+        self._known = {e: known for e, known in self._known.items() if item not in e.free} | {item: value}
+        self._items, self._rounds = self._items | {item}, rounds
+        yield
         self._known, self._items, self._rounds = outer
 
     def hoist(self, used: Iterable[Expr], item: Expr | None = None) -> None:
@@ -243,43 +324,83 @@ class ExpressionWriter:
                 seen.add(e)
                 if e.free <= items and e.op is not Op.RANGE:
                     self.value(e)
-                else:
-                    pending += e.args
+                elif e not in self._known:
+                    pending += [cards_chosen_among(e)] if goes_through_groups(e) else e.args
+
+    def _most_cards(self, source: Expr) -> int:
+        return sizes_of(source, self.state.cards)[1]
 
     def _sum(self, e: Expr) -> Value:
         f, item, (source, body) = self.f, e.data[0], e.args
-        items = source if source.op is Op.RANGE else self.cards_of(source)
-        if isinstance(items, Value):
-            if body.is_truth:
-                return f.count_bits(self.among(items, item, body))
-            amounts: set[int] = (
-                set(body.data) - {0} if body.op is Op.TABLE and body.args[0] is item else set()
-            )
-            if 0 < len(amounts) <= _MOST_COUNTS and not _is_unbounded(e):
-                groups = {x: sum(1 << c for c, y in enumerate(body.data) if x == y) for x in sorted(amounts)}
-                terms: list[Value] = [f.count_bits(items & mask) * x for x, mask in groups.items()]
-                return reduce(Value.__add__, terms)
+        if source.has_cards and body.is_truth:
+            return f.count_bits(self.selected(source, item, body))
+        items = self.cards_of(source) if source.has_cards else source
+        is_table = body.op is Op.TABLE and body.args[0] is item and not _is_unbounded(e)
+        if isinstance(items, Value) and is_table and len(weights := _weights(body.data)) <= _MOST_COUNTS:
+            terms: list[Value] = [f.count_bits(items & self._mask(cards)) * x for x, cards in weights]
+            return reduce(Value.__add__, terms)
         total = f.variable(0)
-        with self.each(item, items, [body]):
-            f.set(total, self._arithmetic("add", f.get(total), self.word(body), _is_unbounded(e)))
+        with self.each(item, items, [body], self._most_cards(source)):
+            f.set(total, self.add(e, f.get(total), self.word(body)))
         return f.get(total)
 
-    def _best(self, item: Expr, zone: Expr, condition: Expr, keys: tuple[Expr, ...]) -> Value:
-        f, cards = self.f, self.among(self.cards_of(zone), item, condition)
-        if not keys:
+    def _gather(self, item: Expr, source: Expr, body: Expr) -> Value:
+        f, found = self.f, self.f.variable(0, self.state.mask_bits)
+        with self.each(item, self.cards_of(source) if source.has_cards else source, [body]):
+            f.set(found, f.get(found) | self.value(body))
+        return f.get(found)
+
+    def _best(self, item: Expr, source: Expr, condition: Expr, keys: tuple[Expr, ...]) -> Value:
+        f, cards = self.f, self.selected(source, item, condition)
+        entries = (
+            keys[0].data if len(keys) == 1 and keys[0].op is Op.TABLE and keys[0].args[0] is item else ()
+        )
+        if entries and list(entries) == sorted(entries):
+            # Cards are numbered by rank, so the highest bit has the highest key. Its equals lie just below.
+            equals = [self.state.everything >> entries.index(x) << entries.index(x) for x in entries]
+            cards &= f.get(self.state.module.table([0, *equals], cards.bits), f.highest_bit(cards) + 1)
+        if not keys or (entries and list(entries) in (sorted(entries), sorted(entries, reverse=True))):
             return f.select(cards, f.lowest_bit(cards), NONE)
         result, highest = f.variable(NONE), [f.variable(0) for _ in keys]
-        with self.each(item, cards, keys) as card:
-            pairs = [(self.word(key), f.get(kept)) for key, kept in zip(keys, highest, strict=True)]
-            is_higher = f.resize(0, 1)
-            for new, old in reversed(pairs):
-                is_higher = (new > old) | (new.equals(old) & is_higher)
-            is_higher |= f.get(result) < 0
-            for place, (new, old) in zip([result, *highest], [(card, f.get(result)), *pairs], strict=True):
-                f.set(place, f.select(is_higher, new, old))
+        with self.each(item, cards, keys, self._most_cards(source)) as card:
+            self.keep_if_higher(keys, highest, f.get(result) < 0, result, card)
         return f.get(result)
 
+    def keep_if_higher(
+        self, keys: Sequence[Expr], highest: Sequence[Place], is_first: Value, result: Place, item: Value
+    ) -> None:
+        f = self.f
+        pairs = [(self.word(key), f.get(kept)) for key, kept in zip(keys, highest, strict=True)]
+        is_higher = f.resize(0, 1)
+        for new, old in reversed(pairs):
+            is_higher = (new > old) | (new.equals(old) & is_higher)
+        is_higher |= is_first
+        for place, (new, old) in zip([result, *highest], [(item, f.get(result)), *pairs], strict=True):
+            f.set(place, f.select(is_higher, new, old))
+
     # ---- Sets of cards
+
+    def _bit(self, card: Expr) -> Value:
+        f, number = self.f, self.f.resize(self.within(card, NONE, self.state.cards - 1))
+        if card.low >= 0:
+            return self.state.bit(f, number)
+        return f.resize(number >= 0, self.state.mask_bits) << f.extreme("max", number, 0)
+
+    def selected(self, source: Expr, item: Expr, condition: Expr) -> Value:
+        """The mask of those cards of the source that meet the condition."""
+        parts = b.conjuncts(condition)
+        for part in parts if self.shapes(source) == {True} else ():
+            if count := count_from_top(item, part):
+                others = b.and_(*(other for other in parts if other is not part))
+                return self.among(self._top_cards(source, count), item, others)
+        return self.among(self.cards_of(source), item, condition)
+
+    def _top_cards(self, source: Expr, count: Expr) -> Value:
+        f, state, pile = self.f, self.state, self.pile(source)
+        cards = f.variable(0, state.mask_bits)
+        with f.each_below(f.extreme("min", self.word(count), state.height(f, pile))) as index:
+            f.set(cards, f.get(cards) | state.bit(f, state.card_at(f, pile, index)))
+        return f.get(cards)
 
     def among(self, cards: Value, item: Expr, condition: Expr) -> Value:
         """The mask of those `cards` that meet the condition."""
@@ -308,7 +429,7 @@ class ExpressionWriter:
             case masks.EachCard() if rivals := self._rivals(plan):
                 (zone, body), other = plan.condition.args[0].args, plan.condition.args[0].data[0]
                 left = f.variable(cards, cards.bits)
-                with self.each(other, self.cards_of(zone), [body]):
+                with self.each(other, self.cards_of(zone), [body], self._most_cards(zone)):
                     f.set(left, f.get(left) & ~self._direct(rivals))
                 return f.get(left)
             case masks.EachCard():
@@ -328,7 +449,7 @@ class ExpressionWriter:
         if test.op is not Op.LE or test.args[1] is not b.ZERO or test.args[0].op is not Op.SUM:
             return None
         zone, body = test.args[0].args
-        if zone.op is Op.RANGE or plan.item in zone.free or not body.is_truth:
+        if not zone.has_cards or plan.item in zone.free or not body.is_truth:
             return None
         rivals = masks.plan_mask(plan.item, body, self.state.cards)
         return rivals if _is_direct(rivals) else None
@@ -344,7 +465,7 @@ class ExpressionWriter:
             case masks.Lookup():
                 index, last = self.word(plan.index), plan.first + len(plan.masks) - 1
                 if plan.index.low < plan.first or plan.index.high > last:
-                    index = f.extreme("min", f.extreme("max", index, plan.first), last)
+                    index = f.clamp(index, plan.first, last)
                 return f.get(self.state.module.table(plan.masks, self.state.mask_bits), index - plan.first)
             case masks.Either():
                 return f.select(
@@ -361,6 +482,27 @@ class ExpressionWriter:
 
     def _all_if(self, condition: Expr) -> Value:
         return self.f.resize(self.truth(condition), self.state.mask_bits, is_signed=True)
+
+
+def count_from_top(item: Expr, test: Expr) -> Expr | None:
+    """N, if the test is that the item's position is below N."""
+    if test.op is not Op.NOT or test.args[0].op is not Op.LE:
+        return None
+    count, place = test.args[0].args
+    return count if place.op is Op.POSITION and place.args[0] is item and item not in count.free else None
+
+
+def _weights(entries: Sequence[int]) -> list[tuple[int, int]]:
+    """Pairs of a weight and a mask, such that each card's entry is the sum of the weights that it is under.
+
+    There is a pair for each different entry, or for each binary digit if that makes fewer.
+    """
+    least = min(0, *entries)
+    digits = [1 << digit for digit in range((max(entries) - least).bit_length())]
+    by_entry = [(amount, masks.bits([x == amount for x in entries])) for amount in sorted(set(entries) - {0})]
+    by_digit = [(digit, masks.bits([bool(x - least & digit) for x in entries])) for digit in digits]
+    by_digit += [(least, -1)] if least else []
+    return min(by_entry, [pair for pair in by_digit if pair[1]], key=len)
 
 
 def _is_direct(plan: masks.Mask) -> bool:

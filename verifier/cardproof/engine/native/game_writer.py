@@ -176,7 +176,7 @@ class GameWriter(ABC):
 
     def _move_all(self, writer: ExpressionWriter, node: ir.MoveAll) -> None:
         f, state, binder = writer.f, self.state, node.cards.binder
-        cards = writer.among(writer.cards_of(binder.source), binder.item, node.cards.condition)
+        cards = writer.selected(binder.source, binder.item, node.cards.condition)
         source = DECK if binder.source is b.WHOLE_DECK else writer.zone(binder.source)
         target = writer.zone(node.target)
         if writer.shapes(binder.source) == writer.shapes(node.target) == {False}:

@@ -74,10 +74,11 @@ class Code:
 class Memory:
     """A block for the code to work in. Each thread needs its own."""
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: Code, size: int = 0) -> None:
+        """`size` is for other code that works in the same block, if it needs more."""
         self._code = code
         self._run = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)(code.address("run"))
-        self._bytes = np.zeros(code.size // 8 + 1, np.int64).view(np.uint8)
+        self._bytes = np.zeros(max(code.size, size) // 8 + 1, np.int64).view(np.uint8)
         self._address = self._bytes.ctypes.data
 
     def __getitem__(self, place: Place) -> NDArray[Any]:

@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from math import prod
 
 from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.engine.native.group_folds import each_group
 from cardproof.engine.native.state import State
 from cardproof.ir import program as ir
 from cardproof.ir import pruning
-from cardproof.ir.expr import NONE, Op
+from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, WORD_BITS, Expr, Op
 from cardproof.syntax import limits
 
 
@@ -150,6 +152,7 @@ class CardMoves(Moves):
 class ListedMoves(Moves):
     """Any other offer, written out in rows: the demands that a move meets, and then its arguments.
 
+    If two moves may read the same, the arguments follow again, with each card as its first copy.
     `kept` has a bit for each demand in force, and a move is the start of its row.
     """
 
@@ -160,7 +163,10 @@ class ListedMoves(Moves):
         super().__init__(writer, offer, advice_reads)
         if len(self.demands) >= WORD:
             raise jit.Unavailable("an action has too many duties to compile")
-        f, self._width = self.f, 1 + len(offer.arguments)
+        has_words = any(argument.value.op is Op.WORD for argument in offer.arguments)
+        has_alike_cards = self.has_copies and (has_words or any(self.is_card))
+        self._may_repeat = not offer.is_chance and (has_alike_cards or not _names_every_item(offer))
+        f, self._width = self.f, 1 + len(offer.arguments) * (2 if self._may_repeat else 1)
         most = prod(min(x.item.high - x.item.low + 1, limits.MOVES_ON_OFFER) for x in offer.binders)
         self._room = int(min(most, self.ROOM))
         self._rows = self.state.module.field((self._room + 1) * self._width)
@@ -192,6 +198,9 @@ class ListedMoves(Moves):
                     nest.enter_context(writer.each(item, source, [test]))
                     count(1)
                     nest.enter_context(writer.only_if(test))
+                elif source.op in SOURCES_OF_GROUPS:
+                    nest.enter_context(each_group(writer, item, source, test, []))
+                    count(1)
                 else:
                     cards = writer.cards_of(source)
                     count(f.count_bits(cards))
@@ -212,8 +221,33 @@ class ListedMoves(Moves):
             met |= f.resize(self._judge(writer, index).truth(demand.condition)) << index
         self.state.charge_to(f, ("moves", self.offer.action))
         writer.hand_back_if(number > self._room)
-        for column, value in enumerate([met, *self._values(writer)]):
+        values = self._values(writer)
+        readings = self._readings(writer, values) if self._may_repeat else []
+        for column, value in enumerate([met, *values, *readings]):
             f.set(self._rows, value, (number - 1) * self._width + column)
+
+    def _readings(self, writer: ExpressionWriter, values: list[Operand]) -> list[Operand]:
+        f, faces = writer.f, self.state.program.setup.pack.faces
+        if not self.has_copies:
+            return values
+        first_copy: Place = self.state.module.table([NONE, *map(faces.index, faces)])
+
+        @cache
+        def first_copies(group: Expr) -> Value:
+            found = f.variable(0, self.state.mask_bits)
+            with f.each_bit(writer.value(group)) as card:
+                # Adding carries past the copies that are there already.
+                f.set(found, f.get(found) | f.get(found) + self.state.bit(f, f.get(first_copy, card + 1)))
+            return f.get(found)
+
+        readings: list[Operand] = []
+        for argument, is_card, value in zip(self.offer.arguments, self.is_card, values, strict=True):
+            if argument.value.op is Op.WORD:
+                shifted = first_copies(argument.value.args[0]) >> argument.value.data[0] * WORD_BITS
+                readings.append(f.resize(shifted) & (1 << WORD_BITS) - 1)
+            else:
+                readings.append(f.get(first_copy, f.resize(value) + 1) if is_card else f.resize(value))
+        return readings
 
     def meeting(self, demand: int) -> Value:
         return self.kept | 1 << demand
@@ -225,9 +259,7 @@ class ListedMoves(Moves):
         return self._list(self.kept, False).differs(self._list(before, False))
 
     def count(self) -> Value:
-        values, items = [a.value for a in self.offer.arguments], [x.item for x in self.offer.binders]
-        may_repeat = values != items or (self.has_copies and any(self.is_card))
-        self._counted = self._list(self.kept, may_repeat and not self.offer.is_chance)
+        self._counted = self._list(self.kept, self._may_repeat)
         return self._counted
 
     def _list(self, kept: Value, may_repeat: bool) -> Value:
@@ -249,12 +281,9 @@ class ListedMoves(Moves):
         return self.f.call(helper, self._total, kept)
 
     def _differ(self, f: Function, row: Value, other: Value) -> Value:
-        faces = self.state.program.setup.pack.faces
-        first_copy: Place = self.state.module.table([NONE, *map(faces.index, faces)])
         differ = f.resize(0, 1)
-        for column, is_card in enumerate(self.is_card, 1):
-            x, y = (f.get(self._rows, start + column) for start in (row, other))
-            differ |= f.get(first_copy, x + 1).differs(f.get(first_copy, y + 1)) if is_card else x.differs(y)
+        for column in range(1 + len(self.offer.arguments), self._width):
+            differ |= f.get(self._rows, row + column).differs(f.get(self._rows, other + column))
         return differ
 
     def nth(self, index: Value) -> Value:
@@ -266,7 +295,15 @@ class ListedMoves(Moves):
             yield self.nth(index)
 
     def arguments(self, move: Value) -> list[Operand]:
-        return [self.f.get(self._rows, move + column) for column in range(1, self._width)]
+        return [self.f.get(self._rows, move + column) for column in range(1, 1 + len(self.offer.arguments))]
+
+
+def _names_every_item(offer: ir.Offer) -> bool:
+    """Whether the arguments tell the binders' items, so that different items make different arguments."""
+    named = {a.value.args[0] if a.value.op is Op.WORD else a.value for a in offer.arguments}
+    subsets = [x.source for x in offer.binders if x.source.op is Op.SUBSETS and x.item in named]
+    named |= {source.args[1] for source in subsets if source.args[1] is source.args[2]}
+    return all(binder.item in named for binder in offer.binders)
 
 
 def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> Moves:
@@ -276,6 +313,4 @@ def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | 
         return OneMove(writer, offer, advice_reads)
     first = offer.binders[0]
     is_one_card = len(offer.binders) == 1 and [a.value for a in offer.arguments] == [first.item]
-    return (CardMoves if is_one_card and first.source.op is not Op.RANGE else ListedMoves)(
-        writer, offer, advice_reads
-    )
+    return (CardMoves if is_one_card and first.source.has_cards else ListedMoves)(writer, offer, advice_reads)

@@ -7,11 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import assert_never
 
+from cardproof.engine.python.catalogue import Catalogue
+from cardproof.engine.python.functions import Function, define
 from cardproof.ir import build as b
-from cardproof.ir import masks
-from cardproof.ir.expr import SOURCES_OF_GROUPS, WORD_BITS, Expr, Op, subexpressions
+from cardproof.ir import masks, pruning
+from cardproof.ir.expr import SOURCES_OF_GROUPS, WORD_BITS, Expr, Op, sizes_of, subexpressions
 
 # Longer text goes into a variable, which keeps it within Python's limits on nesting.
 _LONGEST_INLINE = 240
@@ -35,12 +38,18 @@ class _Scope:
 class ExpressionWriter:
     """Each shared subexpression is worked out once, outside every loop whose item it does not use."""
 
-    def __init__(self, roots: Iterable[Expr], cards: int, constants: dict[object, str]) -> None:
+    def __init__(
+        self,
+        roots: Iterable[Expr],
+        cards: int,
+        constants: dict[object, str],
+        given: dict[Expr, str] | None = None,
+    ) -> None:
         roots = list(roots)
         self._uses = Counter([*roots, *(arg for e in subexpressions(roots) for arg in e.args)])
         self._cards, self._constants = cards, constants
         self._everything = str((1 << cards) - 1)
-        self._scopes = [_Scope(None)]
+        self._scopes = [_Scope(None, names=dict(given or {}))]
         self._temporaries = 0
 
     @property
@@ -198,9 +207,7 @@ class ExpressionWriter:
         result = self.store("0")
         if source.op in SOURCES_OF_GROUPS:
             # Most groups fail their condition, and the rest of the work on them is spared.
-            is_zero_otherwise = body.op is Op.ITE and body.args[2] in (b.ZERO, b.group((), self._cards))
-            condition, body = body.args[:2] if is_zero_otherwise else (b.TRUE, body)
-            condition, body = (body, b.ONE) if condition is b.TRUE and body.is_truth else (condition, body)
+            condition, body = pruning.guarded(body)
             with self.each_group(item, source, condition):
                 self._emit(result, operator, self.text(body))
         else:
@@ -211,11 +218,25 @@ class ExpressionWriter:
     @contextmanager
     def each_group(self, item: Expr, source: Expr, condition: Expr) -> Iterator[str]:
         """A loop over the groups that meet the condition."""
-        with self.each(item, self.values(source)) as name:
+        with self.each(item, self._candidates(item, source, condition)) as name:
             for part in b.conjuncts(condition) if condition is not b.TRUE else ():
                 test = self.text(part)
                 self.lines.append(f"if not {test}: continue")
             yield name
+
+    def _candidates(self, item: Expr, source: Expr, condition: Expr) -> str:
+        """No fewer groups than meet the condition."""
+        if source.op is not Op.SUBSETS:
+            return self.values(source)
+        partial, test = pruning.growth(item, condition, source.args[1], source.args[2], self._cards)
+        if test is b.TRUE:
+            return self.values(source)
+        arguments, may_grow, group = ", ".join(map(self.text, source.args)), self._fresh(), self._fresh()
+        with self._block(f"def {may_grow}({group}):", _Scope(partial, names={partial: group})):
+            passes = self.text(test)
+            self.lines.append(f"return {passes}")
+        catalogue = catalogue_of(item, pruning.by_position(item, condition)[0], self._cards)
+        return f"{f'{self.constant(catalogue)}.' if catalogue else ''}subsets({arguments}, {may_grow})"
 
     def _best_group(self, item: Expr, source: Expr, condition: Expr, keys: tuple[Expr, ...]) -> str:
         result, highest = self.store("0"), self.store("()")
@@ -320,6 +341,25 @@ class ExpressionWriter:
                 return result
             case _:
                 assert_never(mask)
+
+
+@lru_cache(maxsize=64)
+def catalogue_of(item: Expr, condition: Expr, cards: int) -> Catalogue | None:
+    """Of the groups that meet a condition on nothing but themselves. None if there is no way to prune."""
+    least, most = sizes_of(item, cards)
+    partial, test = pruning.growth(item, condition, b.const(least), b.const(most), cards)
+    if test is b.TRUE:
+        return None
+    return Catalogue(
+        cards, (least, most), lambda: (_test(partial, test, cards), _test(item, condition, cards))
+    )
+
+
+def _test(item: Expr, condition: Expr, cards: int) -> Function:
+    constants: dict[object, str] = {}
+    writer = ExpressionWriter([condition], cards, constants, {item: "group"})
+    result = writer.text(condition)
+    return define("group", [*writer.lines, f"return {result}"], constants)
 
 
 def _parts(mask: masks.Mask) -> Iterator[masks.Mask]:

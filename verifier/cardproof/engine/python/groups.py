@@ -1,15 +1,19 @@
 """Goes through groups of cards, as masks, for generated Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, combinations
 from math import comb
 
 from cardproof.engine.python.runtime import BITS, DEEP_LOOPS, TooManyGroups
 from cardproof.syntax import limits
 
+Test = Callable[[int], object]
 
-def subsets(cards: int, least: int, most: int) -> Iterator[int]:
-    """By size, then lowest cards first."""
+
+def subsets(cards: int, least: int, most: int, may_grow: Test | None = None) -> Iterator[int]:
+    """By size, then lowest cards first. It leaves out those whose lowest cards fail `may_grow`."""
+    if may_grow:
+        return grown(cards, least, most, may_grow, limits.GROUPS_TRIED)
     bits = [1 << card for card in BITS[cards]]
     sizes = range(max(least, 0), min(most, len(bits)) + 1)
     count = sum(comb(len(bits), size) for size in sizes)
@@ -17,6 +21,30 @@ def subsets(cards: int, least: int, most: int) -> Iterator[int]:
         raise TooManyGroups
     DEEP_LOOPS.count += count
     return map(sum, chain.from_iterable(combinations(bits, size) for size in sizes))
+
+
+def grown(cards: int, least: int, most: int, may_grow: Test, most_tried: int) -> Iterator[int]:
+    """Breadth first: each group that passes is given each higher card in turn."""
+    bits = [1 << card for card in BITS[cards]]
+    # The groups of one size, each with the place in `bits` of the next card that it could take.
+    level, tried = [(0, 0)], 0
+    if least <= 0 <= most:
+        yield 0
+    for size in range(1, min(most, len(bits)) + 1):
+        smaller, level = level, []
+        end = len(bits) - max(least - size, 0)
+        for group, start in smaller:
+            places = range(start, end)
+            tried += len(places)
+            DEEP_LOOPS.count += len(places)
+            if tried > most_tried:
+                raise TooManyGroups
+            for place in places:
+                if may_grow(larger := group | bits[place]):
+                    if size < most:
+                        level.append((larger, place + 1))
+                    if size >= least:
+                        yield larger
 
 
 def split(candidates: Sequence[tuple[int, int]]) -> tuple[int, ...]:

@@ -15,7 +15,7 @@ from cardproof.engine.symmetry import likeness, picks_a_copy
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK, Expr, Op, subexpressions
+from cardproof.ir.expr import DECK, FOLDS, Expr, Op, subexpressions
 
 
 class Need(IntEnum):
@@ -123,6 +123,11 @@ def _zones(zone: Expr, count: int) -> range:
     return range(int(max(zone.low, 0)), int(min(zone.high, count - 1)) + 1)
 
 
+def _is_a_zone(source: Expr) -> bool:
+    """The cards of the deck, or of a group, may lie anywhere."""
+    return source.is_zone and source.low > DECK
+
+
 def _reads(program: ir.Program, node: ir.Node) -> Needs:
     """What the node's expressions look at."""
     count, roots = len(program.zones), graph.expressions(node)
@@ -132,19 +137,19 @@ def _reads(program: ir.Program, node: ir.Node) -> Needs:
         for zone in zones:
             needs[zone] = max(needs[zone], level)
 
-    sources = [e.args[0] for e in found if e.op in (Op.SUM, Op.BEST)]
+    sources = [e.args[0] for e in found if e.op in FOLDS]
     if isinstance(node, ir.Choose):
         sources += [binder.source for offer in node.offers for binder in offer.binders]
     if isinstance(node, ir.MoveAll) and node.cards.condition is not b.TRUE:
         sources.append(node.cards.binder.source)
-    gone_through = [_zones(source, count) for source in sources if source.op is not Op.RANGE]
-    items_lie_there = not any(source.op is Op.RANGE or source.low <= DECK for source in sources)
+    gone_through = [_zones(source, count) for source in sources if source.is_zone]
+    items_lie_there = all(map(_is_a_zone, sources))
     for zones in gone_through:
         need(zones, Need.CARDS)
     if any(root.op is Op.ZONE_OF for root in roots):
         need(range(count), Need.CARDS)
     for e in found:
-        if e.op in (Op.SIZE, Op.AT):
+        if e.op in (Op.SIZE, Op.AT) and not e.args[0].is_group:
             need(_zones(e.args[0], count), Need.SIZE if e.op is Op.SIZE else Need.ORDER)
         if e.op is Op.POSITION:
             for zones in gone_through if items_lie_there and e.args[0].op is Op.BOUND else [range(count)]:
@@ -192,7 +197,7 @@ def _is_located(card: Expr, located: frozenset[int]) -> bool:
         return all(_is_located(option, located) for option in card.args[1:])
     if card.op is Op.LOAD:
         return card.args[0].is_const and card.args[0].data in located
-    return card.op in (Op.AT, Op.BEST) and card.args[0].low > DECK
+    return card.op in (Op.AT, Op.BEST) and _is_a_zone(card.args[0])
 
 
 def _located_slots(program: ir.Program, live_at_stops: Live) -> list[frozenset[int]]:
@@ -218,7 +223,7 @@ def _located_slots(program: ir.Program, live_at_stops: Live) -> list[frozenset[i
 
 def _is_from_a_zone(offer: ir.Offer, argument: ir.Argument) -> bool:
     sources = [binder.source for binder in offer.binders if binder.item is argument.value]
-    return any(source.op is not Op.RANGE and source.low > DECK for source in sources)
+    return any(map(_is_a_zone, sources))
 
 
 # ---- Symmetry

@@ -5,12 +5,12 @@ from functools import reduce
 from cardproof.engine.native.assembly import Function, Value
 from cardproof.engine.native.exhaustive.loose_state import LooseState
 from cardproof.engine.native.exhaustive.reduction import Reduction
-from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.engine.native.expressions import ExpressionWriter, count_from_top
 from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.offers import Moves
 from cardproof.engine.native.state import Exit
 from cardproof.ir import program as ir
-from cardproof.ir.expr import INFINITY, Expr, Op
+from cardproof.ir.expr import INFINITY
 
 # Paths seldom meet in a loop that only reckons, so most of its laps are not worth storing.
 _UNSTORED_LAPS = 64
@@ -81,18 +81,15 @@ class Steps(GameWriter):
         super()._effect(writer, at, node)
 
     def _move_all(self, writer: ExpressionWriter, node: ir.MoveAll) -> None:
-        """To ask each card whether it is among the top few would decide the whole pile."""
-        count = _count_from_top(node.cards)
+        """The order of the top few cards does not matter if they go to a set."""
+        count = count_from_top(node.cards.binder.item, node.cards.condition)
         if count is None or writer.shapes(node.cards.binder.source) != {True}:
             return super()._move_all(writer, node)
         f, state = writer.f, self.state
         source, target = writer.pile(node.cards.binder.source), writer.zone(node.target)
         moved = f.extreme("min", writer.word(count), state.height(f, source))
         state.decide_dealt(f, source, f.resize(0), f.resize(1), moved, target)
-        cards = f.variable(0, state.mask_bits)
-        with f.each_below(moved) as index:
-            f.set(cards, f.get(cards) | state.bit(f, state.card_at(f, source, index)))
-        state.move_all(f, source, f.get(cards), target, node.under)
+        super()._move_all(writer, node)
 
     def _read(self, writer: ExpressionWriter, probe: ir.Probe) -> None:
         f = writer.f
@@ -113,12 +110,3 @@ class Steps(GameWriter):
         for is_dealt, zone in targets:
             self.state.decide_dealt(f, source, first, stride, count * is_dealt, zone)
             first += is_dealt
-
-
-def _count_from_top(cards: ir.Cards) -> Expr | None:
-    """N, if these are the cards whose position is below N."""
-    item, test = cards.binder.item, cards.condition
-    if test.op is not Op.NOT or test.args[0].op is not Op.LE:
-        return None
-    count, place = test.args[0].args
-    return count if place.op is Op.POSITION and place.args[0] is item and not count.free else None

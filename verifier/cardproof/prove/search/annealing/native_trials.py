@@ -158,6 +158,8 @@ class Meters:
     def __init__(self, games: SteeredGames, guide: Guide) -> None:
         self._games, self._state = games, copy(games.state)
         self._state.module = Module()
+        # The measures keep their lists of groups behind what the games use.
+        self._state.module.size = games.module.size
         taken: dict[tuple[int, int], list[Measure]] = defaultdict(list)
         for at, measures in sorted(guide.measures.items()):
             for measure in measures:
@@ -165,6 +167,7 @@ class Meters:
         # An `always` claim takes the same measure in many places.
         names = {run: self._write(run) for run in dict.fromkeys(map(tuple, taken.values()))}
         self._code = Code(self._state.module)
+        self.size = self._code.size
         self.addresses = np.zeros((guide.aims, games.meters.count), np.int64)
         for place, measures in taken.items():
             self.addresses[place] = self._code.address(names[tuple(measures)])
@@ -184,7 +187,11 @@ class NativeTrials:
     """Without meters it can only look for repeats."""
 
     def __init__(self, games: SteeredGames, meters: Meters | None) -> None:
-        self._games, self._meters, self._memory = games, meters, Memory(games.code)
+        self._games, self._meters, self._memory = (
+            games,
+            meters,
+            Memory(games.code, meters.size if meters else 0),
+        )
         self.plans = self._memory[games.plans].reshape(POPULATION, -1)
         self._report = self._memory[games.report].reshape(-1, POPULATION)
         self._memory[games.state.work_limit][0] = _MOST_WORK

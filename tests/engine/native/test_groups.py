@@ -1,0 +1,163 @@
+"""Groups of cards: pruning loses none, and native code finds those that the interpreter finds."""
+
+import random
+
+import pytest
+
+from cardproof.engine.native import jit
+from cardproof.engine.python import expressions
+from cardproof.engine.simulation.outcomes import Columns, interpret
+from cardproof.ir import build as b
+from cardproof.ir import pruning
+from cardproof.ir.expr import Op, subexpressions
+from support.command import LONG
+from support.engines import compare
+from support.rulesets import tiny_program
+
+TABLE = """
+game "Groups"
+use packs
+players 2
+pack cards: {ranks} in {suits}
+pack {copies} of cards in stock
+zone stock: pile, hidden
+zone heap: pile, public
+zone hand[player]: set, private
+var score[player]: number = 0
+var n: number = 0
+var starter: card?
+def pips(c: card) = min(c.order, 10)
+def value(cs: cards) = sum(pips(c) for c in cs)
+def is_set(cs: cards) = all(x.rank == y.rank for x in cs for y in cs)
+def is_run(cs: cards) = (count(cs) > 0 and all(x.suit == y.suit for x in cs for y in cs)
+    and max(c.order for c in cs) - min(c.order for c in cs) == count(cs) - 1)
+def is_meld(cs: cards) = is_set(cs) or is_run(cs)
+def melds(cs: cards) = split g in 3 to 5 of cs where is_meld(g) by value(g)
+def mark(cs: cards) = sum((c.order * 4 + number(c.suit)) * (c.order + 7) for c in cs) + count(cs)
+step note(x: number):
+    score[0] = (score[0] * 31 + x) mod 1000000007
+main:
+    repeat 6:
+        move all of deck to stock
+        shuffle stock
+        deal {hand} - n from stock to hand[p] for p in seats
+        move top 4 of stock to heap
+        starter = top of stock if n != 1 else none
+{lines}
+        n += 1
+    win nobody
+"""
+SMALL = {"ranks": "two to eight", "suits": "[hearts, spades, clubs]", "copies": 1, "hand": 8}
+PACKS = {
+    "21": SMALL,
+    "64": {"ranks": "seven to ace", "suits": "each suit", "copies": 2, "hand": 9},
+    "104": {"ranks": "two to ace", "suits": "each suit", "copies": 2, "hand": 10},
+}
+NUMBERS = [
+    "count(g for g in 2 to 5 of hand[0] + starter where value(g) == 15)",
+    "sum(mark(g) for g in n - 2 to n of hand[1] + top 2 of heap)",
+    "mark(best g in 3 of hand[0] + heap where value(g) < 20 by count(c for c in g where c in heap))",
+    "mark(first g in 0 to 4 of hand[1] where value(g) > 3 * n)",
+    "mark(hand[0] - melds(hand[0])) + 3 * mark(hand[1] - melds(hand[1]))",
+    "sum(mark(g) * mark(h) for g in melds(hand[0]) for h in melds(hand[0] + heap))",
+    "sum(mark(g) * mark(g) for g in (split g in 1 to 3 of hand[1] where value(g) <= 12 by value(g) - 9))",
+    "sum(mark(g) * mark(g) for g in (split g in 2 of hand[0] where any(c.suit == hearts for c in g)))",
+    "count(c for c in hand[0] where value(hand[0] - c - melds(hand[0] - c)) <= 25)",
+    "count(g for g in 2 of hand[0] where any(value(h) == value(g) for h in 1 to 2 of hand[0] - g))",
+    "1 if n > 2 and any(is_meld(g) for g in 3 of hand[0]) else count(g for g in n of heap)",
+    "max(c.order for c in hand[0] + heap) * 20 + min(pips(c) for c in hand[1] + heap)",
+    "mark([best c in hand[0] + heap by pips(c)])",
+]
+
+
+def program_noting(tmp_path, numbers, pack):
+    lines = "\n".join(f"        note({number})" for number in numbers)
+    return tiny_program(tmp_path, TABLE.format(lines=lines, **pack))
+
+
+@pytest.mark.parametrize("pack", PACKS if LONG else ["21", "104"])
+def test_both_engines_agree(tmp_path, pack):
+    games = 100 if LONG else 3
+    assert compare(program_noting(tmp_path, NUMBERS, PACKS[pack]), games) == {"FINISHED": games}
+
+
+def test_a_processor_without_special_instructions(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "processor_features", lambda: "")
+    assert compare(program_noting(tmp_path, NUMBERS[:2], SMALL), 3) == {"FINISHED": 3}
+
+
+def test_more_groups_than_there_is_room_for_are_handed_back(tmp_path):
+    number = "count(g for g in 5 to 6 of stock where value(g) mod 7 == 0)"
+    assert compare(program_noting(tmp_path, [number], PACKS["64"]), 1) == {"HANDED_BACK": 1}
+
+
+AMOUNTS = [
+    "value(g)",
+    "count(g)",
+    "value(g + heap)",
+    "value(hand[0] - g)",
+    "0 - value(g)",
+    "sum(c.order - 3 for c in g)",
+    "count(c for c in g where c.suit == hearts)",
+    "count(c for c in g where any(d.order > c.order for d in g))",
+    "count(c for c in heap where any(d.rank == c.rank for d in g))",
+    "max(c.order for c in g)",
+    "min(c.order for c in g)",
+    "max(c.order mod 3 for c in g)",
+    "(best c in g by c.order mod 3).order",
+    "(first c in g).order",
+    "number(starter in g)",
+    "(count(g) if n > 2 else value(g))",
+    "n",
+]
+TESTS = ["is_set(g)", "is_run(g)", "all(c.order > 2 for c in g)", "any(c.order == 3 for c in g)"]
+
+
+def condition(chance, depth):
+    if depth and chance.random() < 0.7:
+        form = chance.choice(["({} and {})", "({} or {})", "(not {} and {})"])
+        return form.format(condition(chance, depth - 1), condition(chance, depth - 1))
+    if chance.random() < 0.3:
+        return chance.choice(TESTS)
+    first, second = chance.sample(AMOUNTS, 2)
+    amount = chance.choice([first, f"{first} - {second}", f"{first} + {second}"])
+    return f"({amount} {chance.choice(['==', '<=', '>', '!='])} {chance.choice([0, 1, 2, 4, 9, 'count(g)'])})"
+
+
+@pytest.mark.parametrize("seed", range(100 if LONG else 2))
+def test_pruning_loses_no_group(tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    sizes = ["1 to 4", "3", "2 to 8", "1 to n"]
+    numbers = [
+        f"sum(mark(g) for g in {chance.choice(sizes)} of hand[0] where {condition(chance, 2)})"
+        for _ in range(8)
+    ]
+
+    def outcome():
+        program = program_noting(tmp_path, numbers, SMALL)
+        return program, interpret(program, Columns(program), seed, "uniform", 100)
+
+    program, pruned = outcome()
+    assert compare(program, 2) == {"FINISHED": 2}
+    monkeypatch.setattr(pruning, "growth", lambda item, *_: (item, b.TRUE))
+    assert outcome()[1] == pruned
+
+
+def test_the_melds_of_a_pack_are_catalogued(tmp_path):
+    pack = {"ranks": "two to ace", "suits": "each suit", "copies": 1, "hand": 10}
+    program = program_noting(tmp_path, ["count(melds(hand[0]))"], pack)
+    values = [value for node in program.nodes for _, value in getattr(node, "changes", ())]
+    (split,) = [e for e in subexpressions(values) if e.op is Op.SPLIT]
+    sets, runs = 13 * (4 + 1), 4 * (11 + 10 + 9)
+    assert len(expressions.catalogue_of(split.data[0], split.args[1], 52).groups) == sets + runs
+
+
+def test_pruning_reaches_what_could_not_be_listed(tmp_path):
+    """The 104 cards have over 10**15 such subsets."""
+    rules = TABLE.replace("repeat 6", "repeat 1").format(
+        lines="        note(count(g for g in 7 to 12 of deck where is_set(g) and value(g) < 9))",
+        **PACKS["104"],
+    )
+    program = tiny_program(tmp_path, rules)
+    assert interpret(program, Columns(program), 0, "uniform", 100)[-2] == 8 + 1
+    assert compare(program, 1) == {"FINISHED": 1}

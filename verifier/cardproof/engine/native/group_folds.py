@@ -1,0 +1,167 @@
+"""Writes loops over groups of cards, and the folds that are made of them.
+
+Each such fold is a function of its own, of the cards that it chooses among. Inlining copies a def to
+wherever it is used, and this way it is compiled once. One that reads nothing else remembers its answers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import comb
+from typing import TYPE_CHECKING
+
+from cardproof.engine.native.assembly import WORD, Function, Place, Value
+from cardproof.engine.native.subsets import GroupList, Split, hashed
+from cardproof.engine.python.expressions import catalogue_of
+from cardproof.ir import build as b
+from cardproof.ir import pruning
+from cardproof.ir.expr import FOLDS, SOURCES_OF_GROUPS, Expr, Op, intern, sizes_of
+from cardproof.syntax import limits
+
+if TYPE_CHECKING:
+    from cardproof.engine.native.expressions import ExpressionWriter
+
+_REMEMBERED = 256
+# Lowering numbers its items from -1 down, and folds number theirs from 1 up.
+_PARAMETER = 0
+# No total of a split whose groups are worth less than this can overflow.
+_GREATEST_WORTH = limits.LARGEST_NUMBER // limits.PACK_CARDS
+
+
+def goes_through_groups(e: Expr) -> bool:
+    return e.op in FOLDS and e.args[0].op in SOURCES_OF_GROUPS
+
+
+def cards_chosen_among(fold: Expr) -> Expr:
+    source = fold.args[0]
+    return (source.args[0] if source.op is Op.SPLIT else source).args[0]
+
+
+def call_fold(writer: ExpressionWriter, fold: Expr) -> Value:
+    f, state, among = writer.f, writer.state, cards_chosen_among(fold)
+    parameter = b.bound_group(_PARAMETER, sizes_of(among, state.cards))
+    general = _chosen_among(fold, parameter)
+    outer = sorted(general.free - {parameter}, key=lambda item: item.data)
+    name = f"fold_{state.module.number(general)}"
+    answer = state.module.shared(name, 1, state.mask_bits if fold.is_group else WORD)
+
+    def write(f: Function, cards: Value, *values: Value) -> None:
+        inner = writer.called(f, {parameter: cards, **dict(zip(outer, values, strict=True))})
+        with _remembering(inner, cards, answer, not outer and not pruning.reads_position(general)):
+            f.set(answer, _fold(inner, general))
+
+    given = [writer.value(among), *(writer.value(item) for item in outer)]
+    stop = f.call(state.helper(name, [value.bits for value in given], write), *given)
+    f.give_if(stop, stop)
+    return f.get(answer)
+
+
+def _chosen_among(e: Expr, cards: Expr) -> Expr:
+    """The same fold or source, over the subsets of other cards."""
+    first = cards if e.op is Op.SUBSETS else _chosen_among(e.args[0], cards)
+    return intern(e.op, (first, *e.args[1:]), e.data, e.low, e.high)
+
+
+@contextmanager
+def _remembering(writer: ExpressionWriter, cards: Value, answer: Place, is_pure: bool) -> Iterator[None]:
+    if not is_pure:
+        yield
+        return
+    f, field = writer.f, writer.state.module.field
+    asked, answers = field(_REMEMBERED, cards.bits), field(_REMEMBERED, answer.bits)
+    slot = hashed(f, cards) & _REMEMBERED - 1
+    # Memory starts as zeros, which must not pass for an answer about no cards.
+    with f.when(f.get(asked, slot).equals(cards) & cards.truth):
+        f.set(answer, f.get(answers, slot))
+        f.finish(0)
+    yield
+    f.set(asked, cards, slot)
+    f.set(answers, f.get(answer), slot)
+
+
+def _fold(writer: ExpressionWriter, fold: Expr) -> Value:
+    f, item, (source, body, *keys) = writer.f, fold.data[0], fold.args
+    result = f.variable(0, writer.state.mask_bits if fold.is_group else WORD)
+    if fold.op is Op.BEST_GROUP:
+        highest, is_first = [f.variable(0) for _ in keys], f.variable(1)
+        with each_group(writer, item, source, body, keys) as group:
+            writer.keep_if_higher(keys, highest, f.get(is_first).truth, result, group)
+            f.set(is_first, 0)
+        return f.get(result)
+    condition, term = pruning.guarded(body)
+    with _each_candidate(writer, item, source, condition, [term]) as test:
+        if term.is_const:
+            f.set(result, writer.add(fold, f.get(result), f.select(writer.truth(test), writer.word(term), 0)))
+        else:
+            with writer.only_if(test):
+                so_far = f.get(result)
+                if fold.is_group:
+                    f.set(result, so_far | writer.value(term))
+                else:
+                    f.set(result, writer.add(fold, so_far, writer.word(term)))
+    return f.get(result)
+
+
+@contextmanager
+def each_group(
+    writer: ExpressionWriter, item: Expr, source: Expr, condition: Expr, used: list[Expr]
+) -> Iterator[Value]:
+    """A loop over the groups that meet the condition."""
+    with _each_candidate(writer, item, source, condition, used) as test, writer.only_if(test):
+        yield writer.value(item)
+
+
+@contextmanager
+def _each_candidate(
+    writer: ExpressionWriter, item: Expr, source: Expr, condition: Expr, used: list[Expr]
+) -> Iterator[Expr]:
+    """Gives what is still to be tested of each."""
+    f = writer.f
+    if source.op is Op.SPLIT:
+        with writer.each_of(item, _split(writer, source), [condition, *used]):
+            yield condition
+        return
+    listed, test = _list_subsets(writer, item, source, condition)
+    least, most = map(writer.word, source.args[1:])
+    with writer.each_of(item, listed, [test, *used]) as group:
+        size = f.count_bits(group)
+        with writer.only_when((size >= least) & (size <= most)):
+            yield test
+
+
+def _list_subsets(
+    writer: ExpressionWriter, item: Expr, source: Expr, condition: Expr
+) -> tuple[GroupList, Expr]:
+    f, state = writer.f, writer.state
+    cards, listed = writer.value(source.args[0]), GroupList(state, f, _most_groups(source, state.cards))
+    lasting, passing = pruning.by_position(item, condition)
+    catalogue = catalogue_of(item, lasting, state.cards)
+    if catalogue and catalogue.groups is not None:
+        listed.add_catalogued(cards, catalogue)
+        return listed, passing
+    partial, test = pruning.growth(item, condition, source.args[1], source.args[2], state.cards)
+    writer.hoist([test], partial)
+
+    def may_grow(group: Value) -> Value:
+        with writer.binding(partial, group):
+            return writer.truth(test)
+
+    least, most = (f.clamp(writer.word(count), -1, state.cards + 1) for count in source.args[1:])
+    with writer.only_when(least <= most):
+        listed.add_subsets(cards, least, most, may_grow)
+    return listed, condition
+
+
+def _most_groups(subsets: Expr, cards: int) -> int:
+    """Smaller groups included."""
+    among, largest = sizes_of(subsets.args[0], cards)[1], sizes_of(subsets, cards)[1]
+    return sum(comb(among, size) for size in range(largest + 1))
+
+
+def _split(writer: ExpressionWriter, source: Expr) -> GroupList:
+    (subsets, condition, key), state = source.args, writer.state
+    split = Split(state, writer.f, _most_groups(subsets, state.cards))
+    with each_group(writer, source.data[0], subsets, condition, [key]) as group:
+        split.offer(group, writer.f.resize(writer.within(key, -_GREATEST_WORTH, _GREATEST_WORTH)))
+    return split.solve()
