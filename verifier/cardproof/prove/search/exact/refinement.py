@@ -212,4 +212,8 @@ class Refinement:
             return True
         if isinstance(self.prove(prop, fact, self.windows.around([fact.at], 1), LOCAL), Lemma):
             return True
-        return not is_about_order and any(self._by_invariant(s, prop, fact) for s in budget.strategies[1:])
+        later = budget.strategies[1:]
+        if self._context.features.moves_by_mark():
+            # Sizes then hang on the marks, and counts by class would only slow each query.
+            later = tuple(sorted(later, key=lambda strategy: strategy.detail is Detail.CLASSES))
+        return not is_about_order and any(self._by_invariant(s, prop, fact) for s in later)
