@@ -143,6 +143,39 @@ def test_copies_are_cards_of_their_own(tmp_path, expression, value):
     assert played(tmp_path, f"n = {expression}", TWO_PACKS)["n"] == value
 
 
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("0 if count(stock) > 20 else count(g for g in 20 of stock)", 0),
+        ("number(count(stock) < 20 and any(AS in g for g in 20 of stock))", 0),
+        ("count(c for c in hand where c == 2C and max(count(g - c) for g in 20 of stock) > 0)", 0),
+    ],
+)
+def test_groups_that_a_rule_guards_against_are_not_tried(tmp_path, expression, value):
+    assert played(tmp_path, f"n = {expression}", TWO_PACKS)["n"] == value
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("count(g for g in 2 to 3 of deck where value(g) == 7)", 16),
+        ("max(value(g) for g in 3 of deck - [AS])", 10),
+        ("value(deck - pairs(deck - [AS, JH]))", 10),
+        ("value(deck - (split g in 3 of deck by value(g)))", 2),
+        ("value(first g in (split h in 3 of deck))", 4),
+        ("number(kickers(best g in 3 of deck by kickers(g)) == [4, 4, 3])", 1),
+    ],
+)
+def test_groups_of_the_pack_are_constant(tmp_path, expression, value):
+    found = played(tmp_path, f"n = {expression}", f"var fixed: number = {expression}\n{RULES}")
+    assert (found["fixed"], found["n"]) == (value, value)
+
+
+def test_a_constant_without_a_value_is_refused(tmp_path):
+    rules = f"var fixed: number = max(value(g) for g in 2 of deck where value(g) > 8)\n{RULES}n = 1\n"
+    assert "nothing to take the `max` of" in refusal(write_rules(tmp_path, rules)).title
+
+
 def test_too_many_groups_are_a_clear_error(tmp_path):
     with pytest.raises(CardproofError) as caught:
         played(tmp_path, "n = count(g for g in 20 of stock)", TWO_PACKS)

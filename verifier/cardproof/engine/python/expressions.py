@@ -48,6 +48,11 @@ class ExpressionWriter:
         roots = list(roots)
         self._uses = Counter([*roots, *(arg for e in subexpressions(roots) for arg in e.args)])
         self._cards, self._constants = cards, constants
+        # Those that go through subsets, which can take long, or pass a limit that the rules guard against.
+        self._costly: set[Expr] = set()
+        for e in subexpressions(roots):
+            if e.op is Op.SUBSETS or not self._costly.isdisjoint(e.args):
+                self._costly.add(e)
         self._everything = str((1 << cards) - 1)
         self._scopes = [_Scope(None, names=dict(given or {}))]
         self._temporaries = 0
@@ -122,6 +127,10 @@ class ExpressionWriter:
     def _spell(self, e: Expr) -> str:
         args = e.args
         match e.op:
+            case Op.AND | Op.OR | Op.ITE if self._can_put_off(args[1:]):
+                return self._put_off(e)
+            case Op.LE if args[1] is b.ZERO and _counts_groups(args[0]) and self._uses[args[0]] <= 1:
+                return self._has_no_group(args[0].data[0], *args[0].args)
             case Op.MUL | Op.EQ | Op.LE | Op.AND | Op.OR:
                 return f"({f' {_INFIX[e.op]} '.join(map(self.text, args))})"
             case Op.LOAD:
@@ -138,7 +147,7 @@ class ExpressionWriter:
                 divisor = self.named(args[1])
                 result = f"{self.text(args[0])} {'//' if e.op is Op.DIV else '%'} {divisor}"
                 return f"({result})" if args[1].low > 0 else f"({result} if {divisor} else 0)"
-            case Op.NOT if args[0].op in _NEGATED and self._uses[args[0]] == 1:
+            case Op.NOT if args[0].op in _NEGATED and self._uses[args[0]] == 1 and e not in self._costly:
                 return f"({_NEGATED[args[0].op].join(map(self.text, args[0].args))})"
             case Op.NOT:
                 return f"(not {self.text(args[0])})"
@@ -181,6 +190,31 @@ class ExpressionWriter:
                 raise AssertionError(f"{e.op} is never worked out by itself")
             case _:
                 assert_never(e.op)
+
+    def _can_put_off(self, later: tuple[Expr, ...]) -> bool:
+        return not self._costly.isdisjoint(later) and len(self._scopes) <= _DEEPEST_GUARD
+
+    def _put_off(self, e: Expr) -> str:
+        """Works out each later argument only if it is needed; but once for a whole loop, if that will do."""
+        items = {scope.item for scope in self._scopes}
+        if (item := self._scopes[-1].item) and item in e.free:
+            for part in subexpressions(e.args, is_leaf=lambda inner: item not in inner.free):
+                is_invariant = item not in part.free and part.free <= items
+                if is_invariant and part in self._costly and part.op is not Op.SUBSETS:
+                    self.text(part)
+        first, *later = e.args
+        result = self.store(self.text(first))
+        test = f"if not {result}:" if e.op is Op.OR else f"if {result}:"
+        for number, part in enumerate(later):
+            with self.only("else:" if e.op is Op.ITE and number else test):
+                self._emit(result, "=", self.text(part))
+        return result
+
+    def _has_no_group(self, item: Expr, source: Expr, condition: Expr) -> str:
+        result = self.store("True")
+        with self.each_group(item, source, condition):
+            self.lines.append(f"{result} = False; break")
+        return result
 
     def values(self, source: Expr, step: int = 1) -> str:
         if source.op is Op.RANGE:
@@ -360,6 +394,10 @@ def _test(item: Expr, condition: Expr, cards: int) -> Function:
     writer = ExpressionWriter([condition], cards, constants, {item: "group"})
     result = writer.text(condition)
     return define("group", [*writer.lines, f"return {result}"], constants)
+
+
+def _counts_groups(e: Expr) -> bool:
+    return e.op is Op.SUM and e.args[0].op is Op.SUBSETS and e.args[1].is_truth
 
 
 def _parts(mask: masks.Mask) -> Iterator[masks.Mask]:

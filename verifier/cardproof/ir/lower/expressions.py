@@ -5,6 +5,7 @@ from typing import NoReturn, assert_never
 
 from cardproof.check import types
 from cardproof.ir import build as b
+from cardproof.ir.evaluation import settled
 from cardproof.ir.expr import NONE, Expr
 from cardproof.ir.folds import outranks
 from cardproof.ir.lower.faults import FaultLog, Faults, refuse_certain
@@ -51,8 +52,8 @@ class Expressions:
 
     def constant(self, node: tree.Expression, env: Env | None = None) -> int:
         with self.budget.reporting_limits(), self.faults.apart() as faults:
-            value = self.scalar(node, env or {})
-        refuse_certain(faults)
+            value = settled(self.scalar(node, env or {}))
+            refuse_certain({key: settled(condition) for key, condition in faults.items()})
         if not value.is_const:
             hint = "only the options, the pack and the number of players are known here"
             raise error(Code.MISPLACED, "this must be known before the game starts", node.span, hint)
