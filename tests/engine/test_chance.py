@@ -97,6 +97,24 @@ CASES = {
         TWO_PACKS,
         {1: 1, 0: 1},
     ),
+    "a group": (
+        "deal 3 from stock to table; move all of (random g in 1 to 2 of table) to hand[0]; "
+        "score[0] = 10 * count(hand[0]) + count(c for c in hand[0] where c == JH)",
+        TWO_PACKS,
+        {10: 1, 11: 2, 21: 2, 22: 1},
+    ),
+    "no group": ("let cs = random g in 2 of table; score[0] = count(cs)", "", {0: 1}),
+    "two cards taken blind": (
+        "deal 4 from stock to hand[1]; 0 chooses rob; "
+        "score[0] = count(c for c in hand[0] where c.rank == jack)",
+        "action rob(p, blind cs in 2 of hand[1]):\n    move all of cs to hand[p]\n",
+        {0: 1, 1: 4, 2: 1},
+    ),
+    "none is no blind card": (
+        "0 chooses rob; score[0] = count(hand[0])",
+        "action rob(p, blind c in [held, AS]):\n    move c to hand[p]\n",
+        {1: 1},
+    ),
     "after a shuffle": (
         "shuffle stock; deal 2 from stock to hand[0]; held = random c in hand[0] where c.rank == ace; "
         "score[0] = number(held == AH)",
@@ -173,7 +191,7 @@ def test_a_saved_game_keeps_its_draws(tmp_path):
     game = api.Game.open(path)
     assert pickle.loads(pickle.dumps(game)).story() == game.story()
     for draws, words in (
-        (["7"], "it could be 1 2 3 4 5 6"),
+        (["7"], "it could be 1, 2, 3, 4, 5, 6"),
         (saved["draws"][:1], "draw 2 is missing"),
         ([*saved["draws"], "1"], "the game is over before draw 4"),
     ):
@@ -214,7 +232,7 @@ def test_the_deal_is_set_after_a_draw(tmp_path):
     [
         ("expect held == KS; 0 steal; expect hand[0] == [JS]", None),
         ("random JH; expect held == JH; 0 steal; random as; expect hand[0] == [AS]", None),
-        ("random AS; expect held == AS", "`AS` cannot be taken here; it could be KS JH"),
+        ("random AS; expect held == AS", "`AS` cannot be taken here; it could be KS, JH"),
         ("random JH; random JS; 0 steal", "nothing more is taken at random here"),
     ],
 )

@@ -44,9 +44,16 @@ main:
         ("0 can meld(table)", False),
     ],
 )
-def test_with_two_of_each_jack_and_a_queen(tmp_path, question, answer):
-    program = tiny_program(tmp_path, f"{RULES}    win (0 if {question} else 1)\n")
+@pytest.mark.parametrize("sizes", ["2 to 3", "2 to count(hand[p]) - 2"])
+def test_with_two_of_each_jack_and_a_queen(tmp_path, sizes, question, answer):
+    program = tiny_program(tmp_path, f"{RULES.replace('2 to 3', sizes)}    win (0 if {question} else 1)\n")
     assert Game(program).winners == [0 if answer else 1]
+
+
+def test_one_copy_cannot_be_named_twice(tmp_path):
+    rules = RULES.replace("2 of tiny", "3 of tiny") + "    let k = first c in hand[0]\n"
+    questions = "0 can meld([JH, k, JH]) and not 0 can meld([JH, k, k])"
+    assert Game(tiny_program(tmp_path, f"{rules}    win (0 if {questions} else 1)\n")).winners == [0]
 
 
 def test_a_ruleset_keeps_its_own_underscore(tmp_path):

@@ -13,7 +13,7 @@ from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
 from cardproof.check.statements import StatementChecker
-from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, Scalar, Type
+from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
@@ -64,17 +64,18 @@ class DeclarationChecker:
             return self.report(Code.MISSING, f"what is `{parameter.name.text}`?", parameter, hint)
         if parameter.is_blind:
             self.expressions.expect(parameter.source, types.CARDS, scope)
-            if parameter.count:
-                hint = "offer the action again for each card"
-                return self.report(Code.TYPE, "cards are taken blind one at a time", parameter.count, hint)
-            return types.CARD
+            if parameter.count is None:
+                return types.CARD
+            if tree.range_ends(parameter.count):
+                hint = "let the player choose the number first: `n in 1 to 3, blind cs in n of …`"
+                self.report(Code.TYPE, "say how many cards are taken blind", parameter.count, hint)
         if parameter.count:
             for end in tree.range_ends(parameter.count) or (parameter.count,):
-                self.expressions.expect(end, NUMBER, Scope())
+                self.expressions.expect(end, NUMBER, scope)
             self.expressions.expect(parameter.source, types.CARDS, scope)
             return types.CARDS
         item = self.expressions.items(parameter.source, scope)
-        if not isinstance(item, Scalar):
+        if isinstance(item, types.ZoneType):
             return self.report(Code.TYPE, "a zone cannot be chosen", parameter, "choose its index instead")
         return item
 

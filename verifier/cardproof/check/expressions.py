@@ -171,9 +171,8 @@ class ExpressionChecker:
         for key in node.binding.keys[:1]:
             self.report(Code.MISPLACED, "`random` has no order", key, "remove the `by`, or write `best`")
         item = self.ruleset.types[node.binding.name]
-        if not isinstance(item, Scalar):
-            hint = "take a card, a player, a member of a kind or a number"
-            return self.report(Code.TYPE, f"{describe(item)} cannot be taken at random", node, hint)
+        if isinstance(item, types.ZoneType):
+            return self.report(Code.TYPE, "a zone cannot be taken at random", node, "take its index instead")
         return types.or_none(item)
 
     def _card(self, card: tree.Card) -> Type:

@@ -1,6 +1,8 @@
 """What happens in a game, in full. `node` is the index of the node that did it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from cardproof.ir.program import Argument
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,8 @@ class Chose(_Located):
     player: int
     offer: int
     arguments: tuple[int, ...]
+    # What each of the `arguments` is. A group of cards comes card by card.
+    about: tuple[Argument, ...] = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ class MissingItem(Exception):
     @property
     def hint(self) -> str:
         more = " …" if len(self.items) > _ITEMS_LISTED else ""
-        return f"it could be {' '.join(self.items[:_ITEMS_LISTED])}{more}"
+        return f"it could be {', '.join(self.items[:_ITEMS_LISTED])}{more}"
 
 
 class Game:

@@ -194,7 +194,7 @@ class Machine:
         found: list[Move] = []
         for offer, moves, mask in offered:
             if offer.may_repeat and not offer.offer.is_chance:
-                found += self._distinct(map(moves.__getitem__, BITS[mask]))
+                found += self._distinct(offer, map(moves.__getitem__, BITS[mask]))
             else:
                 for bit in BITS[mask]:
                     found.append(moves[bit])
@@ -214,10 +214,10 @@ class Machine:
                     mask &= test
         return reasons
 
-    def _distinct(self, moves: Iterable[Move]) -> Iterable[Move]:
-        first: dict[str, Move] = {}
+    def _distinct(self, offer: CompiledOffer, moves: Iterable[Move]) -> Iterable[Move]:
+        first: dict[object, Move] = {}
         for move in moves:
-            first.setdefault(self.write(move), move)
+            first.setdefault((self.write(move), *offer.group_sizes(move[1])), move)
         return first.values()
 
     def write(self, move: Move) -> str:
@@ -232,12 +232,18 @@ class Machine:
             self.next = self.choice.stuck
             return
         if self.events is not None and not self.choice.is_chance:
-            chose, seal = events.Chose(self.at, self.mover(), *move), self.choice.offers[move[0]].seal
-            self.events.append(chose if seal is None else events.Sealed(self.at, chose.player, chose))
+            self.events.append(self._event_of(move))
         offer, arguments = self._code.offers[self.at][move[0]], move[1]
         for number, slot in offer.slots:
             self.values[slot] = arguments[number]
         self.next = offer.next
+
+    def _event_of(self, move: Move) -> events.Chose | events.Sealed:
+        offer = self.choice.offers[move[0]]
+        spelled = list(offer.spelled(move[1], self.program.cards))
+        values, about = tuple(value for value, _ in spelled), tuple(argument for _, argument in spelled)
+        chose = events.Chose(self.at, self.mover(), move[0], values, about)
+        return chose if offer.seal is None else events.Sealed(self.at, chose.player, chose)
 
     # ---- Called by the generated code
 

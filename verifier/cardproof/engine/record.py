@@ -1,5 +1,6 @@
 """A game as what chance and the players did, and how to play that again."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import assert_never
@@ -9,6 +10,8 @@ from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.python.program import compiled
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
+
+_COPY_NUMBER = re.compile(r"#\d+")
 
 
 @dataclass(frozen=True)
@@ -95,13 +98,13 @@ def record_of(
 
 
 def read_draw(machine: Machine, item: str, moves: Iterable[Move]) -> Move | None:
-    """The first of chance's `moves` that takes this item. A card without a copy's number is any copy."""
-    program, wanted, _, copy = machine.program, *item.partition("#")
+    """The first of chance's `moves` that takes this item. Cards without numbers are any of their copies."""
+    written: dict[str, Move] = {}
     for move in moves:
-        text, _, own_copy = machine.write(move).partition("#")
-        if copy in ("", own_copy) and read_move(program, f"{ir.RANDOM} {wanted}", [text]):
-            return move
-    return None
+        text = machine.write(move)
+        written.setdefault(text if "#" in item else _COPY_NUMBER.sub("", text), move)
+    meant = read_move(machine.program, f"{ir.RANDOM} {item}", written)
+    return written[meant] if meant else None
 
 
 def redo(machine: Machine, event: events.Event) -> None:

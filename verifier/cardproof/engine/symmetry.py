@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import assert_never
 
+from cardproof.check.types import WORD
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -28,7 +29,7 @@ def picks_a_copy(program: ir.Program, nodes: Iterable[ir.Node]) -> bool:
     """Of two copies of a card a player always gets the first, which tells them apart."""
     choices = (node for node in nodes if isinstance(node, ir.Choose) and not node.is_chance)
     offers = (offer for node in choices for offer in node.offers)
-    picks_cards = any(argument.type.name == "card" for offer in offers for argument in offer.arguments)
+    picks_cards = any(a.type.name == "card" or a.type == WORD for offer in offers for a in offer.arguments)
     return picks_cards and len(set(program.setup.pack.faces)) < program.cards
 
 

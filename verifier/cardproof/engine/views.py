@@ -91,7 +91,7 @@ def _entry(program: ir.Program, event: Event) -> str:
             return f"{slot.name} = {write(event.value, slot.type)}"
         case Chose():
             offer = offer_of(program, event)
-            words = map(write, event.arguments, (argument.type for argument in offer.arguments))
+            words = map(write, event.arguments, (argument.type for argument in event.about))
             return " ".join([str(event.player), offer.action, *words])
         case Sealed():
             move = _entry(program, event.move) if event.move else f"{event.player} ?"

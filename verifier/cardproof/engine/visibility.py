@@ -82,7 +82,7 @@ class _Sight:
         offer = offer_of(self._program, event)
         revealed = self._revealed(index, offer.action)
         arguments = []
-        for argument, value in zip(offer.arguments, event.arguments, strict=True):
+        for argument, value in zip(event.about, event.arguments, strict=True):
             is_card = argument.type.name == "card" and value != NONE
             is_seen = argument.is_spoken or (
                 is_card and (value in revealed or self._is_open[self._zone_of[value]])

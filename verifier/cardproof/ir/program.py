@@ -7,12 +7,14 @@ A node evaluates all its expressions before it changes anything.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
 from typing import Literal
 
-from cardproof.check.types import Scalar
+from cardproof.check.types import CARD, WORD, Scalar
 from cardproof.ir import build as b
-from cardproof.ir.expr import Bound, Expr
+from cardproof.ir.expr import WORD_BITS, Bound, Expr
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import Span
 
@@ -76,7 +78,10 @@ class Demand:
 
 @dataclass(frozen=True)
 class Argument:
-    """One that `is_spoken` is told to every player. Any other is seen only as a card can be."""
+    """One that `is_spoken` is told to every player. Any other is seen only as a card can be.
+
+    A group of cards takes one argument for each of its words.
+    """
 
     value: Expr
     type: Scalar
@@ -108,6 +113,17 @@ class Offer:
     @property
     def is_chance(self) -> bool:
         return self.action == RANDOM
+
+    def spelled(self, values: Sequence[int], cards: int) -> Iterator[tuple[int, Argument]]:
+        """A move's arguments as a player names them: a group card by card, in a pack of `cards`."""
+        words = 0
+        for value, argument in zip(values, self.arguments, strict=True):
+            if argument.type != WORD:
+                yield value, argument
+                continue
+            first, card = words % ceil(cards / WORD_BITS) * WORD_BITS, replace(argument, type=CARD)
+            words += 1
+            yield from ((first + bit, card) for bit in range(value.bit_length()) if value >> bit & 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -287,8 +287,7 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _move(self, at: Span, *words: object) -> t.MoveText:
         return t.MoveText(at, " ".join(at.text.split()))
 
-    def _outcome(self, at: Span, *words: object) -> t.MoveText:
-        return t.MoveText(at, "".join(at.text.split()))
+    _outcome = _move
 
     def _scripted_move(self, at: Span, seat: t.Number, move: t.MoveText) -> t.ScriptedMove:
         return t.ScriptedMove(at, seat.value, move)

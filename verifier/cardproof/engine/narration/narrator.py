@@ -186,7 +186,7 @@ class _Narrator:
         if isinstance(chose, Sealed):
             return self._sealed_line(move.index, chose, depth)
         offer = offer_of(program, chose)
-        arguments = [(value, a.type) for value, a in zip(chose.arguments, offer.arguments, strict=True)]
+        arguments = [(value, a.type) for value, a in zip(chose.arguments, chose.about, strict=True)]
         cards = [value for value, type_ in arguments if type_.name == "card"]
         words = [phrases.value(program.setup, *argument) for argument in arguments]
         if len(cards) == len(arguments) > 0:

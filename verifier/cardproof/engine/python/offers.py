@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 
+from cardproof.check.types import WORD
 from cardproof.engine.python.expressions import ExpressionWriter
 from cardproof.engine.python.functions import STATE, Function, define
 from cardproof.engine.python.runtime import BITS
@@ -12,7 +14,7 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir import pruning
 from cardproof.ir.card_sets import requirements
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.ir.pack import Pack
 from cardproof.syntax import limits
 
@@ -29,13 +31,19 @@ class CompiledOffer:
         # The slot for each argument, by its number.
         self.slots = tuple(enumerate(argument.slot for argument in offer.arguments))
         self._cards = len(pack)
+        self._words = [place for place, argument in enumerate(offer.arguments) if argument.type == WORD]
         self._values = [argument.value for argument in offer.arguments]
         items = [binder.item for binder in offer.binders]
-        self._is_one_card = (
-            self._values == items and len(items) == 1 and offer.binders[0].source.op is not Op.RANGE
-        )
+        self._is_one_card = self._values == items and len(items) == 1 and offer.binders[0].source.has_cards
         has_copies = len(set(pack.faces)) < len(pack)
         self.may_repeat = has_copies or any(value.op in (Op.ITE, Op.TABLE) for value in self._values)
+
+    def group_sizes(self, values: Sequence[int]) -> Iterator[int]:
+        """How many cards a move has in each of its groups."""
+        words = [values[place] for place in self._words]
+        each = ceil(self._cards / WORD_BITS)
+        for first in range(0, len(words), each):
+            yield sum(word.bit_count() for word in words[first : first + each])
 
     @cached_property
     def legal(self) -> Function:
@@ -133,6 +141,10 @@ class CompiledOffer:
                 is_met = writer.text(test)
                 writer.lines.append(f"if not {is_met}: continue")
                 yield
+        elif binder.item.is_group:
+            with writer.each_group(binder.item, binder.source, test):
+                count("1")
+                yield
         else:
             cards = writer.store(self._candidates(writer, binder, requirements(test)))
             count(f"{cards}.bit_count()")
@@ -142,8 +154,7 @@ class CompiledOffer:
     def _candidates(self, writer: ExpressionWriter, binder: ir.Binder, conditions: Sequence[Expr]) -> str:
         """The cards of a set are chosen in ascending order, so each is looked for only above the last."""
         for last, following in pairwise(self.offer.binders):
-            is_card = last.source.op is not Op.RANGE
-            if following is binder and is_card and b.less(last.item, binder.item) in conditions:
+            if following is binder and last.source.has_cards and b.less(last.item, binder.item) in conditions:
                 return f"{writer.zone(binder.source)} & -2 << {writer.text(last.item)}"
         return writer.zone(binder.source)
 

@@ -44,10 +44,11 @@ class Compiled:
 
     def _write(self, at: int, move: tuple[int, tuple[int, ...]]) -> str:
         offer = self.offers[at][move[0]].offer
-        if offer.is_chance and offer.arguments[0].type.name == "card" and move[1] != (NONE,):
-            return f"{offer.action} {self._setup.pack.exact_names[move[1][0]]}"
-        types = (argument.type for argument in offer.arguments)
-        return " ".join([offer.action, *map(self._setup.write, move[1], types)])
+        words, exact_names = [], self._setup.pack.exact_names
+        for value, argument in offer.spelled(move[1], self._cards):
+            is_exact = offer.is_chance and argument.type.name == "card" and value != NONE
+            words.append(exact_names[value] if is_exact else self._setup.write(value, argument.type))
+        return " ".join([offer.action, *words])
 
     def _writer(self, roots: Iterable[Expr], constants: dict[object, str]) -> ExpressionWriter:
         return ExpressionWriter(roots, self._cards, constants)

@@ -7,7 +7,7 @@ from cardproof.check.calls import supplied_parameters
 from cardproof.check.declarations import DECLINE
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, sizes_of
 from cardproof.ir.lower.chance import Chance
 from cardproof.ir.lower.effects import Effects
 from cardproof.ir.lower.emitter import Emitter
@@ -79,20 +79,26 @@ class Choices:
             env[parameter.name] = self._blind(parameter, value, env, is_late) if parameter.is_blind else value
         self.inliner.inline(node, option.action, tuple(env.values()), option.offer.seal)
 
-    def _blind(self, parameter: tree.Parameter, place: Value, env: Env, is_late: bool) -> Expr:
-        """The card itself: the move holds at most its place."""
-        source, expressions = parameter.source, self.expressions
+    def _blind(self, parameter: tree.Parameter, place: Value, env: Env, is_late: bool) -> Value:
+        """The card itself, or the cards: the move holds at most a place."""
+        source, expressions, lists = parameter.source, self.expressions, self.expressions.lists
         assert source is not None
         with expressions.faults.apart() as faults:
-            parts = expressions.parts(source, env)
-            is_gone = b.less(expressions.lists.count(parts), b.ONE if place is UNNAMED else plain(place))
+            parts = self.offers.blind_cards(source, env)
+            count = expressions.scalar(parameter.count, env) if parameter.count else b.ONE
+            needed = count if place is UNNAMED else plain(place)
+            is_gone = b.not_(b.between(b.ZERO, needed, lists.count(parts)))
             expressions.faults.add(is_gone, source, f"`{source.span.text}` has too few cards by now")
         # The offer has ruled these out, unless other players' actions have run since.
         if is_late:
             expressions.faults.merge(faults)
-        if place is UNNAMED:
-            return self.chance.take(parameter, parameter.name.text, types.CARD, parts, may_be_none=False)
-        return b.card_at(parts[0].binders[0].source, b.subtract(plain(place), b.ONE), self.symbols.cards)
+        if place is not UNNAMED:
+            return b.card_at(parts[0].binders[0].source, b.subtract(plain(place), b.ONE), self.symbols.cards)
+        if parameter.count:
+            binder = lists.subset_binder(lists.as_group(parts), count, count)
+            parts = (Part(binder.item, b.TRUE, (binder,)),)
+        type_ = self.symbols.ruleset.types[parameter.name]
+        return self.chance.take(parameter, parameter.name.text, type_, parts, may_lack=False)
 
     def offered(self, node: tree.Chooses, env: Env) -> Offered:
         offered = [
@@ -114,24 +120,28 @@ class Choices:
     ) -> tuple[ir.Offer, tuple[Value, ...]]:
         """The offer, and the action's arguments once a move is made."""
         arguments: list[ir.Argument] = []
+        cards, lists = self.symbols.cards, self.expressions.lists
 
-        def stored(parameter: tree.Parameter, value: Value) -> Expr:
-            chosen, type_ = plain(value), self.symbols.ruleset.types[parameter.name]
-            scalar = type_ if isinstance(type_, types.Scalar) else types.CARD
-            if parameter.is_blind:
-                scalar = types.NUMBER
-            slot = self.effects.new_local(parameter.name.text, scalar, chosen.low, chosen.high)
-            arguments.append(ir.Argument(chosen, scalar, slot, parameter not in moves.picked))
+        def stored(parameter: tree.Parameter, chosen: Expr, type_: types.Scalar) -> Expr:
+            slot = self.effects.new_local(parameter.name.text, type_, chosen.low, chosen.high)
+            arguments.append(ir.Argument(chosen, type_, slot, parameter not in moves.picked))
             return self.symbols.layout.read(slot)
 
         values: list[Value] = []
         for parameter, value in zip(action.parameters, moves.values, strict=True):
             if parameter.source is None or value is UNNAMED:
                 values.append(value)
-            elif isinstance(value, tuple):
-                values.append(tuple(Part(stored(parameter, part.value)) for part in value))
+            elif not isinstance(value, tuple):
+                type_ = (
+                    types.NUMBER if parameter.is_blind else self.symbols.ruleset.scalar_type(parameter.name)
+                )
+                values.append(stored(parameter, plain(value), type_))
+            elif any(part.binders for part in value):
+                group = lists.as_group(value)
+                words = [stored(parameter, word, types.WORD) for word in b.words(group, cards)]
+                values.append(lists.group_parts(b.stored(words, cards, sizes_of(group, cards))))
             else:
-                values.append(stored(parameter, value))
+                values.append(tuple(Part(stored(parameter, plain(part.value), types.CARD)) for part in value))
         name, label = action.name.text, self.code.label()
         offer = ir.Offer(name, moves.binders, moves.condition, duties, advice, tuple(arguments), label)
         return offer, tuple(values)

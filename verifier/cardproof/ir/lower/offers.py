@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 from math import comb, prod
 
 from cardproof.check import types
 from cardproof.check.calls import asked_parameters, supplied_parameters
 from cardproof.ir import build as b
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, Op, sizes_of
 from cardproof.ir.folds import exists_over
 from cardproof.ir.graph import slots_read
 from cardproof.ir.lower.budget import Budget
@@ -24,6 +24,9 @@ from cardproof.syntax.diagnostics import Code, error
 
 Line = tuple[tree.Duty, tree.Demand]
 Demands = tuple[Demand, ...]
+# A choice of up to so many cards has a binder for each card, and an offer for each size, which suits the
+# verifier best. Any other is one binder over groups.
+_MOST_WRITTEN_OUT = 9
 # In place of a blind card that a move says nothing of. No place in a pile, or other argument, is this.
 UNNAMED = b.unknown("blind card", 0, 1)
 
@@ -37,6 +40,19 @@ class Moves:
     values: tuple[Value, ...] = ()
     # The parameters that are cards picked from where they lie.
     picked: frozenset[tree.Parameter] = frozenset()
+    # The first of the `binders`, which go through the numbers of cards in groups.
+    sizes: tuple[Binder, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Way:
+    """One way to fill a parameter. If it `is_whole`, every item of the binders' sources will do."""
+
+    value: Value
+    binders: tuple[Binder, ...]
+    condition: Expr = b.TRUE
+    is_whole: bool = False
+    sizes: tuple[Binder, ...] = ()
 
 
 @dataclass
@@ -89,13 +105,16 @@ class Offers:
         for card in (part.value for part in named if isinstance(part.value, Literal)):
             sides = (b.add(*(lists.sum_of(p, same(p.value, card)) for p in side)) for side in (chosen, named))
             tests.append(b.or_(b.not_(lists.contains(named, card)), b.equal(*sides)))
+        particular = [part for part in named if isinstance(part.value, Expr) and not part.binders]
+        for x, y in combinations(particular, 2):
+            tests.append(b.not_(b.and_(x.condition, y.condition, same(x.value, y.value))))
         return b.and_(*tests)
 
     def _any(self, moves: Moves, *conditions: Expr) -> Expr:
         return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
 
     def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
-        """More than one only where a varying number of cards is chosen."""
+        """More than one only where a choice of a varying number of cards is written out."""
         found = [Moves(values=(player,))]
         remaining = iter(supplied)
         for parameter in action.parameters[1:]:
@@ -111,40 +130,109 @@ class Offers:
     def _choose(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Iterator[Moves]:
         env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
         secrets = {item for earlier in moves.picked for item in _items(env[earlier.name])}
-        for count in self._counts(parameter):
-            self.budget.spend(parameter, count)
-            with self.faults.under(moves.condition, moves.binders):
-                chosen = [self._one_of(parameter, env) for _ in range(count)]
-                is_picked = self._picks_cards(parameter, env, secrets)
-                picked = moves.picked | {parameter} if is_picked else moves.picked
-                binders = tuple(binder for part in chosen for binder in part.binders)
-                # Several cards are chosen as a set, so one order stands for all.
-                ascending = (b.less(x.item, y.item) for x, y in pairwise(binders))
-                condition = b.and_(*(part.condition for part in chosen), *ascending)
-                value = tuple(Part(part.value) for part in chosen) if parameter.count else chosen[0].value
-                if parameter.where:
-                    with self.faults.under(condition, binders):
-                        where = self.expressions.scalar(parameter.where, {**env, parameter.name: value})
-                        condition = b.and_(condition, where)
-            self._need_few(parameter, moves.binders, binders)
-            condition = b.and_(moves.condition, condition)
-            yield Moves(moves.binders + binders, condition, (*moves.values, value), picked)
+        with self.faults.under(moves.condition, moves.binders):
+            ways = list(self._ways(action, parameter, moves, env))
+            is_picked = self._picks_cards(parameter, env, secrets)
+        picked = moves.picked | {parameter} if is_picked else moves.picked
+        for way in ways:
+            binders, condition = (*way.sizes, *way.binders), way.condition
+            if parameter.where:
+                with self.faults.under(moves.condition, moves.binders), self.faults.under(condition, binders):
+                    where = self.expressions.scalar(parameter.where, {**env, parameter.name: way.value})
+                condition = b.and_(condition, where)
+            elif moves.condition is b.TRUE and way.is_whole:
+                self._need_few(parameter, moves.binders, way.binders)
+            # Moves come by their numbers of cards first, whichever way they are lowered.
+            sizes = len(moves.sizes)
+            binders = (*moves.sizes, *way.sizes, *moves.binders[sizes:], *way.binders)
+            condition, values = b.and_(moves.condition, condition), (*moves.values, way.value)
+            yield Moves(binders, condition, values, picked, (*moves.sizes, *way.sizes))
+
+    def _ways(self, action: tree.Action, parameter: tree.Parameter, moves: Moves, env: Env) -> Iterator[_Way]:
+        if parameter.count is None:
+            self.budget.spend(parameter)
+            part = self._one_of(parameter, env)
+            yield _Way(
+                self.lists.unpacked(part.value), part.binders, part.condition, part.condition is b.TRUE
+            )
+            return
+        (least, most), is_fixed = self._sizes(parameter.count, env), self._fixed_sizes(parameter) is not None
+        is_short = least.is_const and most.is_const and 0 <= least.data <= most.data <= _MOST_WRITTEN_OUT
+        if is_short and (least is most or not any(map(self._is_long, action.parameters))):
+            yield from (self._several(parameter, count, env) for count in range(least.data, most.data + 1))
+            return
+        assert parameter.source is not None
+        among = self.lists.as_group(self.expressions.parts(parameter.source, env))
+        sizes: tuple[Binder, ...] = ()
+        others = (p for p in action.parameters if p is not parameter and p.count)
+        if is_fixed and least is not most and (moves.binders or any(others)):
+            sizes = (self.lists.new_binder(b.number_range(least, most), least.low, most.high),)
+            least = most = sizes[0].item
+        binder = self.lists.subset_binder(among, least, most)
+        yield _Way(self.lists.group_parts(binder.item), (binder,), is_whole=True, sizes=sizes)
+
+    def _several(self, parameter: tree.Parameter, count: int, env: Env) -> _Way:
+        self.budget.spend(parameter, count)
+        chosen = [self._one_of(parameter, env) for _ in range(count)]
+        binders = tuple(binder for part in chosen for binder in part.binders)
+        each = b.and_(*(part.condition for part in chosen))
+        # Several cards are chosen as a set, so one order stands for all.
+        ascending = (b.less(x.item, y.item) for x, y in pairwise(binders))
+        return _Way(
+            tuple(Part(part.value) for part in chosen), binders, b.and_(each, *ascending), each is b.TRUE
+        )
+
+    def _sizes(self, count: tree.Expression, env: Env) -> tuple[Expr, Expr]:
+        ends = [self.expressions.scalar(end, env) for end in tree.range_ends(count) or (count,)]
+        return ends[0], ends[-1]
+
+    def _fixed_sizes(self, parameter: tree.Parameter) -> range | None:
+        """The numbers of cards that may be chosen, if they are the same wherever the action is offered."""
+        count, meanings = parameter.count, self.symbols.ruleset.meanings
+        if count is None:
+            return None
+        names = [node for node in tree.descendants(count) if isinstance(node, tree.Name)]
+        if any(isinstance(meanings.get(name), tree.Name) and meanings[name] not in names for name in names):
+            return None
+        with self.faults.apart():
+            least, most = self._sizes(count, {})
+        if not (least.is_const and most.is_const):
+            return None
+        if not 0 <= least.data <= most.data <= self.symbols.cards:
+            raise error(Code.LIMIT, f"this must be from 0 to {self.symbols.cards} cards", count.span)
+        return range(least.data, most.data + 1)
+
+    def _is_long(self, parameter: tree.Parameter) -> bool:
+        sizes = self._fixed_sizes(parameter)
+        return sizes is not None and len(sizes) > 1 and sizes[-1] > _MOST_WRITTEN_OUT
 
     def _choose_blind(self, action: tree.Action, parameter: tree.Parameter, moves: Moves) -> Moves:
         """The move holds a place in a pile. Of any other cards it says nothing."""
         env: Env = {p.name: value for p, value in zip(action.parameters, moves.values, strict=False)}
         assert parameter.source is not None
         with self.faults.under(moves.condition, moves.binders):
-            parts = self.expressions.parts(parameter.source, env)
-            has_any = b.less(b.ZERO, self.lists.count(parts))
-            with self.faults.under(has_any):
+            parts = self.blind_cards(parameter.source, env)
+            needed = self.expressions.scalar(parameter.count, env) if parameter.count else b.ONE
+            has_enough = b.between(b.ZERO, needed, self.lists.count(parts))
+            with self.faults.under(has_enough):
                 where = self.expressions.scalar(parameter.where, env) if parameter.where else b.TRUE
-        condition = b.and_(moves.condition, has_any, where)
+        condition = b.and_(moves.condition, has_enough, where)
         if not self._is_pile(parameter.source, parts):
             return replace(moves, condition=condition, values=(*moves.values, UNNAMED))
+        if parameter.count:
+            hint = "offer the action again for each card"
+            raise error(Code.TYPE, "from a pile, cards are taken blind one by one", parameter.span, hint)
         places = b.number_range(b.ONE, self.lists.count(parts))
         binder = self.lists.new_binder(places, places.low, places.high)
-        return Moves((*moves.binders, binder), condition, (*moves.values, binder.item), moves.picked)
+        values = (*moves.values, binder.item)
+        return replace(moves, binders=(*moves.binders, binder), condition=condition, values=values)
+
+    def blind_cards(self, source: tree.Expression, env: Env) -> Parts:
+        """Each card of the list once, and never none."""
+        parts = self.expressions.parts(source, env)
+        if len(parts) == 1 and is_plain_selection(parts[0]):
+            return parts
+        return self.lists.group_parts(self.lists.as_group(parts))
 
     def _is_pile(self, source: tree.Expression, parts: Parts) -> bool:
         type_, zones = self.symbols.ruleset.types[source], self.symbols.layout.zones
@@ -162,6 +250,8 @@ class Offers:
         if isinstance(source, types.ZoneType):
             return True
         item = types.item_type(source)
+        if isinstance(item, types.ListType):
+            return True
         if not (isinstance(item, types.Scalar) and item.name == "card"):
             return False
         with self.faults.apart():
@@ -178,22 +268,20 @@ class Offers:
 
     def _need_few(self, at: tree.Node, earlier: tuple[Binder, ...], added: tuple[Binder, ...]) -> None:
         """Refuses what is sure to be too much. What varies is measured as the game runs."""
-        sizes = [
-            int(max(0, b.source_size(binder.source, self.symbols.cards).low)) for binder in (*earlier, *added)
-        ]
-        ways = prod(sizes[: len(earlier)]) * (comb(sizes[-1], len(added)) if added else 1)
+        ways = prod(map(self._fewest_items, earlier))
+        if added:
+            ways *= comb(self._fewest_items(added[-1]), len(added))
         if ways > limits.MOVES_ON_OFFER:
             hint = f"the limit is {limits.MOVES_ON_OFFER:,}; split the choice into several"
             raise error(Code.LIMIT, "this offers too many moves", at.span, hint)
 
-    def _counts(self, parameter: tree.Parameter) -> range:
-        count = parameter.count
-        if count is None:
-            return range(1, 2)
-        least, most = map(self.expressions.constant, tree.range_ends(count) or (count, count))
-        if not 0 <= least <= most <= self.symbols.cards:
-            raise error(Code.LIMIT, f"this must be from 0 to {self.symbols.cards} cards", count.span)
-        return range(least, most + 1)
+    def _fewest_items(self, binder: Binder) -> int:
+        source, cards = binder.source, self.symbols.cards
+        if source.op is not Op.SUBSETS:
+            return int(max(0, b.source_size(source, cards).low))
+        among, least, most = source.args
+        certain = (size for size in range(cards + 1) if least.high <= size <= most.low)
+        return sum(comb(int(b.size(among, cards).low), size) for size in certain)
 
     def _one_of(self, parameter: tree.Parameter, env: Env) -> Part:
         """The source as a part with at most one binder, and each item once."""
@@ -204,11 +292,13 @@ class Offers:
             binder = self.lists.new_binder(numbers, numbers.low, numbers.high)
             return Part(binder.item, b.TRUE, (binder,))
         parts = self.expressions.parts(source, env)
+        item = types.item_type(self.symbols.ruleset.types[source])
         if not parts:
-            return Part(b.ZERO, b.FALSE)
+            return Part(self.lists.as_group(()) if isinstance(item, types.ListType) else b.ZERO, b.FALSE)
         if len(parts) == 1 and is_plain_selection(parts[0]):
             return parts[0]
-        item = types.item_type(self.symbols.ruleset.types[source])
+        if isinstance(item, types.ListType):
+            return self._one_group(parts)
         assert isinstance(item, types.Scalar)
         if item.name == "card":
             binder = self.lists.card_binder(b.WHOLE_DECK)
@@ -217,6 +307,13 @@ class Offers:
         else:
             low, high = self.symbols.layout.bounds(item)
             binder = self.lists.new_binder(b.number_range(b.const(int(low)), b.const(int(high))), low, high)
+        return Part(binder.item, self.lists.contains(parts, binder.item), (binder,))
+
+    def _one_group(self, parts: Parts) -> Part:
+        """Any group that the list has, each once."""
+        sizes = [sizes_of(plain(part.value), self.symbols.cards) for part in parts]
+        least, most = b.const(min(low for low, _ in sizes)), b.const(max(high for _, high in sizes))
+        binder = self.lists.subset_binder(self.lists.union_of(parts), least, most)
         return Part(binder.item, self.lists.contains(parts, binder.item), (binder,))
 
     def _one_number(self, source: tree.Expression, parts: Parts) -> Part:
@@ -279,8 +376,9 @@ class Offers:
 
 
 def _items(cards: Value) -> set[Expr]:
-    values = [part.value for part in cards] if isinstance(cards, tuple) else [cards]
-    return {item for value in values for item in plain(value).free}
+    parts = cards if isinstance(cards, tuple) else (Part(cards),)
+    used = (e for part in parts for e in (plain(part.value), *(binder.source for binder in part.binders)))
+    return {item for e in used for item in e.free}
 
 
 def _binding(demands: Demands) -> Demands:
