@@ -66,6 +66,9 @@ NUMBERS = [
     "count(g for g in 2 of hand[0] where any(value(h) == value(g) for h in 1 to 2 of hand[0] - g))",
     "1 if n > 2 and any(is_meld(g) for g in 3 of hand[0]) else count(g for g in n of heap)",
     "max(c.order for c in hand[0] + heap) * 20 + min(pips(c) for c in hand[1] + heap)",
+    "mark(c for c in deck where any(c in g for g in melds(hand[0]) where count(g) > n - 1))",
+    "count(c for c in hand[1] where any(d == c for g in 2 of hand[1] where value(g) == 9 for d in g))",
+    "count(g for g in 1 to 2 of hand[1] where any(is_meld(m + g) for m in melds(hand[0])))",
     "mark([best c in hand[0] + heap by pips(c)])",
 ]
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, Expr, Op
 
 _LARGEST_LOOKUP = 2_048
 
@@ -86,6 +86,8 @@ class _Planner:
                     return self.connected(e)
                 case Op.ITE:
                     return self.either(*e.args)
+                case Op.LE if _is_over_groups(e.args[0]) and (group := self.as_group(b.not_(e))):
+                    return Combined("not", (InZone(group),))
                 case Op.EQ | Op.LE:
                     return self.comparison(e)
                 case Op.HAS if e.args[1] is self.item and self.item not in e.args[0].free:
@@ -96,6 +98,30 @@ class _Planner:
         if e is self.item:
             return tuple(range(self.cards))
         return e.data if e.op is Op.TABLE and e.args[0] is self.item else None
+
+    def as_group(self, e: Expr) -> Expr | None:
+        """The cards for which it holds, if it asks whether the item is in some group or other.
+
+        Those groups are then gone through once, and not for each card.
+        """
+        about = [part for part in b.conjuncts(e) if self.item in part.free]
+        if len(about) != 1:
+            return None
+        if about[0] is not e:
+            group, others = self.as_group(about[0]), (part for part in b.conjuncts(e) if part is not about[0])
+            return group and b.ite(b.and_(*others), group, b.group((), self.cards))
+        if e.op is Op.HAS and e.args[1] is self.item and self.item not in e.args[0].free:
+            return e.args[0]
+        if e.op is Op.EQ and self.item in e.args:
+            (other,) = set(e.args) - {self.item}
+            is_card = self.item not in other.free and other.low >= NONE and other.high < self.cards
+            return b.group([other], self.cards) if is_card else None
+        test = b.not_(e)
+        if test.op is Op.LE and test.args[0].op is Op.SUM and test.args[1] is b.ZERO:
+            (source, body), each = test.args[0].args, test.args[0].data[0]
+            if body.is_truth and self.item not in source.free and (group := self.as_group(body)):
+                return b.gathered(source, each, group, self.cards)
+        return None
 
     def connected(self, e: Expr) -> Mask:
         """The parts that are alike for every card are one test, and `a == b` with `b == a` one mask."""
@@ -127,6 +153,10 @@ class _Planner:
                 test = int.__eq__ if e.op is Op.EQ else int.__ge__ if side else int.__le__
                 return Lookup(_masks(entries, test, values), other, values[0])
         return EachCard(self.item, e)
+
+
+def _is_over_groups(e: Expr) -> bool:
+    return e.op is Op.SUM and e.args[0].op in SOURCES_OF_GROUPS
 
 
 @lru_cache(maxsize=256)

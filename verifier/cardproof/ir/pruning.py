@@ -167,7 +167,7 @@ class _GrowingGroup(Estimate):
     def _sum(self, item: Expr, source: Expr, body: Expr) -> Interval:
         """With terms of one sign, those so far are a bound."""
         is_known = self.is_known(source)
-        if not source.has_cards or not (is_known or source.is_group):
+        if not (is_known or source.is_group):
             return None, None
         low, high = (
             end and b.total(self._surely_in(source), item, end, self._cards) for end in self.of(body)

@@ -7,11 +7,11 @@ from operator import and_, or_
 from typing import assert_never
 
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
-from cardproof.engine.native.group_folds import call_fold, cards_chosen_among, goes_through_groups
+from cardproof.engine.native.group_folds import call_fold, cards_chosen_among, fold_groups, is_called
 from cardproof.engine.native.state import Exit, State
-from cardproof.engine.native.subsets import GroupList
+from cardproof.engine.native.subsets import Groups
 from cardproof.ir import build as b
-from cardproof.ir import masks
+from cardproof.ir import masks, pruning
 from cardproof.ir.expr import INFINITY, NONE, WORD_BITS, Bound, Expr, Op, sizes_of, subexpressions
 from cardproof.syntax import limits
 
@@ -126,8 +126,10 @@ class ExpressionWriter:
     def _write(self, e: Expr) -> Value:
         f, state, args = self.f, self.state, e.args
         match e.op:
-            case Op.SUM | Op.GATHER | Op.BEST_GROUP if goes_through_groups(e):
+            case Op.SUM | Op.GATHER | Op.BEST_GROUP | Op.SPLIT if is_called(e):
                 return call_fold(self, e)
+            case Op.SUM | Op.GATHER | Op.BEST_GROUP if args[0].op is Op.SPLIT:
+                return fold_groups(self, e)
             case Op.AND | Op.OR if any(map(self._is_costly, args)):
                 return self._connect_lazily(e)
             case Op.ITE if any(map(self._is_costly, args[1:])):
@@ -191,7 +193,7 @@ class ExpressionWriter:
         if not e.height:
             return False
         unknown = subexpressions([e], is_leaf=lambda inner: inner in self._known or not inner.height)
-        return any(goes_through_groups(inner) and inner not in self._known for inner in unknown)
+        return any(is_called(inner) and inner not in self._known for inner in unknown)
 
     def _connect_lazily(self, e: Expr) -> Value:
         f, is_and = self.f, e.op is Op.AND
@@ -300,9 +302,9 @@ class ExpressionWriter:
             yield self._known[item]
 
     @contextmanager
-    def each_of(self, item: Expr, groups: GroupList, used: Iterable[Expr]) -> Iterator[Value]:
+    def each_of(self, item: Expr, groups: Groups, used: Iterable[Expr]) -> Iterator[Value]:
         self.hoist(used, item)
-        self.state.spend(self.f, self.f.get(groups.count))
+        self.state.spend(self.f, groups)
         with groups.each() as group, self.binding(item, group):
             yield group
 
@@ -325,7 +327,7 @@ class ExpressionWriter:
                 if e.free <= items and e.op is not Op.RANGE:
                     self.value(e)
                 elif e not in self._known:
-                    pending += [cards_chosen_among(e)] if goes_through_groups(e) else e.args
+                    pending += [cards_chosen_among(e)] if is_called(e) else e.args
 
     def _most_cards(self, source: Expr) -> int:
         return sizes_of(source, self.state.cards)[1]
@@ -334,11 +336,13 @@ class ExpressionWriter:
         f, item, (source, body) = self.f, e.data[0], e.args
         if source.has_cards and body.is_truth:
             return f.count_bits(self.selected(source, item, body))
-        items = self.cards_of(source) if source.has_cards else source
-        is_table = body.op is Op.TABLE and body.args[0] is item and not _is_unbounded(e)
-        if isinstance(items, Value) and is_table and len(weights := _weights(body.data)) <= _MOST_COUNTS:
-            terms: list[Value] = [f.count_bits(items & self._mask(cards)) * x for x, cards in weights]
+        condition, term = pruning.guarded(body)
+        is_table = term.op is Op.TABLE and term.args[0] is item and not _is_unbounded(e)
+        if source.has_cards and is_table and len(weights := _weights(term.data)) <= _MOST_COUNTS:
+            cards = self.selected(source, item, condition)
+            terms: list[Value] = [f.count_bits(cards & self._mask(mask)) * x for x, mask in weights]
             return reduce(Value.__add__, terms)
+        items = self.cards_of(source) if source.has_cards else source
         total = f.variable(0)
         with self.each(item, items, [body], self._most_cards(source)):
             f.set(total, self.add(e, f.get(total), self.word(body)))

@@ -12,11 +12,11 @@ from math import comb
 from typing import TYPE_CHECKING
 
 from cardproof.engine.native.assembly import WORD, Function, Place, Value
-from cardproof.engine.native.subsets import GroupList, Split, hashed
+from cardproof.engine.native.subsets import GroupList, Groups, Split, hashed
 from cardproof.engine.python.expressions import catalogue_of
 from cardproof.ir import build as b
 from cardproof.ir import pruning
-from cardproof.ir.expr import FOLDS, SOURCES_OF_GROUPS, Expr, Op, intern, sizes_of
+from cardproof.ir.expr import FOLDS, Expr, Op, intern, sizes_of
 from cardproof.syntax import limits
 
 if TYPE_CHECKING:
@@ -29,8 +29,10 @@ _PARAMETER = 0
 _GREATEST_WORTH = limits.LARGEST_NUMBER // limits.PACK_CARDS
 
 
-def goes_through_groups(e: Expr) -> bool:
-    return e.op in FOLDS and e.args[0].op in SOURCES_OF_GROUPS
+def is_called(e: Expr) -> bool:
+    """Whether it is a function of its own: a fold over subsets, a split, or all the cards of a split."""
+    is_whole_split = e.op is Op.GATHER and e.args[0].op is Op.SPLIT and e.args[1] is e.data[0]
+    return is_whole_split or (e.op in FOLDS and e.args[0].op is Op.SUBSETS)
 
 
 def cards_chosen_among(fold: Expr) -> Expr:
@@ -45,16 +47,31 @@ def call_fold(writer: ExpressionWriter, fold: Expr) -> Value:
     outer = sorted(general.free - {parameter}, key=lambda item: item.data)
     name = f"fold_{state.module.number(general)}"
     answer = state.module.shared(name, 1, state.mask_bits if fold.is_group else WORD)
+    is_split = fold.op is Op.SPLIT
+    groups = state.module.shared(f"{name}_groups", state.cards if is_split else 0, state.mask_bits)
 
     def write(f: Function, cards: Value, *values: Value) -> None:
         inner = writer.called(f, {parameter: cards, **dict(zip(outer, values, strict=True))})
-        with _remembering(inner, cards, answer, not outer and not pruning.reads_position(general)):
-            f.set(answer, _fold(inner, general))
+        if is_split:
+            f.set(answer, _copied(_split(inner, general), groups))
+        else:
+            with _remembering(inner, cards, answer, not outer and not pruning.reads_position(general)):
+                f.set(answer, fold_groups(inner, general))
 
     given = [writer.value(among), *(writer.value(item) for item in outer)]
     stop = f.call(state.helper(name, [value.bits for value in given], write), *given)
     f.give_if(stop, stop)
+    if is_split:
+        # The same function may be called again while these are in use.
+        return _copied(Groups(f.get(answer), groups), state.module.field(state.cards, state.mask_bits))
     return f.get(answer)
+
+
+def _copied(groups: Groups, place: Place) -> Groups:
+    f = groups.function
+    with f.each_below(groups) as index:
+        f.set(place, f.get(groups.place, index), index)
+    return Groups(groups, place)
 
 
 def _chosen_among(e: Expr, cards: Expr) -> Expr:
@@ -80,7 +97,7 @@ def _remembering(writer: ExpressionWriter, cards: Value, answer: Place, is_pure:
     f.set(answers, f.get(answer), slot)
 
 
-def _fold(writer: ExpressionWriter, fold: Expr) -> Value:
+def fold_groups(writer: ExpressionWriter, fold: Expr) -> Value:
     f, item, (source, body, *keys) = writer.f, fold.data[0], fold.args
     result = f.variable(0, writer.state.mask_bits if fold.is_group else WORD)
     if fold.op is Op.BEST_GROUP:
@@ -119,12 +136,14 @@ def _each_candidate(
     """Gives what is still to be tested of each."""
     f = writer.f
     if source.op is Op.SPLIT:
-        with writer.each_of(item, _split(writer, source), [condition, *used]):
+        groups = writer.value(source)
+        assert isinstance(groups, Groups)
+        with writer.each_of(item, groups, [condition, *used]):
             yield condition
         return
     listed, test = _list_subsets(writer, item, source, condition)
     least, most = map(writer.word, source.args[1:])
-    with writer.each_of(item, listed, [test, *used]) as group:
+    with writer.each_of(item, listed.so_far(), [test, *used]) as group:
         size = f.count_bits(group)
         with writer.only_when((size >= least) & (size <= most)):
             yield test
@@ -159,7 +178,7 @@ def _most_groups(subsets: Expr, cards: int) -> int:
     return sum(comb(among, size) for size in range(largest + 1))
 
 
-def _split(writer: ExpressionWriter, source: Expr) -> GroupList:
+def _split(writer: ExpressionWriter, source: Expr) -> Groups:
     (subsets, condition, key), state = source.args, writer.state
     split = Split(state, writer.f, _most_groups(subsets, state.cards))
     with each_group(writer, source.data[0], subsets, condition, [key]) as group:

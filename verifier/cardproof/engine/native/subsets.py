@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import accumulate, combinations
 
 from cardproof.engine.native import jit
-from cardproof.engine.native.assembly import WORD, Function, Operand, Value
+from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.state import Exit, State
 from cardproof.engine.python.catalogue import RUN, Catalogue
 from cardproof.syntax import limits
@@ -17,6 +17,21 @@ _FEW_CARDS = 7
 # Totals that a split remembers. A small one keeps to the first few, which stay in the processor's cache.
 _MEMO, _SMALL_MEMO, _FEW_GROUPS = 1 << 15, 1 << 6, 16
 _FIBONACCI_HASH = 0x9E3779B97F4A7C15
+
+
+class Groups(Value):
+    """How many groups a list has, along with where they are."""
+
+    __slots__ = ("place",)
+
+    def __init__(self, count: Value, place: Place) -> None:
+        super().__init__(count.function, count.bits, count.text)
+        self.place = place
+
+    @contextmanager
+    def each(self) -> Iterator[Value]:
+        with self.function.each_below(self) as index:
+            yield self.function.get(self.place, index)
 
 
 class GroupList:
@@ -34,10 +49,8 @@ class GroupList:
         f.set(self.groups, group, f.get(self.count))
         f.give_if(f.increase(self.count, is_wanted) > self.room, Exit.HANDED_BACK)
 
-    @contextmanager
-    def each(self) -> Iterator[Value]:
-        with self.f.each_below(self.f.get(self.count)) as index:
-            yield self.f.get(self.groups, index)
+    def so_far(self) -> Groups:
+        return Groups(self.f.get(self.count), self.groups)
 
     def add_catalogued(self, cards: Value, catalogue: Catalogue) -> None:
         """Of any size that the catalogue has."""
@@ -124,7 +137,7 @@ class Split:
         self._f.set(self._worths, worth, self._f.get(self._candidates.count))
         self._candidates.add(group, group.truth & (worth >= 0))
 
-    def solve(self) -> GroupList:
+    def solve(self) -> Groups:
         f, state = self._f, self._state
         chosen, left = GroupList(state, f, state.cards), f.variable(self._chain(), state.mask_bits)
         f.increase(self._stamp)
@@ -144,13 +157,13 @@ class Split:
             f.place(settled)
         f.give_if(f.get(self._tried) > limits.GROUPS_TRIED, Exit.HANDED_BACK)
         state.spend(f, f.get(self._tried))
-        return chosen
+        return chosen.so_far()
 
     def _chain(self) -> Value:
         """Gives the cards that are in any candidate."""
         f, candidates = self._f, self._candidates
         usable, count = f.variable(0, self._state.mask_bits), f.get(candidates.count)
-        with candidates.each() as group:
+        with candidates.so_far().each() as group:
             f.set(usable, f.get(usable) | group)
         with f.each_bit(f.get(usable)) as card:
             f.set(self._first, -1, card)
