@@ -84,6 +84,8 @@ def test_a_list_of_cards(tmp_path, cards, listed):
         ("count(split g in 0 to 2 of stock where max(c.order for c in g) == 4 by count(g) - 1)", 2),
         ("number([AS, AH] in pairs(stock)) + 2 * number([AS] in pairs(stock))", 1),
         ("number(stock - KH == [AS, KS, AH]) + 2 * number(stock - KH == [AS, KS])", 1),
+        ("count(g for g in 2 of stock where g in [[AS, AH], top 2 of stock, table])", 2),
+        ("count(c for c in deck where c in (c for g in pairs(stock - AS) for c in g))", 2),
         ("sum([1, 2] + (1 to two_cards) + [2])", 8),
         ("number([1, 2] < [1, 2, -5]) + 2 * number([2] <= [1, 9]) + 4 * number([] < [0])", 5),
         ("number(kickers(stock) == [4, 4, 3, 3]) + 2 * number(kickers(stock) != [4, 4, 3])", 3),
@@ -218,7 +220,7 @@ def test_split_is_still_a_name(tmp_path):
         def halves(split: number) = split / 2 if split not in [3] else split
         action split(p, way in [split, whole]):
             for split in 1 to 2:
-                n += halves(split)
+                n += number(halves(split) in [1])
         main:
             0 chooses split
             split(0, split)

@@ -41,7 +41,9 @@ class ExpressionChecker:
         return found
 
     def single(self, node: tree.Expression, scope: Scope) -> Type:
-        found = self.infer(node, scope)
+        return self.need_single(node, self.infer(node, scope))
+
+    def need_single(self, node: tree.Expression, found: Type) -> Type:
         if not isinstance(found, Scalar):
             hint = "pick one item with `only` or `best`, or `count` them; a `def` can name the whole"
             return self.report(Code.TYPE, f"this is {describe(found)}, not a single value", node, hint)
@@ -221,7 +223,7 @@ class ExpressionChecker:
                 return BOOL
             case "in":
                 if isinstance(node.right, tree.Listing):
-                    item = self.single(node.left, scope)
+                    item = self.lists.member(node.left, scope)
                     self.expect(node.right, ListType(item), scope)
                 else:
                     self.expect(node.left, types.or_none(self.items(node.right, scope)), scope)

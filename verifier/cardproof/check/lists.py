@@ -88,6 +88,12 @@ class ListChecker:
             self.expressions.need(node.right, right, CARDS)
         return CARDS
 
+    def member(self, node: tree.Expression, scope: Scope) -> Type:
+        """What is looked for in a written list: one value, or a group of cards."""
+        found = self.expressions.infer(node, scope)
+        is_group = isinstance(found, ListType) and types.holds_cards(found)
+        return CARDS if is_group else self.expressions.need_single(node, found)
+
     def ordered(self, node: tree.Node, type_: Type) -> None:
         """A key, or a side of a comparison: one value, or a list of them."""
         item = type_.item if isinstance(type_, ListType) else None

@@ -100,7 +100,11 @@ def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
             yield token, has_sign or following.type in ("NAME", "CARD")
         elif token.value in _BEFORE_A_BINDING:
             starts_a_line = tokens[0].value == "example" and tokens[index - 1].type in ("_EOL", "_INDENT")
-            yield token, starts_a_line or (after != "not" and third is not None and third.value == "in")
+            is_word = (
+                after != "not" and following is not None and (following.type == "NAME" or after.isalpha())
+            )
+            is_bound = is_word and third is not None and third.value == "in"
+            yield token, starts_a_line or is_bound
         elif after in ("(", "[") and following.start_pos == token.end_pos:
             yield token, token.value not in _NAMES_BEFORE_A_BRACKET
         else:

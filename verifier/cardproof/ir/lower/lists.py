@@ -160,6 +160,9 @@ class Lists:
     def _in_part(self, part: Part, item: Value) -> Expr:
         if isinstance(item, Expr) and item.is_group:
             return self.any_of(part, self._same_cards(plain(part.value), item))
+        if isinstance(item, Expr) and _takes_cards_from_groups(part):
+            # The groups are then gone through once, and not for each card that is asked about.
+            return b.has(self.as_group((part,)), item)
         if not (is_plain_selection(part) and isinstance(item, Expr)):
             return self.any_of(part, same(part.value, item))
         (binder,) = part.binders
@@ -201,6 +204,12 @@ class Lists:
                 earlier = (other for other in cards[:index] if isinstance(other, Expr))
                 tests += [self.contains((held,), card), *(b.not_(b.equal(other, card)) for other in earlier)]
         return b.and_(*tests)
+
+
+def _takes_cards_from_groups(part: Part) -> bool:
+    if not any(binder.item.is_group for binder in part.binders):
+        return False
+    return part.value is part.binders[-1].item and part.binders[-1].source.has_cards
 
 
 def need_order(at: tree.Node, parts: Iterable[Part]) -> None:
