@@ -40,6 +40,7 @@ FIVE = "[jack, king] in [hearts, spades], ace in [hearts]"
 COPIES = "2 of king in [spades], 2 of jack in [hearts], ace in [hearts]"
 FULL = "two to ace in each suit"
 KINGS = "count(c for c in hand[0] where c.rank == king)"
+ALIKE = "all(c.rank == d.rank for c in g for d in g)"
 DEAL = "shuffle stock; deal 2 from stock to hand[0]; deal 1 from stock to hand[1]"
 GAMES = {
     "a hand is counted": f"{DEAL}; score[0] = {KINGS}",
@@ -61,6 +62,13 @@ GAMES = {
     "a variable names a card": f"shown = top of stock; {DEAL}; "
     "score[0] = count(c for c in hand[0] where c == shown)",
     "a variable marks a card": f"noted[top of stock] = 1; {DEAL}; score[0] = sum(noted[c] for c in hand[0])",
+    "pairs are counted": f"{DEAL}; score[0] = count(g for g in 2 of hand[0] + hand[1] where {ALIKE})",
+    "a group has a named card": f"{DEAL}; "
+    "score[0] = count(g for g in 2 of hand[0] + top of stock where AH not in g)",
+    "a group is moved": f"{DEAL}; move all of hand[1] + AH + top 1 of stock to hand[0]; score[0] = {KINGS}",
+    "the first group is kept": f"{DEAL}; let cs = first g in 2 of hand[0] + hand[1]; "
+    "score[0] = count(c for c in cs where c in hand[1])",
+    "a hand is split": f"{DEAL}; score[0] = count(hand[0] - (split g in 2 of deck - stock where {ALIKE}))",
     "the pack is gathered": f"{DEAL}; move all of deck to stock; score[0] = (top of stock).order",
 }
 
@@ -201,6 +209,19 @@ def test_cards_that_nobody_looks_at_are_never_drawn(tmp_path):
 def test_alike_cards_are_one_outcome(tmp_path):
     state = LazyState(small(tmp_path, GAMES["a hand is counted"], FULL))
     assert sorted(outcome.weight for outcome in state.advance().outcomes) == [4, 48]
+
+
+def test_so_they_are_where_groups_are_counted(tmp_path):
+    state = LazyState(small(tmp_path, GAMES["pairs are counted"], FULL))
+    assert [outcome.weight for outcome in state.advance().outcomes] == [4] * 13
+
+
+def test_moving_a_group_draws_only_its_cards(tmp_path):
+    body = f"{DEAL}; move all of hand[1] + top of stock to hand[0]; score[0] = {KINGS}"
+    state, draws = LazyState(small(tmp_path, body, FULL)), 0
+    while isinstance(node := state.advance(), Draw):
+        state, draws = children(state, node)[0][0], draws + 1
+    assert draws == 4
 
 
 def test_a_full_deal_is_weighed_by_merging_equal_positions(tmp_path):

@@ -8,7 +8,7 @@ from cardproof.check.types import WORD
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, Expr, Op, subexpressions
 
 
 class _Unsure(Exception):
@@ -53,10 +53,8 @@ class _Uses:
         self._is_card = {node.cards.binder.item for node in nodes if isinstance(node, ir.MoveAll | ir.Show)}
         offers = (offer for node in nodes if isinstance(node, ir.Choose) for offer in node.offers)
         binders = (binder for offer in offers for binder in offer.binders)
-        self._is_card |= {binder.item for binder in binders if binder.source.op is not Op.RANGE}
-        self._is_card |= {
-            e.data[0] for e in found if e.op in (Op.SUM, Op.BEST) and e.args[0].op is not Op.RANGE
-        }
+        self._is_card |= {binder.item for binder in binders if binder.source.has_cards}
+        self._is_card |= {e.data[0] for e in found if e.op in FOLDS and e.args[0].has_cards}
         for e in found:
             is_variable = e.op is Op.LOAD and self._holds_card(e.args[0])
             is_either = e.op is Op.ITE and not self._is_card.isdisjoint(e.args[1:])
@@ -176,9 +174,16 @@ class _Uses:
                 self._others(e.args)
             case Op.EQ | Op.LE | Op.NOT | Op.AND | Op.OR | Op.ITE | Op.SIZE | Op.AT | Op.SUM:
                 self._others(e.args)
-            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
-                raise _Unsure
-            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT | Op.UNKNOWN:
+            case Op.GROUP:
+                for card in e.args:
+                    self._card(card)
+            case Op.HAS:
+                self._other(e.args[0])
+                self._card(e.args[1])
+            case Op.UNION | Op.SUBSETS | Op.SELECT | Op.GATHER:
+                self._others(e.args)
+            case Op.BEST_GROUP | Op.SPLIT | Op.WORD | Op.STORED | Op.UNKNOWN:
+                # Ties between groups go by the cards' numbers, and a stored group is made of those numbers.
                 raise _Unsure
             case _:
                 assert_never(e.op)

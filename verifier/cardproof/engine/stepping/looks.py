@@ -74,12 +74,15 @@ class _Search:
         program, binder = self._machine.program, node.cards.binder
         if gathers_the_pack(node) or gathers_for_a_shuffle(program.nodes, node):
             return None
-        if node.cards.condition is b.TRUE:
+        condition = node.cards.condition
+        if condition.op is Op.HAS and condition.args[1] is binder.item and not condition.args[0].free:
+            return self._all(condition.args[:1]) or self._named(self._value(condition.args[0]))
+        if condition is b.TRUE:
             source, target = (program.zones[self._value(zone)] for zone in (binder.source, node.target))
             # Cards of a set go onto a pile in the order of their numbers.
             if source.ordered or not target.ordered:
                 return None
-        return self._which(self._cards_in(binder.source)) or self._loop([binder], [node.cards.condition])
+        return self._which(self._cards_in(binder.source)) or self._loop([binder], [condition])
 
     def _shuffle(self, pile: int) -> Look | None:
         """Part of a pool, mixed with other cards, would be uniform over no set of places."""
@@ -163,7 +166,11 @@ class _Search:
         if card.free:
             return None if card in decided else self._which(self._undecided)
         number = self._value(card)
-        return Look(number, is_named=True) if number != NONE and self._undecided >> number & 1 else None
+        return None if number == NONE else self._named(1 << number)
+
+    def _named(self, cards: int) -> Look | None:
+        cards &= self._undecided
+        return Look(lowest(cards), is_named=True) if cards else None
 
     def _which(self, cards: int) -> Look | None:
         """The topmost first, so that the order of the draws does not hang on which cards stand in."""
