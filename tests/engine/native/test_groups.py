@@ -33,6 +33,7 @@ def is_run(cs: cards) = (count(cs) > 0 and all(x.suit == y.suit for x in cs for 
     and max(c.order for c in cs) - min(c.order for c in cs) == count(cs) - 1)
 def is_meld(cs: cards) = is_set(cs) or is_run(cs)
 def melds(cs: cards) = split g in 3 to 5 of cs where is_meld(g) by value(g)
+def alike(c: card, cs: cards) = count(d for d in cs where d.suit == c.suit)
 def mark(cs: cards) = sum((c.order * 4 + number(c.suit)) * (c.order + 7) for c in cs) + count(cs)
 step note(x: number):
     score[0] = (score[0] * 31 + x) mod 1000000007
@@ -69,6 +70,7 @@ NUMBERS = [
     "mark(c for c in deck where any(c in g for g in melds(hand[0]) where count(g) > n - 1))",
     "count(c for c in hand[1] where any(d == c for g in 2 of hand[1] where value(g) == 9 for d in g))",
     "count(g for g in 1 to 2 of hand[1] where any(is_meld(m + g) for m in melds(hand[0])))",
+    "mark(best g in 3 of hand[1] by max(alike(c, g) for c in g) then (c.order for c in g by alike(c, g)))",
     "mark([best c in hand[0] + heap by pips(c)])",
 ]
 
@@ -80,8 +82,8 @@ def program_noting(tmp_path, numbers, pack):
 
 @pytest.mark.parametrize("pack", PACKS if LONG else ["21", "104"])
 def test_both_engines_agree(tmp_path, pack):
-    games = 100 if LONG else 3
-    assert compare(program_noting(tmp_path, NUMBERS, PACKS[pack]), games) == {"FINISHED": games}
+    games, numbers = (100, NUMBERS) if LONG else (2, NUMBERS if pack == "21" else NUMBERS[:6])
+    assert compare(program_noting(tmp_path, numbers, PACKS[pack]), games) == {"FINISHED": games}
 
 
 def test_a_processor_without_special_instructions(tmp_path, monkeypatch):
@@ -92,6 +94,30 @@ def test_a_processor_without_special_instructions(tmp_path, monkeypatch):
 def test_more_groups_than_there_is_room_for_are_handed_back(tmp_path):
     number = "count(g for g in 5 to 6 of stock where value(g) mod 7 == 0)"
     assert compare(program_noting(tmp_path, [number], PACKS["64"]), 1) == {"HANDED_BACK": 1}
+
+
+OFFERS = """
+action meld(p, g in 1 + n mod 2 to 3 + n of hand[p] where value(g) <= 9 + n):
+    note(mark(g))
+    move all of g to heap
+action swap(p, card in heap, g in 1 to 10 of hand[p] where value(g) == card.order, other in g):
+    note(mark(g) + other.order)
+    move all of g under heap
+action lay(p, g in melds(hand[p] + heap)):
+    note(mark(g))
+duty large on meld(p, g) when not p can swap:
+    if able: count(g) > 1
+advice plain on swap(p, card, g, other):
+    if able: not any(c.rank == (top of stock).rank for c in g)
+"""
+
+
+@pytest.mark.parametrize("pack", PACKS if LONG else ["104"])
+def test_offers_of_groups(tmp_path, pack):
+    lines = "        for p in seats:\n            p may meld or swap or lay"
+    program = tiny_program(tmp_path, TABLE.format(lines=lines, **PACKS[pack]) + OFFERS)
+    games = 100 if LONG else 2
+    assert compare(program, games) == {"FINISHED": games}
 
 
 AMOUNTS = [

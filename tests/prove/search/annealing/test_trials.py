@@ -63,6 +63,23 @@ def test_random_rulesets(tmp_path):
     assert compared >= 2
 
 
+def test_groups_in_moves_and_in_claims(tmp_path):
+    rules = """
+    def value(cs: cards) = sum(c.order for c in cs)
+    action lay(p, g in 1 to count(hand[p]) of hand[p] where value(g) <= 5):
+        move all of g to table
+    main:
+        shuffle stock
+        deal 4 from stock to hand[p] for p in seats
+        for p in seats:
+            p may lay
+        win nobody
+    claim pairs:
+        after lay: max count(split g in 2 of table + hand[0] where value(g) == 5)
+    """
+    compare(configure(load(write_rules(tmp_path, rules))), 4)
+
+
 def test_a_plan_can_follow_a_record():
     program = bundled_program("linger-longer")
     game, genes = Game(program, 3), Genes(program)

@@ -1,8 +1,9 @@
 """Writes IR expressions as native code: eagerly and without branches, but for loops and costly work."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from operator import and_, or_
 from typing import assert_never
 
@@ -19,7 +20,11 @@ from cardproof.syntax import limits
 _UNWATCHED_ROUNDS = 4_096
 # A sum of a table is worked out by counting bits, if it takes no more counts than this.
 _MOST_COUNTS = 8
+# Loops are written out over so many cards, so many deep.
+_MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT = 5, 3
 _SMALL = 1 << 32
+# No other item has so high a number.
+_member_numbers = itertools.count(_SMALL)
 
 
 class ExpressionWriter:
@@ -30,6 +35,8 @@ class ExpressionWriter:
         self._known: dict[Expr, Value] = {}
         self._items: frozenset[Expr] = frozenset()
         self._rounds: Bound = 1
+        # For each small group of a fixed size that is an item, an item for each of its cards.
+        self._members: dict[Expr, list[Expr]] = {}
 
     def copy(self) -> "ExpressionWriter":
         """For a node that is reached only from here, with the state unchanged."""
@@ -77,10 +84,10 @@ class ExpressionWriter:
     @contextmanager
     def only_when(self, condition: Value) -> Iterator[None]:
         """What is worked out inside is not at hand afterwards."""
-        outer, self._known = self._known, dict(self._known)
+        outer, self._known = (self._known, self._items, self._members), dict(self._known)
         with self.f.when(condition):
             yield
-        self._known = outer
+        self._known, self._items, self._members = outer
 
     def within(self, e: Expr, low: Bound, high: Bound) -> Operand:
         """Every index and stored value comes through here, so no ruleset can reach outside its memory."""
@@ -308,14 +315,38 @@ class ExpressionWriter:
         with groups.each() as group, self.binding(item, group):
             yield group
 
+    def name_members(self, item: Expr) -> None:
+        """Loops over the group's cards are then written out, and what they ask of a card is found once.
+
+        Only inside the item's `binding`, once the group is known to have a size that the item allows.
+        """
+        fewest, most = sizes_of(item, self.state.cards)
+        if not 0 < fewest == most <= _MOST_WRITTEN_OUT:
+            return
+        members, left = (
+            [b.bound(next(_member_numbers), 0, self.state.cards - 1) for _ in range(most)],
+            self.value(item),
+        )
+        for member in members:
+            self._known[member] = self.f.lowest_bit(left)
+            left &= left - 1
+        self._items, self._members = self._items.union(members), self._members | {item: members}
+
+    def _written_out(self, source: Expr, item: Expr, *bodies: Expr) -> list[tuple[Expr, list[Expr]]]:
+        """Each card of the source with the bodies for it; or nothing, if this takes a loop."""
+        if source not in self._members or any(body.height >= _DEEPEST_WRITTEN_OUT for body in bodies):
+            return []
+        return [(card, [b.substitute(e, {item: card}) for e in bodies]) for card in self._members[source]]
+
     @contextmanager
     def binding(self, item: Expr, value: Value, rounds: Bound = 1) -> Iterator[None]:
         """`rounds` is how often this may be reached without the work being counted."""
-        outer = self._known, self._items, self._rounds
+        outer = self._known, self._items, self._rounds, self._members
+        self._members = {group: cards for group, cards in self._members.items() if group is not item}
         self._known = {e: known for e, known in self._known.items() if item not in e.free} | {item: value}
         self._items, self._rounds = self._items | {item}, rounds
         yield
-        self._known, self._items, self._rounds = outer
+        self._known, self._items, self._rounds, self._members = outer
 
     def hoist(self, used: Iterable[Expr], item: Expr | None = None) -> None:
         """Works out the parts that need no more than the loops under way, and not the `item`."""
@@ -334,7 +365,10 @@ class ExpressionWriter:
 
     def _sum(self, e: Expr) -> Value:
         f, item, (source, body) = self.f, e.data[0], e.args
-        if source.has_cards and body.is_truth:
+        is_mask = source.has_cards and body.is_truth
+        if is_mask and (
+            source not in self._members or _is_direct(masks.plan_mask(item, body, self.state.cards))
+        ):
             return f.count_bits(self.selected(source, item, body))
         condition, term = pruning.guarded(body)
         is_table = term.op is Op.TABLE and term.args[0] is item and not _is_unbounded(e)
@@ -342,6 +376,8 @@ class ExpressionWriter:
             cards = self.selected(source, item, condition)
             terms: list[Value] = [f.count_bits(cards & self._mask(mask)) * x for x, mask in weights]
             return reduce(Value.__add__, terms)
+        if cases := self._written_out(source, item, body):
+            return reduce(partial(self.add, e), (self.word(term) for _, (term,) in cases))
         items = self.cards_of(source) if source.has_cards else source
         total = f.variable(0)
         with self.each(item, items, [body], self._most_cards(source)):
@@ -366,6 +402,11 @@ class ExpressionWriter:
         if not keys or (entries and list(entries) in (sorted(entries), sorted(entries, reverse=True))):
             return f.select(cards, f.lowest_bit(cards), NONE)
         result, highest = f.variable(NONE), [f.variable(0) for _ in keys]
+        if condition is b.TRUE and (cases := self._written_out(source, item, *keys)):
+            for member, own_keys in cases:
+                is_first = f.resize(member is cases[0][0], 1)
+                self.keep_if_higher(own_keys, highest, is_first, result, self.value(member))
+            return f.get(result)
         with self.each(item, cards, keys, self._most_cards(source)) as card:
             self.keep_if_higher(keys, highest, f.get(result) < 0, result, card)
         return f.get(result)

@@ -103,8 +103,11 @@ def fold_groups(writer: ExpressionWriter, fold: Expr) -> Value:
     if fold.op is Op.BEST_GROUP:
         highest, is_first = [f.variable(0) for _ in keys], f.variable(1)
         with each_group(writer, item, source, body, keys) as group:
-            writer.keep_if_higher(keys, highest, f.get(is_first).truth, result, group)
-            f.set(is_first, 0)
+            # Most groups lose on the first key, and the others can be costly.
+            may_win = f.get(is_first).truth | (writer.word(keys[0]) >= f.get(highest[0]) if keys else 0)
+            with writer.only_when(may_win):
+                writer.keep_if_higher(keys, highest, f.get(is_first).truth, result, group)
+                f.set(is_first, 0)
         return f.get(result)
     condition, term = pruning.guarded(body)
     with _each_candidate(writer, item, source, condition, [term]) as test:
@@ -146,6 +149,7 @@ def _each_candidate(
     with writer.each_of(item, listed.so_far(), [test, *used]) as group:
         size = f.count_bits(group)
         with writer.only_when((size >= least) & (size <= most)):
+            writer.name_members(item)
             yield test
 
 
@@ -168,7 +172,7 @@ def _list_subsets(
 
     least, most = (f.clamp(writer.word(count), -1, state.cards + 1) for count in source.args[1:])
     with writer.only_when(least <= most):
-        listed.add_subsets(cards, least, most, may_grow)
+        listed.add_subsets(cards, least, most, None if test is b.TRUE else may_grow)
     return listed, condition
 
 

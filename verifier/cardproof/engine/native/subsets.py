@@ -12,11 +12,13 @@ from cardproof.syntax import limits
 
 # A longer list of groups is left to the interpreter.
 _ROOM_IN_BITS = 1 << 24
-# The subsets of so few cards are read from a table: trying them all is quicker than pruning.
-_FEW_CARDS = 7
+# The subsets of a few cards are read from a table. With very few, that is quicker even than pruning.
+_FEW_CARDS, _VERY_FEW_CARDS = 7, 5
 # Totals that a split remembers. A small one keeps to the first few, which stay in the processor's cache.
 _MEMO, _SMALL_MEMO, _FEW_GROUPS = 1 << 15, 1 << 6, 16
 _FIBONACCI_HASH = 0x9E3779B97F4A7C15
+
+Test = Callable[[Value], Value]
 
 
 class Groups(Value):
@@ -73,14 +75,12 @@ class GroupList:
             with f.each_bit(within) as bit:
                 self.add(f.get(listed, word * WORD + bit))
 
-    def add_subsets(
-        self, cards: Value, least: Value, most: Value, may_grow: Callable[[Value], Value]
-    ) -> None:
+    def add_subsets(self, cards: Value, least: Value, most: Value, may_grow: Test | None) -> None:
         """May add smaller groups too, and need not heed `may_grow`."""
         f = self.f
         if cards.bits > WORD or "+bmi2" not in jit.processor_features():
             return self._grow(cards, least, most, may_grow)
-        is_few = f.count_bits(cards) <= _FEW_CARDS
+        is_few = f.count_bits(cards) <= (_VERY_FEW_CARDS if may_grow else _FEW_CARDS)
         with f.when(is_few):
             self._add_all(cards, least, most)
         with f.when(~is_few):
@@ -102,8 +102,8 @@ class GroupList:
             group = f.intrinsic("x86.bmi.pdep.64", WORD, f.get(places, first + index), cards)
             f.set(self.groups, group, index)
 
-    def _grow(self, cards: Value, least: Value, most: Value, may_grow: Callable[[Value], Value]) -> None:
-        """Breadth first, as the interpreter's `grown`. The list is its own queue."""
+    def _grow(self, cards: Value, least: Value, most: Value, may_grow: Test | None) -> None:
+        """Breadth first, as in the interpreter. The list is its own queue."""
         f, state = self.f, self.state
         done, tried = f.variable(0), f.variable(0)
         self.add(0)
@@ -117,7 +117,7 @@ class GroupList:
                 with f.each_bit(higher) as card:
                     larger, has_enough_left = group | state.bit(f, card), size + f.get(left) >= least
                     f.increase(left, -1)
-                    self.add(larger, has_enough_left & may_grow(larger))
+                    self.add(larger, has_enough_left & may_grow(larger) if may_grow else has_enough_left)
 
 
 class Split:

@@ -5,10 +5,9 @@ Those within a hand are then found by a few look-ups, and no condition is tested
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import islice
 
-from cardproof.engine.python.groups import Test, grown, subsets
-from cardproof.engine.python.runtime import BITS, DEEP_LOOPS, TooManyGroups
+from cardproof.engine.python.groups import Test, subsets
+from cardproof.engine.python.runtime import BITS, DEEP_LOOPS, TooMany
 from cardproof.ir.expr import Sizes
 
 # Cards in each look-up.
@@ -28,17 +27,30 @@ class Catalogue:
     @cached_property
     def groups(self) -> list[int] | None:
         """In the order of `subsets`; None if there are too many."""
-        may_grow, meets = self._make_tests()
         # What is done once for the whole process must not count against the search that comes first.
         counted = DEEP_LOOPS.count
         try:
-            candidates = grown((1 << self._cards) - 1, *self._sizes, may_grow, _MOST_TRIED)
-            found = list(islice(filter(meets, candidates), _MOST_GROUPS + 1))
-        except TooManyGroups:
-            return None
-        finally:
-            DEEP_LOOPS.count = counted
-        return found if len(found) <= _MOST_GROUPS else None
+            found = self._search(*self._make_tests())
+        except TooMany:
+            found = None
+        DEEP_LOOPS.count = counted
+        return found and sorted(found, key=lambda group: (group.bit_count(), BITS[group]))
+
+    def _search(self, may_grow: Test, meets: Test) -> list[int] | None:
+        """Depth first, which soon shows if there are too many."""
+        (least, most), tried = self._sizes, 0
+        found: list[int] = []
+        pending = [0]
+        while pending:
+            group = pending.pop()
+            if group.bit_count() >= least and meets(group):
+                found.append(group)
+            higher = range(group.bit_length(), self._cards if group.bit_count() < most else 0)
+            tried += len(higher)
+            if tried > _MOST_TRIED or len(found) > _MOST_GROUPS:
+                return None
+            pending += filter(may_grow, [group | 1 << card for card in reversed(higher)])
+        return found
 
     @cached_property
     def tables(self) -> list[list[int]]:

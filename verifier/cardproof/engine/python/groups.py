@@ -13,7 +13,7 @@ Test = Callable[[int], object]
 def subsets(cards: int, least: int, most: int, may_grow: Test | None = None) -> Iterator[int]:
     """By size, then lowest cards first. It leaves out those whose lowest cards fail `may_grow`."""
     if may_grow:
-        return grown(cards, least, most, may_grow, limits.GROUPS_TRIED)
+        return _grown(cards, least, most, may_grow)
     bits = [1 << card for card in BITS[cards]]
     sizes = range(max(least, 0), min(most, len(bits)) + 1)
     count = sum(comb(len(bits), size) for size in sizes)
@@ -23,7 +23,7 @@ def subsets(cards: int, least: int, most: int, may_grow: Test | None = None) -> 
     return map(sum, chain.from_iterable(combinations(bits, size) for size in sizes))
 
 
-def grown(cards: int, least: int, most: int, may_grow: Test, most_tried: int) -> Iterator[int]:
+def _grown(cards: int, least: int, most: int, may_grow: Test) -> Iterator[int]:
     """Breadth first: each group that passes is given each higher card in turn."""
     bits = [1 << card for card in BITS[cards]]
     # The groups of one size, each with the place in `bits` of the next card that it could take.
@@ -37,7 +37,7 @@ def grown(cards: int, least: int, most: int, may_grow: Test, most_tried: int) ->
             places = range(start, end)
             tried += len(places)
             DEEP_LOOPS.count += len(places)
-            if tried > most_tried:
+            if tried > limits.GROUPS_TRIED:
                 raise TooManyGroups
             for place in places:
                 if may_grow(larger := group | bits[place]):
