@@ -126,7 +126,7 @@ class _Writer:
     """Each ruleset has two variables of types drawn at random, and the phrases that use them."""
 
     def __init__(self, chance, features):
-        self.chance, self.names = chance, count()
+        self.chance, self.features, self.names = chance, features, count()
         self.phrases = {**EXPRESSIONS, **STATEMENTS, **DECLARATIONS, **CLAIMS}
         self.phrases |= {"extra_number": [], "extra_change": [], "watched": ["n"]}
         self.phrases["extra_variables"] = ["\n".join(map(self._variable, ("one", "other_one")))]
@@ -134,13 +134,13 @@ class _Writer:
         self.phrases |= {"tray_index": [index], "tray": [member]}
         # The claims and examples that a variant may still change.
         self.claims, self.titles = [], []
-        self.declared = [form for name in features for form in FEATURES[name]["declared"]]
+        self.declared = [form for name in features for form in FEATURES[name].FORMS["declared"]]
         for name in features:
             self._add(name)
 
     def _add(self, feature):
         """About one in four phrases of a kind is then the feature's own."""
-        for kind, forms in FEATURES[feature].items():
+        for kind, forms in FEATURES[feature].FORMS.items():
             known = self.phrases.get(kind, [])
             self.phrases[f"{feature}_{kind}"] = forms
             self.phrases[kind] = [*known, *[f"<{feature}_{kind}>"] * (len(known) // 3 + 1)]
@@ -207,7 +207,7 @@ class _Writer:
     def fill(self, form, player="who", name=""):
         while inner := re.search("«([^«»]*)»", form):
             form = form[: inner.start()] + self.chance.choice(inner[1].split(";")) + form[inner.end() :]
-        if re.search(r"(for|first|best|random|together) \w*\$ in |let \w+\$", form):
+        if re.search(r"(for|first|best|random|together|split) \$ in |let \w+\$", form):
             name = f"x{next(self.names)}"
         lines = []
         for line in form.replace("$", name).replace("@", player).split("\n"):
@@ -224,6 +224,6 @@ class _Writer:
             return self._phrase(kind.removesuffix("_of_lead"), "lead", name)
         if kind.startswith("wild_"):
             # These nest more freely, and often fail. They are written for a larger pack.
-            phrase = random_phrase(self.chance, kind.removeprefix("wild_"))
+            phrase = random_phrase(self.chance, kind.removeprefix("wild_"), self.features)
             return self.fill(re.sub(r"\b(JH|KS|QS)\b", "<single>", phrase).replace("JK", "KS"), player)
         return self.fill(self.chance.choice(self.phrases[kind]), player, name)

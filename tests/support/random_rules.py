@@ -2,6 +2,8 @@
 
 import re
 
+from support.phrases import FEATURES
+
 TABLE = """
 game "Random"
 use packs
@@ -164,20 +166,35 @@ claim two:@    after turn(<x>) where <x:player><bool>: any(old(<bool>) for <y> i
 main:@    shuffle stock@    deal 1 from stock to hand[p] for p in seats@    move top 2 of stock to heap[1]\
 @    move top 1 of stock to heap[2]@    repeat 2:@        turn(<player>)@    win <players>"""
 
+# A fault ends a game but only spoils a claim, so here nearly every phrase is compared.
+READINGS = """\
+claim a_number:@    before look: max <number>
+claim another_number:@    before look: max <number>
+claim a_truth:@    before look: <bool>
+claim a_card:@    before look: max count(c for c in deck where c == <card> and c.order > n mod 3)
+step look:@    move all of <cards> to heap[1]
+main:@    shuffle stock@    deal 1 from stock to hand[p] for p in seats@    move top 2 of stock to hand[lead]\
+@    shown = top of stock@    move top 1 of stock to heap[1]@    n = shown.order@    look@    win 0"""
 
-def random_rules(chance, depth=2):
-    writer = _Writer(chance)
-    rules = (writer.fill(rule, depth, {}) for rule in RULES.split("\n"))
+
+def random_rules(chance, depth=2, features=(), outline=RULES):
+    writer = _Writer(chance, features)
+    rules = (writer.fill(rule, depth, {}) for rule in outline.split("\n"))
     return TABLE + "\n".join(rules).replace("@", "\n")
 
 
-def random_phrase(chance, kind):
-    return _Writer(chance).phrase(kind, 1, {})
+def random_phrase(chance, kind, features):
+    return _Writer(chance, features).phrase(kind, 1, {})
 
 
 class _Writer:
-    def __init__(self, chance):
+    def __init__(self, chance, features):
         self.chance, self.names = chance, 0
+        self.forms = dict(FORMS)
+        for kind, added in (entry for name in features for entry in FEATURES[name].NESTED.items()):
+            # A kind that is the feature's own has no leaves: its forms are made of those of other kinds.
+            leaves, branches = self.forms.get(kind, (added, []))
+            self.forms[kind] = leaves, [*branches, *added]
 
     def phrase(self, kind, depth, scope):
         if kind == "block":
@@ -190,7 +207,7 @@ class _Writer:
             return self.chance.choice(local)
         is_branch = depth > 0 and self.chance.random() < 0.55
         below = depth - is_branch if kind != "statement" or is_branch else 2
-        return self.fill(self.chance.choice(FORMS[kind][is_branch]), below, scope)
+        return self.fill(self.chance.choice(self.forms[kind][is_branch]), below, scope)
 
     def fill(self, form, depth, scope):
         self.names += 1

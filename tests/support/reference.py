@@ -3,6 +3,7 @@
 It is as plain as the manual, and slow. A form that it does not know is an error.
 """
 
+import math
 import operator
 from collections import Counter
 from functools import partial
@@ -11,11 +12,18 @@ from itertools import permutations
 from cardproof.check import types
 from cardproof.check.faces import Face
 from cardproof.syntax import tree
+from support.reference_lists import as_group, combined, groups, split
 from support.reference_moves import can, obeys
 from support.reference_values import State, Written, bound, lowest_if_none, need, stored
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv}
 _OPERATORS |= {"mod": operator.mod, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def _sorting_key(value, is_lowest_first):
+    row = value if isinstance(value, list) else [lowest_if_none(value)]
+    # Turned round, a list comes after those that it begins.
+    return row if is_lowest_first else [*(-number for number in row), math.inf]
 
 
 def counted(call):
@@ -112,7 +120,7 @@ class Evaluator:
     def keys(self, binding, item, env):
         found = (self.value(key.value, {**env, binding.name: item}) for key in binding.keys)
         pairs = zip(found, binding.keys, strict=True)
-        return [lowest_if_none(x) * (1 if key.lowest else -1) for x, key in pairs]
+        return [_sorting_key(x, key.lowest) for x, key in pairs]
 
     def selected(self, binding, env):
         kept = [item for item in self.items(binding.source, env) if self.meets(binding, item, env)]
@@ -123,6 +131,9 @@ class Evaluator:
             return [env]
         outer = ({**env, bindings[0].name: item} for item in self.selected(bindings[0], env))
         return [scope for each in outer for scope in self.scopes(bindings[1:], each)]
+
+    def item_of(self, whole, node, env):
+        return as_group(self, node, env) if self.rules.types[whole] == types.GROUPS else self.value(node, env)
 
     def place(self, node, env):
         key = node.base.text, self.present(node.index, env)
@@ -166,13 +177,23 @@ class Evaluator:
                 lower = self.items if isinstance(self.rules.types[node], types.ListType) else self.value
                 return lower(node.then if self.value(node.condition, env) else node.otherwise, env)
             case tree.Listing():
-                return [self.value(item, env) for item in node.items]
+                return [self.item_of(node, item, env) for item in node.items]
             case tree.Selection():
-                return [self.value(node.element, scope) for scope in self.scopes(node.bindings, env)]
+                return [self.item_of(node, node.element, scope) for scope in self.scopes(node.bindings, env)]
             case tree.Pick():
                 found = self.selected(node.binding, env)
+                if not found and self.rules.types[node] == types.CARDS:
+                    return []
                 need(found or types.can_be_none(self.rules.types[node]))
                 return found[0] if found else None
+            case tree.Top():
+                count, pile = self.value(node.count, env), self.items(node.pile, env)
+                need(0 <= count <= len(pile))
+                return pile[:count]
+            case tree.Groups():
+                return groups(self, node, env)
+            case tree.Split():
+                return split(self, node.binding, env)
             case tree.Can():
                 return can(self, node, env)
             case tree.WithLets():
@@ -223,13 +244,17 @@ class Evaluator:
                 return self.value(left, env) and self.value(right, env)
             case "or":
                 return self.value(left, env) or self.value(right, env)
-            case "==" | "!=" if isinstance(self.rules.types[left], types.ZoneType):
+            case "+" | "-" if isinstance(self.rules.types[node], types.ListType):
+                return combined(self, node, env)
+            case "==" | "!=" if types.holds_cards(self.rules.types[left]):
                 held, listed = self.items(left, env), self.items(right, env)
-                is_pile = self.rules.types[left].ordered
+                is_pile = self.rules.types[left] == types.PILE
                 orders = [] if len(held) != len(listed) else [listed] if is_pile else permutations(listed)
                 return any(all(map(self.same, held, order)) for order in orders) == (node.operator == "==")
             case "==" | "!=":
                 return self.same(self.value(left, env), self.value(right, env)) == (node.operator == "==")
+            case "in" if self.rules.types[right] == types.GROUPS:
+                return as_group(self, left, env) in self.items(right, env)
             case "in":
                 item = self.value(left, env)
                 return any(self.same(item, other) for other in self.items(right, env))

@@ -5,9 +5,10 @@ whose turn it is. Every pack has JH and KS; `<single>` is a card that may be sto
 
 Every game is written from `core`, and from some of the `FEATURES`. With few at a time, each is used often
 enough in one game to meet itself (swarm testing).
-A feature's `declared` forms go into every game that has it.
+A feature's `declared` forms go into every game that has it. Its `NESTED` forms nest freely, and are
+written as those of random_rules.py are.
 """
 
-from support.phrases import choices, steps
+from support.phrases import choices, groups, steps
 
-FEATURES = {"steps": steps.FORMS, "choices": choices.FORMS}
+FEATURES = {"steps": steps, "choices": choices, "groups": groups}

@@ -42,3 +42,12 @@ action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_s
     "measure": ["<place>#number(<can>)", "«before;after» «steal(lead);lay(lead)»: #<number>"],
     "script": ["random «us;KS;1;-1»"],
 }
+
+NESTED = {
+    "statement": [
+        "shown = random <x> in <cards><x:card> where <bool>",
+        "n = (n + 1) mod 7\nscore[<player>] = random <x> in <numbers><x:number> where <bool>",
+        "lead = random <x> in <players><x:player> where <bool>",
+        "move (random <x> in <cards>) to <zone>",
+    ]
+}

@@ -48,3 +48,10 @@ action fetch(@, source: zone, card in source«; where <demand>»):
     ],
     "measure": ["«before;after» refill(source, target): #count(target) - count(source)"],
 }
+
+NESTED = {
+    "statement": [
+        "let <x> = <players><x:players>\n<statement>\n<statement>",
+        "let <x> = [<card>, <card>]<x:cards>\n<statement>\n<statement>",
+    ]
+}
