@@ -22,13 +22,7 @@ INDICES = ("no index", "player", "card", "kind", "range")
 
 def productions():
     """As Lark expands them: each alternative, with every choice of its optional and repeated parts."""
-    rules = (rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES)
-    return [rule for rule in rules if not is_always_refused(rule)]
-
-
-def is_always_refused(rule):
-    """It is read only so that the checker can explain it."""
-    return rule.alias == "blind_parameter" and "OF" in (symbol.name for symbol in rule.expansion)
+    return [rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES]
 
 
 def wanted():

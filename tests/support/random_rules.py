@@ -172,7 +172,7 @@ claim a_number:@    before look: max <number>
 claim another_number:@    before look: max <number>
 claim a_truth:@    before look: <bool>
 claim a_card:@    before look: max count(c for c in deck where c == <card> and c.order > n mod 3)
-step look:@    move all of <cards> to heap[1]
+step look:<block>
 main:@    shuffle stock@    deal 1 from stock to hand[p] for p in seats@    move top 2 of stock to hand[lead]\
 @    shown = top of stock@    move top 1 of stock to heap[1]@    n = shown.order@    look@    win 0"""
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cardproof.check import types
 from cardproof.syntax import tree
 from support.reference import Evaluator, counted
-from support.reference_moves import legal_moves, write_move
+from support.reference_moves import blind_items, legal_moves, write_move
 from support.reference_values import Blind, Fault, bound, need, stored
 
 
@@ -194,7 +194,7 @@ class ReferenceGame(Evaluator):
         random = next((part for part in tree.children(node) if isinstance(part, tree.Random)), None)
         if random and random not in env:
             type_, items = self.rules.types[random], self.selected(random.binding, env)
-            need(items or types.can_be_none(type_))
+            need(items or types.can_be_none(type_) or type_ == types.CARDS)
             self.draw(items, type_, lambda item: (self.block, block, env.plus(random, item)))
         elif isinstance(node, tree.Let):
             value = self.items if isinstance(self.rules.types[node.value], types.ZoneType) else self.value
@@ -205,11 +205,15 @@ class ReferenceGame(Evaluator):
             self.statement(node, env)
 
     def draw(self, items, type_, task_for):
-        """With no item, chance has no say, and the item is none."""
-        ways = tuple((self.write_exactly(item, type_), (task_for(stored(item)),)) for item in items)
-        self.todo.append(Drawing(ways) if ways else task_for(None))
+        """With no item, chance has no say, and the item is none or no cards."""
+        is_group = type_ == types.CARDS
+        kept = items if is_group else map(stored, items)
+        ways = tuple((self.write_exactly(item, type_), (task_for(item),)) for item in kept)
+        self.todo.append(Drawing(ways) if ways else task_for([] if is_group else None))
 
     def write_exactly(self, item, type_):
+        if type_ == types.CARDS:
+            return " ".join(self.write_exactly(card, types.CARD) for card in item)
         if type_.name != "card" or item is None or self.faces.count(self.faces[item]) == 1:
             return self.write(item, type_)
         return f"{self.write(item, type_)}#{self.faces[: item + 1].count(self.faces[item])}"
@@ -347,16 +351,15 @@ class ReferenceGame(Evaluator):
             self.start(action, arguments)
             return
 
-        def task_for(card):
-            return self.perform, action, arguments.plus(blind.name, card)
+        def task_for(item):
+            return self.perform, action, arguments.plus(blind.name, item)
 
-        place = arguments[blind.name].place
-        cards = [card for card in self.items(blind.source, arguments) if card is not None]
-        need(len(cards) >= (place or 1))
+        place, items = arguments[blind.name].place, blind_items(self, blind, arguments)
+        need(len(items) >= (place or 1))
         if place:
-            self.todo.append(task_for(cards[place - 1]))
+            self.todo.append(task_for(items[place - 1]))
         else:
-            self.draw(cards, types.CARD, task_for)
+            self.draw(items, self.rules.types[blind.name], task_for)
 
 
 def _place(place):

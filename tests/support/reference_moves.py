@@ -62,17 +62,33 @@ def obeys(game, duty, lines, move):
 
 
 def _choices(game, parameter, env):
-    found = game.items(parameter.source, env)
     if parameter.is_blind:
-        source = game.value(parameter.source, env)
-        is_pile = isinstance(source, tuple) and game.is_pile(source)
-        found = [Blind(place if is_pile else None) for place, x in enumerate(found, 1) if x is not None]
-    elif types.item_type(game.rules.types[parameter.source]).name == "card":
+        places = range(1, len(blind_items(game, parameter, env)) + 1)
+        found = [Blind(place if _is_pile(game, parameter.source, env) else None) for place in places]
+    else:
+        found = _items(game, parameter, env)
+    return [item for item in found if game.meets(parameter, item, env)]
+
+
+def _items(game, parameter, env):
+    found = game.items(parameter.source, env)
+    if types.holds_cards(game.rules.types[parameter.source]):
         found = [card for card in range(len(game.faces)) if any(game.same(card, other) for other in found)]
     if parameter.count:
         sizes = (size for size in game.items(parameter.count, env) if size >= 0)
-        found = [[*cards] for size in sizes for cards in combinations(found, size)]
-    return [item for item in found if game.meets(parameter, item, env)]
+        return [[*cards] for size in sizes for cards in combinations(found, size)]
+    return found
+
+
+def blind_items(game, parameter, env):
+    """What may be taken. Those of a pile are in its order."""
+    if _is_pile(game, parameter.source, env):
+        return game.items(parameter.source, env)
+    return _items(game, parameter, env)
+
+
+def _is_pile(game, node, env):
+    return isinstance(source := game.value(node, env), tuple) and game.is_pile(source)
 
 
 def write_move(game, action, move):
@@ -82,7 +98,7 @@ def write_move(game, action, move):
     for parameter, value in zip(action.parameters, move, strict=True):
         if parameter.is_blind:
             words += [str(value.place)] if value.place else []
-        elif parameter.count:
+        elif parameter.source and isinstance(value, list):
             words += [game.write(card, types.CARD) for card in value]
         elif parameter.source:
             words.append(game.write(value, game.rules.types[parameter.name]))

@@ -25,7 +25,7 @@ class _WatchedGame(Game):
         super().__init__(program, seed, max_steps=3_000)
 
     def _draw(self, moves):
-        self.chances.append(sorted(self.machine.write(move).split()[1] for move in moves))
+        self.chances.append(sorted(self.machine.write(move).partition(" ")[2] for move in moves))
         return super()._draw(moves)
 
 

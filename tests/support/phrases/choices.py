@@ -5,6 +5,8 @@ FORMS = {
         """\
 action steal(@, <blindly>):<doc>
     <with_card>
+action grab(@, k in 1 to 2, blind cs in «k;n;2» of «hand[left(@)];hand[@]»«; where n < k»):
+    move all of cs <onto>
 action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_several>»«;, k in 0 to 1»):
     move all of cs <onto>«;\n    n = count(cs)»
 «;duty laying on lay(@, cs):\n    «must;if able»: <of_several>»
@@ -15,12 +17,13 @@ action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_s
         "whom in seats where whom != @, blind card in hand[whom]",
         "blind card in «($ for $ in <zone> where <test>);[<card>, <card>];[shown, <card>]», k in 0 to 1",
     ],
-    "how_many": ["2", "1 to 2", "0 to 2", "2 to 3"],
+    "how_many": ["2", "1 to 2", "0 to 2", "2 to 3", "n", "n - 1 to goal", "1 to count(hand[@]) - 1"],
     "of_several": ["total(cs) > 1", "KS in cs", "count(cs) <compare> <small>", "all(<test> for $ in cs)"],
     "statement": [
         "shown = random $ in «<zone>;deck;[shown, <card>]»«;; where $ != shown»",
         "lead = random $ in seats«; where $ != @; where count(hand[$]) > 0»",
         "n = random $ in «0 to 2;1 to n;[n, 1, 1];(c$.order mod 4 for c$ in <zone>)»«;; where $ != goal»",
+        "move all of (random $ in <how_many> of <zone>) <onto>",
         "score[<seat>] = random $ in 0 to 1",
         "trumps = random $ in suit«; where $ != trumps»",
         "mark[<card>] = random $ in [true, n > 1]",
@@ -30,10 +33,10 @@ action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_s
         "shown = random $ in (c$ for p$ in seats for c$ in hand[p$])",
     ],
     "choice": [
-        *["@ «chooses;may;may» «steal;lay»«; or play»"] * 3,
+        *["@ «chooses;may;may» «steal;lay;lay;grab»«; or play»"] * 3,
         "if <can>:\n    @ may «play;lay;steal»\nelse:\n    <statement>",
     ],
-    "asked": ["may «steal;lay»«; or play»"],
+    "asked": ["may «steal;lay;grab»«; or play»"],
     "can": [
         "<seat> can «play(_);give(lead, _);steal;steal(_);lay;lay(_)»",
         *["<seat> can lay(<named_cards>)"] * 2,
@@ -49,5 +52,6 @@ NESTED = {
         "n = (n + 1) mod 7\nscore[<player>] = random <x> in <numbers><x:number> where <bool>",
         "lead = random <x> in <players><x:player> where <bool>",
         "move (random <x> in <cards>) to <zone>",
+        "let <x> = random <y> in 1 to n of <cards><x:cards>\nmove all of <x> to <zone>",
     ]
 }

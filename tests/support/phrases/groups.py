@@ -7,7 +7,9 @@ def fits(g: cards) = «all(a.suit == b.suit for a in g for b in g);sum(c.order f
 count(g) == 0 or max(c.order for c in g) - min(c.order for c in g) < count(g);KS in g or count(g) == 1»
 def value(g: cards) = «sum(worth(c) for c in g);sum(c.order for c in g) - 2;count(g) * count(g)»
 def melds(cs: cards) = split g in <sizes> of cs«;; where fits(g); where fits(g)»«; by «;lowest »value(g)»
-def ranking(g: cards) = «;[count(g)] + »(c.order for c in g by «worth(c);lowest c.order;c.order»)"""
+def ranking(g: cards) = «;[count(g)] + »(c.order for c in g by «worth(c);lowest c.order;c.order»)
+action meld(@, g in «melds(<cards>);[hand[@] + [], stock + []];<sizes> of <cards> where fits(g)»):
+    move all of g <onto>"""
     ],
     "sizes": ["1", "2", "2", "1 to 2", "0 to 3", "2 to 3", "n", "n - 1 to goal + 1"],
     "cards": [
@@ -45,8 +47,11 @@ def ranking(g: cards) = «;[count(g)] + »(c.order for c in g by «worth(c);lowe
         "move all of (first $ in «melds(<cards>);<sizes> of <cards> where <group_test>») <onto>",
         "shown = first $ in <cards>«; by <key>»",
         "lead = best $ in seats by «;lowest »ranking(hand[$]«; + stock»)",
+        "for $ in «melds(<cards>);2 of <zone>»«; by <group_key>»:\n    move all of $ <onto>",
+        "let some$ = «<cards>;melds(<cards>)»\n<statement>\nmove all of deck - some$ <onto>",
         "for $ in <cards>«; by <key>»:\n    move $ <onto>",
     ],
+    "choice": ["@ may meld«; or play»"],
     "measure": ["after turn(lead): #count(<cards> - [shown]) - old(count(melds(<cards>)))"],
 }
 
@@ -89,5 +94,11 @@ NESTED = {
     ],
     "card": ["(best <x> in <cards><x:card> by lowest <row>)"],
     "player": ["(best <x> in <players><x:player> by <row>)"],
-    "statement": ["for <x> in <zone><x:card> where <bool> by <row>:<block>"],
+    "statement": [
+        "for <x> in <zone><x:card> where <bool> by <row>:<block>",
+        "for <x> in <groups><x:cards> where <bool>:\n    move all of <x> to <pile>",
+        "for <x> in <size> of <zone><x:cards> by <number>:\n    move all of <x> under <pile>",
+        "let <x> = <groups>\n<statement>\nfor <y> in <x>:\n    move all of <y> to <pile>",
+        "let <x> = <row>\n<statement>\nn = number(<x> < <row>)",
+    ],
 }

@@ -11,6 +11,7 @@ def gap(z: zone, what: card?):<doc>
     high - own if what != none
     otherwise count(low);high if count(z) > 0
     otherwise sum(count(low) for c in low)»
+«;def ace = 1;var clubs: bool»
 def peek(z: pile):
     let upmost = «top of z;z[count(z) - 1]»
     «upmost.order;gap(z, upmost);number(z == [upmost, KS])» if count(z) > 0 else 0
@@ -32,6 +33,9 @@ action fetch(@, source: zone, card in source«; where <demand>»):
         "let some$ = <numbers>\n<statement>\nn = sum(some$) mod 4",
         "let some$ = ($ for $ in seats where <condition>)\n<statement>\nfor p$ in some$:\n    lead = p$",
         "let some$ = [<zone>, <zone>]\n<statement>\nfor $ in some$:\n    move all of $ <onto>",
+        "let some$ = <zone>\n<statement>\nmove all of some$ <onto>",
+        "let some$ = ($ for $ in <zone> where <test>«; by <key>»)\n<statement>\nshown = first $ in some$",
+        "note(shown, «<zone>;($ for $ in deck where <test>)»)",
         "let some$ = [shown, <card>]\n<statement>\nn = number(<card> in some$)",
     ],
     "choice": [
@@ -52,6 +56,7 @@ action fetch(@, source: zone, card in source«; where <demand>»):
 NESTED = {
     "statement": [
         "let <x> = <players><x:players>\n<statement>\n<statement>",
-        "let <x> = [<card>, <card>]<x:cards>\n<statement>\n<statement>",
+        "let <x> = <numbers><x:numbers>\n<statement>\nn = sum(<x>) mod 7",
+        *["let <x> = <cards>\n<statement>\nmove all of <x> under <pile><x:cards>\n<statement>"] * 2,
     ]
 }
