@@ -42,7 +42,7 @@ class Wrong(AssertionError):
     pass
 
 
-def trial(seed, folder, features=None, **fields):
+def trial(seed, folder, features=(), **fields):
     """Counts "rulesets" and each verdict, or else why there are none. `fields` are set in each `Job`."""
     chance = random.Random(seed)
     try:
