@@ -72,6 +72,11 @@ def varied_steps(program, seeds, most, per_route):
     return [step for courses in routes.values() for step in [*courses.values()][:per_route]]
 
 
+def _reads_a_promise(e):
+    """What the rules promise of a stored group's size holds only where they read it."""
+    return any(part.op is Op.STORED for part in subexpressions([e]))
+
+
 def observables(program, with_sums):
     """The whole position; `with_sums`, also a weight for each zone and all that is asked about cards."""
     cards, zones = program.cards, len(program.zones)
@@ -86,7 +91,11 @@ def observables(program, with_sums):
     ]
     if with_sums:
         found += [b.total(b.const(zone), item, weight, cards) for zone in range(zones)]
-        found += [e for e in asked if e.op in (Op.SUM, Op.BEST, Op.AT) and not e.free]
+        closed = [e for e in asked if not e.free and not _reads_a_promise(e)]
+        found += [e for e in closed if e.op in (Op.SUM, Op.BEST, Op.AT)]
+        groups = [b.stored(e.args, cards, (0, cards)) for e in asked if e.op is Op.STORED and not e.free]
+        found += [b.has(group, b.const(card)) for group in groups for card in range(cards)]
+        found += [b.total(group, item, weight, cards) for group in groups]
     return [e for e in dict.fromkeys(found) if not e.is_const]
 
 

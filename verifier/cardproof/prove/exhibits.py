@@ -6,7 +6,7 @@ from cardproof.engine.machine import Machine
 from cardproof.engine.narration.story import tell_until
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.ir.expr import FOLDS, NONE, Expr, Op
 from cardproof.prove.kernel.games import Reading, Repeat
 from cardproof.prove.results import Exhibit
 from cardproof.syntax import tree
@@ -89,13 +89,17 @@ class _Reader:
 
     def _fact(self, e: Expr) -> list[str]:
         machine, program = self._machine, self._program
+        if e.op is Op.STORED and (word := e.args[0]).op is Op.LOAD:
+            number, mask = machine.evaluate(word.args[0], e)
+            held = (name for card, name in enumerate(program.setup.pack.names) if mask >> card & 1)
+            return [f"{program.slots[number].family} is {' '.join(held) or 'no cards'}"]
         if e.op is Op.LOAD:
             number, value = machine.evaluate(e.args[0], e)
             slot = program.slots[number]
             written = program.setup.write(value, slot.type)
             is_seat = slot.type.name == "player" and value != NONE
             return [f"{slot.name} is seat {written}" if is_seat else f"{slot.name} is {written}"]
-        is_zone = e.op in (Op.SIZE, Op.SUM, Op.BEST, Op.AT) and e.args[0].op is not Op.RANGE
+        is_zone = e.op in (Op.SIZE, Op.AT, *FOLDS) and e.args[0].is_zone
         if not is_zone or e.args[0] is b.WHOLE_DECK:
             return []
         zone = machine.evaluate(e.args[0])[0]

@@ -1,12 +1,23 @@
 """What the searches hand to the judge, and its stored form. None of it is believed until checked."""
 
+import math
 from dataclasses import astuple, dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
 
 from cardproof.engine.record import Record
 from cardproof.ir import build as b
-from cardproof.ir.expr import DECK, INFINITY, NONE, Expr, Op, subexpressions
+from cardproof.ir.expr import (
+    FOLDS,
+    INFINITY,
+    NONE,
+    SOURCES_OF_GROUPS,
+    WORD_BITS,
+    Expr,
+    Op,
+    sizes_of,
+    subexpressions,
+)
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.exact.circuit import Theory
@@ -127,7 +138,7 @@ def from_json(content: Any, program: Program) -> Evidence:
 
     def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
         at_heads = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
-        _require(not any(e.free or e.op is Op.RANGE for row in at_heads.values() for e in row))
+        _require(all(_is_number(e) and not e.free for row in at_heads.values() for e in row))
         return at_heads
 
     def node(at: Any) -> int:
@@ -197,7 +208,7 @@ def _data(e: Expr) -> Any:
             return e.data
         case Op.TABLE:
             return [e.args[0].low, e.data]
-        case Op.BOUND | Op.SUM | Op.BEST:
+        case _ if e.op is Op.BOUND or e.op in FOLDS:
             number, *bounds = (e if e.op is Op.BOUND else e.data[0]).data
             return [number, *(None if abs(bound) == INFINITY else bound for bound in bounds)]
     return None
@@ -205,15 +216,9 @@ def _data(e: Expr) -> Any:
 
 def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
     cards, zones = program.cards, len(program.zones)
-    is_over_numbers = op is Op.SUM and args[0].op is Op.RANGE
-    _require(all(arg.op is not Op.RANGE for arg in (args[1:] if is_over_numbers else args)))
-    if op in (Op.SIZE, Op.AT, Op.SUM, Op.BEST) and not is_over_numbers:
-        is_deck = args[0].is_const and args[0].data == DECK and op is not Op.AT
-        _require(is_deck or 0 <= args[0].low <= args[0].high < zones)
-    if op in (Op.ZONE_OF, Op.POSITION):
-        _require(NONE <= args[0].low <= args[0].high < cards)
-    conditions = {Op.NOT: args, Op.AND: args, Op.OR: args, Op.ITE: args[:1], Op.BEST: args[1:2]}.get(op, [])
-    _require(all(condition.is_truth for condition in conditions))
+    _check_sorts(op, args, zones)
+    named = {Op.ZONE_OF: args, Op.POSITION: args, Op.GROUP: args, Op.HAS: args[1:]}.get(op, [])
+    _require(all(NONE <= card.low <= card.high < cards for card in named))
     match op:
         case Op.CONST:
             return b.const(_whole(data))
@@ -227,26 +232,74 @@ def _expression(op: Op, args: list[Expr], data: Any, program: Program) -> Expr:
             return b.linear(zip(map(_whole, data[1]), args, strict=True), _whole(data[0]))
         case Op.TABLE:
             return b.table([*map(_whole, data[1])], args[0], _whole(data[0]))
-        case Op.SUM | Op.BEST:
-            # An item's bounds are stored, and so are held to what it goes through.
+        case Op.GROUP:
+            return b.group(args, cards)
+        case Op.UNION:
+            return b.union(args, cards)
+        case Op.HAS:
+            return b.has(*args)
+        case Op.SUBSETS:
+            return b.subsets(args[0], args[1], args[2], cards)
+        case Op.STORED:
+            # What the rules promise of its size holds only where they read it.
+            _require(len(args) == math.ceil(cards / WORD_BITS))
+            _require(all(word.op is Op.LOAD and 0 <= word.low <= word.high < 1 << WORD_BITS for word in args))
+            return b.stored(args, cards, (0, cards))
+        case _ if op in FOLDS:
             item = _item(*data)
-            if is_over_numbers:
-                _require(item.low <= args[0].low and args[0].high <= item.high)
-            else:
-                _require((item.low, item.high) == (0, cards - 1))
-            return (
-                b.total(args[0], item, args[1], cards)
-                if op is Op.SUM
-                else b.best(args[0], item, args[1], args[2:], cards)
-            )
+            _require(_can_go_through(item, args[0], cards))
+            return b.fold(op, args[0], item, args[1:], cards)
     if op in b.WITH_DATA:
         return b.WITH_DATA[op](*args, zones if op is Op.ZONE_OF else cards)
     return b.BY_ARGUMENTS[op](*args)
 
 
-def _item(number: Any, low: Any, high: Any) -> Expr:
+def _is_number(e: Expr) -> bool:
+    return e.sizes is None and e.op is not Op.RANGE
+
+
+def _check_sorts(op: Op, args: list[Expr], zones: int) -> None:
+    sources = {Op.SIZE, Op.AT, *FOLDS}
+    groups = {Op.UNION: args, Op.HAS: args[:1], Op.SUBSETS: args[:1], Op.GATHER: args[1:]}.get(op, [])
+    if op is Op.ITE and args[1].is_group:
+        groups = args[1:]
+    _require(all(group.is_group for group in groups))
+    plain = {Op.UNION: [], Op.GATHER: [], Op.ITE: args[:1] if groups else args}
+    _require(all(map(_is_number, plain.get(op, args[1:] if op in sources or groups else args))))
+    conditions = {Op.NOT: args, Op.AND: args, Op.OR: args, Op.ITE: args[:1]}.get(op, [])
+    if op in FOLDS and op not in (Op.SUM, Op.GATHER):
+        conditions = args[1:2]
+    _require(all(condition.is_truth for condition in conditions))
+    if op in sources:
+        source = args[0]
+        _require(not source.is_zone or 0 <= source.low <= source.high < zones)
+        allowed = {
+            Op.AT: source.is_zone,
+            Op.SUM: True,
+            Op.GATHER: True,
+            Op.BEST_GROUP: source.op in SOURCES_OF_GROUPS,
+            Op.SPLIT: source.op is Op.SUBSETS,
+        }
+        _require(allowed.get(op, source.has_cards))
+
+
+def _can_go_through(item: Expr, source: Expr, cards: int) -> bool:
+    """An item's bounds are stored, and so are held to its source."""
+    if source.op in SOURCES_OF_GROUPS:
+        (least, most), (fewest, largest) = sizes_of(item, cards), sizes_of(source, cards)
+        return item.is_group and least <= fewest and largest <= most
+    if source.op is Op.RANGE:
+        return not item.is_group and item.low <= source.low and source.high <= item.high
+    return (item.low, item.high) == (0, cards - 1)
+
+
+def _item(number: Any, low: Any, high: Any, *sizes: Any) -> Expr:
     """Folds give their items positive numbers, so none of them can capture this one."""
     _require(0 < _whole(number) <= limits.NESTING)
+    if sizes:
+        fewest, most = map(_whole, sizes)
+        _require(0 <= fewest <= most)
+        return b.bound_group(-number, (fewest, most))
     return b.bound(
         -number, -INFINITY if low is None else _whole(low), INFINITY if high is None else _whole(high)
     )

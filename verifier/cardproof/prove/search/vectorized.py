@@ -10,12 +10,12 @@ from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
 
 Array = NDArray[np.int64]
-_OPAQUE = (Op.SUM, Op.BEST, Op.AT, Op.ZONE_OF, Op.POSITION, Op.UNKNOWN)
+_OPAQUE = (Op.SUM, Op.BEST, Op.AT, Op.ZONE_OF, Op.POSITION, Op.HAS, Op.WORD, Op.UNKNOWN)
 
 
 def is_leaf(e: Expr) -> bool:
     """Whether its value has to be read from a position, and cannot be worked out from its parts."""
-    return e.op in _OPAQUE or (e.op in (Op.LOAD, Op.SIZE) and e.args[0].is_const)
+    return e.op in _OPAQUE or (e.op in (Op.LOAD, Op.SIZE) and (e.args[0].is_const or e.args[0].is_group))
 
 
 def parts_of(e: Expr) -> list[Expr]:

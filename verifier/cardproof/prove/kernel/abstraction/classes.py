@@ -48,10 +48,10 @@ def told_apart(body: Expr, item: Expr, cards: int) -> Partition | None:
 
 
 def card_tests(program: ir.Program) -> Iterator[tuple[Expr, Expr]]:
-    """The item and body of each sum over cards, and of each move of chosen cards. Claims come first."""
+    """The item and body of each sum over cards, selection and move of chosen cards. Claims come first."""
     nodes = sorted(program.nodes, key=lambda node: not isinstance(node, ir.Probe))
     for e in subexpressions(e for node in nodes for e in graph.expressions(node)):
-        if e.op is Op.SUM and e.args[0].op is not Op.RANGE:
+        if e.op in (Op.SUM, Op.SELECT) and e.args[0].has_cards:
             yield e.data[0], e.args[1]
     for node in nodes:
         if isinstance(node, ir.MoveAll):

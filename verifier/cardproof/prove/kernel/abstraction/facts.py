@@ -5,7 +5,7 @@ play takes, so a query may leave out any fact: that can cost a proof, but never 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from enum import IntEnum
 from functools import cache
 from itertools import count
@@ -50,6 +50,8 @@ class Facts:
         self._fresh: set[Expr] = set()
         self._about: dict[Expr, list[tuple[Detail, bool, Callable[[], Expr]]]] = defaultdict(list)
         self._for_each_card: dict[Expr, list[Callable[[Expr], Expr]]] = defaultdict(list)
+        self._brought: dict[Expr, list[tuple[Hashable, Expr]]] = defaultdict(list)
+        self._for_each: dict[Expr, list[tuple[Hashable, Callable[[Expr], Expr]]]] = defaultdict(list)
 
     def _only_compares_cards(self, e: Expr) -> bool:
         """Whether it is a test of what is printed on cards. With COUNTS it may come out either way."""
@@ -78,6 +80,10 @@ class Facts:
         """An equal term that no other stretch has, for a fact that rests on what is known at its head."""
         if term.is_const or any(e.op is Op.UNKNOWN and e in self._fresh for e in subexpressions([term])):
             return term
+        return self.alias(term)
+
+    def alias(self, term: Expr) -> Expr:
+        """A new unknown that is equal to the term."""
         alias = self.fresh("same", term.low, term.high)
         self.note(alias, lambda: b.equal(alias, term))
         return alias
@@ -97,6 +103,36 @@ class Facts:
         if not term.is_const:
             self._for_each_card[term].append(cache(fact))
 
+    def brings(self, term: Expr, kind: Hashable, subject: Expr) -> None:
+        """A query that has `term` has that subject, such as a group of cards."""
+        if not term.is_const:
+            self._brought[term].append((kind, subject))
+
+    def for_each(self, term: Expr, kind: Hashable, fact: Callable[[Expr], Expr]) -> None:
+        """A fact that holds of any subject of a kind. From SUMS on, it is stated for those of the query."""
+        if not term.is_const:
+            self._for_each[term].append((kind, cache(fact)))
+
+
+class _Instances:
+    """States each general fact once for each subject of its kind."""
+
+    def __init__(self) -> None:
+        self._subjects: dict[Hashable, dict[Expr, None]] = defaultdict(dict)
+        self._general: dict[Hashable, list[Callable[[Expr], Expr]]] = defaultdict(list)
+
+    def add(self, facts: Facts, terms: Iterable[Expr]) -> list[Expr]:
+        found: list[Expr] = []
+        for term in terms:
+            for kind, fact in facts._for_each.get(term, ()):
+                self._general[kind].append(fact)
+                found += map(fact, self._subjects[kind])
+            for kind, subject in facts._brought.get(term, ()):
+                if subject not in self._subjects[kind]:
+                    self._subjects[kind][subject] = None
+                    found += (fact(subject) for fact in self._general[kind])
+        return found
+
 
 class Gatherer:
     """Hands out the facts that bear on a growing set of terms, each once."""
@@ -114,39 +150,43 @@ class Gatherer:
         self._given: set[Expr] = set()
         self._cards: list[Expr] = list(facts.pack) if detail is Detail.CARDS else []
         self._general: list[Callable[[Expr], Expr]] = []
+        self._of_groups = _Instances()
 
     def gather(self, terms: Iterable[Expr], is_goal: bool) -> list[Expr]:
         is_goal = is_goal if self._detail is Detail.COUNTS else self._detail > Detail.COUNTS
-        cards: list[Expr] = []
-        general: list[Callable[[Expr], Expr]] = []
-        found = self._closure(list(terms), is_goal, cards, general)
-        if self._detail < Detail.FACES:
+        found, met = self._closure(list(terms), is_goal)
+        if self._detail < Detail.SUMS:
             return found
+        instances = self._of_groups.add(self._facts, met)
+        instances += self._of_cards(met) if self._detail >= Detail.FACES else ()
+        # Instances bring subjects of their own, without end; those get no instances in turn.
+        return found + self._new(instances) + self._closure(instances, is_goal)[0]
+
+    def _of_cards(self, terms: list[Expr]) -> list[Expr]:
+        facts = self._facts
+        if self._detail < Detail.CARDS:
+            terms = [term for term in terms if term not in facts.in_a_crowd]
+        general = [fact for term in terms for fact in facts._for_each_card.get(term, ())]
+        cards = [term for term in terms if term in facts.is_card]
         instances = [fact(card) for fact in general for card in self._cards]
         self._general += general
         self._cards += cards
-        instances += [fact(card) for fact in self._general for card in cards]
-        # Instances bring cards of their own, without end; those get no instances in turn.
-        return found + self._new(instances) + self._closure(instances, is_goal, [], [])
+        return instances + [fact(card) for fact in self._general for card in cards]
 
-    def _closure(
-        self, terms: list[Expr], is_goal: bool, cards: list[Expr], general: list[Callable[[Expr], Expr]]
-    ) -> list[Expr]:
+    def _closure(self, terms: list[Expr], is_goal: bool) -> tuple[list[Expr], list[Expr]]:
+        """The new facts, and the new terms."""
         found: list[Expr] = []
+        met: list[Expr] = []
         while terms:
             stated = []
             for term in subexpressions(terms, self._seen[is_goal], self.is_opaque):
                 for detail, is_definition, fact in list(self._facts._about.get(term, ())):
                     if self._detail.includes(detail) or (is_definition and is_goal):
                         stated.append(fact())
-                if term in self._facts.in_a_crowd and self._detail < Detail.CARDS:
-                    continue
-                general += self._facts._for_each_card.get(term, ())
-                if term in self._facts.is_card:
-                    cards.append(term)
+                met.append(term)
             found += self._new(stated)
             terms = stated
-        return found
+        return found, met
 
     def _new(self, facts: list[Expr]) -> list[Expr]:
         fresh = [fact for fact in dict.fromkeys(facts) if fact not in self._given and fact is not b.TRUE]

@@ -1,18 +1,20 @@
-"""Sums and choices over the cards of a zone, or over a range of numbers, as terms."""
+"""Sums and choices over the cards of a zone or a group, or over a range of numbers, as terms."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import INFINITY, NONE, Expr, Op
+from cardproof.ir.card_sets import requirements
+from cardproof.ir.expr import FOLDS, INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.ir.folds import outranks
 from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.groups import Either, Group, InZone, Listed, Selected, Union
 from cardproof.prove.kernel.abstraction.marks import Marked, mark_in
 from cardproof.prove.kernel.abstraction.placements import Weights, first_case, only_if
 
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 _MOST_CASES = 64
 _MOST_WEIGHINGS = 17
 _MOST_TESTS = 4
-_FOLDS = (Op.SUM, Op.BEST)
 
 
 def spine(item: Expr, bodies: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
@@ -36,7 +37,7 @@ def spine(item: Expr, bodies: Sequence[Expr]) -> tuple[list[Expr], list[Expr]]:
             outside[e] = None
         elif e not in inside:
             inside[e] = None
-            pending += () if e.op in _FOLDS else e.args
+            pending += () if e.op in FOLDS else e.args
     return list(inside), [e for e in outside if not e.is_const]
 
 
@@ -46,7 +47,7 @@ def replace(e: Expr, item: Expr, values: Mapping[Expr, Expr]) -> Expr:
 
     def visit(part: Expr) -> Expr:
         if part not in done:
-            is_opaque = item not in part.free or part.op in _FOLDS
+            is_opaque = item not in part.free or part.op in FOLDS
             done[part] = part if is_opaque else b.rebuild(part, [visit(arg) for arg in part.args])
         return done[part]
 
@@ -62,8 +63,8 @@ def weights_of(body: Expr, item: Expr, cards: int) -> Weights | None:
 
 def _cases_of(body: Expr, item: Expr) -> list[dict[Expr, Expr]]:
     """The ways to fix all that does not depend on the card, if they are few."""
-    outside = spine(item, [body])[1]
-    if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS:
+    inside, outside = spine(item, [body])
+    if prod(e.high - e.low + 1 for e in outside) > _MOST_WEIGHINGS or any(e.is_group for e in inside):
         return []
     cases = product(*(e.values for e in outside))
     return [dict(zip(outside, map(b.const, case), strict=True)) for case in cases]
@@ -96,6 +97,9 @@ def marked_parts(body: Expr, item: Expr, cards: int) -> list[tuple[dict[Expr, Ex
 @lru_cache(maxsize=256)
 def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
     """For each way that a few tests in the body can come out: the least and most that each card counts."""
+    if any(e.op is Op.ITE and e.is_group for e in subexpressions([body])):
+        # Settling which group it is would bring in a promise about its size, which may fail off the path.
+        return []
     tests = [e for e in spine(item, [body])[1] if e.is_truth][:_MOST_TESTS]
     found = []
     for case in product((b.FALSE, b.TRUE), repeat=len(tests)):
@@ -115,13 +119,32 @@ def _times(value: Expr, count: Expr, most: int) -> Expr:
 
 
 class Fold:
-    def __init__(self, state: State, source: Expr, item: Expr, items: Items) -> None:
+    """Its `source` is as the rules write it, or is a group that has been worked out."""
+
+    def __init__(self, state: State, source: Expr | Group, item: Expr, items: Items) -> None:
+        if isinstance(source, Expr) and source.is_group:
+            source = state.group(source, items)
         self._state, self._source, self._item, self._items = state, source, item, items
         self._placement, self._room, self._facts = (
             state.placement,
             state.placement.room,
             state.placement.room.facts,
         )
+
+    @cached_property
+    def _cards(self) -> Group:
+        source = self._source
+        return source if isinstance(source, Group) else InZone(self._placement, self._outside(source))
+
+    @cached_property
+    def _zone(self) -> Expr | None:
+        """The zone or deck whose cards these are, all of them."""
+        cards = self._cards
+        is_zone = isinstance(cards, InZone) and (cards is not self._source or cards.is_as_in(self._placement))
+        return cards.zone if isinstance(cards, InZone) and is_zone else None
+
+    def _over(self, source: Expr | Group) -> Fold:
+        return Fold(self._state, source, self._item, self._items)
 
     def _at(self, body: Expr, value: Expr) -> Expr:
         """For a value that the item cannot take, such as none, this is the body for one that it can."""
@@ -138,28 +161,33 @@ class Fold:
     def _key(self, kind: str, bodies: Sequence[Expr]) -> tuple[object, ...]:
         """Equal for two folds on one placement that must have the same value."""
         inside, outside = spine(self._item, bodies)
-        reads_more = any(e.op in (Op.LOAD, *_FOLDS) for e in inside)
+        reads_more = any(e.op in (Op.LOAD, *FOLDS) for e in inside)
         context = (self._state, frozenset(self._items.items())) if reads_more else None
-        return kind, self._outside(self._source), *bodies, *map(self._outside, outside), context
+        source = self._source.key if isinstance(self._source, Group) else self._outside(self._source)
+        return kind, source, *bodies, *map(self._outside, outside), context
 
     def total(self, body: Expr) -> Expr:
-        if self._source.op is Op.RANGE:
-            return self._range_total(body)
+        if isinstance(self._source, Expr) and self._source.op is Op.RANGE:
+            return self._range_total(self._source, body)
         key = self._key("sum", [body])
         if key not in self._placement.known:
             self._placement.known[key] = self._card_total(body)
         return self._placement.known[key]
 
     def _card_total(self, body: Expr) -> Expr:
-        item, placement, zone = self._item, self._placement, self._outside(self._source)
+        item, cards = self._item, self._cards
         if item not in body.free:
-            return b.multiply(self._outside(body), placement.size(zone))
+            return b.multiply(self._outside(body), cards.size)
+        if (in_pieces := self._piece_by_piece(body)) is not None:
+            return in_pieces
         for part in spine(item, [body])[0]:
+            if part.op is Op.HAS and part.args[1] is item and item not in part.args[0].free:
+                # Count as if the group had no card, and correct for those that it has.
+                usual, special = (replace(body, item, {part: value}) for value in (b.FALSE, b.TRUE))
+                shared = self._over(cards.common(self._state.group(part.args[0], self._items)))
+                return b.add(self.total(usual), b.subtract(shared.total(special), shared.total(usual)))
             if part.op is Op.ZONE_OF and part.args[0] is item:
-                if self._source is not b.WHOLE_DECK:
-                    return self.total(replace(body, item, {part: self._source}))
-                folds = (Fold(self._state, b.const(z), item, self._items) for z in self._room.zones)
-                return b.add(*(fold.total(body) for fold in folds))
+                return self._zone_by_zone(body, part)
             if part.op is Op.EQ and item in part.args and not all(item in arg.free for arg in part.args):
                 # One card is singled out: count as if it were like the rest, and correct for it.
                 other = part.args[part.args[0] is item]
@@ -168,12 +196,38 @@ class Fold:
                 card = self._outside(other)
                 usual = replace(body, item, {part: b.FALSE})
                 correction = b.subtract(self._at(body, card), self._at(usual, card))
-                return b.add(self.total(usual), only_if(placement.holds(zone, card), correction))
-        return self._top_cards(body, zone) or self._unknown_total(body, zone)
+                return b.add(self.total(usual), only_if(cards.holds(card), correction))
+        return self._top_cards(body) or self._unknown_total(body)
 
-    def _top_cards(self, body: Expr, zone: Expr) -> Expr | None:
+    def _piece_by_piece(self, body: Expr) -> Expr | None:
+        match self._cards:
+            case Group(most=0):
+                return b.ZERO
+            case Listed(entries=entries):
+                return b.add(*(only_if(counts, self._at(body, card)) for counts, card in entries))
+            case Either(condition=condition, then=then, otherwise=otherwise):
+                totals = [self._over(group).total(body) for group in (then, otherwise)]
+                return first_case([(condition, totals[0]), (b.TRUE, totals[1])])
+            case Union(parts=(first, second)):
+                totals = [self._over(group).total(body) for group in (first, second, first.common(second))]
+                return b.linear(zip((1, 1, -1), totals, strict=True))
+        return None
+
+    def _zone_by_zone(self, body: Expr, zone_of_item: Expr) -> Expr:
+        zones, source = map(b.const, self._room.zones), self._source
+        if isinstance(source, Group):
+            shares = ((zone, source.common(InZone(self._placement, zone))) for zone in zones)
+            return b.add(
+                *(self._over(x).total(replace(body, self._item, {zone_of_item: zone})) for zone, x in shares)
+            )
+        if source is b.WHOLE_DECK:
+            return b.add(*(self._over(zone).total(body) for zone in zones))
+        return self.total(replace(body, self._item, {zone_of_item: source}))
+
+    def _top_cards(self, body: Expr) -> Expr | None:
         """How many cards lie above a given place."""
-        if body.op is not Op.NOT or body.args[0].op is not Op.LE or zone is b.WHOLE_DECK:
+        zone = self._zone
+        if body.op is not Op.NOT or body.args[0].op is not Op.LE or zone is None or zone is b.WHOLE_DECK:
             return None
         count, place = body.args[0].args
         if place is not b.position(self._item, self._room.cards) or self._item in count.free:
@@ -182,12 +236,16 @@ class Fold:
             return None
         return b.smaller(b.larger(self._outside(count), b.ZERO), self._placement.size(zone))
 
-    def _unknown_total(self, body: Expr, zone: Expr) -> Expr:
-        facts, placement, cards = self._facts, self._placement, self._room.cards
-        weights = weights_of(body, self._item, cards) or ()
-        low = sum(w for w in weights if w < 0) if weights else min(body.low, 0) * cards
-        high = sum(w for w in weights if w > 0) if weights else max(body.high, 0) * cards
-        result, size = facts.fresh("sum", low, high), placement.size(zone)
+    def _unknown_total(self, body: Expr) -> Expr:
+        facts, cards, zone = self._facts, self._cards, self._zone
+        weights = weights_of(body, self._item, self._room.cards) or ()
+        low, high = min(body.low, 0) * cards.most, max(body.high, 0) * cards.most
+        if weights:
+            low, high = (
+                max(low, sum(w for w in weights if w < 0)),
+                min(high, sum(w for w in weights if w > 0)),
+            )
+        result, size = facts.fresh("sum", low, high), cards.size
 
         def could_be(amount: Expr, count: Expr) -> Expr:
             if weights:
@@ -198,35 +256,40 @@ class Fold:
 
         def allows_for(card: Expr) -> Expr:
             rest = b.subtract(result, self._at(body, card)), b.subtract(size, b.ONE)
-            return b.implies(placement.holds(zone, card), could_be(*rest))
+            return b.implies(cards.holds(card), could_be(*rest))
+
+        def allows_for_wholes() -> Expr:
+            rests = ((self._over(whole).total(body), whole.size) for whole in cards.wholes)
+            return b.and_(*(could_be(b.subtract(total, result), b.subtract(n, size)) for total, n in rests))
 
         def has_examples() -> Expr:
             some, not_all = b.less(b.ZERO, result), b.less(result, size)
             return b.and_(
-                b.implies(some, self._at(body, placement.pick(zone, some))),
-                b.implies(not_all, b.not_(self._at(body, placement.pick(zone, not_all)))),
+                b.implies(some, self._at(body, cards.pick(self._placement, some))),
+                b.implies(not_all, b.not_(self._at(body, cards.pick(self._placement, not_all)))),
             )
 
         def card_by_card() -> Expr:
-            terms = (only_if(placement.holds(zone, card), self._at(body, card)) for card in facts.pack)
+            terms = (only_if(cards.holds(card), self._at(body, card)) for card in facts.pack)
             return b.equal(result, b.add(*terms))
 
         facts.note(result, lambda: could_be(result, size))
         facts.for_each_card(result, allows_for)
         facts.note(result, card_by_card, Detail.CARDS)
-        facts.note(result, lambda: self._is_by_class(result, zone, body), Detail.CLASSES)
+        facts.note(result, lambda: self._is_by_class(result, body), Detail.CLASSES)
         if cases := self._cases(body):
-            facts.define(result, lambda: self._is_weighed(result, zone, body, cases))
-        elif marked_parts(body, self._item, cards):
+            facts.define(result, lambda: self._is_weighed(result, body, cases))
+        elif zone is not None and marked_parts(body, self._item, self._room.cards):
             facts.define(result, lambda: self._is_marked(result, zone, body))
         else:
-            facts.note(result, lambda: self._is_between_extremes(result, zone, body, by_card=False))
-            facts.define(result, lambda: self._is_between_extremes(result, zone, body, by_card=True))
+            facts.note(result, lambda: self._is_between_extremes(result, body, by_card=False))
+            facts.define(result, lambda: self._is_between_extremes(result, body, by_card=True))
+            facts.define(result, allows_for_wholes)
             if body.is_truth:
                 facts.note(result, has_examples, Detail.FACES)
         return result
 
-    def _is_between_extremes(self, result: Expr, zone: Expr, body: Expr, by_card: bool) -> Expr:
+    def _is_between_extremes(self, result: Expr, body: Expr, by_card: bool) -> Expr:
         """Some cards count, or do not, whatever the position: a wild card always fits."""
         tests = []
         for case, lows, highs in _extremes(body, self._item, self._room.cards):
@@ -235,10 +298,10 @@ class Fold:
                 if by_card != (len(set(weights)) > 1):
                     continue
                 if by_card:
-                    extreme = self._placement.amount_in(weights, zone)
-                    tests.append(self._placement.is_whole(weights))
+                    extreme = self._cards.amount(weights)
+                    tests.append(self._cards.is_whole(weights))
                 else:
-                    extreme = b.linear([(weights[0], self._placement.size(zone))])
+                    extreme = b.linear([(weights[0], self._cards.size)])
                 tests.append(
                     b.implies(applies, b.at_most(b.ZERO, b.linear([(sign, result), (-sign, extreme)])))
                 )
@@ -246,25 +309,25 @@ class Fold:
 
     def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
         """The ways to fix all but the card, if they are few and each leaves a list of weights."""
-        reads_more = any(e.op in (*b.STATE_READS, *_FOLDS) for e in spine(self._item, [body])[0])
+        reads_more = any(e.op in (*b.STATE_READS, *FOLDS) for e in spine(self._item, [body])[0])
         return [] if reads_more else _cases_of(body, self._item)
 
     def _applies(self, case: dict[Expr, Expr]) -> Expr:
         return b.and_(*(b.equal(self._outside(e), value) for e, value in case.items()))
 
-    def _is_by_class(self, result: Expr, zone: Expr, body: Expr) -> Expr:
+    def _is_by_class(self, result: Expr, body: Expr) -> Expr:
         own = classes.told_apart(body, self._item, self._room.cards)
         if own is None:
             return b.TRUE
         partition = next((p for p in self._room.partitions() if classes.refines(p, own)), own)
         if len(set(partition)) > classes.MOST_CLASSES:
             return b.TRUE
-        placement, amounts = self._placement, []
-        ties = [] if partition in self._room.partitions() else [placement.is_split(partition)]
+        cards, amounts = self._cards, []
+        ties = [] if partition in self._room.partitions() else [cards.is_split(partition)]
         for card, mask in classes.members(partition).items():
             if (each := self._at(body, b.const(card))) is not b.ZERO:
-                amounts.append(_times(each, placement.amount_in(mask, zone), sum(mask)))
-                ties.append(placement.is_whole(mask))
+                amounts.append(_times(each, cards.amount(mask), sum(mask)))
+                ties.append(cards.is_whole(mask))
         return b.and_(b.equal(result, b.add(*amounts)), *ties)
 
     def _is_marked(self, result: Expr, zone: Expr, body: Expr) -> Expr:
@@ -276,7 +339,7 @@ class Fold:
                 wholes += [part.is_whole(self._state, z) for part in parts for z in zones]
         return b.and_(b.equal(result, first_case(amounts)), *wholes) if amounts else b.TRUE
 
-    def _is_weighed(self, result: Expr, zone: Expr, body: Expr, cases: list[dict[Expr, Expr]]) -> Expr:
+    def _is_weighed(self, result: Expr, body: Expr, cases: list[dict[Expr, Expr]]) -> Expr:
         item, cards = self._item, self._room.cards
         amounts, wholes = [], []
         for case in cases:
@@ -286,12 +349,12 @@ class Fold:
                 weights = weights or tuple(
                     b.substitute(fixed, {item: card}).data for card in self._facts.pack
                 )
-                amounts.append((applies, self._placement.amount_in(weights, zone)))
-                wholes.append(self._placement.is_whole(weights))
+                amounts.append((applies, self._cards.amount(weights)))
+                wholes.append(self._cards.is_whole(weights))
         return b.and_(b.equal(result, first_case(amounts)), *wholes) if amounts else b.TRUE
 
-    def _range_total(self, body: Expr) -> Expr:
-        first, last = map(self._outside, self._source.args)
+    def _range_total(self, source: Expr, body: Expr) -> Expr:
+        first, last = map(self._outside, source.args)
         if self._item not in body.free:
             return b.multiply(self._outside(body), b.larger(b.add(b.subtract(last, first), b.ONE), b.ZERO))
         possible = max(first.low, self._item.low), min(last.high, self._item.high)
@@ -323,15 +386,33 @@ class Fold:
         return self._placement.known[key]
 
     def _best(self, condition: Expr, keys: Sequence[Expr]) -> Expr:
-        zone = self._outside(self._source)
         exists = b.less(b.ZERO, self.total(condition))
-        card = self._placement.pick(zone, exists, or_none=True)
+        card = self._cards.pick(self._placement, exists, or_none=True)
 
         def beats(other: Expr) -> Expr:
-            is_rival = b.and_(self._placement.holds(zone, other), self._at(condition, other))
+            is_rival = b.and_(self._cards.holds(other), self._at(condition, other))
             own, others = ([*(self._at(key, c) for key in keys), b.negate(c)] for c in (card, other))
             return b.implies(is_rival, b.and_(exists, b.not_(outranks(others, own))))
 
         self._facts.note(card, lambda: b.implies(exists, self._at(condition, card)))
         self._facts.for_each_card(card, beats)
         return card
+
+    def selection(self, condition: Expr) -> Group:
+        item, source = self._item, self._source
+        if condition is b.TRUE:
+            return self._cards
+        required = requirements(condition)
+        for part in required:
+            if part.op is Op.HAS and part.args[1] is item and item not in part.args[0].free:
+                shared = self._cards.common(self._state.group(part.args[0], self._items))
+                return self._over(shared).selection(b.and_(*(x for x in required if x is not part)))
+
+        def weigh(among: Group, weights: Weights) -> Expr:
+            body = only_if(condition, b.table(weights, item))
+            if among is self._cards and isinstance(source, Expr):
+                # Asked of the zone as the rules write it, this is one term with their own count of the cards.
+                return self._outside(b.total(source, item, body, self._room.cards))
+            return self._over(among).total(body)
+
+        return Selected(self._cards, lambda card: self._at(condition, card), weigh)

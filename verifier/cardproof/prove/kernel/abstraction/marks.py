@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import NONE, Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.placements import Weights, by_number, first_case, only_if
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def mark_in(body: Expr, item: Expr, cards: int) -> tuple[Expr, Mark] | None:
 
 def _entry_of(e: Expr, item: Expr) -> Expr | None:
     """The card's entry in one variable, if that is all that `e` reads."""
-    reads = [x for x in subexpressions([e]) if x.op in (*b.STATE_READS, Op.SUM, Op.BEST)]
+    reads = [x for x in subexpressions([e]) if x.op in (*b.STATE_READS, *FOLDS) or x.is_group]
     return reads[0] if len(reads) == 1 and reads[0].op is Op.LOAD and item in reads[0].free else None
 
 

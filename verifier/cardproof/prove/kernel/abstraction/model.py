@@ -16,12 +16,14 @@ from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.card_sets import chosen_together, requirements
-from cardproof.ir.expr import Expr, Op
+from cardproof.ir.expr import SOURCES_OF_GROUPS, Expr, Op
 from cardproof.ir.folds import allowed, has_move, legal
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.abstraction import moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.groups import Group
 from cardproof.prove.kernel.abstraction.state import State
+from cardproof.prove.kernel.abstraction.subsets import GroupFold
 from cardproof.prove.kernel.paths import START, Case, join, just
 
 # Facts about pairs of cards are stated for the sets of a choice only if they have so few cards in all.
@@ -185,6 +187,12 @@ class Model:
     def _selection(self, cards: ir.Cards, state: State) -> moves.Selection:
         item, condition = cards.binder.item, cards.condition
 
+        def group() -> Group:
+            return state.group(b.selected(cards.binder.source, item, condition, self.room.cards))
+
+        if any(part.op is Op.HAS and part.args[1] is item for part in requirements(condition)):
+            return moves.selection_of(group(), state.placement)
+
         def amount(weights: placements.Weights, zone: int) -> Expr:
             if condition is b.TRUE:
                 return state.placement.amount(weights, zone)
@@ -198,7 +206,7 @@ class Model:
             return state.value(condition, {item: b.larger(card, b.ZERO)})
 
         source = state.value(cards.binder.source)
-        return moves.Selection(source, condition is b.TRUE, amount, includes)
+        return moves.Selection(source, condition is b.TRUE, amount, includes, group)
 
     def _choose(self, at: int, node: ir.Choose, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
         state = visit.state
@@ -235,10 +243,15 @@ class Model:
                 (item,) = together
                 items[item] = facts.fresh("number", item.low, item.high)
                 tests.append(state.value(b.between(source.args[0], item, source.args[1]), items))
+            elif source.op in SOURCES_OF_GROUPS:
+                (item,) = together
+                subsets = GroupFold(state, source, item, dict(items))
+                part = subsets.some_part()
+                items[item] = part.token
+                tests.append(subsets.fits(part))
             else:
-                exists, cards = state.placement.pick_several(
-                    state.value(source, items), len(together), are_followed
-                )
+                among = state.cards_of(source, dict(items))
+                exists, cards = among.pick_several(state.placement, len(together), are_followed)
                 items.update(zip(together, cards, strict=True))
                 tests.append(exists)
         at_once, later = (allowed(offer), b.TRUE) if are_followed else _patterns_apart(allowed(offer))

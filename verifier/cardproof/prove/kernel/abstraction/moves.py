@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
+from cardproof.prove.kernel.abstraction.groups import Group
 from cardproof.prove.kernel.abstraction.placements import (
     Placement,
     Transfer,
@@ -32,9 +34,18 @@ class _Moved(Placement):
 
     def since_change_of(self, zones: tuple[Expr, ...]) -> Placement:
         ends = self._ends()
-        if b.WHOLE_DECK in ends or any(b.equal(zone, end) is not b.FALSE for zone in zones for end in ends):
+        if any(end is b.WHOLE_DECK or b.equal(zone, end) is not b.FALSE for zone in zones for end in ends):
             return self
         return self._before.since_change_of(zones)
+
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        if self.since_change_of((b.const(zone),)) is not self:
+            return self._before.share(group, weights, zone)
+        return self._share_after(group, weights, zone)
+
+    def _share_after(self, group: Group, weights: Weights, zone: int) -> Expr:
+        """For a zone that may have changed."""
+        return group.unknown_share(self, weights, zone)
 
 
 class CardMoved(_Moved):
@@ -79,10 +90,18 @@ class CardMoved(_Moved):
     def _amount(self, weights: Weights, zone: int) -> Expr:
         if self.transfer and self.transfer.most > 1:
             return self._amount_after(self.transfer, weights, zone)
+        change = self._change(self._happens, weights, zone)
+        return b.add(self._before.amount(weights, zone), change)
+
+    def _share_after(self, group: Group, weights: Weights, zone: int) -> Expr:
+        change = self._change(b.and_(self._happens, group.holds(self._card)), weights, zone)
+        return b.add(self._before.share(group, weights, zone), change)
+
+    def _change(self, counts: Expr, weights: Weights, zone: int) -> Expr:
         weight, here = self.room.weight(weights, self._card), b.const(zone)
-        gained = only_if(b.and_(self._happens, b.equal(self._target, here)), weight)
-        lost = only_if(b.and_(self._happens, b.equal(self._source, here)), weight)
-        return b.add(self._before.amount(weights, zone), b.subtract(gained, lost))
+        gained = only_if(b.and_(counts, b.equal(self._target, here)), weight)
+        lost = only_if(b.and_(counts, b.equal(self._source, here)), weight)
+        return b.subtract(gained, lost)
 
     def _zone_of(self, card: Expr) -> Expr:
         return b.ite(
@@ -101,7 +120,7 @@ class CardMoved(_Moved):
 
 @dataclass(frozen=True)
 class Selection:
-    """Cards picked by a condition: their weight, and whether a card is among them.
+    """Cards picked by a condition: their weight, whether a card is among them, and they as a `group`.
 
     For a whole zone, or a choice from the deck, `amount` is about the zone given; else about the source.
     """
@@ -110,6 +129,27 @@ class Selection:
     is_whole_zone: bool
     amount: Callable[[Weights, int], Expr]
     includes: Callable[[Expr], Expr]
+    group: Callable[[], Group]
+
+
+def selection_of(group: Group, placement: Placement) -> Selection:
+    """The cards of a group, wherever they lie."""
+    room, zone = placement.room, group.zone_in(placement)
+    if zone is not None:
+        return Selection(zone, False, lambda weights, _: group.amount(weights), group.holds, lambda: group)
+
+    @cache
+    def taken(weights: Weights, number: int) -> Expr:
+        def leaves_enough() -> Expr:
+            rest = b.subtract(placement.amount(weights, number), share)
+            count = b.subtract(placement.amount(room.ones, number), taken(room.ones, number))
+            return b.and_(b.at_most(b.ZERO, count), room.could_weigh(weights, rest, count))
+
+        share = room.facts.alias(placement.share(group, weights, number))
+        room.facts.note(share, leaves_enough)
+        return share
+
+    return Selection(b.WHOLE_DECK, False, taken, group.holds, lambda: group)
 
 
 def _is_zone(zone: Expr, number: int) -> Expr:
@@ -149,6 +189,11 @@ class CardsMoved(_Moved):
             return only_if(is_target, b.const(sum(weights)))
         return b.add(kept, only_if(is_target, b.add(*(self._lost(weights, z) for z in self.room.zones))))
 
+    def _share_after(self, group: Group, weights: Weights, zone: int) -> Expr:
+        moved = group.common(self._cards.group())
+        kept = b.subtract(*(self._before.share(own, weights, zone) for own in (group, moved)))
+        return b.add(kept, only_if(b.equal(self._target, b.const(zone)), moved.amount(weights)))
+
     def _is_moved(self, card: Expr) -> Expr:
         return b.and_(self._before.holds(self._cards.source, card), self._cards.includes(card))
 
@@ -185,7 +230,7 @@ class Dealt(_Moved):
         return [self._source, *(zone for _, zone in self._targets)]
 
     @remembered
-    def _share(self, weights: Weights, index: int) -> Expr:
+    def _dealt(self, weights: Weights, index: int) -> Expr:
         room, count = self.room, self._counts[index]
         if weights == room.ones:
             return count
@@ -201,7 +246,7 @@ class Dealt(_Moved):
         for index, (_, target) in enumerate(self._targets):
             for sign, end in ((1, target), (-1, self._source)):
                 if (is_here := b.equal(end, b.const(zone))) is not b.FALSE:
-                    amount = b.linear([(1, amount), (sign, only_if(is_here, self._share(weights, index)))])
+                    amount = b.linear([(1, amount), (sign, only_if(is_here, self._dealt(weights, index)))])
         return amount
 
     def _is_dealt(self, card: Expr) -> Expr:

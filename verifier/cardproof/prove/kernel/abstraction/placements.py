@@ -6,16 +6,20 @@ real arrangement of the pack even on a path that play does not take.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, wraps
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts
+
+if TYPE_CHECKING:
+    from cardproof.prove.kernel.abstraction.groups import Group
 
 # A number for each card of the pack.
 Weights = tuple[int, ...]
@@ -99,6 +103,13 @@ class Room:
         self._multiples = cache(self._split_multiples)
         self._printed: dict[Weights, str] = {}
         self.partitions = cache(lambda: classes.partitions_of(program))
+        # Groups by their tokens; those that follow from others; and the group that each stored word is of.
+        self.groups: dict[Expr, Group] = {}
+        self.derived: dict[object, Group] = {}
+        self.words: dict[Expr, tuple[Group, int]] = {}
+        # The groups that a term is a function of.
+        self.arguments: dict[Expr, Sequence[Group]] = {}
+        self.placements = itertools.count()
 
     def _is_pile(self, zone: Expr) -> Expr:
         if zone.op is Op.ITE:
@@ -189,6 +200,8 @@ def _edges(weights: Weights) -> list[tuple[int, int, int]]:
 class Placement:
     def __init__(self, room: Room) -> None:
         self.room = room
+        # A placement has a higher number than any that it follows from.
+        self.number = next(room.placements)
         self.known: dict[tuple[Any, ...], Expr] = {}
         self.transfer: Transfer | None = None
         self._whereabouts: dict[Expr, Whereabouts | None] = {}
@@ -201,6 +214,9 @@ class Placement:
 
     def _place(self, card: Expr) -> Expr:
         raise NotImplementedError
+
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        return group.unknown_share(self, weights, zone)
 
     def _left_in_place(self, _card: Expr) -> Whereabouts | None:
         """The whereabouts of a card picked earlier, if it is sure not to have moved since."""
@@ -225,6 +241,18 @@ class Placement:
             amount = self.room.facts.own(amount)
             self.room.facts.note(amount, lambda: b.at_most(b.ZERO, amount))
         return amount
+
+    @remembered
+    def share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        """The total weight of those of a group's cards that are in a zone."""
+        if not group.most:
+            return b.ZERO
+        if (home := group.zone_in(self)) is not None:
+            is_here = b.equal(home, b.const(zone))
+            return b.ZERO if is_here is b.FALSE else only_if(is_here, group.amount(weights))
+        if group.was_picked_in(self):
+            return group.unknown_share(self, weights, zone)
+        return self._share(group, weights, zone)
 
     @remembered
     def zone_of(self, card: Expr) -> Expr:
@@ -371,6 +399,9 @@ class Unopened(Placement):
     def _amount(self, weights: Weights, zone: int) -> Expr:
         return b.const(sum(weights) if zone == self._zone else 0)
 
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        return group.amount(weights) if zone == self._zone else b.ZERO
+
     def _zone_of(self, card: Expr) -> Expr:
         return b.ite(b.at_most(b.ZERO, card), b.const(self._zone), b.NOTHING)
 
@@ -424,6 +455,9 @@ class WithEmptyZones(Placement):
     def _amount(self, weights: Weights, zone: int) -> Expr:
         return b.ZERO if zone in self._empty else self._before.amount(weights, zone)
 
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        return b.ZERO if zone in self._empty else self._before.share(group, weights, zone)
+
     def _zone_of(self, card: Expr) -> Expr:
         return self._before.zone_of(card)
 
@@ -473,6 +507,9 @@ class Merged(Placement):
             [(condition, placement.amount(weights, zone)) for condition, placement in self._cases]
         )
 
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        return first_case([(condition, own.share(group, weights, zone)) for condition, own in self._cases])
+
     def _zone_of(self, card: Expr) -> Expr:
         return first_case([(condition, placement.zone_of(card)) for condition, placement in self._cases])
 
@@ -513,6 +550,9 @@ class Shuffled(Placement):
 
     def _amount(self, weights: Weights, zone: int) -> Expr:
         return self.before.amount(weights, zone)
+
+    def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
+        return self.before.share(group, weights, zone)
 
     def _zone_of(self, card: Expr) -> Expr:
         return self.before.zone_of(card)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op
-from cardproof.prove.kernel.abstraction import folds
+from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, Expr, Op
+from cardproof.prove.kernel.abstraction import folds, groups, words
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.placements import Merged, Placement, by_number, first_case
-from cardproof.prove.kernel.abstraction.templates import template_of
+from cardproof.prove.kernel.abstraction.subsets import GroupFold
+from cardproof.prove.kernel.templates import template_of
 
-# Terms for the BOUND expressions in scope.
+# Terms for the BOUND expressions in scope. That of a group is its token.
 Items = Mapping[Expr, Expr]
 _NO_ITEMS: Items = {}
 # The facts about a sum multiply with each loop over cards inside it. Sums over pairs are still worth them.
@@ -75,17 +76,32 @@ class State:
             self._values[key] = self._evaluate(e, items)
         return self._values[key]
 
+    def group(self, e: Expr, items: Items = _NO_ITEMS) -> groups.Group:
+        """For a split, the cards that it takes."""
+        return self.placement.room.groups[self.value(e, items)]
+
     def _evaluate(self, e: Expr, items: Items) -> Expr:
         placement = self.placement
         match e.op:
             case Op.BOUND:
                 return items[e]
-            case Op.SUM:
-                return self._sum(e, items)
+            case Op.SELECT if e.args[1] is b.TRUE:
+                return groups.InZone(placement, self.value(e.args[0], items)).token
+            case Op.SUM | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
+                return self._fold(e, items)
             case Op.BEST:
-                return folds.Fold(self, e.args[0], e.data[0], items).best(e.args[1], e.args[2:])
-            case Op.UNKNOWN | Op.RANGE:
+                best = folds.Fold(self, e.args[0], e.data[0], items).best(e.args[1], e.args[2:])
+                return _as_promised(best, e)
+            case Op.SIZE if e.args[0].is_group:
+                return _as_promised(self.group(e.args[0], items).size, e)
+            case Op.HAS:
+                return self.group(e.args[0], items).holds(self.value(e.args[1], items))
+            case Op.WORD:
+                return words.word(self.group(e.args[0], items), e)
+            case Op.UNKNOWN | Op.RANGE | Op.SUBSETS:
                 raise NotImplementedError(e.op)
+            case _ if e.is_group:
+                return self._put_together(e, items).token
         args = [self.value(arg, items) for arg in e.args]
         match e.op:
             case Op.LOAD:
@@ -109,17 +125,60 @@ class State:
                 return b.ite(b.less(args[0], b.ZERO), b.const(e.data[0]), printed) if differs else printed
         return b.rebuild(e, args)
 
-    def _sum(self, e: Expr, items: Items) -> Expr:
-        """One term for the same sum of the same cards, however it is written and whatever else has moved."""
+    def cards_of(self, source: Expr, items: Items) -> groups.Group:
+        """Those of a zone, of the deck or of a group."""
+        if source.is_group:
+            return self.group(source, items)
+        return groups.InZone(self.placement, self.value(source, items))
+
+    def _put_together(self, e: Expr, items: Items) -> groups.Group:
+        room, args = self.placement.room, [self.value(arg, items) for arg in e.args]
+        match e.op:
+            case Op.GROUP:
+                return groups.Listed.of(room, args)
+            case Op.UNION:
+                return reduce(groups.union, (room.groups[token] for token in args))
+            case Op.ITE:
+                return groups.either(args[0], room.groups[args[1]], room.groups[args[2]])
+            case Op.STORED:
+                # Off the path of play the slots may hold anything, and facts rest on the promised size.
+                return words.stored(room, tuple(args)).limited_to(e.data[1][1])
+        raise NotImplementedError(e.op)
+
+    def _fold(self, e: Expr, items: Items) -> Expr:
+        """One term for the same fold of the same cards, however it is written and whatever else moved."""
         template, placement = template_of(e), self.placement
         if template.zones is not None:
             placement = placement.since_change_of(tuple(self.value(zone, items) for zone in template.zones))
-        inputs = (self.value(part, items) for part in template.inputs)
-        key = (template.form, *inputs, *(self.slots[slot]() for slot in template.slots))
-        if key not in placement.known:
+        inputs = [self.value(part, items) for part in template.inputs if not part.sizes]
+        read = [self.group(part, items) for part in template.inputs if part.sizes]
+        shape = (template.form, *inputs, *(self.slots[slot]() for slot in template.slots))
+        key = (*shape, *(group.key for group in read))
+        if key in placement.known:
+            return placement.known[key]
+        if e.args[0].op in SOURCES_OF_GROUPS:
+            term = self._over_groups(e, items, partial(_note_congruence, (placement, shape), read))
+        elif e.op is Op.GATHER:
+            term = groups.Part(placement.room, placement.room.cards).token
+        elif e.op is Op.SELECT:
+            term = folds.Fold(self, e.args[0], e.data[0], items).selection(e.args[1]).token
+        else:
             total = partial(folds.Fold(self, e.args[0], e.data[0], items).total, e.args[1])
-            placement.known[key] = self._put_off(e, items, total) if template.depth > _DEEPEST else total()
-        return placement.known[key]
+            term = self._put_off(e, items, total) if template.depth > _DEEPEST else total()
+        placement.known[key] = term
+        return term
+
+    def _over_groups(self, e: Expr, items: Items, is_function: Callable[[Expr, object], None]) -> Expr:
+        (source, first, *keys), item = e.args, e.data[0]
+        fold = GroupFold(self, source, item, items)
+        match e.op:
+            case Op.SUM:
+                return fold.total(e, is_function)
+            case Op.BEST_GROUP:
+                return fold.best(first, keys).token
+            case Op.SPLIT:
+                return fold.split(e, is_function).token
+        return fold.gathered(first).token
 
     def _put_off(self, e: Expr, items: Items, total: Callable[[], Expr]) -> Expr:
         """A sum that is worked out only for a query about every card."""
@@ -127,7 +186,7 @@ class State:
         term = facts.fresh("deep", e.low, e.high)
         facts.note(term, lambda: b.equal(term, total()), Detail.CARDS)
         if e.args[0].op is not Op.RANGE:
-            size = self.placement.size(self.value(e.args[0], items))
+            size = self.cards_of(e.args[0], items).size
             facts.note(term, lambda: b.implies(b.equal(size, b.ZERO), b.equal(term, b.ZERO)))
         return term
 
@@ -139,3 +198,24 @@ class State:
             )
             placement.known[key] = placement.pick(pile, exists, place, or_none=True)
         return placement.known[key]
+
+
+def _as_promised(term: Expr, e: Expr) -> Expr:
+    """Off the path of play a group may have fewer cards than it promises, and facts rest on the bounds."""
+    promises_nothing = e.low == (NONE if e.op is Op.BEST else 0)
+    return term if promises_nothing else b.larger(term, b.const(int(e.low)))
+
+
+def _note_congruence(shape: object, read: Sequence[groups.Group], term: Expr, aspect: object) -> None:
+    """The term is one `aspect` of a fold. It is the same for other groups, if they have the same cards."""
+    room = read[0].room
+
+    def agrees(other: Expr) -> Expr:
+        if other is term:
+            return b.TRUE
+        pairs = zip(read, room.arguments[other], strict=True)
+        return b.implies(b.and_(*(own.is_same_as(theirs) for own, theirs in pairs)), b.equal(term, other))
+
+    room.arguments[term] = read
+    room.facts.for_each(term, (shape, aspect), agrees)
+    room.facts.brings(term, (shape, aspect), term)

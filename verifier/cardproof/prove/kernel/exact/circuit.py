@@ -49,16 +49,18 @@ class Circuit:
         self._made: dict[object, Expr] = {}
         self._expanded: dict[Expr, Expr] = {}
         self._at_least: dict[Expr, dict[int, Expr]] = {}
+        self._series: dict[Expr, tuple[object, int]] = {}
+        self._spelled: dict[Expr, Callable[[], Expr]] = {}
         self._thresholds = cache(self._threshold)
         self._is_unary = cache(self._can_be_unary)
 
     # ---- Unknowns
 
-    def _unknown(self, stem: str, low: Bound, high: Bound) -> Expr:
+    def unknown(self, stem: str, low: Bound, high: Bound) -> Expr:
         return b.unknown(f"{stem}!{next(self._numbers)}", low, high)
 
     def flag(self, stem: str) -> Expr:
-        return self._unknown(stem, 0, 1)
+        return self.unknown(stem, 0, 1)
 
     def choice(self, stem: str, values: Sequence[int]) -> Expr:
         """Any one of the values."""
@@ -77,12 +79,20 @@ class Circuit:
     def number(self, stem: str, low: Bound, high: Bound) -> Expr:
         if high - low < _FEW_VALUES:
             return self.choice(stem, range(int(low), int(high) + 1))
-        return self._unknown(stem, low, high)
+        return self.unknown(stem, low, high)
 
     def loose(self, key: object, low: Bound, high: Bound) -> Expr:
         """Stands for a value that is not worked out. Equal keys must mean equal values."""
         self.is_loose = True
         return self._once(("loose", key), lambda: self.number("loose", low, high))
+
+    def bit_of(self, word: Expr, place: int) -> Expr:
+        """Whether a stored group, of which nothing is known, has that card."""
+        return self._once(("bit", word, place), lambda: self.flag("stored"))
+
+    def spell_out(self, unknown: Expr, definition: Callable[[], Expr]) -> None:
+        """Says what it stands for, to whoever reads a model. No query is told."""
+        self._spelled[unknown] = cache(definition)
 
     def note(self, terms: Iterable[Expr], fact: Callable[[], Expr]) -> None:
         """A query that has any unknown of these terms gets the fact. It must hold whichever path is taken."""
@@ -100,6 +110,8 @@ class Circuit:
 
     def definition(self, unknown: Expr) -> Expr | None:
         """What an unknown number is in terms of Booleans, if it has been written so."""
+        if unknown in self._spelled:
+            return self._spelled[unknown]()
         cases = self._cases.get(unknown)
         return b.linear(cases.items()) if cases else self._expanded.get(unknown)
 
@@ -118,9 +130,29 @@ class Circuit:
                 return b.const(value)
         if kept.keys() == {0, 1}:
             return kept[1]
-        term = self._once(tuple(kept.items()), lambda: self._unknown("case", min(kept), max(kept)))
+        term = self._once(tuple(kept.items()), lambda: self.unknown("case", min(kept), max(kept)))
         self._cases[term] = kept
         return term
+
+    def in_series(self, cases: Cases, series: object, place: int) -> Expr:
+        """Like `of`, for a term that is below those later in its series wherever both are of any use."""
+        kept = {value: guard for value, guard in sorted(cases.items()) if guard is not b.FALSE}
+        if len(kept) <= 2:
+            return self.of(cases)
+        term = self._once(("series", series, place), lambda: self.unknown("case", min(kept), max(kept)))
+        self._cases[term], self._series[term] = kept, (series, place)
+        return term
+
+    def is_plainly_below(self, x: Expr, y: Expr) -> bool:
+        """Not for facts: they have to hold even of terms of a series that are of no use."""
+        if x in self._series and y in self._series:
+            (series, place), (other, later) = self._series[x], self._series[y]
+            return place < later and series == other
+        return x.is_const and y.is_const and x.data < y.data
+
+    def is_same(self, x: Expr, y: Expr) -> Expr:
+        """Like `equal`, and likewise not for facts."""
+        return b.FALSE if self.is_plainly_below(x, y) or self.is_plainly_below(y, x) else self.equal(x, y)
 
     def cases(self, term: Expr) -> Cases | None:
         if term.is_const:

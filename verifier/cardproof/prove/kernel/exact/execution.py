@@ -12,7 +12,8 @@ from typing import assert_never
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Bound, Expr, Op
+from cardproof.ir.card_sets import requirements
+from cardproof.ir.expr import SOURCES_OF_GROUPS, Bound, Expr, Op
 from cardproof.ir.folds import has_move, legal
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.exact import layouts
@@ -207,7 +208,11 @@ class Execution:
         in_order = self._in_order(node, position, source)
         if in_order is None:
             selected = None if cards.condition is b.TRUE else lambda card: is_selected(b.const(card))
-            return CardsMoved(layout, source, selected, target, node.under, visit.condition)
+            among = set(self._pack.zones)
+            for test in requirements(cards.condition):
+                if test.op is Op.HAS and test.args[1] is cards.binder.item and not test.args[0].free:
+                    among &= position.group(test.args[0]).zones_in(layout)
+            return CardsMoved(layout, source, selected, target, node.under, visit.condition, among)
         for when, card in in_order if node.under else reversed(in_order):
             layout = CardMoved(layout, card, target, node.under, when)
         return layout
@@ -290,7 +295,11 @@ class Execution:
                 items[item] = circuit.number("number", low, high) if low <= high else b.const(int(low))
                 tests.append(circuit.between(first, items[item], last))
                 continue
-            column = position.column(source, items)
+            if source.op in SOURCES_OF_GROUPS:
+                is_one, items[item] = position.some_subset(source, dict(items))
+                tests.append(is_one)
+                continue
+            column = position.column(source, dict(items))
             candidates = [card for card, is_here in enumerate(column) if is_here is not b.FALSE] or [0]
             # A path never uses one unknown twice, and paths that exclude each other may share it.
             key = column, picks.get(column, 0)
@@ -299,13 +308,13 @@ class Execution:
                 self._picks[key] = circuit.choice("card", candidates)
             card = items[item] = self._picks[key]
             tests += map(b.implies, self._pack.is_card(card), column)
-            if source is not b.WHOLE_DECK and not card.is_const:
+            if source.is_zone and not card.is_const:
                 homes[card] = position.value(source, items)
         conjuncts = set(b.conjuncts(offer.condition))
         apart = set()
         for first_place, last_place in combinations(range(len(offer.binders)), 2):
             row = [binder.item for binder in offer.binders[first_place : last_place + 1]]
-            if all(b.less(x, y) in conjuncts for x, y in pairwise(row)):
+            if all(not x.is_group and not y.is_group and b.less(x, y) in conjuncts for x, y in pairwise(row)):
                 apart.add((items[row[0]], items[row[-1]]))
         layout = layouts.Picked(position.layout, homes, apart) if homes else position.layout
         return b.and_(*tests), items, Position(position.slots, layout, picks)

@@ -8,14 +8,17 @@ is why every fact is conditional on `reached`.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
 from cardproof.prove.kernel.exact.circuit import Circuit
 from cardproof.prove.kernel.exact.orders import Column, Order, lowest_cards, member
+
+if TYPE_CHECKING:
+    from cardproof.prove.kernel.exact.groups import Group
 
 # A zone's cards by name: each with the condition that it is there.
 Listing = tuple[tuple[Expr, Expr], ...]
@@ -32,6 +35,9 @@ class Pack:
     cards: int
     is_pile: tuple[bool, ...]
     named: int
+    # Groups by their tokens, and the group that each stored word is of.
+    groups: dict[Expr, Group] = field(default_factory=dict)
+    words: dict[Expr, tuple[Group, int]] = field(default_factory=dict)
 
     @property
     def zones(self) -> range:

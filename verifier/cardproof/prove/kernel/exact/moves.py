@@ -1,6 +1,6 @@
 """The layouts that follow when one card is moved, or several, or a pile is dealt from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache
 
 from cardproof.ir import build as b
@@ -124,7 +124,10 @@ class CardMoved(Layout):
 
 
 class CardsMoved(Reordered):
-    """Those cards of `source` that are `selected`, or all of them if that is None."""
+    """Those cards of `source` that are `selected`, or all of them if that is None.
+
+    Those of the deck all lie `among` these zones.
+    """
 
     def __init__(
         self,
@@ -134,13 +137,19 @@ class CardsMoved(Reordered):
         target: Expr,
         under: bool,
         reached: Expr,
+        among: Container[int],
     ) -> None:
         super().__init__(before.pack, before, reached)
+        self._among = among
         self._source, self._target, self._under = source, target, under
         self._selected = selected and cache(selected)
 
     def _is_source(self, zone: int) -> Expr:
-        return b.TRUE if self._source is b.WHOLE_DECK else self.pack.is_zone(self._source, zone)
+        return (
+            b.const(zone in self._among)
+            if self._source is b.WHOLE_DECK
+            else self.pack.is_zone(self._source, zone)
+        )
 
     @remembered
     def _lost(self, zone: int) -> Column:
@@ -191,7 +200,10 @@ class CardsMoved(Reordered):
         home = self.before.home(card)
         if home is None:
             return None
-        is_from_there = b.TRUE if self._source is b.WHOLE_DECK else self.circuit.equal(home, self._source)
+        if self._source is b.WHOLE_DECK:
+            is_from_there = b.const(any(zone in self._among for zone in home.values))
+        else:
+            is_from_there = self.circuit.equal(home, self._source)
         if self._selected and is_from_there is not b.FALSE:
             return None
         return self.circuit.ite(is_from_there, lambda: self._target, lambda: home)

@@ -24,7 +24,21 @@ def member(column: Column, is_card: Column) -> Expr:
 
 
 def lowest_cards(circuit: Circuit, column: Column, count: int) -> list[Expr]:
-    """The first so many cards of a set, or none for those that it lacks, by a sequential counter."""
+    """The first so many cards of a set, or none for those that it lacks."""
+    return [circuit.of({NONE: b.not_(is_there), **cases}) for is_there, cases in _counted(column, count)]
+
+
+def lowest_present(circuit: Circuit, column: Column, count: int) -> list[tuple[Expr, Expr]]:
+    """The same, each with whether the set has it. One that it lacks means nothing."""
+    last, found = len(column) - 1, []
+    for place, (is_there, cases) in enumerate(_counted(column, count)):
+        cases[last] = b.or_(cases[last], b.not_(is_there))
+        found.append((is_there, circuit.in_series(cases, column, place)))
+    return found
+
+
+def _counted(column: Column, count: int) -> list[tuple[Expr, dict[int, Expr]]]:
+    """By a sequential counter: whether the set has a first card, a second and so on, and which each is."""
     found: list[dict[int, Expr]] = [{} for _ in range(count)]
     has_passed = [b.TRUE, *[b.FALSE] * count]
     for card, is_here in enumerate(column):
@@ -32,7 +46,7 @@ def lowest_cards(circuit: Circuit, column: Column, count: int) -> list[Expr]:
             is_next = b.and_(is_here, has_passed[place])
             found[place][card] = b.and_(is_next, b.not_(has_passed[place + 1]))
             has_passed[place + 1] = b.or_(has_passed[place + 1], is_next)
-    return [circuit.of({NONE: b.not_(has_passed[place + 1]), **cases}) for place, cases in enumerate(found)]
+    return list(zip(has_passed[1:], found, strict=True))
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import assert_never
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import NONE, Expr, Op
+from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, Expr, Op, sizes_of
+from cardproof.prove.kernel.exact import groups
 from cardproof.prove.kernel.exact.circuit import Theory
+from cardproof.prove.kernel.exact.groups import Group
 from cardproof.prove.kernel.exact.layouts import Layout, Listing, Merged
 from cardproof.prove.kernel.exact.orders import Column
+from cardproof.prove.kernel.templates import template_of
 
-# Terms for the BOUND expressions in scope.
+# Terms for the BOUND expressions in scope. That of a group is its token.
 Items = Mapping[Expr, Expr]
 
 # How often the body of nested folds may be written out: twice for each pair of cards in a usual pack.
@@ -81,6 +85,15 @@ class Position:
             self._values[key] = self._evaluate(e, items)
         return self._values[key]
 
+    def group(self, source: Expr, items: Items | None = None) -> Group:
+        """The cards of a group, of a zone or of the deck."""
+        if source.is_group:
+            return self._pack.groups[self.value(source, items)]
+        if source is b.WHOLE_DECK:
+            return groups.ByCard(self._pack, self._pack.cards, lambda: (b.TRUE,) * self._pack.cards)
+        cases = self._circuit.split(self.value(source, items), source.values)
+        return groups.either([(guard, groups.InZone(self.layout, zone)) for zone, guard in cases.items()])
+
     def _evaluate(self, e: Expr, items: Items) -> Expr:
         circuit, layout = self._circuit, self.layout
 
@@ -108,10 +121,20 @@ class Position:
                 return b.not_(self.test(e.args[0], items))
             case Op.AND | Op.OR:
                 return self._connective(e, items)
+            case Op.ITE if e.is_group:
+                is_so = self.test(e.args[0], items)
+                sides = [
+                    side
+                    for side in ((is_so, e.args[1]), (b.not_(is_so), e.args[2]))
+                    if side[0] is not b.FALSE
+                ]
+                return groups.either([(guard, self.group(side, items)) for guard, side in sides]).token
             case Op.ITE:
                 return circuit.ite(self.test(e.args[0], items), lambda: argument(1), lambda: argument(2))
             case Op.TABLE:
                 return circuit.lookup(e.data, argument(0), e.args[0].values)
+            case Op.SIZE if e.args[0].is_group:
+                return self.group(e.args[0], items).size
             case Op.SIZE:
                 return circuit.select(argument(0), e.args[0].values, layout.size)
             case Op.ZONE_OF:
@@ -121,13 +144,24 @@ class Position:
                 return self._position(argument(0))
             case Op.AT:
                 return circuit.select(argument(0), e.args[0].values, lambda zone: self._at(zone, argument(1)))
-            case Op.SUM | Op.BEST:
+            case Op.SELECT if e.args[1] is b.TRUE:
+                return self.group(e.args[0], items).token
+            case Op.SUM | Op.BEST | Op.SELECT | Op.GATHER | Op.BEST_GROUP:
                 return self._fold_or_loose(e, items)
-            case Op.GROUP | Op.UNION | Op.HAS | Op.WORD | Op.STORED | Op.SUBSETS:
-                raise NotImplementedError(e.op)
-            case Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
-                raise NotImplementedError(e.op)
-            case Op.RANGE | Op.UNKNOWN:
+            case Op.SPLIT:
+                return self._loose(e, items)
+            case Op.GROUP:
+                return groups.ByName.of(self._pack, [self.value(card, items) for card in e.args]).token
+            case Op.UNION:
+                return groups.Union([self.group(part, items) for part in e.args]).token
+            case Op.HAS:
+                return self.group(e.args[0], items).holds(argument(1))
+            case Op.WORD:
+                return groups.word(self.group(e.args[0], items), e)
+            case Op.STORED:
+                words = tuple(self.value(word, items) for word in e.args)
+                return groups.stored(self._pack, words, sizes_of(e, self._pack.cards)[1]).token
+            case Op.RANGE | Op.SUBSETS | Op.UNKNOWN:
                 raise AssertionError(f"{e.op.name} has no value in a position")
             case _:
                 assert_never(e.op)
@@ -144,7 +178,7 @@ class Position:
         for own, other in ((left, right), (right, left)):
             if own.op is Op.ZONE_OF and other.low >= 0 and other.high < len(self._pack.zones):
                 return self._holds(other, self.value(own.args[0], items), items)
-        return self._circuit.equal(self.value(left, items), self.value(right, items))
+        return self._circuit.is_same(self.value(left, items), self.value(right, items))
 
     def _holds(self, zone: Expr, card: Expr, items: Items) -> Expr:
         return self._circuit.select(
@@ -165,7 +199,9 @@ class Position:
     # ---- Folds
 
     def column(self, source: Expr, items: Items) -> Column:
-        """For each card, whether it is in the zone or deck that `source` names."""
+        """For each card, whether it is in the zone, deck or group that `source` names."""
+        if source.is_group:
+            return self.group(source, items).column
         if source is b.WHOLE_DECK:
             return (b.TRUE,) * self._pack.cards
         cases = self._circuit.split(self.value(source, items), source.values)
@@ -184,6 +220,10 @@ class Position:
                 raise _TooLarge
             numbers = map(b.const, range(int(low), int(high) + 1)) if low <= high else ()
             return tuple((circuit.between(first, number, last), number) for number in numbers)
+        if source.op in SOURCES_OF_GROUPS:
+            return self._subsets(source, items)
+        if source.is_group:
+            return self.group(source, items).members
         if source is not b.WHOLE_DECK:
             cases = circuit.split(self.value(source, items), source.values)
             listings = [
@@ -192,63 +232,100 @@ class Position:
                 if (found := self.layout.listing(zone)) is not None
             ]
             if len(listings) == len(cases):
-                return self._either(listings)
+                return groups.either_listing(circuit, listings)
         column = self.column(source, items)
         return tuple(
             (is_here, b.const(card)) for card, is_here in enumerate(column) if is_here is not b.FALSE
         )
 
-    def _either(self, listings: list[tuple[Expr, Listing]]) -> Listing:
-        longest = max((listing for _, listing in listings), key=len)
-        found = []
-        for place, (_, filler) in enumerate(longest):
-            row = [(guard, own[place] if place < len(own) else (b.FALSE, filler)) for guard, own in listings]
-            is_here = self._circuit.among([(guard, entry[0]) for guard, entry in row])
-            found.append((is_here, self._circuit.among([(guard, entry[1]) for guard, entry in row])))
-        return tuple(found)
+    def _subsets(self, source: Expr, items: Items) -> Listing:
+        if source.op is Op.SPLIT:
+            raise _TooLarge
+        whole, (least, most) = self.group(source.args[0], items), sizes_of(source, self._pack.cards)
+        found = groups.subsets(whole, range(least, most + 1), _MOST_BODIES // self._bodies)
+        if found is None:
+            raise _TooLarge
+        guarded = ((b.and_(is_there, self._fits(source, part, items)), part) for is_there, part in found)
+        return tuple((is_there, part.token) for is_there, part in guarded if is_there is not b.FALSE)
+
+    def _fits(self, subsets: Expr, part: Group, items: Items) -> Expr:
+        least, most = (self.value(end, items) for end in subsets.args[1:])
+        return self._circuit.between(least, part.size, most)
+
+    def some_subset(self, source: Expr, items: Items) -> tuple[Expr, Expr]:
+        """The token of an unknown group, after the condition that it is one of the source's."""
+        most = sizes_of(source, self._pack.cards)[1]
+        if source.op is Op.SUBSETS:
+            part = groups.some_part(self.group(source.args[0], items), most)
+            return self._fits(source, part, items), part.token
+        part = groups.some_part(self._pack.groups[self.value(source, items)], most)
+        meets = self.test(source.args[1], {**items, source.data[0]: part.token})
+        return b.and_(self._fits(source.args[0], part, items), meets), part.token
 
     def _fold_or_loose(self, e: Expr, items: Items) -> Expr:
-        """A fold that is too large to write out is some number, the same wherever it must be the same."""
+        """A fold that is too large to write out is some value, the same wherever it must be the same."""
         outer = self._bodies
         # One that depends on no item is written out once, however deep it stands.
         self._bodies = outer if e.free else 1
-        is_outermost = self._bodies == 1
+        # Subsets are often too many by themselves, and the folds around them need not suffer for it.
+        stands_alone = self._bodies == 1 or e.args[0].op in SOURCES_OF_GROUPS
         try:
             members = self.members(e.args[0], items)
             self._bodies *= max(len(members), 1)
             if self._bodies > _MOST_BODIES:
                 raise _TooLarge
-            return self._sum(e, members, items) if e.op is Op.SUM else self._best(e, members, items)
+            return self._fold(e, members, items)
         except _TooLarge:
-            if not is_outermost:
+            if not stands_alone:
                 raise
             self._bodies = 1
-            return self._circuit.loose(self._shape(e, items), e.low, e.high)
+            return self._loose(e, items)
         finally:
             self._bodies = outer
 
-    def _shape(self, fold: Expr, items: Items) -> object:
-        """The fold with terms put in for all that it reads from outside."""
-        numbers: dict[Expr, int] = {}
-        rows: list[object] = []
+    def _fold(self, e: Expr, members: Listing, items: Items) -> Expr:
+        item, (source, body, *_) = e.data[0], e.args
+        match e.op:
+            case Op.SUM:
+                return self._sum(e, members, items)
+            case Op.BEST:
+                return self._circuit.first([*self._winners(e, members, items), (b.TRUE, b.const(NONE))])
+            case Op.BEST_GROUP:
+                winners = [
+                    (wins, self._pack.groups[token]) for wins, token in self._winners(e, members, items)
+                ]
+                return groups.first(self._pack, winners).token
+            case Op.SELECT:
+                whole = self.group(source, items)
+                return groups.selected(whole, lambda card: self.test(body, {**items, item: card})).token
+        parts = [(is_here, self.group(body, {**items, item: member})) for is_here, member in members]
+        return groups.Union(
+            [groups.first(self._pack, [part]) for part in parts] or [groups.empty(self._pack)]
+        ).token
 
-        def number(e: Expr) -> int:
-            if e not in numbers:
-                if e is not fold and e.op is not Op.RANGE and e.free <= fold.free:
-                    rows.append(self.value(e, items))
-                else:
-                    reads = [self.slots[slot]() for slot in e.args[0].values] if e.op is Op.LOAD else []
-                    rows.append((e.op, e.data, *map(number, e.args), *reads))
-                numbers[e] = len(rows)
-            return numbers[e]
-
-        number(fold)
-        return self.layout, fold.low, fold.high, *rows
+    def _loose(self, fold: Expr, items: Items) -> Expr:
+        """For a split, the cards that it takes."""
+        circuit, source, template = self._circuit, fold.args[0], template_of(fold)
+        if fold.op is Op.GATHER and source.op is Op.SPLIT and fold.args[1] is fold.data[0]:
+            return self.value(source, items)
+        values = ((part, self.value(part, items)) for part in template.inputs)
+        inputs = [self._pack.groups[term].column if part.sizes else term for part, term in values]
+        slots = (self.slots[slot]() for slot in template.slots)
+        shape = (template.form, None if template.zones == () else self.layout, *inputs, *slots)
+        if not fold.sizes:
+            return circuit.loose(shape, fold.low, fold.high)
+        among = source
+        while among.op in SOURCES_OF_GROUPS:
+            among = among.args[0]
+        whole = self.group(b.WHOLE_DECK if fold.op is Op.GATHER else among, items)
+        column = tuple(b.and_(x, circuit.loose((shape, card), 0, 1)) for card, x in enumerate(whole.column))
+        most = whole.most if fold.op is Op.SPLIT else min(whole.most, fold.sizes[1])
+        return groups.ByCard(self._pack, most, lambda: column, [whole]).token
 
     def _sum(self, e: Expr, members: Listing, items: Items) -> Expr:
         item, (source, body) = e.data[0], e.args
-        is_weighing = body.op is Op.TABLE and body.args[0] is item and source.op is not Op.RANGE
-        if is_weighing and self._circuit.theory is Theory.ARITHMETIC and source is not b.WHOLE_DECK:
+        is_weighing = body.op is Op.TABLE and body.args[0] is item and source.is_zone
+        if is_weighing and self._circuit.theory is Theory.ARITHMETIC:
             zone = self.value(source, items)
             if min(len(members), sum(map(bool, body.data))) > _FEW_CARDS:
                 return self._circuit.select(zone, source.values, lambda z: self.layout.amount(body.data, z))
@@ -258,25 +335,23 @@ class Position:
         )
         return b.add(*terms)
 
-    def _best(self, e: Expr, members: Listing, items: Items) -> Expr:
+    def _winners(self, e: Expr, members: Listing, items: Items) -> list[tuple[Expr, Expr]]:
+        """Members with conditions. The best is the first whose condition holds."""
         circuit, item = self._circuit, e.data[0]
         rivals = []
         for is_here, card in members:
             own = {**items, item: card}
             if (takes_part := b.and_(is_here, self.test(e.args[1], own))) is not b.FALSE:
                 rivals.append((takes_part, card, [self.value(key, own) for key in e.args[2:]]))
-        if all(term.is_const for _, card, keys in rivals for term in (card, *keys)):
-            rivals.sort(key=lambda rival: [*(-key.data for key in rival[2]), rival[1].data])
-            return circuit.first(
-                [*((takes_part, card) for takes_part, card, _ in rivals), (b.TRUE, b.NOTHING)]
-            )
-        # Cards that are numbers come lowest first, so a later one wins no tie.
-        are_in_order = all(card.is_const for _, card, _ in rivals) and _ascends(
-            [card.data for _, card, _ in rivals]
-        )
+        # Where the members come in their order, a later one wins no tie.
+        are_in_order = item.is_group or all(circuit.is_plainly_below(x[1], y[1]) for x, y in pairwise(rivals))
+        if not are_in_order:
+            rivals = [(takes_part, card, [*keys, b.negate(card)]) for takes_part, card, keys in rivals]
+        if all(key.is_const for _, _, keys in rivals for key in keys):
+            rivals.sort(key=lambda rival: [-key.data for key in rival[2]])
+            return [(takes_part, card) for takes_part, card, _ in rivals]
         takeovers, exists, highest = [], b.FALSE, list[Expr]()
         for takes_part, card, keys in rivals:
-            keys = keys if are_in_order else [*keys, b.negate(card)]
             takes_over = takes_part
             if exists is not b.FALSE:
                 takes_over = b.and_(takes_part, b.or_(b.not_(exists), self._outranks(keys, highest)))
@@ -286,7 +361,7 @@ class Position:
                 ]
             takeovers.append((takes_over, card))
             exists, highest = b.or_(exists, takes_part), keys
-        return circuit.first([*reversed(takeovers), (b.TRUE, b.const(NONE))])
+        return takeovers[::-1]
 
     def _outranks(self, keys: list[Expr], others: list[Expr]) -> Expr:
         result = b.FALSE
@@ -294,7 +369,3 @@ class Position:
             is_level = b.FALSE if result is b.FALSE else self._circuit.equal(key, other)
             result = b.or_(self._circuit.less(other, key), b.and_(is_level, result))
         return result
-
-
-def _ascends(numbers: list[int]) -> bool:
-    return numbers == sorted(numbers)

@@ -11,12 +11,12 @@ from functools import cache
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.ir.expr import FOLDS, SOURCES_OF_GROUPS, Expr, Op, subexpressions
 from cardproof.prove.search.invariants import carried_terms
 
 # Sums of features grow with the square of their number, and a large term slows every query.
 _MOST_PARTS, _LARGEST_PART = 24, 64
-_NOT_MINED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL)
+_NOT_MINED = (Op.BEST, Op.AT, Op.POSITION, Op.RANGE, Op.MUL, Op.WORD, *SOURCES_OF_GROUPS)
 
 # What it was made from, the seats that were put into that, and the result.
 Part = tuple[Expr, tuple[int, ...], Expr]
@@ -180,7 +180,7 @@ def _is_head_count(e: Expr, players: int) -> bool:
 
 def _is_picked_by_variable(e: Expr) -> bool:
     """Such as the size of the leader's hand."""
-    index = e.args[0] if e.op in (Op.LOAD, Op.SIZE) else b.ZERO
+    index = e.args[0] if e.op in (Op.LOAD, Op.SIZE) and not e.args[0].is_group else b.ZERO
     parts = subexpressions([index])
     return not index.is_const and all(part.op in (Op.LOAD, Op.LINEAR, Op.CONST) for part in parts)
 
@@ -196,8 +196,8 @@ def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:
         if e in done:
             continue
         args = [done[arg] for arg in e.args]
-        if e.op is Op.SUM:
-            done[e] = b.total(args[0], e.data[0], args[1], e.data[1])
+        if e.op in FOLDS and e.op is not Op.BEST:
+            done[e] = b.fold(e.op, args[0], e.data[0], args[1:], e.data[1])
         else:
             done[e] = e if e.op is Op.BEST else b.rebuild(e, args)
     return done[root]

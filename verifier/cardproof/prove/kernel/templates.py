@@ -7,11 +7,9 @@ apart. They have one template, and if its inputs are the same terms, they have o
 from dataclasses import dataclass
 from functools import lru_cache
 
-from cardproof.ir import build as b
-from cardproof.ir.expr import Expr, Op, intern
+from cardproof.ir.expr import FOLDS, SOURCES_OF_GROUPS, Expr, Op, intern
 
-_FOLDS = (Op.SUM, Op.BEST)
-_CARD_READS = (Op.SIZE, Op.ZONE_OF, Op.POSITION, Op.AT)
+_CARD_READS = (Op.ZONE_OF, Op.POSITION, Op.AT)
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Template:
     slots: tuple[int, ...]
     # The only zones whose cards matter, in whatever order; None if that cannot be told.
     zones: tuple[Expr, ...] | None
-    # How many loops over cards lie one inside another.
+    # How many loops over cards lie one inside another. One over groups counts as one, whatever it holds.
     depth: int
 
 
@@ -42,7 +40,7 @@ def template_of(fold: Expr) -> Template:
         """The form and depth of a part inside the folds over `items`."""
         if e in items:
             return e, 0
-        if e.free.isdisjoint(items) and e.op is not Op.RANGE:
+        if e.free.isdisjoint(items) and e.op not in (Op.RANGE, Op.SUBSETS):
             inputs.append(e)
             return intern(Op.UNKNOWN, (), len(inputs), 0, 0), 0
         if (e, items) not in done:
@@ -51,18 +49,20 @@ def template_of(fold: Expr) -> Template:
 
     def take_apart(e: Expr, items: frozenset[Expr]) -> tuple[Expr, int]:
         nonlocal looks_elsewhere
-        is_over_cards = e.op in _FOLDS and e.args[0].op is not Op.RANGE
-        if e.op in _CARD_READS or (is_over_cards and not e.args[0].free.isdisjoint(items)):
+        reads_zone = (e.op in FOLDS or e.op is Op.SIZE) and e.args[0].is_zone
+        if e.op in _CARD_READS or (reads_zone and not e.args[0].free.isdisjoint(items)):
             looks_elsewhere = True
-        elif is_over_cards and e.args[0] is not b.WHOLE_DECK:
+        elif reads_zone:
             zones[e.args[0]] = None
         elif e.op is Op.LOAD:
             slots.update(dict.fromkeys(e.args[0].values))
-        inner = items | {e.data[0]} if e.op in _FOLDS else items
+        inner = items | {e.data[0]} if e.op in FOLDS else items
         parts = [visit(e.args[0], items), *(visit(arg, inner) for arg in e.args[1:])]
         form = intern(e.op, tuple(part for part, _ in parts), e.data, e.low, e.high)
+        if e.op in FOLDS and e.args[0].op in SOURCES_OF_GROUPS:
+            return form, 1
         deepest = max(depth for _, depth in parts)
-        return form, deepest + 1 if is_over_cards else deepest
+        return form, deepest + 1 if e.op in FOLDS and e.args[0].has_cards else deepest
 
     form, depth = take_apart(fold, frozenset())
     return Template(form, tuple(inputs), tuple(slots), None if looks_elsewhere else tuple(zones), depth)
