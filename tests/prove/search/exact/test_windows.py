@@ -7,6 +7,7 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.prove.kernel.exact import moves
 from cardproof.prove.results import Method
+from cardproof.prove.search.game_searches import GameSearches
 from support import trials
 from support.command import LONG, ROOT, long_test
 from support.deciding import DRAWING, results_for, tiny_results
@@ -100,6 +101,35 @@ def test_a_bound_gives_way_to_the_models_until_it_is_exact(tmp_path):
     claim = "after playing_out where AH in taken[1] and AS in taken[1]: min sum(c.order for c in taken[1])"
     (result,) = tiny_results(tmp_path, SMALL_DEAL, claim, methods=WITH_SAMPLES | {Method.CEGIS}, effort=0.02)
     assert (result.verdict, result.value) == ("proved", 10)
+
+
+def test_a_model_of_one_step_leads_to_a_game_from_the_deal(tmp_path, monkeypatch):
+    monkeypatch.setattr(GameSearches, "bmc", lambda *_: None)
+    monkeypatch.setattr(GameSearches, "play", lambda self, _: self._samples.extend_to(500))
+    claim = "after playing_out: count(taken[1]) < 8 or AH not in taken[1] or JS not in taken[1]"
+    (result,) = tiny_results(tmp_path, SMALL_DEAL, claim, methods=WITH_SAMPLES)
+    assert (result.verdict, result.methods) == ("refuted", (Method.BMC,))
+
+
+FIRST_LEAD = """
+action lay(p, card in hand[p]):
+    move card to table
+duty hearts_first on lay(p, card) when count(table) == 0:
+    if able: card.suit == hearts
+main:
+    shuffle stock
+    deal 4 from stock to hand[0]
+    while count(hand[0]) > 0:
+        0 chooses lay
+    win 0
+"""
+
+
+def test_a_local_argument_may_rest_on_a_relation_between_counts(tmp_path):
+    obeys = "card.suit == hearts or all(c.suit != hearts for c in hand[p])"
+    (result,) = tiny_results(tmp_path, FIRST_LEAD, f"before lay(p, card) where times(lay) == 1: {obeys}")
+    assert result.verdict == "proved"
+    assert Method.K_INDUCTION in result.methods and Method.UNROLLING not in result.methods
 
 
 @long_test

@@ -14,6 +14,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, known_at
 from cardproof.prove.results import Obstacle
+from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.invariants.features import Feature, Features
 from cardproof.prove.search.invariants.generator import Generator
 from cardproof.prove.search.names import Names
@@ -43,6 +44,8 @@ class Context:
         self.deadline = float("inf")
         self.wording = Wording(model.program)
         self.obstacles: dict[int, Obstacle] = {}
+        # For each gauge, the last model that stood in the way of an unrolling, and its reading.
+        self.models: dict[int, tuple[int, Assignment]] = {}
         self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)
 
     def check_time(self) -> None:
@@ -68,9 +71,12 @@ class Context:
     def known_at(self, head: int) -> list[Expr]:
         return known_at(self.program, self.lemmas, head)
 
+    def blank_generator(self, features: Sequence[Feature]) -> Generator:
+        return Generator(features, self.program.players, self._constants, self._moduli)
+
     def generator(self, head: int, features: Sequence[Feature]) -> Generator:
         """A new one, that knows the sampled positions."""
-        generator = Generator(features, self.program.players, self._constants, self._moduli)
+        generator = self.blank_generator(features)
         if steps := self.samples.steps_to(head):
             rows = self._rows(generator, (head, "after"), [step.after for step in steps])
             generator.add(rows, [step.game for step in steps])

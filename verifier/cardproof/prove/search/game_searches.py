@@ -14,7 +14,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search import shrink
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.continuations import furthest_from
-from cardproof.prove.search.exact.bmc import games_beyond, openings
+from cardproof.prove.search.exact.bmc import games_beyond, games_through, openings
 from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.ledger import Ledger
@@ -87,6 +87,15 @@ class GameSearches:
             self.try_game(prop, record, Method.BMC)
             if self._ledger.seen(prop) > prop.reach_of(limit):
                 return
+
+    def from_model(self, budget: Budget, prop: Property) -> None:
+        """An unrolling has met a position from which the gauge goes further. It may be a real one."""
+        reading, model = self._context.models.pop(prop.gauge, (0, None))
+        if model and prop.sign * reading > self._ledger.seen(prop):
+            for record in games_through(self._context, prop.limit(reading - prop.sign), model, budget):
+                self.try_game(prop, record, Method.BMC)
+                if self._ledger.seen(prop) >= prop.sign * reading:
+                    return
 
     def from_rare_openings(self, budget: Budget, prop: Property) -> None:
         is_unseen = prop.form != "ends" and self._ledger.seen(prop) == -INFINITY

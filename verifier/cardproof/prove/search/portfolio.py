@@ -17,7 +17,7 @@ from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.exact.budgets import LARGE, LARGEST, SMALL, Budget
+from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
@@ -79,8 +79,8 @@ class Portfolio:
         name = "the card model" if strategy.detail >= FACES.detail else "guessed invariants"
         return Method.CEGIS, name, partial(self._proofs.infer, strategy)
 
-    def _locally(self, events: int) -> Search:
-        return _search(Method.K_INDUCTION, partial(self._exact.locally, events))
+    def _locally(self, events: int, budget: Budget = LOCAL) -> Search:
+        return _search(Method.K_INDUCTION, partial(self._exact.locally, events, budget))
 
     def _exactly(self, budget: Budget) -> list[Search]:
         return [
@@ -136,8 +136,9 @@ class Portfolio:
             early = [sums, *classes]
         else:
             early, cards = [], [*classes, *cards]
-        small = [self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
+        small = [self._locally(0, SMALL), self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
         (deeper, region), bmc = self._exactly(LARGE), self._bmc(LARGE)
+        hinted: Search = (Method.BMC, bmc[1], partial(self.games.from_model, LARGE))
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
             usual = [play, self._anneal(_IN_CASE), *counting]
@@ -148,8 +149,17 @@ class Portfolio:
             else:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]
-            return [*dict.fromkeys([*early, *first]), bmc, *cards, deeper, *exhaust, last_resort, *largest]
-        exact = [self._locally(_NEAR), region]
+            return [
+                *dict.fromkeys([*early, *first]),
+                hinted,
+                bmc,
+                *cards,
+                deeper,
+                *exhaust,
+                last_resort,
+                *largest,
+            ]
+        exact = [self._locally(_NEAR), region, hinted]
         proofs = [*dict.fromkeys([*early, *counting, sums]), deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.

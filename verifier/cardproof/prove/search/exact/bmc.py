@@ -15,7 +15,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.effort import Exhausted, limited
 from cardproof.prove.kernel import exact_lemmas
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.exact.k_induction import Window
+from cardproof.prove.kernel.exact.k_induction import Failure, Window
 from cardproof.prove.kernel.exact.orders import Order
 from cardproof.prove.kernel.exact_lemmas import Query
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, assertions_of
@@ -33,6 +33,15 @@ _SHALLOW = (1, 3)
 def games_beyond(context: Context, limit: Limit, budget: Budget) -> Iterator[Record]:
     """Games that, by the encoding, take the gauge beyond the limit."""
     return _games_against(context, (limit,), budget, is_shallow=False)
+
+
+def games_through(context: Context, limit: Limit, model: Assignment, budget: Budget) -> Iterator[Record]:
+    """The same, by way of the cards with which a window's model starts, which leaves little to find."""
+    program, state = context.program, model.step.before.state
+    places = (b.zone_of(b.const(card), len(program.zones)) for card in range(program.cards))
+    lie_so = [b.equal(e, b.const(model[state.value(e)])) for e in places if model.bears_on(state.value(e))]
+    waypoint = Assertion(model.step.source, b.not_(b.and_(*lie_so)))
+    return _games_against(context, (limit,), budget, False, waypoint) if lie_so else iter(())
 
 
 def openings(context: Context, gauge: int, budget: Budget) -> Iterator[Record]:
@@ -53,8 +62,13 @@ def openings(context: Context, gauge: int, budget: Budget) -> Iterator[Record]:
 
 
 def _games_against(
-    context: Context, goals: tuple[Limit | Assertion, ...], budget: Budget, is_shallow: bool
+    context: Context,
+    goals: tuple[Limit | Assertion, ...],
+    budget: Budget,
+    is_shallow: bool,
+    waypoint: Assertion | None = None,
 ) -> Iterator[Record]:
+    """They break one of the goals, and the `waypoint` too."""
     windows = Windows(context)
     probes = [at for goal in goals for at in assertions_of(context.program, goal)]
     depths = _deepening(context, windows.from_cuts(frozenset(), probes))
@@ -64,9 +78,10 @@ def _games_against(
             return
         try:
             with limited(budget.writing):
-                lemma = Lemma(Detail.SIZES, {}, goals, window=window)
+                lemma = Lemma(Detail.SIZES, {}, (*goals, waypoint) if waypoint else goals, window=window)
                 step = next(exact_lemmas.steps(context.exact, [], lemma), None)
                 failures = [failure for failure in step.failures if failure.assertion] if step else []
+                failures = _by_way_of(waypoint, failures) if waypoint else failures
                 if not (step and failures):
                     continue
                 query = Query(replace(step, failures=failures))
@@ -78,6 +93,12 @@ def _games_against(
             return
         if answer == "sat":
             yield _record(context.program, Assignment(query))
+
+
+def _by_way_of(waypoint: Assertion, failures: list[Failure]) -> list[Failure]:
+    passes = b.or_(*(f.condition for f in failures if f.assertion is waypoint.condition))
+    others = (f for f in failures if f.assertion is not waypoint.condition)
+    return [] if passes is b.FALSE else [replace(f, condition=b.and_(passes, f.condition)) for f in others]
 
 
 def _deepening(context: Context, usual: Window) -> Iterator[Window]:

@@ -1,29 +1,42 @@
-"""Guesses from sampled games at what a window may assume where it starts: sizes, ranges, and sorted piles."""
+"""Guesses from sampled games at what a window may assume where it starts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
+import numpy as np
+
+from cardproof.check import types
 from cardproof.engine.machine import Machine
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK, Expr, Op, subexpressions
+from cardproof.ir.expr import DECK, FOLDS, Expr, Op, subexpressions
+from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.paths import START
-from cardproof.prove.search.context import Context
+from cardproof.prove.search.context import Context, read
+from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.windows import NAMED
-from cardproof.prove.search.random_play import Samples
+from cardproof.prove.search.random_play import Samples, Step
+from cardproof.prove.search.vectorized import leaves
 
 # How long to play for the positions at a node that is no head, and how many positions to look at.
 _PAUSES, _POSITIONS = 2_000, 300
+# Each relation that is assumed has to be proved, so only plausible ones are, and only the best few.
+_LEAST_SCORE, _CLOSE, _MOST_RELATIONS = 0.1, 0.7, 8
+# The relevance of what the query reads, but the broken claim does not.
+_ON_PATH = 0.4
 
 
 class Hypotheses:
     def __init__(self, context: Context) -> None:
         self._context, self._program = context, context.program
         self._live = cache(lambda: dataflow.live_slots(self._program, for_claims=True))
-        self.at, self.positions = cache(self._at), cache(self._positions)
+        self.at, self._steps = cache(self._at), cache(self._steps_to)
+
+    def positions(self, at: int) -> list[Machine]:
+        return [step.after for step in self._steps(at)]
 
     def hold(self, at: int, conditions: list[Expr]) -> list[Expr]:
         """Those that no sampled position at the node contradicts."""
@@ -35,13 +48,36 @@ class Hypotheses:
         if not positions:
             return []
         sizes = [b.size(b.const(zone), program.cards) for zone in range(len(program.zones))]
-        slots = [program.read(slot) for slot in sorted(self._live()[at]) if program.slots[slot].card is None]
+        live = ((number, program.slots[number]) for number in sorted(self._live()[at]))
+        slots = [program.read(n) for n, slot in live if slot.card is None and slot.type != types.WORD]
         terms, found = [*sizes, *slots], list[Expr]()
         for term, seen in zip(terms, zip(*(p.evaluate(*terms) for p in positions), strict=True), strict=True):
             low, high = b.const(min(seen)), b.const(max(seen))
             found += [b.equal(term, low)] if low is high else [b.at_most(low, term), b.at_most(term, high)]
         plain = {b.TRUE, *self._context.exact.plain_facts(at)}
         return [e for e in found if e not in plain]
+
+    def relations(self, model: Assignment, gauge: int, is_open: Callable[[Expr], bool]) -> list[Expr]:
+        """The likeliest candidate invariants that the model's first position breaks, for all seats."""
+        at, state = model.step.source, model.step.before.state
+        features = self._context.features.at(at, gauge, Detail.SIZES)
+        terms = {
+            leaf: state.value(leaf) for leaf in leaves([f.expr for f in features]) if leaf.op is not Op.SUM
+        }
+        stray = {leaf: np.array([model[term]]) for leaf, term in terms.items() if model.bears_on(term)}
+        features = tuple(f for f in features if stray.keys() >= {*leaves([f.expr])})
+        if not (features and (steps := self._steps(at))):
+            return []
+        generator = self._context.blank_generator(features)
+        columns = dict(zip(generator.leaves, read(self.positions(at), generator.leaves).T, strict=True))
+        generator.add(generator.rows_for(columns, len(steps)), [step.game for step in steps])
+        row = generator.rows_for(stray, 1)[0]
+        claimed = set(leaves([failure.assertion for failure in model.failures if failure.assertion]))
+        relevance = generator.relevance({x: 1.0 if x in claimed else _ON_PATH for x in generator.leaves})
+        found = generator.against(row, relevance, 1, _LEAST_SCORE, set(), _MOST_RELATIONS)
+        found = [(score, candidate) for score, candidate in found if is_open(generator.expr(candidate))]
+        best = [candidate for score, candidate in found if score >= _CLOSE * found[0][0]]
+        return [generator.expr(twin) for c in best for twin in (c, *generator.for_other_seats(c))]
 
     def sizes(self, at: int) -> list[Expr]:
         """The sizes that never vary."""
@@ -64,7 +100,7 @@ class Hypotheses:
         plain = self._context.exact.plain_facts(at)
         return self.hold(at, [fact for fact in found if fact not in plain])
 
-    def _positions(self, at: int) -> list[Machine]:
+    def _steps_to(self, at: int) -> list[Step]:
         if at == START:
             return []
         samples = self._context.samples
@@ -72,13 +108,13 @@ class Hypotheses:
             samples = Samples(_with_head(self._program, at))
             samples.extend_to(_PAUSES)
         steps = samples.steps_to(at)
-        return [step.after for step in steps[:: len(steps) // _POSITIONS + 1]]
+        return steps[:: len(steps) // _POSITIONS + 1]
 
 
 def _zones_read(program: ir.Program, nodes: Iterable[int]) -> set[int]:
     own = [program.nodes[at] for at in nodes]
     terms = subexpressions(e for node in own for e in graph.expressions(node))
-    zones = [e.args[0] for e in terms if e.op in (Op.SUM, Op.BEST, Op.AT) and e.args[0].op is not Op.RANGE]
+    zones = [e.args[0] for e in terms if e.op in (Op.AT, *FOLDS) and e.args[0].is_zone]
     zones += (node.cards.binder.source for node in own if isinstance(node, ir.MoveAll))
     return {number for zone in zones for number in zone.values if number != DECK}
 

@@ -15,10 +15,11 @@ from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking, probe_tests
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
-from cardproof.prove.search.exact.budgets import LOCAL, Budget
+from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.exact.refinement import Limitation, Outcome, Refinement
 from cardproof.prove.search.invariants.strategies import QUICK
 from cardproof.prove.search.ledger import Ledger
@@ -39,9 +40,9 @@ class ExactSearches:
         self._refinement = Refinement(context, proofs.establish if may_infer else lambda *_: False)
         self._windows = self._refinement.windows
 
-    def locally(self, events: int, prop: Property) -> None:
+    def locally(self, events: int, budget: Budget, prop: Property) -> None:
         """From so many choices and moves of cards before each probe."""
-        self._prove_sites(prop, lambda probes: [self._windows.around(probes, events)], LOCAL)
+        self._prove_sites(prop, lambda probes: [self._windows.around(probes, events)], budget)
 
     def is_about_a_move(self, prop: Property) -> bool:
         """Whether it compares a chosen card with others, as a duty does."""
@@ -102,6 +103,7 @@ class ExactSearches:
             outcome = self._refinement.prove(prop, goal, window, budget, self._hints(goal, window))
             if isinstance(outcome, Lemma) or outcome is Limitation.TOO_LARGE:
                 return isinstance(outcome, Lemma)
+            self._note(prop, outcome, window)
             is_loosened = prop.is_extreme and self._loosen(prop, goal, outcome, window, budget)
             if is_loosened and window.is_unrolled:
                 # It is probably the true bound, so the next thing to look for is a game.
@@ -111,16 +113,28 @@ class ExactSearches:
     def _loosen(self, prop: Property, goal: Limit, outcome: Outcome, window: Window, budget: Budget) -> bool:
         """For `max` and `min`, a looser limit is better than none. Returns whether one was proved."""
         for _ in range(_MOST_LOOSENINGS if budget.strategies else 0):
-            if not isinstance(outcome, Assignment):
+            if (reading := self._reading(outcome)) is None:
                 break
-            failure = outcome.failures[0]
-            if not isinstance(probe := self._program.nodes[failure.at], ir.Probe):
-                break
-            looser = replace(prop.limit(outcome[failure.position.value(probe.value)]), probes=goal.probes)
+            looser = replace(prop.limit(reading), probes=goal.probes)
             if not prop.reach_of(goal) < prop.reach_of(looser) < self._ledger.reach(prop):
                 break
             goal, outcome = looser, self._refinement.prove(prop, looser, window, budget)
+            self._note(prop, outcome, window)
         return isinstance(outcome, Lemma)
+
+    def _reading(self, outcome: Outcome) -> int | None:
+        if isinstance(outcome, Assignment):
+            for failure in outcome.failures:
+                if isinstance(probe := self._program.nodes[failure.at], ir.Probe):
+                    return outcome[failure.position.value(probe.value)]
+        return None
+
+    def _note(self, prop: Property, outcome: Outcome, window: Window) -> None:
+        """Keeps a model as a hint for the search for a game."""
+        if not (isinstance(outcome, Assignment) and window.is_unrolled and outcome.step.source != START):
+            return
+        if (reading := self._reading(outcome)) is not None:
+            self._context.models[prop.gauge] = reading, outcome
 
     def _hints(self, goal: Limit, window: Window) -> list[Assertion]:
         """The claim's parts, as an invariant at each head where the samples bear them out."""

@@ -89,7 +89,7 @@ class Refinement:
             elif not isinstance(outcome, Assignment):
                 if not self._assume(source, self.hypotheses.sizes(source), budget):
                     return outcome
-            elif not self._rule_out(outcome, budget):
+            elif not self._rule_out(prop, outcome, budget):
                 failures = outcome.failures
                 broken = {Assertion(f.at, f.assertion) for f in failures if f.assertion}
                 longer = {
@@ -177,7 +177,7 @@ class Refinement:
         self._useful[source].update(dict.fromkeys(new))
         return bool(new)
 
-    def _rule_out(self, model: Assignment, budget: Budget) -> bool:
+    def _rule_out(self, prop: Property, model: Assignment, budget: Budget) -> bool:
         """Assumes sampled facts that the model's first position breaks, if there are any."""
         source = model.step.source
         if source == START or not budget.strategies:
@@ -186,7 +186,12 @@ class Refinement:
         broken = [fact for fact, test in tests.items() if model.bears_on(test) and not model[test]]
         # What never varies is likelier to be true than the ends of a range.
         steady = [fact for fact in broken if fact.op is not Op.LE]
-        return self._assume(source, steady, budget) or self._assume(source, broken, budget)
+        if self._assume(source, steady, budget):
+            return True
+        relations = self.hypotheses.relations(
+            model, prop.gauge, lambda e: bool(self._open(source, [e], budget))
+        )
+        return self._assume(source, relations, budget) or self._assume(source, broken, budget)
 
     def _file(
         self, prop: Property, lemma: Lemma, assumed: list[Assertion], target: int, budget: Budget

@@ -5,7 +5,7 @@ mined from the rules. Each can be read off a position. Leaving one out can only 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -79,7 +79,8 @@ class Features:
     def __init__(self, model: Model) -> None:
         self._program = program = model.program
         self._live = dataflow.live_slots(program, for_claims=True)
-        self._fixed, self._empty = model.constant_slots, model.empty_zones
+        self._empty, constants = model.empty_zones, dataflow.constant_slots(program)
+        self._fixed: Callable[[int], dict[int, int]] = cache(lambda at: dict(sorted(constants[at])))
         self._partitions = model.room.partitions
         moved = (node.cards for node in program.nodes if isinstance(node, ir.MoveAll))
         self._chosen = [cards for cards in moved if cards.binder.item in cards.condition.free]
@@ -129,7 +130,7 @@ class Features:
 
     def for_rankings(self, head: int, gauge: int, detail: Detail) -> list[Expr]:
         """More terms that may fall: the tests of the rules, and those about whoever is on turn."""
-        slots, players = self._live[head] - self._fixed[head].keys(), self._program.players
+        slots, players = self._live[head] - self._fixed(head).keys(), self._program.players
         by_shape: dict[object, list[Expr]] = defaultdict(list)
         for feature in self.at(head, gauge, detail):
             if len(feature.seats) == 1 and not feature.is_mined and not feature.of_class:
@@ -146,8 +147,8 @@ class Features:
         program, mining, is_rich = self._program, self._mining, detail >= Detail.SUMS
         ghosts = self.ghosts_behind(gauge)
         slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
-        slots = [slot for slot in slots if slot not in self._fixed[head]]
-        fixed = {self._read(slot): b.const(value) for slot, value in self._fixed[head].items()}
+        slots = [slot for slot in slots if slot not in self._fixed(head)]
+        fixed = {self._read(slot): b.const(value) for slot, value in self._fixed(head).items()}
         claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._marked_counts(set(slots)) if is_rich else ()
@@ -159,10 +160,10 @@ class Features:
         totals = [*self._totals(plain), *self._entries_set(slots)]
         plain += self._thresholds(plain, [*claimed, *mining.in_tests])
         parts = mining.parts(gauge, set(slots), fixed, is_rich)
-        parts += mining.conjuncts(gauge, {*slots, *self._fixed[head]}) if is_rich else []
+        parts += mining.conjuncts(gauge, {*slots, *self._fixed(head)}) if is_rich else []
         if detail >= Detail.FACES:
             plain += self._places(slots)
-            parts += mining.about_single_cards(gauge, {*slots, *self._fixed[head]})
+            parts += mining.about_single_cards(gauge, {*slots, *self._fixed(head)})
         found: dict[Expr, Feature] = {}
         for feature in (*plain, *self._mined(parts), *totals, *self._all_or_none([*plain, *totals])):
             if not self._is_about_nothing(feature.expr, head):
@@ -229,7 +230,7 @@ class Features:
         cards = self._program.cards
         used: dict[tuple[int, ...], dict[int, None]] = defaultdict(dict)
         for e in found:
-            if e.op is Op.SUM and e.args[0].op is not Op.RANGE and e.args[0] is not b.WHOLE_DECK:
+            if e.op is Op.SUM and e.args[0].is_zone:
                 for weights in _weighings(e, cards):
                     used[weights].update(dict.fromkeys(e.args[0].values))
         item = b.bound(-1, 0, cards - 1)
