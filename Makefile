@@ -9,7 +9,9 @@ READY := .venv/.ready
 verify: $(READY)
 	$(BIN)/cardproof verify war kings linger-longer rote-neun thousand
 
+# The tests start many processes, and where Python may not save bytecode each would compile the package.
 test: $(READY)
+	$(BIN)/python -m compileall -q verifier
 	$(BIN)/pytest -n 2
 
 docs: $(READY)
