@@ -49,6 +49,8 @@ class Checker:
                 self.names.type_of(definition)
         for definition in (*ruleset.values.values(), *ruleset.steps.values()):
             self.declarations.body(definition)
+            if isinstance(definition, tree.Zone | tree.Var) and isinstance(definition.sight, tree.SeenBy):
+                self.declarations.statements.seen_by(definition, definition.sight)
         for hook in ruleset.hooks:
             self.declarations.hook(hook, Scope())
         for requirement in ruleset.requirements:

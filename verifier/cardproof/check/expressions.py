@@ -249,7 +249,8 @@ class ExpressionChecker:
             return self.report(Code.TYPE, title, node.card, hints.attribute(node, found))
         kinds = self.ruleset.kinds
         known = {"suit": types.or_none(kinds["suit"]), "rank": kinds["rank"], "order": NUMBER}
-        hint = f"it has suit, rank and order; for more, write `def {node.name.text}(c: card)`"
+        known["face_up"] = BOOL
+        hint = f"it has suit, rank, order and face_up; for more, write `def {node.name.text}(c: card)`"
         title = f"a card has no `{node.name.text}`"
         return known.get(node.name.text) or self.report(Code.UNKNOWN_NAME, title, node.name, hint)
 

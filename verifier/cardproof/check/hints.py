@@ -26,6 +26,7 @@ FOREIGN_STEPS = {
     "end": "a block ends where its indentation does; remove this line",
     "pass": "define it with `action pass(p):`, or offer the others with `may`",
     "print": "describe a rule in prose, between triple quotes",
+    "tell": "say what, without brackets around it all: `tell count(hand[p])`",
     "shuffle": "say what: `shuffle stock`",
     "deal": "write `deal 5 from stock to hand[p] for p in seats`",
     "win": "say who: `win p`, or `win nobody`",

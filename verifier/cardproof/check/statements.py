@@ -10,6 +10,7 @@ from cardproof.check.expressions import ExpressionChecker
 from cardproof.check.names import NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.scopes import Scope
+from cardproof.check.sight import check_told, rule_scope
 from cardproof.check.types import ANYTHING, BOOL, CARD, CARDS, NUMBER, PILE, PLAYER, ZONE, ListType, Type
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
@@ -60,6 +61,10 @@ class StatementChecker:
             case tree.Show():
                 self._one_or_several(node.cards, CARD, scope)
                 self.expressions.expect(node.viewer, PLAYER, scope)
+            case tree.Turn():
+                self._one_or_several(node.cards, CARD, scope)
+            case tree.Tell():
+                check_told(self.expressions, node, scope)
             case tree.Win():
                 if node.winners:
                     self._one_or_several(node.winners, PLAYER, scope)
@@ -80,6 +85,9 @@ class StatementChecker:
             case _:
                 assert_never(node)
         return scope
+
+    def seen_by(self, family: tree.Zone | tree.Var, rule: tree.SeenBy) -> None:
+        self._one_or_several(rule.viewers, PLAYER, rule_scope(self.expressions, family, rule))
 
     def _chooses(self, node: tree.Chooses, scope: Scope) -> None:
         self.expressions.expect(node.player, PLAYER, scope)
@@ -111,6 +119,8 @@ class StatementChecker:
         if variable is None and (target != ANYTHING or not self.report.count):
             is_zone = isinstance(target, types.ZoneType) or target == CARD
             hint = "cards change zone with `move`" if is_zone else "declare it with `var` to change it"
+            if isinstance(node.target, tree.Attribute) and node.target.name.text == "face_up":
+                hint = "write `turn … face up`, or `turn … face down`"
             self.report(Code.MISPLACED, f"`{node.target.span.text}` cannot be assigned", node.target, hint)
             return
         if variable and isinstance(variable, tree.Tally) != scope.watching:

@@ -53,7 +53,7 @@ CARDS = ListType(CARD)
 # The only lists that a list can hold are of cards. Each is then a group: in pack order, and each card once.
 GROUPS = ListType(CARDS)
 PLAYERS = ListType(PLAYER)
-CARD_PARTS = ("suit", "rank", "order")
+CARD_PARTS = ("suit", "rank", "order", "face_up")
 
 
 def can_be_none(type_: Type) -> bool:

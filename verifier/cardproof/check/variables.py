@@ -58,9 +58,9 @@ class VariableChecker:
             self.report(Code.MISSING, f"`{variable.name.text}` has no starting value", variable.name, hint)
         return found
 
-    def _family(self, family: tree.Zone | tree.Var, sight: tree.Name | None) -> None:
+    def _family(self, family: tree.Zone | tree.Var, sight: tree.Name | tree.SeenBy | None) -> None:
         index = family.dimension and self.expressions.dimension(family.dimension)
-        if sight:
+        if isinstance(sight, tree.Name):
             self._word(sight, ("public", "private", "hidden"))
             if sight.text == "private" and index != PLAYER:
                 hint = f"write `{family.name.text}[player]`, or make it hidden"

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from cardproof.ir.program import Argument
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,16 @@ class Moved(_Located):
     cards: tuple[int, ...]
     sources: tuple[int, ...]
     target: int
+    # The rest is only in a move as one seat sees it, which has one source. Where in that pile each card lay:
+    places: tuple[int, ...] = ()
+    # Whether they come to lie in the order of `cards`; and whether among those of the move before.
+    is_in_order: bool = True
+    joins: bool = False
+
+
+def goes_under(program: ir.Program, event: Moved) -> bool:
+    node = program.nodes[event.node]
+    return node.under if isinstance(node, ir.MoveCard | ir.MoveAll) else True
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +42,40 @@ class Shown(_Located):
 
     cards: tuple[int, ...]
     viewer: int
+
+
+@dataclass(frozen=True, slots=True)
+class Told(_Located):
+    """With a `zone`, there is a value for each of its cards: a pile's from the top, and a set's sorted.
+
+    The `key` then has the value that each card of the pack would give. `listener` is NONE for everyone.
+    """
+
+    listener: int
+    values: tuple[int, ...]
+    zone: int = NONE
+    key: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Opened(_Located):
+    """From now on, just these `seats` can see the zone or the slot with this number."""
+
+    is_zone: bool
+    number: int
+    seats: tuple[int, ...]
+
+    def place(self, program: ir.Program) -> ir.Zone | ir.Slot:
+        return program.zones[self.number] if self.is_zone else program.slots[self.number]
+
+
+@dataclass(frozen=True, slots=True)
+class Spotted(_Located):
+    """Only in a game as one seat sees it: these cards are seen in the zone, in a pile at these places."""
+
+    zone: int
+    cards: tuple[int, ...]
+    places: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +98,7 @@ class Chose(_Located):
     offer: int
     arguments: tuple[int, ...]
     # What each of the `arguments` is. A group of cards comes card by card.
-    about: tuple[Argument, ...] = field(compare=False, repr=False)
+    about: tuple[ir.Argument, ...] = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,4 +109,4 @@ class Sealed(_Located):
     move: Chose | None
 
 
-Event = Moved | Shuffled | Shown | Changed | Marked | Chose | Sealed
+Event = Moved | Shuffled | Shown | Told | Opened | Spotted | Changed | Marked | Chose | Sealed

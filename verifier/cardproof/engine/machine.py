@@ -9,7 +9,8 @@ from cardproof.engine.peeking import Peek, is_named_card, peeks
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
 from cardproof.engine.python.runtime import BITS, TooMany, TooManyGroups
-from cardproof.engine.visibility import can_see, offer_of
+from cardproof.engine.sight import Place, can_see, opening_sight
+from cardproof.engine.visibility import offer_of
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
@@ -41,6 +42,8 @@ class Machine:
         self.highs: list[Bound] = [-INFINITY] * len(program.gauges)
         self.on_reading: Callable[[int, int, int], None] | None = None
         self.at = self.next = 0
+        # As the events so far have it. It is replaced, not changed, so copies may share it.
+        self._sight = opening_sight(program)
         self._code, self._peeks = compiled(program), peeks(program)
 
     def copy(self) -> Machine:
@@ -92,6 +95,12 @@ class Machine:
     def times(self) -> dict[str, int]:
         """How often each step and action has started."""
         return {step: self.values[slot] for step, slot in self.program.counters.items()}
+
+    def sees(self, seat: int, place: Place) -> bool:
+        return bool(self.evaluate(place.seers[seat])[0]) if place.seers else can_see(seat, place)
+
+    def is_face_up(self, card: int) -> bool:
+        return bool(self.program.sides and self.values[self.program.sides[card]])
 
     def swap(self, one: int, other: int) -> None:
         """Two cards change places."""
@@ -170,18 +179,19 @@ class Machine:
         The unseen cards fill the unseen zones in the order of the pack. Unseen values are as at the start.
         """
         program, guess, seat = self.program, self.copy(), self.mover()
-        unseen = [number for number, zone in enumerate(program.zones) if not can_see(seat, zone)]
-        pool = iter(sorted(card for zone in unseen for card in self.cards_in(zone)))
+        unseen = [number for number, zone in enumerate(program.zones) if not self.sees(seat, zone)]
+        hidden = {card for zone in unseen for card in self.cards_in(zone) if not self.is_face_up(card)}
+        pool = iter(sorted(hidden))
         for zone in unseen:
-            cards = [next(pool) for _ in self.cards_in(zone)]
+            cards = [next(pool) if card in hidden else card for card in self.cards_in(zone)]
             guess.masks[zone] = sum(1 << card for card in cards)
             guess.piles[zone] = cards if program.zones[zone].ordered else None
             for card in cards:
                 guess.zone_of[card] = zone
         for number in peek.veiled:
             slot, value = program.slots[number], self.values[number]
-            is_in_sight = is_named_card(slot) and value != NONE and self.zone_of[value] not in unseen
-            if not (is_in_sight or can_see(seat, slot)):
+            is_in_sight = is_named_card(slot) and value != NONE and value not in hidden
+            if not (is_in_sight or self.sees(seat, slot)):
                 guess.values[number] = slot.initial
         return guess
 
@@ -307,6 +317,29 @@ class Machine:
         assert self.events is not None
         moves = (e.move for e in reversed(self.events) if isinstance(e, events.Sealed) and e.move)
         self.events.append(next(move for move in moves if offer_of(self.program, move).seal == seal))
+
+    def tell(self, at: int) -> None:
+        node = self.program.nodes[at]
+        assert isinstance(node, ir.Tell)
+        assert self.events is not None
+        (listener,), values = self.evaluate(node.listener), self.evaluate(*(said.value for said in node.said))
+        if node.zone is None:
+            self.events.append(events.Told(at, listener, values))
+            return
+        (zone,) = self.evaluate(node.zone)
+        answers = [values[card] for card in self.cards_in(zone)]
+        if not self.program.zones[zone].ordered:
+            answers.sort()
+        self.events.append(events.Told(at, listener, tuple(answers), zone, values))
+
+    def note_sight(self, node: int) -> None:
+        assert self.events is not None
+        for (is_zone, number), before in self._sight.items():
+            place = self.program.zones[number] if is_zone else self.program.slots[number]
+            seats = tuple(seat for seat, sees in enumerate(self.evaluate(*place.seers)) if sees)
+            if seats != before:
+                self._sight = {**self._sight, (is_zone, number): seats}
+                self.events.append(events.Opened(node, is_zone, number, seats))
 
     def read(self, node: int, gauge: int, value: int) -> None:
         value = int(value)

@@ -165,7 +165,7 @@ class _Walk:
                 if self._is_open(way, self._deciding(node)):
                     raise self.refusal(at)
                 machine.step()
-            case ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
+            case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
                 machine.next = node.next
             case _:
                 assert_never(node)
@@ -181,7 +181,9 @@ class _Walk:
             if places and is_deal(node):
                 way.statement = node.span
         is_from_pile = all(source == way.pile for move in moves for source in move.sources)
-        is_blind = isinstance(node, ir.Assign | ir.Show | ir.Mark | ir.Probe | ir.Deal) and is_from_pile
+        is_blind = (
+            isinstance(node, ir.Assign | ir.Show | ir.Tell | ir.Mark | ir.Probe | ir.Deal) and is_from_pile
+        )
         if way.legs is not None and is_blind and not _reads_order(graph.expressions(node)):
             way.legs.append((at, given))
         else:

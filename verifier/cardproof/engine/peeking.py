@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from cardproof.engine.per_program import per_program
-from cardproof.engine.visibility import can_see
+from cardproof.engine.sight import can_see
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, Expr, Op
@@ -51,6 +51,12 @@ def is_named_card(slot: ir.Slot) -> bool:
     return slot.role == "local" and slot.type.name == "card"
 
 
+def is_known_to(program: ir.Program, roots: list[Expr], at: int, seat: Expr | None) -> bool:
+    """Whether that seat, or with None everyone, is sure to know these values before the node."""
+    read = _locals_read(program, roots, seat)
+    return read is not None and all(_is_known(program, slot, at, seat) for slot in read)
+
+
 def _peek(program: ir.Program, at: int) -> Peek | None:
     node = program.nodes[at]
     assert isinstance(node, ir.Choose)
@@ -58,7 +64,9 @@ def _peek(program: ir.Program, at: int) -> Peek | None:
     if not lines:
         return None
     read = graph.slots_read(line.condition for line in lines) - {_slot_of(_pivot(node.player))}
-    unknown = {s for s in read if program.slots[s].role == "local" and not _is_known(program, s, at, node)}
+    unknown = {
+        s for s in read if program.slots[s].role == "local" and not _is_known(program, s, at, node.player)
+    }
     rules: list[str] = []
     is_fair = True
     for offer in node.offers:
@@ -177,18 +185,18 @@ class _Reader:
         return set(e.values)
 
 
-def _is_known(program: ir.Program, slot: int, choice: int, node: ir.Choose) -> bool:
+def _is_known(program: ir.Program, slot: int, start: int, knower: Expr | None) -> bool:
     """Whether a local was worked out from what the mover could see. Follows its value back to its sources.
 
     Each goal is a local before a node, and an expression that names the mover there, if one still does.
     """
-    pending: list[tuple[int, int, Expr | None]] = [(slot, choice, node.player)]
+    pending: list[tuple[int, int, Expr | None]] = [(slot, start, knower)]
     visited = set(pending)
     while pending:
         slot, at, mover = pending.pop()
         if mover is not None and slot == _slot_of(_pivot(mover)):
             continue
-        for before in _predecessors(program)[at]:
+        for before in predecessors(program)[at]:
             earlier = _mover_before(program.nodes[before], mover)
             sources = _sources(program, program.nodes[before], slot, earlier)
             if sources is None:
@@ -227,7 +235,7 @@ def _mover_before(node: ir.Node, mover: Expr | None) -> Expr | None:
 
 
 @per_program
-def _predecessors(program: ir.Program) -> list[list[int]]:
+def predecessors(program: ir.Program) -> list[list[int]]:
     found: list[list[int]] = [[] for _ in program.nodes]
     for at, node in enumerate(program.nodes):
         for target in graph.successors(node):

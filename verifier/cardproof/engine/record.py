@@ -111,15 +111,16 @@ def redo(machine: Machine, event: events.Event) -> None:
     """Changes the cards and variables as the event did, to show a moment between two pauses."""
     match event:
         case events.Moved():
-            node = machine.program.nodes[event.node]
-            under = node.under if isinstance(node, ir.MoveCard | ir.MoveAll) else True
+            under = events.goes_under(machine.program, event)
             for card in event.cards if under else reversed(event.cards):
                 machine.move_card(event.node, card, event.target, under)
         case events.Shuffled():
             machine.piles[event.zone] = list(event.cards)
         case events.Changed():
             machine.values[event.slot] = event.value
-        case events.Shown() | events.Marked() | events.Chose() | events.Sealed():
+        case events.Shown() | events.Told() | events.Opened() | events.Spotted():
+            pass
+        case events.Marked() | events.Chose() | events.Sealed():
             pass
         case _:
             assert_never(event)

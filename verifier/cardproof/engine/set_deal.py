@@ -140,7 +140,7 @@ class _Block:
         for at, given in way:
             node, self._last = self._program.nodes[at], at
             if not isinstance(node, ir.Deal):
-                assert isinstance(node, ir.Assign | ir.Show | ir.Mark | ir.Probe)
+                assert isinstance(node, ir.Assign | ir.Show | ir.Tell | ir.Mark | ir.Probe)
                 self._nodes.append(node)
             elif given:
                 self._deal(waiting, given)

@@ -89,7 +89,7 @@ class _Uses:
                 self._others(graph.expressions(node))
             case ir.Deal() | ir.Shuffle() | ir.Show() | ir.Probe() | ir.Branch() | ir.End():
                 self._others(graph.expressions(node))
-            case ir.Mark() | ir.Head() | ir.Fail():
+            case ir.Tell() | ir.Mark() | ir.Head() | ir.Fail():
                 pass
             case ir.Choose():
                 self._other(node.player)

@@ -1,14 +1,28 @@
 """What one seat knows: the cards as they see them, and everything they have seen so far."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from types import MappingProxyType
-from typing import assert_never
+from typing import Any, assert_never
 
 from cardproof.check.types import CARD, Scalar
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
+from cardproof.engine.events import (
+    Changed,
+    Chose,
+    Event,
+    Marked,
+    Moved,
+    Opened,
+    Sealed,
+    Shown,
+    Shuffled,
+    Spotted,
+    Told,
+)
 from cardproof.engine.machine import Machine
-from cardproof.engine.visibility import UNSEEN, as_seen, can_see, offer_of
+from cardproof.engine.memory import Memory
+from cardproof.engine.narration import hearsay
+from cardproof.engine.visibility import UNSEEN, as_seen, offer_of
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 
@@ -26,32 +40,82 @@ class View:
     variables: Mapping[str, Value] = field(hash=False)
     # One entry for each thing seen to happen, with `?` for what stayed hidden.
     log: tuple[str, ...]
+    # The cards that everyone sees wherever they lie, in pack order.
+    face_up: tuple[str, ...] = ()
+    # For a zone with cards out of sight: those that the seat is sure are in it, in pack order.
+    remembered: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    # For such a zone: what each of its cards may be, with None for anything. A pile goes from the top.
+    possible: Mapping[str, tuple[tuple[str, ...] | None, ...]] = field(default_factory=dict, hash=False)
 
     def __reduce__(self) -> tuple[object, ...]:
         # A read-only mapping cannot be pickled, nor copied.
-        return _read_only, (self.seat, dict(self.zones), dict(self.variables), self.log)
+        parts = (getattr(self, each.name) for each in fields(self))
+        return _read_only, tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
 
 
-def _read_only(
-    seat: int, zones: dict[str, tuple[str | None, ...]], variables: dict[str, Value], log: tuple[str, ...]
-) -> View:
-    return View(seat, MappingProxyType(zones), MappingProxyType(variables), log)
+def _read_only(*parts: Any) -> View:
+    frozen: list[Any] = [MappingProxyType(part) if isinstance(part, dict) else part for part in parts]
+    return View(*frozen)
 
 
 def view_of(machine: Machine, seat: int) -> View:
     """The machine must have recorded its events."""
     program, names = machine.program, machine.program.setup.pack.names
-    assert machine.events is not None
+
+    def named(cards: Iterable[int]) -> tuple[str, ...]:
+        return tuple(names[card] for card in cards)
+
+    seen = seen_so_far(machine, seat)
+    memory = memory_of(machine, seen)
     zones: dict[str, tuple[str | None, ...]] = {}
+    remembered, possible = {}, {}
     for number, zone in enumerate(program.zones):
-        held = tuple(names[card] if can_see(seat, zone) else None for card in machine.cards_in(number))
-        zones[_unused(zone.name, zones)] = held
+        name = _unused(zone.name, zones)
+        zones[name] = tuple(
+            None if card == UNSEEN else names[card] for card in in_sight(machine, seat, number)
+        )
+        if None in zones[name]:
+            if sure := memory.sure(number):
+                remembered[name] = named(sure)
+            if any(doubts := memory.possible(number)):
+                possible[name] = tuple(None if cards is None else named(cards) for cards in doubts)
     variables: dict[str, Value] = {}
-    for slot, value in zip(program.slots, machine.values, strict=True):
-        if slot.role == "variable" and can_see(seat, slot):
-            variables[_unused(slot.name, variables)] = _plain(program, value, slot.type)
-    entries = (_entry(program, event) for _, event in as_seen(program, machine.events, seat))
-    return _read_only(seat, zones, variables, tuple(filter(None, entries)))
+    for slot, value in variables_in_sight(machine, seat):
+        variables[_unused(slot.name, variables)] = _plain(program, value, slot.type)
+    log = tuple(filter(None, (_entry(program, event) for event in seen)))
+    face_up = named(filter(machine.is_face_up, range(program.cards)))
+    return _read_only(seat, zones, variables, log, face_up, remembered, possible)
+
+
+def seen_so_far(machine: Machine, seat: int) -> list[Event]:
+    assert machine.events is not None
+    return [event for _, event in as_seen(machine.program, machine.events, seat)]
+
+
+def memory_of(machine: Machine, seen: Iterable[Event]) -> Memory:
+    """With the cards that are face up now, whose places are plain to see however they came there."""
+    memory = Memory(machine.program)
+    for event in seen:
+        memory.take_in(event)
+    for zone in range(len(machine.program.zones)) if machine.program.sides else ():
+        shown = {place: card for place, card in enumerate(machine.cards_in(zone)) if machine.is_face_up(card)}
+        memory.spot(zone, list(shown.values()), list(shown))
+    return memory
+
+
+def in_sight(machine: Machine, seat: int, number: int) -> Sequence[int]:
+    """A zone's cards, with UNSEEN for each that the seat cannot see. In a set those come last."""
+    zone, cards = machine.program.zones[number], machine.cards_in(number)
+    if machine.sees(seat, zone):
+        return cards
+    faces = [card if machine.is_face_up(card) else UNSEEN for card in cards]
+    return faces if zone.ordered else sorted(faces, key=lambda card: card == UNSEEN)
+
+
+def variables_in_sight(machine: Machine, seat: int) -> Iterator[tuple[ir.Slot, int]]:
+    for number, slot in enumerate(machine.program.slots):
+        if slot.role == "variable" and number not in machine.program.sides and machine.sees(seat, slot):
+            yield slot, machine.values[number]
 
 
 def _unused(name: str, taken: Mapping[str, object]) -> str:
@@ -86,6 +150,12 @@ def _entry(program: ir.Program, event: Event) -> str:
         case Shown():
             viewer = "" if event.viewer == NONE else f" to {event.viewer}"
             return f"show {' '.join(map(write, event.cards)) or 'nothing'}{viewer}"
+        case Told():
+            return f"tell {''.join(map(str, hearsay.told(program, event)))}"
+        case Opened():
+            return f"{event.place(program).name} is seen by {' '.join(map(str, event.seats)) or 'nobody'}"
+        case Changed() if event.slot in program.sides:
+            return f"turn {write(program.sides.index(event.slot))} face {'up' if event.value else 'down'}"
         case Changed():
             slot = program.slots[event.slot]
             return f"{slot.name} = {write(event.value, slot.type)}"
@@ -96,7 +166,7 @@ def _entry(program: ir.Program, event: Event) -> str:
         case Sealed():
             move = _entry(program, event.move) if event.move else f"{event.player} ?"
             return f"{move} (in secret)"
-        case Marked():
+        case Marked() | Spotted():
             return ""
         case _:
             assert_never(event)

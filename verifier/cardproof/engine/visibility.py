@@ -1,24 +1,35 @@
 """Which events a seat sees, and how much of each.
 
-A moved card is seen by whoever can see either zone, or by `show`. That a move was made, and with which
-action, is seen unless it is still sealed. The size of every zone is always seen.
+A moved card is seen by whoever can see either zone, or if it is face up, or by `show`. That a move was made,
+and with which action, is seen unless it is still sealed. The size of every zone is always seen.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import assert_never
 
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
+from cardproof.engine.events import (
+    Changed,
+    Chose,
+    Event,
+    Marked,
+    Moved,
+    Opened,
+    Sealed,
+    Shown,
+    Shuffled,
+    Spotted,
+    Told,
+    goes_under,
+)
 from cardproof.engine.outline import outline
+from cardproof.engine.pointing import moves_by_place, open_questions
+from cardproof.engine.sight import can_see, opening_sight
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 
-# In place of a card or an argument. No number of a game is this low.
+# In place of a card, an argument or a place in a pile. No number of a game is this low.
 UNSEEN = -(2**63)
-
-
-def can_see(viewer: int, place: ir.Zone | ir.Slot) -> bool:
-    return place.sight == "public" or (place.sight == "private" and place.owner == viewer)
 
 
 def offer_of(program: ir.Program, event: Chose) -> ir.Offer:
@@ -29,83 +40,174 @@ def offer_of(program: ir.Program, event: Chose) -> ir.Offer:
 
 def as_seen(program: ir.Program, events: Sequence[Event], viewer: int) -> Iterator[tuple[int, Event]]:
     """Each event that `viewer` sees anything of, with its index. Marks pass, and are no part of a view."""
-    sight = _Sight(program, events, viewer)
+    onlooker = _Onlooker(program, viewer)
+    seen = [onlooker.watch(event) for event in events]
     for index, event in enumerate(events):
-        for seen in [sight.of_move(index, event)] if isinstance(event, Chose) else sight.of_effect(event):
-            yield index, seen
-        sight.pass_by(event)
+        for part in seen[index]:
+            if isinstance(event, Chose) and isinstance(part, Chose) and UNSEEN in part.arguments:
+                later = _heard(program, event, _revealed(program, events, seen, index).__contains__)
+                # UNSEEN is lower than any argument.
+                yield index, replace(part, arguments=tuple(map(max, part.arguments, later.arguments)))
+            else:
+                yield index, part
 
 
-class _Sight:
-    def __init__(self, program: ir.Program, events: Sequence[Event], viewer: int) -> None:
-        self._program, self._events, self._viewer = program, events, viewer
-        self._is_open = [can_see(viewer, zone) for zone in program.zones]
-        self._zone_of = dict.fromkeys(range(program.cards), program.start_zone)
+class _Onlooker:
+    """Follows the whole game, and gives of each event the part that one seat sees."""
+
+    def __init__(self, program: ir.Program, viewer: int) -> None:
+        self._program, self._viewer = program, viewer
+        self._changing = dict(opening_sight(program))
+        self._is_open = [self._sees(True, zone) for zone in range(len(program.zones))]
+        self._zone_of = [program.start_zone] * program.cards
+        self._piles: list[list[int]] = [[] for _ in program.zones]
+        self._piles[program.start_zone] = list(range(program.cards))
+        self._values = [slot.initial for slot in program.slots]
+        self._face_up: set[int] = set()
         # Cards that are shown and then moved at once are watched all the way.
         self._held_up: set[int] = set()
 
-    def pass_by(self, event: Event) -> None:
-        if isinstance(event, Moved):
-            self._zone_of.update(dict.fromkeys(event.cards, event.target))
-        if isinstance(event, Shown) and self.of_effect(event):
+    def _sees(self, is_zone: bool, number: int) -> bool:
+        if (is_zone, number) in self._changing:
+            return self._viewer in self._changing[is_zone, number]
+        return can_see(self._viewer, self._program.zones[number] if is_zone else self._program.slots[number])
+
+    def watch(self, event: Event) -> list[Event]:
+        seen = self._part_of(event)
+        if isinstance(event, Shown) and seen:
             self._held_up = set(event.cards)
         elif isinstance(event, Moved | Shuffled | Chose | Sealed):
             self._held_up = set()
+        return seen
 
-    def of_effect(self, event: Event) -> list[Event]:
+    def _part_of(self, event: Event) -> list[Event]:
         match event:
             case Moved():
-                # Zone by zone, since the order of the sources would give away the cards.
-                return [self._from_zone(event, source) for source in sorted(set(event.sources))]
-            case Shuffled() if not self._is_open[event.zone]:
-                return [replace(event, cards=(UNSEEN,) * len(event.cards))]
+                return self._moved(event)
+            case Shuffled():
+                self._piles[event.zone] = list(event.cards)
+                return [event if self._is_open[event.zone] else replace(event, cards=_unseen(event.cards))]
             case Shown():
-                return [event] if event.viewer in (NONE, self._viewer) else []
+                return [event, *self._spotted(event, event.cards)] if self._is_for_me(event.viewer) else []
+            case Told():
+                is_understood = event.node in open_questions(self._program)
+                heard = event if is_understood else replace(event, key=())
+                return [heard] if self._is_for_me(event.listener) else []
             case Changed():
-                return [event] if can_see(self._viewer, self._program.slots[event.slot]) else []
+                return self._changed(event)
+            case Opened():
+                return self._opened(event)
+            case Chose():
+                is_own = event.player == self._viewer
+                return [event if is_own else _heard(self._program, event, self._is_in_sight)]
             case Sealed():
                 return [event if event.player == self._viewer else replace(event, move=None)]
-            case Shuffled() | Marked() | Chose():
+            case Marked() | Spotted():
                 return [event]
             case _:
                 assert_never(event)
 
-    def _from_zone(self, event: Moved, source: int) -> Moved:
-        is_seen = self._is_open[source] or self._is_open[event.target] or self._held_up == set(event.cards)
-        pairs = zip(event.cards, event.sources, strict=True)
-        cards = tuple(card if is_seen else UNSEEN for card, zone in pairs if zone == source)
-        return Moved(event.node, cards, (source,) * len(cards), event.target)
+    def _is_for_me(self, audience: int) -> bool:
+        return audience in (NONE, self._viewer)
 
-    def of_move(self, index: int, event: Chose) -> Chose:
-        if event.player == self._viewer:
-            return event
-        offer = offer_of(self._program, event)
-        revealed = self._revealed(index, offer.action)
-        arguments = []
-        for argument, value in zip(event.about, event.arguments, strict=True):
-            is_card = argument.type.name == "card" and value != NONE
-            is_seen = argument.is_spoken or (
-                is_card and (value in revealed or self._is_open[self._zone_of[value]])
+    def _is_in_sight(self, card: int) -> bool:
+        return self._is_open[self._zone_of[card]] or card in self._face_up
+
+    def _place_of(self, card: int) -> int:
+        zone = self._zone_of[card]
+        return self._piles[zone].index(card) if self._program.zones[zone].ordered else UNSEEN
+
+    def _spotted(self, event: Event, cards: Sequence[int]) -> Iterator[Spotted]:
+        for zone in sorted({self._zone_of[card] for card in cards}):
+            here = tuple(card for card in cards if self._zone_of[card] == zone)
+            yield Spotted(event.node, zone, here, tuple(map(self._place_of, here)))
+
+    def _moved(self, event: Moved) -> list[Event]:
+        # Zone by zone, since the order of the sources would give away the cards.
+        sources = sorted(set(event.sources))
+        parts: list[Event] = [self._from_zone(event, source, sources) for source in sources]
+        for card, source in zip(event.cards, event.sources, strict=True):
+            self._piles[source].remove(card)
+            self._zone_of[card] = event.target
+        place = len(self._piles[event.target]) if goes_under(self._program, event) else 0
+        self._piles[event.target][place:place] = event.cards
+        return parts
+
+    def _from_zone(self, event: Moved, source: int, sources: Sequence[int]) -> Moved:
+        node = self._program.nodes[event.node]
+        is_watched = self._is_open[event.target] or self._held_up == set(event.cards)
+        cards = [card for card, zone in zip(event.cards, event.sources, strict=True) if zone == source]
+        faces = [card if is_watched or self._is_in_sight(card) else UNSEEN for card in cards]
+        is_gathered = isinstance(node, ir.MoveAll) and not node.cards.binder.source.is_zone
+        # The order of the pack would say something of the cards that are unseen.
+        is_sorted = UNSEEN in faces and (is_gathered or not self._program.zones[source].ordered)
+        if is_sorted:
+            faces.sort(key=lambda face: face == UNSEEN)
+        places, is_in_order = _unseen(cards), len(sources) == 1 and not is_sorted
+        if is_in_order:
+            is_pointed_at = event.node in moves_by_place(self._program)
+            places = tuple(
+                self._place_of(c) if is_pointed_at or self._is_in_sight(c) else UNSEEN for c in cards
             )
-            arguments.append(value if is_seen else UNSEEN)
-        return replace(event, arguments=tuple(arguments))
+        origins, joins = (source,) * len(cards), source != sources[0]
+        return Moved(event.node, tuple(faces), origins, event.target, places, is_in_order, joins)
 
-    def _revealed(self, index: int, action: str) -> set[int]:
-        """The cards that the viewer sees in the course of the move at `index`."""
-        cards: set[int] = set()
-        within = outline(self._program).within
-        start = index + 1
-        if start == len(self._events) or not is_start_of(action, self._events[start]):
-            return cards
-        for event in map(self._events.__getitem__, range(start, len(self._events))):
-            if isinstance(event, Chose | Sealed) or self._events[start].node not in within[event.node]:
-                break
-            for seen in self.of_effect(event):
-                if isinstance(seen, Moved | Shown):
-                    cards.update(seen.cards)
-                elif isinstance(seen, Changed) and self._program.slots[seen.slot].type.name == "card":
-                    cards.add(seen.value)
+    def _changed(self, event: Changed) -> list[Event]:
+        self._values[event.slot] = event.value
+        if event.slot not in self._program.sides:
+            return [event] if self._sees(False, event.slot) else []
+        card = self._program.sides.index(event.slot)
+        if event.value:
+            self._face_up.add(card)
+        else:
+            self._face_up.remove(card)
+        return [event, *self._spotted(event, [card])]
+
+    def _opened(self, event: Opened) -> list[Event]:
+        saw, sees = self._sees(event.is_zone, event.number), self._viewer in event.seats
+        self._changing[event.is_zone, event.number] = event.seats
+        if sees == saw:
+            return [event]
+        if not event.is_zone:
+            return [event, Changed(event.node, event.number, self._values[event.number])] if sees else [event]
+        self._is_open[event.number] = sees
+        pile = self._piles[event.number]
+        cards = tuple(pile if self._program.zones[event.number].ordered else sorted(pile))
+        shown = [Shown(event.node, cards, self._viewer)] if sees and cards else []
+        return [event, *shown, *self._spotted(event, cards)]
+
+
+def _unseen(cards: Sequence[int]) -> tuple[int, ...]:
+    return (UNSEEN,) * len(cards)
+
+
+def _heard(program: ir.Program, event: Chose, is_seen: Callable[[int], bool]) -> Chose:
+    """Another player's move: what is spoken, and the cards that are seen."""
+    arguments = []
+    for argument, value in zip(event.about, event.arguments, strict=True):
+        is_card = argument.type.name == "card" and value != NONE
+        arguments.append(value if argument.is_spoken or (is_card and is_seen(value)) else UNSEEN)
+    return replace(event, arguments=tuple(arguments))
+
+
+def _revealed(
+    program: ir.Program, events: Sequence[Event], seen: Sequence[list[Event]], index: int
+) -> set[int]:
+    """The cards that the viewer sees in the course of the move at `index`."""
+    cards: set[int] = set()
+    chose, start, within = events[index], index + 1, outline(program).within
+    assert isinstance(chose, Chose)
+    if start == len(events) or not is_start_of(offer_of(program, chose).action, events[start]):
         return cards
+    for at in range(start, len(events)):
+        if isinstance(events[at], Chose | Sealed) or events[start].node not in within[events[at].node]:
+            break
+        for part in seen[at]:
+            if isinstance(part, Moved | Spotted):
+                cards.update(part.cards)
+            elif isinstance(part, Changed) and program.slots[part.slot].type.name == "card":
+                cards.add(part.value)
+    return cards
 
 
 def is_start_of(step: str, event: Event) -> bool:

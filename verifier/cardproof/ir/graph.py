@@ -88,6 +88,8 @@ def expressions(node: ir.Node) -> list[Expr]:
             return [node.zone]
         case ir.Show():
             return [node.cards.binder.source, node.cards.condition, node.viewer]
+        case ir.Tell():
+            return [*(said.value for said in node.said), *([node.zone] if node.zone else []), node.listener]
         case ir.Probe():
             return [node.value, node.when]
         case ir.Branch():
@@ -129,7 +131,7 @@ def slots_written(node: ir.Node) -> set[int]:
             return {argument.slot for offer in node.offers for argument in offer.arguments}
         case ir.MoveCard() | ir.MoveAll() | ir.Deal() | ir.Shuffle():
             return set()
-        case ir.Show() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
+        case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
             return set()
         case _:
             assert_never(node)
@@ -146,7 +148,7 @@ def zones_written(node: ir.Node) -> set[int]:
             return set(node.zone.values)
         case ir.Assign() | ir.Choose():
             return set()
-        case ir.Show() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
+        case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe() | ir.Branch() | ir.End() | ir.Fail():
             return set()
         case _:
             assert_never(node)

@@ -42,14 +42,22 @@ def show_expression(program: ir.Program, expr: Expr) -> str:
     return f"{text} where {', '.join(terms.definitions)}" if terms.definitions else text
 
 
+def _sight(program: ir.Program, place: ir.Zone | ir.Slot) -> str:
+    seers = ((seat, seer) for seat, seer in enumerate(place.seers) if seer is not b.FALSE)
+    cases = [
+        f"{seat}" if seer is b.TRUE else f"{seat} if {show_expression(program, seer)}" for seat, seer in seers
+    ]
+    return f"seen by {'; '.join(cases)}" if cases else place.sight
+
+
 def show_program(program: ir.Program) -> Iterator[str]:
     """Its lines: the zones, slots and gauges, and then the nodes."""
     names = _Names(program)
     for number, zone in enumerate(program.zones):
         start = ", holds the pack" if number == program.start_zone else ""
-        yield f"zone {zone.name}: {'pile' if zone.ordered else 'set'}, {zone.sight}{start}"
+        yield f"zone {zone.name}: {'pile' if zone.ordered else 'set'}, {_sight(program, zone)}{start}"
     for name, slot in zip(names.slots, program.slots, strict=True):
-        sight = f", {slot.sight}" if slot.role == "variable" else ""
+        sight = f", {_sight(program, slot)}" if slot.role == "variable" else ""
         initial = names.value(slot.initial, slot.type)
         yield f"{slot.role} {name}: {slot.type}{_bounds(slot.low, slot.high)} = {initial}{sight}"
     for number, gauge in enumerate(program.gauges):
@@ -312,6 +320,11 @@ def _node_lines(node: ir.Node, terms: _Terms) -> Iterator[str]:
         case ir.Show():
             viewer = "everyone" if node.viewer is b.NOTHING else text(node.viewer)
             yield f"show {_cards(node.cards, terms)} to {viewer}"
+        case ir.Tell():
+            listener = "everyone" if node.listener is b.NOTHING else text(node.listener)
+            about = f" of each card in {text(node.zone, _ZONE)}" if node.zone else ""
+            values = ", ".join(text(said.value, said.type) for said in node.said)
+            yield f"tell {listener} {'{}'.join(node.words)!r}{about}: {values}"
         case ir.Mark():
             yield f"{'start' if node.starts else 'complete'} {node.step}{_seal(node.seal)}"
         case ir.Head():

@@ -18,7 +18,8 @@ from cardproof.ir.expr import WORD_BITS, Bound, Expr
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import Span
 
-Sight = Literal["public", "private", "hidden"]
+# What is seen by "rule" has `seers`: for each seat, whether it sees. They read only what is public.
+Sight = Literal["public", "private", "hidden", "rule"]
 # The action of the moves that chance makes. No ruleset can give a name like it.
 RANDOM = "(random)"
 
@@ -32,6 +33,7 @@ class Zone:
     ordered: bool
     sight: Sight
     owner: int | None
+    seers: tuple[Expr, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,11 @@ class Slot:
     owner: int | None = None
     # The index, for a variable whose only index is a card.
     card: int | None = None
+    seers: tuple[Expr, ...] = ()
+
+
+def is_sight_changing(place: Zone | Slot) -> bool:
+    return not all(seer.is_const for seer in place.seers)
 
 
 @dataclass(frozen=True)
@@ -188,6 +195,26 @@ class Show(Effect):
     viewer: Expr
 
 
+@dataclass(frozen=True)
+class Said:
+    value: Expr
+    type: Scalar
+
+
+@dataclass(frozen=True, eq=False)
+class Tell(Effect):
+    """Changes nothing: the rules give `said` away on purpose. `listener` is NONE for everyone.
+
+    The values stand between the `words`. With a `zone`, the one word is a question, `said` has its answer
+    for each card of the pack, and only the answers for that zone's cards are told.
+    """
+
+    words: tuple[str, ...]
+    said: tuple[Said, ...]
+    zone: Expr | None
+    listener: Expr
+
+
 @dataclass(frozen=True, eq=False)
 class Mark(Effect):
     """Changes nothing: a step or action starts, or completes."""
@@ -253,7 +280,7 @@ class Fail(_Located):
 
 
 # Closed unions: a `match` over one ends in `assert_never`, so no analysis can overlook a new kind.
-AnyEffect = Assign | MoveCard | MoveAll | Deal | Shuffle | Show | Mark | Head | Probe
+AnyEffect = Assign | MoveCard | MoveAll | Deal | Shuffle | Show | Tell | Mark | Head | Probe
 Node = AnyEffect | Branch | Choose | End | Fail
 
 
@@ -283,6 +310,8 @@ class Program:
     # Each seat's `score`, if the ruleset has a variable or def of that name.
     scores: tuple[Expr, ...] | None
     gauges: tuple[Gauge, ...]
+    # For each card, the slot that says whether it is face up. Empty if no rule turns one.
+    sides: range = range(0)
 
     @property
     def players(self) -> int:

@@ -29,6 +29,8 @@ def _declarations(program: ir.Program) -> Problems:
             yield f"{place.name}: its owner is no seat"
         if place.sight == "private" and place.owner is None:
             yield f"{place.name}: it is private to nobody"
+        if len(place.seers) != (program.players if place.sight == "rule" else 0):
+            yield f"{place.name}: it has the wrong number of seers"
     for slot in slots:
         if not slot.low <= slot.initial <= slot.high:
             yield f"{slot.name}: it starts outside its bounds"
@@ -135,6 +137,11 @@ class _Operands:
             case ir.Show():
                 yield from self._cards(node.cards)
                 yield from _within(node.viewer, NONE, last_seat, "a viewer")
+            case ir.Tell():
+                yield from self._zone(node.zone) if node.zone else ()
+                if len(node.said) != (program.cards if node.zone else len(node.words) - 1):
+                    yield "it tells the wrong number of values"
+                yield from _within(node.listener, NONE, last_seat, "a listener")
             case ir.Mark() | ir.Head():
                 named = [node.step] if isinstance(node, ir.Mark) else node.steps
                 yield from (f"there is no step {s}" for s in named if s not in program.setup.ruleset.steps)

@@ -20,8 +20,8 @@ Count = t.Number | None
 Names = tuple[t.Name, ...]
 
 _SEQUENCES = {"names", "name_list", "members", "parameters", "block", "settings"}
-_SEQUENCES |= {"arguments", "keys", "start", "variable", "case", "place"}
-_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise", "dimension"}
+_SEQUENCES |= {"arguments", "keys", "start", "variable", "case", "place", "dimension"}
+_WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise"}
 _WRAPPERS |= {"subscript", "number", "card", "name"}
 _WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
 _OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
@@ -32,6 +32,9 @@ _NODES: dict[str, Callable[..., t.Node]] = {
     **{node.__name__.lower(): node for node in (t.Let, t.Deal, t.Shuffle, t.Show, t.Given, t.Expect, t.Win)},
     **{node.__name__.lower(): node for node in (t.Default, t.Replace, t.Can, t.Index, t.Attribute, t.Call)},
     "setting": t.Default,
+    "seen_by": t.SeenBy,
+    "turn": t.Turn,
+    "tell": t.Tell,
     "together": t.Together,
     "with_lets": lambda at, *lines: t.WithLets(at, lines[:-1], lines[-1]),
     "while_loop": t.While,
@@ -188,16 +191,18 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
             raise error(Code.LIMIT, f"an option lists 1 to {limits.UNROLLED_ITEMS:,} values", at, hint)
         return tuple(range(low.value, high.value + 1))
 
-    def _zone(self, at: Span, name: t.Name, size: Any, shape: t.Name, sight: t.Name, doc: t.Doc) -> t.Zone:
-        return t.Zone(at, name, doc, size, shape, sight)
+    def _zone(self, at: Span, name: t.Name, size: Any, shape: t.Name, sight: Any, doc: t.Doc) -> t.Zone:
+        index, dimension = size or (None, None)
+        return t.Zone(at, name, doc, dimension, shape, _with_index(sight, index))
 
-    def _var(self, at: Span, variable: Any, sight: t.Name | None, doc: t.Doc) -> t.Var:
-        name, dimension, type_name, initial = variable
-        return t.Var(at, name, doc, dimension, type_name, initial, sight)
+    def _var(self, at: Span, variable: Any, sight: Any, doc: t.Doc) -> t.Var:
+        name, size, type_name, initial = variable
+        index, dimension = size or (None, None)
+        return t.Var(at, name, doc, dimension, type_name, initial, sight and _with_index(sight, index))
 
     def _tally(self, at: Span, variable: Any, doc: t.Doc, *hooks: t.Hook) -> t.Tally:
-        name, dimension, type_name, initial = variable
-        return t.Tally(at, name, doc, dimension, type_name, initial, None, hooks)
+        name, size, type_name, initial = variable
+        return t.Tally(at, name, doc, size and size[1], type_name, initial, None, hooks)
 
     def _type(self, at: Span, name: t.Name, optional: Token | None) -> t.TypeName:
         return t.TypeName(at, name, optional is not None)
@@ -325,10 +330,21 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _offer(self, at: Span, name: t.Name, arguments: tuple[t.Expression, ...] | None) -> t.Call:
         return t.Call(at, name, arguments or ())
 
-    def _move_card(self, at: Span, card: t.Expression, direction: Token, target: t.Expression) -> t.Move:
+    def _move_card(self, at: Span, card: t.Expression, direction: Token, target: Any, side: Any) -> t.Move:
         if isinstance(card, t.Top):
-            return t.Move(at, card.pile, target, direction == "under", several=True, count=card.count)
-        return t.Move(at, card, target, direction == "under")
+            return t.Move(
+                at, card.pile, target, direction == "under", several=True, count=card.count, side=side
+            )
+        return t.Move(at, card, target, direction == "under", side=side)
+
+    def _side(self, at: Span, word: t.Name) -> str:
+        if word.text not in ("up", "down"):
+            hint = "write `face up` or `face down`"
+            raise error(Code.SYNTAX, f"did not expect `{word.text}` here", word.span, hint)
+        return word.text
+
+    def _told_in_words(self, at: Span, words: t.Name) -> t.Prose:
+        return parse_prose(words.span, self.parse_expression)
 
     def _move_all(self, at: Span, *parts: Any) -> t.Move:
         return replace(self._move_card(at, *parts), several=True)
@@ -358,6 +374,10 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
 
     def _binding(self, at: Span, name: t.Name, source: t.Expression, where: Any, keys: Any) -> t.Binding:
         return t.Binding(at, name, source, where, keys or ())
+
+
+def _with_index(sight: t.Name | t.SeenBy, index: t.Name | None) -> t.Name | t.SeenBy:
+    return replace(sight, index=index) if isinstance(sight, t.SeenBy) else sight
 
 
 def _keyword(at: Span, word: str) -> t.Name:

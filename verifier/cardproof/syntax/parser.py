@@ -7,7 +7,7 @@ from typing import Any, cast
 from lark import Token
 from lark.exceptions import UnexpectedToken, VisitError
 
-from cardproof.syntax import grammar, layout, limits, tree
+from cardproof.syntax import grammar, layout, limits, sight_words, tree
 from cardproof.syntax.builder import TreeBuilder
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Source, Span, error
 from cardproof.syntax.mistakes import explain
@@ -71,12 +71,17 @@ def _parse(source: Source, tokens: list[Token], start: str) -> Any:
     # Lark's interactive parser has no annotations.
     parser: Any = grammar.parser().parse_interactive(start=start)
     fed: list[Token] = []
+    listener_mark = None
     try:
         for token, may_be_keyword in _readings(tokens):
             expected = parser.choices()
             is_name = "NAME" in expected and not (may_be_keyword and token.type in expected)
             if is_name and token.value in grammar.keywords():
                 token = token.update("NAME")
+            if token.type == "TELL":
+                listener_mark = sight_words.listener_mark(tokens, len(fed))
+            if tokens[len(fed)] is listener_mark and sight_words.LISTENER in expected:
+                token = token.update(sight_words.LISTENER)
             parser.feed_token(token)
             fed.append(token)
         parsed = parser.feed_eof(tokens[-1])
@@ -105,6 +110,8 @@ def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
             )
             is_bound = is_word and third is not None and third.value == "in"
             yield token, starts_a_line or is_bound
+        elif token.value in ("tell", "turn"):
+            yield token, sight_words.opens_a_statement(tokens, index)
         elif after in ("(", "[") and following.start_pos == token.end_pos:
             yield token, token.value not in _NAMES_BEFORE_A_BRACKET
         else:

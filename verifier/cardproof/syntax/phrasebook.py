@@ -76,7 +76,7 @@ LINES = {
 }
 
 STATEMENTS = {"if", "while", "for", "repeat", "let", "stop", "restart"}
-STATEMENTS |= {"move", "deal", "shuffle", "show", "win"}
+STATEMENTS |= {"move", "deal", "shuffle", "show", "tell", "win"}
 BLOCKS = {"if", "elif", "else", "while", "for", "repeat", "main", "step", "action", "duty", "advice", "def"}
 BLOCKS |= {"claim", "false", "open", "example", "before", "after"}
 NAMING = ("step", "action", "def", "var", "zone", "option", "kind", "claim", "duty", "advice", "tally", "let")

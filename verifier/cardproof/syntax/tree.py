@@ -209,6 +209,9 @@ class Together(Node):
     choice: Chooses
 
 
+Side = Literal["up", "down"]
+
+
 class Move(Node):
     """One card; or all of a selection; or, with `count`, the top cards of a pile."""
 
@@ -217,6 +220,7 @@ class Move(Node):
     under: bool
     several: bool = False
     count: Expression | None = None
+    side: Side | None = None
 
 
 class Deal(Node):
@@ -233,6 +237,18 @@ class Shuffle(Node):
 class Show(Node):
     cards: Expression
     viewer: Expression | None
+
+
+class Turn(Node):
+    cards: Expression
+    side: Side
+
+
+class Tell(Node):
+    """A value; or words with values in them; or, as a selection, a value for each card of a zone."""
+
+    told: Expression | Prose
+    listener: Expression | None
 
 
 class Win(Node):
@@ -266,7 +282,23 @@ class For(Node):
 
 
 Loop = While | Repeat | For
-Statement = Let | Assign | Run | Chooses | Together | Move | Deal | Shuffle | Show | Win | Leave | If | Loop
+Statement = (
+    Let
+    | Assign
+    | Run
+    | Chooses
+    | Together
+    | Move
+    | Deal
+    | Shuffle
+    | Show
+    | Turn
+    | Tell
+    | Win
+    | Leave
+    | If
+    | Loop
+)
 Block = tuple[Statement, ...]
 
 
@@ -383,17 +415,24 @@ class TypeName(Node):
     optional: bool
 
 
+class SeenBy(Node):
+    """`index` is the name that the declaration gives to its index."""
+
+    viewers: Expression
+    index: Name | None = None
+
+
 class Zone(Named):
     dimension: Expression | None
     shape: Name
-    sight: Name
+    sight: Name | SeenBy
 
 
 class Var(Named):
     dimension: Expression | None
     type: TypeName
     initial: Expression | None
-    sight: Name | None
+    sight: Name | SeenBy | None
 
 
 class Tally(Var):

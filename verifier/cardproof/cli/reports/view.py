@@ -6,29 +6,37 @@ from itertools import groupby
 
 from cardproof.cli.terminal import Styled, say
 from cardproof.engine.machine import Machine
+from cardproof.engine.memory import Memory
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.phrases import Phrase
-from cardproof.engine.visibility import can_see
+from cardproof.engine.narration.recollections import recalled
+from cardproof.engine.views import in_sight, memory_of, seen_so_far, variables_in_sight
+from cardproof.engine.visibility import UNSEEN
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 from cardproof.ir.setup import Setup
 
 # Of a longer face-up pile, only this many cards from the top are written out.
 _PILE_SHOWN = 8
+# A family of zones that needs more characters gets a line for each.
+_LONGEST_ROW = 64
 
 
 def show_table(machine: Machine, seat: int) -> None:
-    """Only what `seat` can see, with its own private cards last."""
-    zones = machine.program.zones
-    filled = [number for number in range(len(zones)) if machine.masks[number]]
-    own = [number for number in filled if zones[number].sight == "private" and zones[number].owner == seat]
-    others = (number for number in filled if number not in own)
-    rows = [
-        (family, phrases.joined(", ", (_zone(machine, number, seat) for number in numbers)))
-        for family, numbers in groupby(others, lambda number: zones[number].family)
-    ]
+    """Only what `seat` can see or remember, with its own cards last."""
+    zones, memory = machine.program.zones, memory_of(machine, seen_so_far(machine, seat))
+    filled = {n: _contents(machine, memory, n, seat) for n in range(len(zones)) if machine.masks[n]}
+    own = [n for n in filled if zones[n].sight in ("private", "rule") and zones[n].owner == seat]
+    rows: list[tuple[str, Phrase]] = []
+    for family, members in groupby((n for n in filled if n not in own), lambda n: zones[n].family):
+        entries = [(_index(zones[number], seat), *filled[number]) for number in members]
+        line = phrases.joined(", ", entries)
+        if len("".join(map(str, line))) > _LONGEST_ROW:
+            rows += zip([family, *[""] * len(entries)], entries, strict=False)
+        else:
+            rows.append((family, line))
     rows += _variables(machine, seat)
-    rows += [(f"your {zones[n].name.replace(f'[{seat}]', '')}", _contents(machine, n, seat)) for n in own]
+    rows += [(f"your {zones[n].name.replace(f'[{seat}]', '')}", filled[n]) for n in own]
     width = max((len(label) for label, _ in rows), default=0)
     for label, phrase in rows:
         say(Styled(f"{phrases.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
@@ -70,17 +78,13 @@ def _index(place: ir.Zone | ir.Slot, seat: int) -> str:
     return f"{index}: " if index else ""
 
 
-def _zone(machine: Machine, number: int, seat: int) -> Phrase:
-    return (_index(machine.program.zones[number], seat), *_contents(machine, number, seat))
-
-
-def _contents(machine: Machine, number: int, seat: int) -> Phrase:
+def _contents(machine: Machine, memory: Memory, number: int, seat: int) -> Phrase:
     setup, zone, cards = machine.program.setup, machine.program.zones[number], machine.cards_in(number)
-    if not can_see(seat, zone):
-        return (phrases.counted(len(cards), "card"),)
+    if UNSEEN in in_sight(machine, seat, number):
+        return recalled(machine.program, memory, number)
     if not zone.ordered:
         return phrases.cards(setup, phrases.by_suit(setup, cards))
-    shown = cards if zone.sight == "private" else cards[:_PILE_SHOWN]
+    shown = cards[:_PILE_SHOWN] if zone.sight == "public" else cards
     top, *under = shown
     more = f" and {len(cards) - len(shown)} more" if len(shown) < len(cards) else ""
     return (*phrases.cards(setup, [top]), *((" on ", *phrases.cards(setup, under), more) if under else ()))
@@ -91,8 +95,7 @@ def _variables(machine: Machine, seat: int) -> Iterator[tuple[str, Phrase]]:
     program = machine.program
     told = (
         (slot, value)
-        for slot, value in zip(program.slots, machine.values, strict=True)
-        if slot.role == "variable" and can_see(seat, slot)
+        for slot, value in variables_in_sight(machine, seat)
         if slot.type.name == "number" or value != (0 if slot.type.name == "bool" else NONE)
     )
     for family, members in groupby(told, lambda pair: pair[0].family):

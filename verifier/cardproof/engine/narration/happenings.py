@@ -6,8 +6,20 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from cardproof.check.types import PLAYER
-from cardproof.engine.events import Changed, Chose, Event, Marked, Moved, Sealed, Shown, Shuffled
-from cardproof.engine.narration import phrases
+from cardproof.engine.events import (
+    Changed,
+    Chose,
+    Event,
+    Marked,
+    Moved,
+    Opened,
+    Sealed,
+    Shown,
+    Shuffled,
+    Spotted,
+    Told,
+)
+from cardproof.engine.narration import hearsay, phrases
 from cardproof.engine.narration.phrases import Phrase
 from cardproof.engine.outline import outline
 from cardproof.engine.per_program import per_program
@@ -52,7 +64,18 @@ class Changes(_Told):
     values: dict[int, tuple[int, int]]
 
 
-Happening = Transfer | Shuffle | Showing | Changes
+@dataclass
+class Turning(_Told):
+    cards: list[int]
+    is_up: bool
+
+
+@dataclass
+class Remark(_Told):
+    words: Phrase
+
+
+Happening = Transfer | Shuffle | Showing | Changes | Turning | Remark
 
 
 def is_deal(node: ir.Node) -> bool:
@@ -92,6 +115,8 @@ class Happenings:
                 self._move(told, index, event)
             case Shuffled():
                 shuffle = Shuffle(index, event.node, event.zone, len(event.cards))
+                if told and isinstance(told[-1], Turning) and self._is_one_statement(told[-1], event):
+                    told.pop()
                 while told and isinstance(last := told[-1], Transfer) and last.target == event.zone:
                     shuffle.gathered += [source for source in last.sources if source != event.zone]
                     told.pop()
@@ -99,9 +124,15 @@ class Happenings:
                     told.append(shuffle)
             case Shown() if event.cards:
                 told.append(Showing(index, event.node, event.cards, event.viewer))
+            case Told():
+                told.append(Remark(index, event.node, hearsay.told(self._program, event)))
+            case Opened():
+                told.append(Remark(index, event.node, hearsay.opened(self._program, event)))
+            case Changed() if event.slot in self._program.sides:
+                self._turn(told, index, event)
             case Changed():
                 self._change(told, index, event)
-            case Shown() | Marked() | Chose() | Sealed():
+            case Shown() | Spotted() | Marked() | Chose() | Sealed():
                 pass
             case _:
                 assert_never(event)
@@ -130,6 +161,20 @@ class Happenings:
                 break
         told.append(Transfer(index, event.node, cards, list(event.sources), event.target))
 
+    def _is_one_statement(self, happening: Happening, event: Event) -> bool:
+        return self._program.nodes[happening.node].span == self._program.nodes[event.node].span
+
+    def _turn(self, told: list[Happening], index: int, event: Changed) -> None:
+        card, last = self._program.sides.index(event.slot), told[-1] if told else None
+        is_laid = isinstance(last, Transfer) and card in last.cards and self._is_one_statement(last, event)
+        if isinstance(last, Transfer) and is_laid and event.value:
+            last.is_shown = True
+        elif isinstance(last, Turning) and last.is_up == event.value:
+            last.cards.append(card)
+        else:
+            told.append(Turning(index, event.node, [card], bool(event.value)))
+        told[-1].event = index
+
     def _change(self, told: list[Happening], index: int, event: Changed) -> None:
         old, self._values[event.slot] = self._values[event.slot], event.value
         if self._program.slots[event.slot].sight == "hidden" or event.node in self._routine:
@@ -155,6 +200,10 @@ class Happenings:
                 return phrases.shuffled(program, happening.zone, happening.size, happening.gathered)
             case Showing():
                 return phrases.shown(program.setup, happening.cards, happening.viewer)
+            case Turning():
+                return hearsay.turned(program, happening.cards, happening.is_up)
+            case Remark():
+                return happening.words
             case Changes():
                 return phrases.joined("; ", (self._changed(s, *pair) for s, pair in happening.values.items()))
             case _:

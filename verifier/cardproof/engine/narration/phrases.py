@@ -63,9 +63,13 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def seats(numbers: Sequence[int]) -> str:
+def numbered(noun: str, numbers: Sequence[int]) -> str:
     *others, last = map(str, numbers)
-    return f"seats {', '.join(others)} and {last}" if others else f"seat {last}"
+    return f"{noun}s {', '.join(others)} and {last}" if others else f"{noun} {last}"
+
+
+def seats(numbers: Sequence[int]) -> str:
+    return numbered("seat", numbers)
 
 
 def outcome(winners: Sequence[int]) -> str:

@@ -69,7 +69,7 @@ class GameWriter(ABC):
             self.arrive(f, at)
             self.state.charge_to(f, at)
             self._node(writer, at, node)
-            if isinstance(node, ir.Branch | ir.Mark | ir.Show | ir.Probe):
+            if isinstance(node, ir.Branch | ir.Mark | ir.Show | ir.Tell | ir.Probe):
                 inherited |= {
                     to: writer.copy() for to in graph.successors(node) if self.ways_in[to] == 1 and to > at
                 }
@@ -141,7 +141,7 @@ class GameWriter(ABC):
                 f.give_if(stop, stop)
             case ir.Head():
                 self.pass_head(f, at)
-            case ir.Mark() | ir.Show() | ir.Probe():
+            case ir.Mark() | ir.Show() | ir.Tell() | ir.Probe():
                 pass
             case _:
                 assert_never(node)

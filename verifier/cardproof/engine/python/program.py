@@ -29,6 +29,8 @@ class Compiled:
         # The program itself is not kept, so that the cache below can let go of it.
         self._nodes, self._slots, self._cards = program.nodes, program.slots, program.cards
         self._setup = program.setup
+        places: list[ir.Zone | ir.Slot] = [*program.zones, *program.slots]
+        self._is_sight_changing = any(map(ir.is_sight_changing, places))
         self._entered = graph.predecessor_counts(program.nodes)
         self.stretches: dict[int, Function] = _OnDemand(self._stretch)
         self.single_nodes: dict[int, Function] = _OnDemand(self._single_node)
@@ -115,6 +117,12 @@ class Compiled:
         return self._fails(node.next) if isinstance(node, ir.Probe) else isinstance(node, ir.Fail)
 
     def _effect(self, at: int, node: ir.AnyEffect, writer: ExpressionWriter) -> list[str]:
+        lines = self._change(at, node, writer)
+        if self._is_sight_changing and (isinstance(node, ir.Assign) or graph.zones_written(node)):
+            lines.append(f"if log is not None: g.note_sight({at})")
+        return lines
+
+    def _change(self, at: int, node: ir.AnyEffect, writer: ExpressionWriter) -> list[str]:
         text = writer.text
         match node:
             case ir.Assign():
@@ -130,6 +138,8 @@ class Compiled:
             case ir.Show():
                 shown = f"Shown({at}, BITS[{_mask_of(node.cards, writer)}], {text(node.viewer)})"
                 return [f"if log is not None: log.append({shown})"]
+            case ir.Tell():
+                return [f"if log is not None: g.tell({at})"]
             case ir.Mark():
                 event = writer.constant(events.Marked(at, node.step, node.starts))
                 unsealing = "" if node.seal is None else f"g.unseal({node.seal}); "

@@ -65,7 +65,7 @@ class _Search:
                 return self._all([node.when]) or self._all([node.value] if self._value(node.when) else [])
             case ir.Assign() | ir.Deal() | ir.Branch() | ir.End():
                 return self._all(graph.expressions(node))
-            case ir.Show() | ir.Mark() | ir.Head() | ir.Fail():
+            case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Fail():
                 return None
             case _:
                 assert_never(node)

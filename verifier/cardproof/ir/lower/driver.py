@@ -21,6 +21,7 @@ from cardproof.ir.lower.layout import Layout
 from cardproof.ir.lower.loops import Loops
 from cardproof.ir.lower.offers import Offers
 from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.sight import settle_sight
 from cardproof.ir.lower.snapshots import without_unread
 from cardproof.ir.lower.statements import Statements
 from cardproof.ir.lower.values import plain
@@ -66,6 +67,9 @@ class Lowering:
         # The language is recursive, so three parts are needed by parts that they are made from.
         expressions.can, expressions.ghost, inliner.block = offers.can, ghosts.read, self.statements.block
 
+        with budget.reporting_limits():
+            settle_sight(expressions)
+
         self.setup, self.layout, self.expressions, self.code = setup, layout, expressions, code
         self.probes, self.ghosts, self.inliner = probes, ghosts, inliner
         self.effects, self.moves = effects, moves
@@ -86,6 +90,7 @@ class Lowering:
             start_zone=self.start_zone(),
             counters=self.ghosts.counters,
             gauges=tuple(self.probes.gauges),
+            sides=self.layout.sides,
         )
 
     def _scores(self) -> tuple[Expr, ...] | None:

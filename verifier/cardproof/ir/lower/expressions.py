@@ -256,6 +256,8 @@ class Expressions:
         return b.card_at(zone, index, self.symbols.cards)
 
     def _attribute(self, node: tree.Attribute, env: Env) -> Expr:
+        if node.name.text == "face_up":
+            return self.symbols.layout.is_face_up(self.present(node.card, env))
         faces = self.symbols.pack.faces
         entries = {
             "suit": [NONE if face.suit is None else face.suit for face in faces],

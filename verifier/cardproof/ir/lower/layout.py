@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from cardproof.check import types
+from cardproof.check.ruleset import Ruleset
 from cardproof.check.types import Scalar
 from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, NONE, Bound, Expr
@@ -12,6 +13,19 @@ from cardproof.ir.program import Sight, Slot, Zone
 from cardproof.ir.setup import Setup
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code, error
+
+# With a space, it is the name of no variable of the rules.
+_SIDES = "face up"
+
+
+def _turns_cards(ruleset: Ruleset) -> bool:
+    rules = (*(part for step in ruleset.steps.values() for part in ruleset.lineage(step)), *ruleset.hooks)
+    statements = (node for rule in rules for node in tree.descendants(rule))
+    return any(isinstance(node, tree.Turn | tree.Move) and node.side == "up" for node in statements)
+
+
+def _sight(written: tree.Name | tree.SeenBy) -> Sight:
+    return "rule" if isinstance(written, tree.SeenBy) else cast(Sight, written.text)
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,7 @@ class Layout:
                 self._add_zones(definition)
             elif isinstance(definition, tree.Var):
                 self._add_variables(definition)
+        self.sides = self._add_sides() if _turns_cards(setup.ruleset) else range(0)
 
     def bounds(self, type_: Scalar) -> tuple[Bound, Bound]:
         if type_ == types.NUMBER:
@@ -55,9 +70,24 @@ class Layout:
         first = self.slots[int(slot.low)]
         return b.load(slot, first.low, first.high)
 
+    def side_of(self, card: Expr) -> Expr:
+        """The slot that says whether it is face up. A fault stands guard against none."""
+        return b.add(b.clamp(card, 0, len(self.sides) - 1), b.const(self.sides.start))
+
+    def is_face_up(self, card: Expr) -> Expr:
+        return self.read(self.side_of(card)) if self.sides else b.FALSE
+
+    def _add_sides(self) -> range:
+        start = len(self.slots)
+        for card, name in enumerate(self._setup.pack.names):
+            self.slots.append(
+                Slot(f"{_SIDES}[{name}]", _SIDES, "variable", types.BOOL, 0, 1, 0, "public", card=card)
+            )
+        return range(start, len(self.slots))
+
     def _add_zones(self, zone: tree.Zone) -> None:
         for name, owner in self._members(zone, len(self.zones)):
-            sight = cast(Sight, zone.sight.text)
+            sight = _sight(zone.sight)
             self.zones.append(Zone(name, zone.name.text, zone.shape.text == "pile", sight, owner))
 
     def _add_variables(self, variable: tree.Var) -> None:
@@ -70,7 +100,7 @@ class Layout:
             # As in every expression for a card: a fault stands guard, and the bounds still allow for none.
             low = NONE
         is_tally = isinstance(variable, tree.Tally)
-        sight = cast(Sight, variable.sight.text if variable.sight else "hidden" if is_tally else "public")
+        sight = _sight(variable.sight) if variable.sight else "hidden" if is_tally else "public"
         first = Slot(
             "", variable.name.text, "ghost" if is_tally else "variable", type_, low, high, initial, sight
         )

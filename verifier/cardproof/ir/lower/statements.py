@@ -18,6 +18,8 @@ from cardproof.ir.lower.ghosts import Ghosts
 from cardproof.ir.lower.inlining import Inliner
 from cardproof.ir.lower.loops import Loops
 from cardproof.ir.lower.probes import Probes
+from cardproof.ir.lower.sides import Sides
+from cardproof.ir.lower.sight import tell
 from cardproof.ir.lower.together import choose_together
 from cardproof.ir.lower.values import Env, Part, Parts, Value, plain
 from cardproof.syntax import tree
@@ -38,6 +40,7 @@ class Statements:
 
     def __post_init__(self) -> None:
         self.symbols, self.budget = self.expressions.symbols, self.expressions.budget
+        self.sides = Sides(self.expressions, self.effects)
 
     def block(self, block: tree.Block, env: Env) -> None:
         # The block may be skipped, and what has changed before it is then still to be looked at.
@@ -67,13 +70,18 @@ class Statements:
             case tree.Together():
                 choose_together(self.choices, node, env)
             case tree.Move():
-                self.card_moves.move(node, env)
+                self.sides.move(node, env, partial(self.card_moves.move, node, env))
             case tree.Deal():
                 self.card_moves.deal(node, env)
             case tree.Shuffle():
+                self.sides.before_shuffle(node, env)
                 self.card_moves.shuffle(node, env)
             case tree.Show():
                 self.card_moves.show(node, env)
+            case tree.Turn():
+                self.sides.turn(node, env)
+            case tree.Tell():
+                tell(self.expressions, self.effects, node, env)
             case tree.Win():
                 self._win(node, env)
             case tree.Leave():

@@ -103,7 +103,13 @@ class Composer:
             is_variable = isinstance(place, tree.Var) and not isinstance(place, tree.Tally)
             if isinstance(place, tree.Zone) or (is_variable and place.doc.prose):
                 assert isinstance(place, tree.Zone | tree.Var)
-                sight = place.sight.text if place.sight else "public"
+                sight = (
+                    "rule"
+                    if isinstance(place.sight, tree.SeenBy)
+                    else place.sight.text
+                    if place.sight
+                    else "public"
+                )
                 yield Place(self._writer.write(place, self.setups), sight, self.ruleset.is_per_player(place))
 
     def _left_over(self) -> list[Source]:

@@ -27,6 +27,7 @@ _SHORT_EXAMPLE = 12
 _SIGHTS = {
     "public": "Open to everyone",
     "private": "Seen only by its owner",
+    "rule": "Seen by some of the players",
     "hidden": "Hidden from everyone",
 }
 

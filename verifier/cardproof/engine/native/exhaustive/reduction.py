@@ -65,7 +65,7 @@ class Reduction:
 
 def _sliced(program: ir.Program, gauges: Collection[int]) -> ir.Program:
     def asked(node: ir.Node) -> ir.Node:
-        if isinstance(node, ir.Show) or (isinstance(node, ir.Probe) and node.gauge not in gauges):
+        if isinstance(node, ir.Show | ir.Tell) or (isinstance(node, ir.Probe) and node.gauge not in gauges):
             return ir.Assign(node.span, node.next, ())
         return replace(node, winners=()) if isinstance(node, ir.End) else node
 
@@ -182,7 +182,7 @@ def _needed_before(node: ir.Node, after: Needs, located: frozenset[int]) -> list
         case ir.Shuffle():
             if node.zone.is_const:
                 before[node.zone.data] = min(after[node.zone.data], Need.CARDS)
-        case ir.Assign() | ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
+        case ir.Assign() | ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
             pass
         case ir.Branch() | ir.Choose() | ir.End() | ir.Fail():
             pass

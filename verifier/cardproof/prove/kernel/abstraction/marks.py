@@ -117,7 +117,7 @@ class Marked:
                 return self._after_moving(before, node, zone)
             case ir.Deal():
                 return self._after_dealing(before, node, state, zone)
-            case ir.Shuffle() | ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
+            case ir.Shuffle() | ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
                 return self._unknown(state, zone)
             case _:
                 assert_never(node)

@@ -173,7 +173,7 @@ class Model:
                 )
             case ir.Shuffle():
                 return state.with_placement(placements.Shuffled(placement, value(node.zone)))
-            case ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
+            case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
                 return state
             case _:
                 assert_never(node)

@@ -176,7 +176,7 @@ class Execution:
                 for pile, is_it in self.circuit.split(zone, node.zone.values).items():
                     run.shuffles.append((b.and_(visit.condition, is_it), partial(shuffled.fresh_order, pile)))
                 return position.with_layout(shuffled)
-            case ir.Show() | ir.Mark() | ir.Head() | ir.Probe():
+            case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
                 return position
             case _:
                 assert_never(node)
