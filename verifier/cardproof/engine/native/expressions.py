@@ -1,25 +1,24 @@
 """Writes IR expressions as native code: eagerly and without branches, but for loops and costly work."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import reduce
 from operator import and_, or_
 from typing import assert_never
 
-from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
+from cardproof.engine.native import card_folds
+from cardproof.engine.native.assembly import WORD, Function, Operand, Value
 from cardproof.engine.native.group_folds import call_fold, cards_chosen_among, fold_groups, is_called
+from cardproof.engine.native.selections import selected
 from cardproof.engine.native.state import Exit, State
 from cardproof.engine.native.subsets import Groups
 from cardproof.ir import build as b
-from cardproof.ir import masks, pruning
 from cardproof.ir.expr import INFINITY, NONE, WORD_BITS, Bound, Expr, Op, sizes_of, subexpressions
 from cardproof.syntax import limits
 
 # Nested loops that may run longer than this count their work, so that they can be halted.
 _UNWATCHED_ROUNDS = 4_096
-# A sum of a table is worked out by counting bits, if it takes no more counts than this.
-_MOST_COUNTS = 8
 # Loops are written out over so many cards, so many deep.
 _MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT = 5, 3
 _SMALL = 1 << 32
@@ -36,7 +35,7 @@ class ExpressionWriter:
         self._items: frozenset[Expr] = frozenset()
         self._rounds: Bound = 1
         # For each small group of a fixed size that is an item, an item for each of its cards.
-        self._members: dict[Expr, list[Expr]] = {}
+        self.members: dict[Expr, list[Expr]] = {}
 
     def copy(self) -> "ExpressionWriter":
         """For a node that is reached only from here, with the state unchanged."""
@@ -84,10 +83,11 @@ class ExpressionWriter:
     @contextmanager
     def only_when(self, condition: Value) -> Iterator[None]:
         """What is worked out inside is not at hand afterwards."""
-        outer, self._known = (self._known, self._items, self._members), dict(self._known)
+        outer = self._known, self._items, self.members
+        self._known = dict(self._known)
         with self.f.when(condition):
             yield
-        self._known, self._items, self._members = outer
+        self._known, self._items, self.members = outer
 
     def within(self, e: Expr, low: Bound, high: Bound) -> Operand:
         """Every index and stored value comes through here, so no ruleset can reach outside its memory."""
@@ -124,10 +124,10 @@ class ExpressionWriter:
         if source.is_group:
             return self.value(source)
         if source is b.WHOLE_DECK:
-            return self._mask(self.state.everything)
+            return self.mask(self.state.everything)
         return self.f.get(self.state.masks, self.zone(source))
 
-    def _mask(self, bits: int) -> Value:
+    def mask(self, bits: int) -> Value:
         return self.f.resize(bits, self.state.mask_bits)
 
     def _write(self, e: Expr) -> Value:
@@ -170,11 +170,11 @@ class ExpressionWriter:
             case Op.AT:
                 return state.card_at(f, self.pile(args[0]), self.word(args[1]))
             case Op.SUM:
-                return self._sum(e)
+                return card_folds.total(self, e)
             case Op.BEST:
-                return self._best(e.data[0], args[0], args[1], args[2:])
+                return card_folds.best(self, e.data[0], args[0], args[1], args[2:])
             case Op.GROUP:
-                return reduce(or_, map(self._bit, args), self._mask(0))
+                return reduce(or_, map(self._bit, args), self.mask(0))
             case Op.UNION:
                 return reduce(or_, map(self.value, args))
             case Op.HAS:
@@ -182,12 +182,11 @@ class ExpressionWriter:
             case Op.WORD:
                 return f.resize(self.value(args[0]) >> e.data[0] * WORD_BITS) & (1 << WORD_BITS) - 1
             case Op.STORED:
-                words = (f.resize(self.word(word), state.mask_bits) for word in args)
-                return reduce(or_, (word << number * WORD_BITS for number, word in enumerate(words)))
+                return self._stored(e)
             case Op.SELECT:
-                return self.selected(args[0], e.data[0], args[1])
+                return selected(self, args[0], e.data[0], args[1])
             case Op.GATHER:
-                return self._gather(e.data[0], *args)
+                return card_folds.gathered(self, e.data[0], *args)
             case Op.CONST | Op.BOUND | Op.RANGE | Op.SUBSETS | Op.SPLIT | Op.BEST_GROUP | Op.UNKNOWN:
                 raise AssertionError(f"{e.op} is never worked out by itself")
             case _:
@@ -323,30 +322,28 @@ class ExpressionWriter:
         fewest, most = sizes_of(item, self.state.cards)
         if not 0 < fewest == most <= _MOST_WRITTEN_OUT:
             return
-        members, left = (
-            [b.bound(next(_member_numbers), 0, self.state.cards - 1) for _ in range(most)],
-            self.value(item),
-        )
+        members = [b.bound(next(_member_numbers), 0, self.state.cards - 1) for _ in range(most)]
+        left = self.value(item)
         for member in members:
             self._known[member] = self.f.lowest_bit(left)
             left &= left - 1
-        self._items, self._members = self._items.union(members), self._members | {item: members}
+        self._items, self.members = self._items.union(members), self.members | {item: members}
 
-    def _written_out(self, source: Expr, item: Expr, *bodies: Expr) -> list[tuple[Expr, list[Expr]]]:
+    def written_out(self, source: Expr, item: Expr, *bodies: Expr) -> list[tuple[Expr, list[Expr]]]:
         """Each card of the source with the bodies for it; or nothing, if this takes a loop."""
-        if source not in self._members or any(body.height >= _DEEPEST_WRITTEN_OUT for body in bodies):
+        if source not in self.members or any(body.height >= _DEEPEST_WRITTEN_OUT for body in bodies):
             return []
-        return [(card, [b.substitute(e, {item: card}) for e in bodies]) for card in self._members[source]]
+        return [(card, [b.substitute(e, {item: card}) for e in bodies]) for card in self.members[source]]
 
     @contextmanager
     def binding(self, item: Expr, value: Value, rounds: Bound = 1) -> Iterator[None]:
         """`rounds` is how often this may be reached without the work being counted."""
-        outer = self._known, self._items, self._rounds, self._members
-        self._members = {group: cards for group, cards in self._members.items() if group is not item}
+        outer = self._known, self._items, self._rounds, self.members
+        self.members = {group: cards for group, cards in self.members.items() if group is not item}
         self._known = {e: known for e, known in self._known.items() if item not in e.free} | {item: value}
         self._items, self._rounds = self._items | {item}, rounds
         yield
-        self._known, self._items, self._rounds, self._members = outer
+        self._known, self._items, self._rounds, self.members = outer
 
     def hoist(self, used: Iterable[Expr], item: Expr | None = None) -> None:
         """Works out the parts that need no more than the loops under way, and not the `item`."""
@@ -360,203 +357,22 @@ class ExpressionWriter:
                 elif e not in self._known:
                     pending += [cards_chosen_among(e)] if is_called(e) else e.args
 
-    def _most_cards(self, source: Expr) -> int:
+    def most_cards(self, source: Expr) -> int:
         return sizes_of(source, self.state.cards)[1]
 
-    def _sum(self, e: Expr) -> Value:
-        f, item, (source, body) = self.f, e.data[0], e.args
-        is_mask = source.has_cards and body.is_truth
-        if is_mask and (
-            source not in self._members or _is_direct(masks.plan_mask(item, body, self.state.cards))
-        ):
-            return f.count_bits(self.selected(source, item, body))
-        condition, term = pruning.guarded(body)
-        is_table = term.op is Op.TABLE and term.args[0] is item and not _is_unbounded(e)
-        if source.has_cards and is_table and len(weights := _weights(term.data)) <= _MOST_COUNTS:
-            cards = self.selected(source, item, condition)
-            terms: list[Value] = [f.count_bits(cards & self._mask(mask)) * x for x, mask in weights]
-            return reduce(Value.__add__, terms)
-        if cases := self._written_out(source, item, body):
-            return reduce(partial(self.add, e), (self.word(term) for _, (term,) in cases))
-        items = self.cards_of(source) if source.has_cards else source
-        total = f.variable(0)
-        with self.each(item, items, [body], self._most_cards(source)):
-            f.set(total, self.add(e, f.get(total), self.word(body)))
-        return f.get(total)
-
-    def _gather(self, item: Expr, source: Expr, body: Expr) -> Value:
-        f, found = self.f, self.f.variable(0, self.state.mask_bits)
-        with self.each(item, self.cards_of(source) if source.has_cards else source, [body]):
-            f.set(found, f.get(found) | self.value(body))
-        return f.get(found)
-
-    def _best(self, item: Expr, source: Expr, condition: Expr, keys: tuple[Expr, ...]) -> Value:
-        f, cards = self.f, self.selected(source, item, condition)
-        entries = (
-            keys[0].data if len(keys) == 1 and keys[0].op is Op.TABLE and keys[0].args[0] is item else ()
-        )
-        if entries and list(entries) == sorted(entries):
-            # Cards are numbered by rank, so the highest bit has the highest key. Its equals lie just below.
-            equals = [self.state.everything >> entries.index(x) << entries.index(x) for x in entries]
-            cards &= f.get(self.state.module.table([0, *equals], cards.bits), f.highest_bit(cards) + 1)
-        if not keys or (entries and list(entries) in (sorted(entries), sorted(entries, reverse=True))):
-            return f.select(cards, f.lowest_bit(cards), NONE)
-        result, highest = f.variable(NONE), [f.variable(0) for _ in keys]
-        if condition is b.TRUE and (cases := self._written_out(source, item, *keys)):
-            for member, own_keys in cases:
-                is_first = f.resize(member is cases[0][0], 1)
-                self.keep_if_higher(own_keys, highest, is_first, result, self.value(member))
-            return f.get(result)
-        with self.each(item, cards, keys, self._most_cards(source)) as card:
-            self.keep_if_higher(keys, highest, f.get(result) < 0, result, card)
-        return f.get(result)
-
-    def keep_if_higher(
-        self, keys: Sequence[Expr], highest: Sequence[Place], is_first: Value, result: Place, item: Value
-    ) -> None:
-        f = self.f
-        pairs = [(self.word(key), f.get(kept)) for key, kept in zip(keys, highest, strict=True)]
-        is_higher = f.resize(0, 1)
-        for new, old in reversed(pairs):
-            is_higher = (new > old) | (new.equals(old) & is_higher)
-        is_higher |= is_first
-        for place, (new, old) in zip([result, *highest], [(item, f.get(result)), *pairs], strict=True):
-            f.set(place, f.select(is_higher, new, old))
-
-    # ---- Sets of cards
+    def _stored(self, e: Expr) -> Value:
+        words = (self.f.resize(self.word(word), self.state.mask_bits) for word in e.args)
+        group: Value = reduce(or_, (word << number * WORD_BITS for number, word in enumerate(words)))
+        # A bot's guess has no cards in a group that it cannot see, whatever the bounds say.
+        if fewest := sizes_of(e, self.state.cards)[0]:
+            self.hand_back_if(self.f.count_bits(group) < fewest)
+        return group
 
     def _bit(self, card: Expr) -> Value:
         f, number = self.f, self.f.resize(self.within(card, NONE, self.state.cards - 1))
         if card.low >= 0:
             return self.state.bit(f, number)
         return f.resize(number >= 0, self.state.mask_bits) << f.extreme("max", number, 0)
-
-    def selected(self, source: Expr, item: Expr, condition: Expr) -> Value:
-        """The mask of those cards of the source that meet the condition."""
-        parts = b.conjuncts(condition)
-        for part in parts if self.shapes(source) == {True} else ():
-            if count := count_from_top(item, part):
-                others = b.and_(*(other for other in parts if other is not part))
-                return self.among(self._top_cards(source, count), item, others)
-        return self.among(self.cards_of(source), item, condition)
-
-    def _top_cards(self, source: Expr, count: Expr) -> Value:
-        f, state, pile = self.f, self.state, self.pile(source)
-        cards = f.variable(0, state.mask_bits)
-        with f.each_below(f.extreme("min", self.word(count), state.height(f, pile))) as index:
-            f.set(cards, f.get(cards) | state.bit(f, state.card_at(f, pile, index)))
-        return f.get(cards)
-
-    def among(self, cards: Value, item: Expr, condition: Expr) -> Value:
-        """The mask of those `cards` that meet the condition."""
-        if condition is b.TRUE:
-            return cards
-        return self._narrow(cards, masks.plan_mask(item, condition, self.state.cards))
-
-    def _narrow(self, cards: Value, plan: masks.Mask) -> Value:
-        """Each part looks only at the cards still in doubt, which keeps card-by-card tests few."""
-        f = self.f
-        match plan:
-            case masks.Fixed() | masks.InZone() | masks.Lookup():
-                return cards & self._direct(plan)
-            case masks.Either() | masks.Combined() if _is_direct(plan):
-                return cards & self._direct(plan)
-            case masks.Either():
-                chosen = self._all_if(plan.condition)
-                return self._narrow(cards & chosen, plan.then) | self._narrow(cards & ~chosen, plan.otherwise)
-            case masks.Combined("not", (part,)):
-                return cards ^ self._narrow(cards, part)
-            case masks.Combined():
-                parts = sorted(plan.parts, key=_is_direct, reverse=True)
-                if plan.operator == "and":
-                    return reduce(self._narrow, parts, cards)
-                return cards ^ reduce(lambda left, part: left ^ self._narrow(left, part), parts, cards)
-            case masks.EachCard() if rivals := self._rivals(plan):
-                (zone, body), other = plan.condition.args[0].args, plan.condition.args[0].data[0]
-                left = f.variable(cards, cards.bits)
-                with self.each(other, self.cards_of(zone), [body], self._most_cards(zone)):
-                    f.set(left, f.get(left) & ~self._direct(rivals))
-                return f.get(left)
-            case masks.EachCard():
-                found = f.variable(0, cards.bits)
-                with self.each(plan.item, cards, [plan.condition]) as card:
-                    f.set(found, f.get(found) | f.resize(self.truth(plan.condition), cards.bits) << card)
-                return f.get(found)
-            case _:
-                assert_never(plan)
-
-    def _rivals(self, plan: masks.EachCard) -> masks.Mask | None:
-        """For "no card of that zone is related to this one": the cards that one card there rules out.
-
-        Going through that zone instead needs one loop where there would be two.
-        """
-        test = plan.condition
-        if test.op is not Op.LE or test.args[1] is not b.ZERO or test.args[0].op is not Op.SUM:
-            return None
-        zone, body = test.args[0].args
-        if not zone.has_cards or plan.item in zone.free or not body.is_truth:
-            return None
-        rivals = masks.plan_mask(plan.item, body, self.state.cards)
-        return rivals if _is_direct(rivals) else None
-
-    def _direct(self, plan: masks.Mask) -> Value:
-        """Bits beyond the pack mean nothing."""
-        f = self.f
-        match plan:
-            case masks.Fixed():
-                return self._mask(-1 if plan.mask == self.state.everything else plan.mask)
-            case masks.InZone():
-                return self.cards_of(plan.zone)
-            case masks.Lookup():
-                index, last = self.word(plan.index), plan.first + len(plan.masks) - 1
-                if plan.index.low < plan.first or plan.index.high > last:
-                    index = f.clamp(index, plan.first, last)
-                return f.get(self.state.module.table(plan.masks, self.state.mask_bits), index - plan.first)
-            case masks.Either():
-                return f.select(
-                    self.truth(plan.condition), self._direct(plan.then), self._direct(plan.otherwise)
-                )
-            case masks.Combined("not", (part,)):
-                return ~self._direct(part)
-            case masks.Combined():
-                return reduce(and_ if plan.operator == "and" else or_, map(self._direct, plan.parts))
-            case masks.EachCard():
-                raise AssertionError("this mask takes a loop")
-            case _:
-                assert_never(plan)
-
-    def _all_if(self, condition: Expr) -> Value:
-        return self.f.resize(self.truth(condition), self.state.mask_bits, is_signed=True)
-
-
-def count_from_top(item: Expr, test: Expr) -> Expr | None:
-    """N, if the test is that the item's position is below N."""
-    if test.op is not Op.NOT or test.args[0].op is not Op.LE:
-        return None
-    count, place = test.args[0].args
-    return count if place.op is Op.POSITION and place.args[0] is item and item not in count.free else None
-
-
-def _weights(entries: Sequence[int]) -> list[tuple[int, int]]:
-    """Pairs of a weight and a mask, such that each card's entry is the sum of the weights that it is under.
-
-    There is a pair for each different entry, or for each binary digit if that makes fewer.
-    """
-    least = min(0, *entries)
-    digits = [1 << digit for digit in range((max(entries) - least).bit_length())]
-    by_entry = [(amount, masks.bits([x == amount for x in entries])) for amount in sorted(set(entries) - {0})]
-    by_digit = [(digit, masks.bits([bool(x - least & digit) for x in entries])) for digit in digits]
-    by_digit += [(least, -1)] if least else []
-    return min(by_entry, [pair for pair in by_digit if pair[1]], key=len)
-
-
-def _is_direct(plan: masks.Mask) -> bool:
-    """Whether it needs no loop over cards."""
-    if isinstance(plan, masks.Either):
-        return _is_direct(plan.then) and _is_direct(plan.otherwise)
-    if isinstance(plan, masks.Combined):
-        return all(map(_is_direct, plan.parts))
-    return not isinstance(plan, masks.EachCard)
 
 
 def _is_unbounded(e: Expr) -> bool:

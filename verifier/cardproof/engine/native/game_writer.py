@@ -11,6 +11,7 @@ from cardproof.engine.native.assembly import Function, Operand, Value
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.guess import write_guess
 from cardproof.engine.native.offers import Moves, find_moves
+from cardproof.engine.native.selections import selected
 from cardproof.engine.native.state import Exit, State
 from cardproof.engine.peeking import peeks
 from cardproof.ir import build as b
@@ -176,7 +177,7 @@ class GameWriter(ABC):
 
     def _move_all(self, writer: ExpressionWriter, node: ir.MoveAll) -> None:
         f, state, binder = writer.f, self.state, node.cards.binder
-        cards = writer.selected(binder.source, binder.item, node.cards.condition)
+        cards = selected(writer, binder.source, binder.item, node.cards.condition)
         source = DECK if binder.source is b.WHOLE_DECK else writer.zone(binder.source)
         target = writer.zone(node.target)
         if writer.shapes(binder.source) == writer.shapes(node.target) == {False}:

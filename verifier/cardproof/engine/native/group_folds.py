@@ -12,6 +12,7 @@ from math import comb
 from typing import TYPE_CHECKING
 
 from cardproof.engine.native.assembly import WORD, Function, Place, Value
+from cardproof.engine.native.card_folds import keep_if_higher
 from cardproof.engine.native.subsets import GroupList, Groups, Split, hashed
 from cardproof.engine.python.expressions import catalogue_of
 from cardproof.ir import build as b
@@ -106,7 +107,7 @@ def fold_groups(writer: ExpressionWriter, fold: Expr) -> Value:
             # Most groups lose on the first key, and the others can be costly.
             may_win = f.get(is_first).truth | (writer.word(keys[0]) >= f.get(highest[0]) if keys else 0)
             with writer.only_when(may_win):
-                writer.keep_if_higher(keys, highest, f.get(is_first).truth, result, group)
+                keep_if_higher(writer, keys, highest, f.get(is_first).truth, result, group)
                 f.set(is_first, 0)
         return f.get(result)
     condition, term = pruning.guarded(body)

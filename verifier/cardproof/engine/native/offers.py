@@ -10,6 +10,7 @@ from cardproof.engine.native import jit
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.group_folds import each_group
+from cardproof.engine.native.selections import among
 from cardproof.engine.native.state import State
 from cardproof.ir import program as ir
 from cardproof.ir import pruning
@@ -102,13 +103,13 @@ class CardMoves(Moves):
         super().__init__(writer, offer, advice_reads)
         (self._binder,) = offer.binders
         cards = writer.cards_of(self._binder.source)
-        self.kept = self._counted = writer.among(cards, self._binder.item, offer.condition)
+        self.kept = self._counted = among(writer, cards, self._binder.item, offer.condition)
         is_set = writer.shapes(self._binder.source) == {False}
         self._set = writer.zone(self._binder.source) if is_set else None
 
     def meeting(self, demand: int) -> Value:
-        return self._judge(self.writer, demand).among(
-            self.kept, self._binder.item, self.demands[demand].condition
+        return among(
+            self._judge(self.writer, demand), self.kept, self._binder.item, self.demands[demand].condition
         )
 
     def count(self) -> Value:
@@ -204,7 +205,7 @@ class ListedMoves(Moves):
                 else:
                     cards = writer.cards_of(source)
                     count(f.count_bits(cards))
-                    nest.enter_context(writer.each(item, writer.among(cards, item, test), []))
+                    nest.enter_context(writer.each(item, among(writer, cards, item, test), []))
             self._add_row(writer, f.increase(found))
         f.set(self._found, f.get(found))
         self.state.spend(f, f.get(tried))

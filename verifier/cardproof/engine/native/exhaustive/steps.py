@@ -5,9 +5,10 @@ from functools import reduce
 from cardproof.engine.native.assembly import Function, Value
 from cardproof.engine.native.exhaustive.loose_state import LooseState
 from cardproof.engine.native.exhaustive.reduction import Reduction
-from cardproof.engine.native.expressions import ExpressionWriter, count_from_top
+from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.offers import Moves
+from cardproof.engine.native.selections import count_from_top
 from cardproof.engine.native.state import Exit
 from cardproof.ir import program as ir
 from cardproof.ir.expr import INFINITY
