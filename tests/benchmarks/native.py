@@ -1,11 +1,12 @@
 """The native engine beside OpenSpiel's C++, by CPU time on one core, and what compiling costs.
 
-    python tests/benchmarks/native.py [--seconds S]
+    python tests/benchmarks/native.py [--seconds S] [GAME ...]
 
 All play uniformly random games, and none returns to Python within a game.
 "whole" is OpenSpiel's `evaluate_bots` with its C++ bots, the deal included. "dealt" is its quickest loop,
-`RandomRolloutEvaluator`, which cannot start before the deal and so is spared it.
+`RandomRolloutEvaluator`, which cannot start before the deal and so is spared it. It refuses Cribbage.
 Ours always include the deal: "engine" only plays, and "simulate" also gathers every statistic.
+The mean number of moves in a game, chance apart, shows how alike the two sides' games are.
 Compiling is timed apart. The sides take turns, and each counts with its best turn.
 """
 
@@ -13,6 +14,7 @@ import argparse
 import itertools
 import random
 import time
+from statistics import fmean
 from unittest import mock
 
 import pyspiel
@@ -30,9 +32,14 @@ PAIRS = [
     ("hearts", {"passing": False, "deals": 1}, "hearts", {"pass_cards": False}),
     ("oh-hell", {"players": 3, "single_deal": 10}, "oh_hell", {"players": 3, "num_tricks_fixed": 10}),
     ("crazy-eights", {"players": 5}, "crazy_eights", {"players": 5}),
+    ("gin-rummy", {"deals": 1}, "gin_rummy", {}),
+    ("cribbage", {}, "cribbage", {}),
 ]
+COLUMNS = "whole", "dealt", "engine", "simulate", "/ whole", "/ dealt", "their moves", "our moves"
 TURNS = 5
-ROLLOUTS = 200
+# So many rollouts in one call take about this long, whatever the game.
+ROLLOUT_SECONDS = 0.01
+GAMES_COUNTED = 200
 
 
 def rate(play, games, seconds):
@@ -43,39 +50,56 @@ def rate(play, games, seconds):
     return played / spent
 
 
-def openspiel(name, parameters):
-    game, chance = pyspiel.load_game(name, parameters), random.Random(0)
+def openspiel(game):
+    chance = random.Random(0)
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
-    # A search of one simulation is just the evaluator's rollouts.
-    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(ROLLOUTS, 0), 2, 1, 100, False, 0, False)
+
+    start = game.new_initial_state()
+    # Left to chance, its Hearts passes cards even with `pass_cards` off.
+    if len(start.legal_actions()) == 1:
+        start.apply_action(*start.legal_actions())
+
+    def whole():
+        state = start.clone()
+        pyspiel.evaluate_bots(state, bots, chance.getrandbits(30))
+        return state
 
     def dealt():
-        state = game.new_initial_state()
+        state = start.clone()
         while state.is_chance_node():
             state.apply_action(chance.choice(state.legal_actions()))
         return state
 
+    moves = fmean(sum(made.player >= 0 for made in whole().full_history()) for _ in range(GAMES_COUNTED))
+    if game.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL:
+        return moves, {"whole": (whole, 1)}
+    rollouts = max(20, int(rate(whole, 1, 0.05) * ROLLOUT_SECONDS))
+    # A search of one simulation is just the evaluator's rollouts.
+    search = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(rollouts, 0), 2, 1, 100, False, 0, False)
     states = itertools.cycle([dealt() for _ in range(100)])
-    return [
-        (lambda: pyspiel.evaluate_bots(game.new_initial_state(), bots, chance.getrandbits(30)), 1),
-        (lambda: search.mcts_search(next(states)), ROLLOUTS),
-    ]
+    return moves, {"whole": (whole, 1), "dealt": (lambda: search.mcts_search(next(states)), rollouts)}
 
 
 def compare(ours, options, theirs, parameters, seconds):
     program = lower(configure(load(ours), options=options))
     code, seeds = RandomGames(program, "uniform"), itertools.count()
-    player, many = NativePlayer(code, MAX_STEPS), 25 * BATCH
-    sides = [
-        *openspiel(theirs, parameters),
-        (lambda: player.play(next(seeds), BATCH), BATCH),
-        (lambda: batches.simulate(program, many, bot="uniform", jobs=1), many),
-    ]
+    player = NativePlayer(code, MAX_STEPS)
+    many = int(rate(lambda: player.play(0, 256), 256, 0.05) * seconds / TURNS) + 1
+    their_moves, sides = openspiel(pyspiel.load_game(theirs, parameters))
+    sides["engine"] = lambda: player.play(next(seeds), min(many, BATCH)), min(many, BATCH)
+    sides["simulate"] = lambda: batches.simulate(program, many, seed=next(seeds), bot="uniform", jobs=1), many
     with mock.patch.object(batches, "RandomGames", return_value=code):
-        turns = [[rate(*side, seconds / TURNS) for side in sides] for _ in range(TURNS)]
-    whole, dealt, _, simulated = rates = list(map(max, zip(*turns, strict=True)))
-    figures = "".join(f"{each:11,.0f}" for each in rates)
-    print(f"{ours:20}{figures}{simulated / whole:11.1f}{simulated / dealt:11.1f}")
+        our_moves = batches.simulate(program, 1_000, bot="uniform", jobs=1).moves.mean
+        turns = [{name: rate(*side, seconds / TURNS) for name, side in sides.items()} for _ in range(TURNS)]
+    rates = {name: max(turn[name] for turn in turns) for name in sides}
+    cells = {name: f"{each:,.0f}" for name, each in rates.items()}
+    cells |= {f"/ {name}": f"{rates['simulate'] / each:.1f}" for name, each in rates.items()}
+    cells |= {"their moves": f"{their_moves:.1f}", "our moves": f"{our_moves:.1f}"}
+    print_row(ours, (cells.get(column, "") for column in COLUMNS))
+
+
+def print_row(title, cells):
+    print(f"{title:20}{''.join(f'{cell:>12}' for cell in cells)}")
 
 
 def compile_and_play(name, seconds):
@@ -89,14 +113,17 @@ def compile_and_play(name, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=2)
-    seconds = parser.parse_args().seconds
-    columns = "whole", "dealt", "engine", "simulate", "/ whole", "/ dealt"
-    print(f"{'games a second':20}{''.join(f'{column:>11}' for column in columns)}")
+    parser.add_argument("games", nargs="*", help="all by default")
+    arguments = parser.parse_args()
+    paths, seconds = sorted(data_folder("rules").glob("*.cards")), arguments.seconds
+    names = arguments.games or [path.stem for path in paths]
+    print_row("games a second", COLUMNS)
     for pair in PAIRS:
-        compare(*pair, seconds)
+        if pair[0] in names:
+            compare(*pair, seconds)
     print(f"\n{'default options':20}{'compile, s':>12}{'games/s':>12}")
-    for path in sorted(data_folder("rules").glob("*.cards")):
-        compile_and_play(path.stem, seconds)
+    for name in names:
+        compile_and_play(name, seconds)
 
 
 if __name__ == "__main__":
