@@ -61,12 +61,12 @@ def test_bad_usage(flags):
 
 
 def test_a_terminal_shows_progress_and_ctrl_c_ends_it():
-    with pexpect.spawn(
-        COMMAND[0], [*COMMAND[1:], "simulate", "war", "--games", str(10**12)], timeout=120
-    ) as child:
+    arguments = "simulate", "war", "--games", str(10**12), "--verbose"
+    with pexpect.spawn(COMMAND[0], [*COMMAND[1:], *arguments], timeout=120) as child:
         child.expect("Playing")
         child.sendintr()
-        assert b"Traceback" not in child.read()
+        rest = child.read()
+    assert b"Traceback" not in rest and b"to compile the rules" in rest
     assert child.exitstatus == 130
 
 

@@ -53,6 +53,7 @@ def command(
     from cardproof.cli.loading import load
     from cardproof.cli.reports import simulation
     from cardproof.cli.reports.bots import note_guesses
+    from cardproof.cli.reports.profile import told_if_interrupted
     from cardproof.engine import session
     from cardproof.engine.game import MAX_STEPS
     from cardproof.engine.set_deal import set_deal
@@ -66,7 +67,7 @@ def command(
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
     profile = Profile() if verbose else None
-    with _progress_bar(games) as progress:
+    with told_if_interrupted(program, None if as_json else profile), _progress_bar(games) as progress:
         statistics = simulate(
             program,
             games,

@@ -1,6 +1,8 @@
 """Words where a simulation's time went, for a person or as JSON."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
 from cardproof.check.ruleset import Ruleset
@@ -43,6 +45,17 @@ def tell(program: ir.Program, profile: Profile) -> None:
         say("That is too quick to tell which rule takes it. Play more `--games`.", indent=2)
     for cost in _costs(program, profile):
         say(f"{cost.share:4.0%}  {cost.what}  ", Styled(f"{cost.file}:{cost.line}", "dim"), indent=2)
+
+
+@contextmanager
+def told_if_interrupted(program: ir.Program, profile: Profile | None) -> Iterator[None]:
+    """Nobody should have to wait for the end of a slow run to learn why it is slow."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if profile:
+            tell(program, profile)
+        raise
 
 
 def _costs(program: ir.Program, profile: Profile) -> list[Cost]:

@@ -70,8 +70,9 @@ def simulate(
                     outcomes[:, game] = interpret(interpreted, columns, game_seed, bot, max_steps)
                 except CardproofError as problem:
                     raise _naming_the_game(problem, game_seed) from None
-                if profile:
-                    profile.playing += time.perf_counter() - start
+                finally:
+                    if profile:
+                        profile.playing += time.perf_counter() - start
                 if progress:
                     progress(statistics.games + game + 1)
             statistics.add(outcomes, first_seed)
