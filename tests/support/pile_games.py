@@ -3,6 +3,8 @@
 They are aimed at what the exhaustive search leaves undecided, forgets or takes as alike.
 """
 
+import itertools
+
 PACKS = [
     "jack in [hearts, spades, clubs], queen in [hearts, spades]",
     "jack to queen in [hearts, spades]",
@@ -31,18 +33,19 @@ action shift(p, c in {source}):
     move c {place}
 action mark(p, c in {marked}):
     kept = c
-main:
+{more}main:
     shuffle stock
 """
 
 
-def pile_game(chance):
-    writer = _Writer(chance)
+def pile_game(chance, with_groups=False):
+    writer = (_GroupWriter if with_groups else _Writer)(chance)
     header = _HEADER.format(
         pack=chance.choice(PACKS),
         source=writer.zone(),
         place=writer.place(),
         marked=chance.choice([writer.zone(), "deck"]),
+        more=writer.declarations(),
     )
     lines = [line for _ in range(chance.randint(3, 7)) for line in writer.statement()]
     if chance.random() < 0.4:
@@ -58,9 +61,12 @@ def _indented(lines):
 
 class _Writer:
     def __init__(self, chance):
-        self.pick = chance.choice
+        self.pick, self.numbers = chance.choice, itertools.count()
         # Rules that name no suit and no card leave cards of one rank alike.
         self.tells_suits = chance.random() < 0.4
+
+    def declarations(self):
+        return ""
 
     def zone(self):
         return self.pick(PILES + SETS)
@@ -120,3 +126,49 @@ class _Writer:
         if self.tells_suits:
             plain += [f"move QH {self.place()}"] * 2
         return self.pick([*([f"if {test}:", f"    {line}"] for test, line in guarded), *([x] for x in plain)])
+
+
+class _GroupWriter(_Writer):
+    """The cards of a group may lie anywhere, and a group that is kept outlasts their moving."""
+
+    def declarations(self):
+        source = f"{self.zone()} + {self.zone()}"
+        return (
+            f"action lay(p, cs in 1 to 1 + n mod 2 of {source}):\n    move all of cs {self.place()}\n"
+            f"action pull(p, c in {self.cards()}):\n    move c {self.place()}\n"
+        )
+
+    def cards(self):
+        pile, zone = self.pick(PILES), self.zone()
+        return self.pick(
+            [
+                f"{zone} + {self.zone()}",
+                f"{zone} + kept",
+                f"{zone} - kept",
+                f"{zone} + top min(2, count({pile})) of {pile}",
+                f"(best g in 2 of {zone} by sum(c.order for c in g))",
+                f"{zone} - (split g in 2 of {zone} where sum(c.order for c in g) <= 3)",
+            ]
+        )
+
+    def observation(self):
+        cards = self.cards()
+        found = [
+            f"count({cards})",
+            f"count(c for c in {cards} where {self.condition()})",
+            f"count(g for g in 1 to 2 of {cards} where sum(c.order for c in g) == 2)",
+            f"number(kept == (first c in {cards} where {self.condition()}))",
+        ]
+        return self.pick([self.pick(found), super().observation()])
+
+    def statement(self):
+        name, pile = f"held{next(self.numbers)}", self.pick(PILES)
+        noting = f"n = (3 * n + sum(c.order for c in {name} where c in {self.zone()})) mod {NOTES}"
+        found = [
+            ["0 may lay"],
+            ["0 may pull"],
+            [f"move all of ({self.cards()}) {self.place()}"],
+            [f"kept = first c in {self.cards()} where {self.condition()}"],
+            [f"let {name} = {self.cards()}", f"shuffle {pile}", *super().statement(), noting],
+        ]
+        return self.pick([self.pick(found), super().statement()])

@@ -44,9 +44,9 @@ def positions(program):
 # ---- Generated games
 
 
-def pile_trial(seed, folder, most_runs=3000, excused=()):
+def pile_trial(seed, folder, most_runs=3000, excused=(), with_groups=False):
     """Every claim must be decided, and rightly. False if the game is too large for the evaluator."""
-    rules = pile_game(random.Random(seed))
+    rules = pile_game(random.Random(seed), with_groups)
     ruleset = load(write_rules(folder, rules))
     texts = ["at end: max n", "ends"]
     note, ends = claims = [claim_from_text(ruleset, text) for text in texts]
@@ -66,6 +66,15 @@ def pile_trial(seed, folder, most_runs=3000, excused=()):
 
 def test_a_few_games_with_piles(tmp_path):
     assert sum(pile_trial(seed, tmp_path) for seed in range(8)) > 5
+
+
+def test_a_few_games_with_groups(tmp_path):
+    assert sum(pile_trial(seed, tmp_path, with_groups=True) for seed in range(2)) > 0
+
+
+@long_test
+def test_many_games_with_groups(tmp_path):
+    assert sum(pile_trial(seed, tmp_path, 20_000, with_groups=True) for seed in range(1000)) > 700
 
 
 def test_a_few_generated_games(tmp_path):
