@@ -7,7 +7,9 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.ir import effort
 from cardproof.ir.configure import applies, configure, option_choices, render, table_sizes
 from cardproof.ir.lower import lower
+from cardproof.ir.program import Program
 from cardproof.ir.setup import OptionValue, Setup
+from cardproof.ir.unseen_moves import unseen_moves
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span
 
@@ -15,7 +17,10 @@ Options = dict[str, OptionValue]
 
 
 def validate(ruleset: Ruleset) -> None:
-    """Raises what is wrong at any table size, or with any one option changed. A library has neither."""
+    """Raises what is wrong at any table size, or with any one option changed. A library has neither.
+
+    What is only doubtful is added to the ruleset's warnings.
+    """
     if ruleset.is_library:
         return
     _Validation(ruleset).run()
@@ -70,9 +75,15 @@ class _Validation:
         if settings not in self.tried:
             self.tried.add(settings)
             claims = [claim for claim in self.ruleset.claims.values() if applies(claim, setup)]
-            lower(setup, claims)
+            self._warn(lower(setup, claims))
             for prose in _prose(self.ruleset, claims):
                 render(prose, setup)
+
+    def _warn(self, program: Program) -> None:
+        warnings = self.ruleset.warnings
+        for found in unseen_moves(program):
+            if all((known.code, known.span) != (found.code, found.span) for known in warnings):
+                warnings.append(found)
 
 
 def _changes(ruleset: Ruleset) -> Iterator[Options]:

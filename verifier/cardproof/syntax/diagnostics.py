@@ -38,6 +38,7 @@ class Code(StrEnum):
     ILLEGAL_MOVE = "E041"
     RULE_FAILED = "E042"
     NAME_IN_USE = "W001"
+    UNSEEN_MOVES = "W002"
 
 
 @dataclass(frozen=True)
