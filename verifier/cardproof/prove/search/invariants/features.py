@@ -15,6 +15,7 @@ from math import prod
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
+from cardproof.ir.card_sets import requirements
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction import classes, folds
 from cardproof.prove.kernel.abstraction.facts import Detail
@@ -123,6 +124,9 @@ class Features:
 
     def moves_by_class(self) -> bool:
         """Whether the rules move the cards of some class together, so that even sizes hang on the classes."""
+        choices = (node for node in self._program.nodes if isinstance(node, ir.Choose))
+        if any(_takes_alike_cards(offer) for node in choices for offer in node.offers):
+            return True
         return any(classes.told_apart(x.condition, x.binder.item, self._program.cards) for x in self._chosen)
 
     def moves_by_mark(self) -> bool:
@@ -359,3 +363,14 @@ def _weighings(total: Expr, cards: int) -> Iterator[tuple[int, ...]]:
             weights = folds.weights_of(fixed, item, cards)
             if weights and len(set(weights)) > 1:
                 yield weights
+
+
+def _takes_alike_cards(offer: ir.Offer) -> bool:
+    """Whether two cards of one zone must agree in something that is printed on them, as a pair does."""
+    sources = {binder.item: binder.source for binder in offer.binders if binder.source.is_zone}
+    for test in requirements(offer.condition):
+        if test.op is Op.EQ and all(side.op is Op.TABLE and side.args[0] in sources for side in test.args):
+            one, other = test.args
+            if one.data == other.data and sources[one.args[0]] is sources[other.args[0]]:
+                return True
+    return False
