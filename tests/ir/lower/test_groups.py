@@ -86,6 +86,7 @@ def test_a_list_of_cards(tmp_path, cards, listed):
         ("number(stock - KH == [AS, KS, AH]) + 2 * number(stock - KH == [AS, KS])", 1),
         ("count(g for g in 2 of stock where g in [[AS, AH], top 2 of stock, table])", 2),
         ("count(c for c in deck where c in (c for g in pairs(stock - AS) for c in g))", 2),
+        ("count(p for p in [1] + seats where p == left(0))", 2),
         ("sum([1, 2] + (1 to two_cards) + [2])", 8),
         ("number([1, 2] < [1, 2, -5]) + 2 * number([2] <= [1, 9]) + 4 * number([] < [0])", 5),
         ("number(kickers(stock) == [4, 4, 3, 3]) + 2 * number(kickers(stock) != [4, 4, 3])", 3),

@@ -190,7 +190,10 @@ class ExpressionChecker:
             return types.CARDS
         if isinstance(item, ListType):
             return self.report(
-                Code.TYPE, "a list cannot hold lists, except of cards", node, "use a second `for`"
+                Code.TYPE,
+                "a list cannot hold lists, except of cards",
+                node,
+                "use a second `for`; to find the highest list, write `best … by LIST`",
             )
         return item
 

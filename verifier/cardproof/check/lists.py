@@ -55,9 +55,11 @@ class ListChecker:
 
     def sum(self, node: tree.Binary, scope: Scope, wanted: Type | None) -> Type:
         """`+` or `-`, of numbers or of lists."""
-        left = self.expressions.infer(node.left, scope, wanted if isinstance(wanted, ListType) else NUMBER)
-        right = self.expressions.infer(node.right, scope, left if isinstance(left, ListType) else NUMBER)
-        sides = [side for side in (left, right) if side != ANYTHING]
+        # A written list goes last, to take the other's type: its numbers may stand for seats.
+        for side in sorted((node.left, node.right), key=lambda side: isinstance(side, tree.Listing)):
+            wanted = self.expressions.infer(side, scope, wanted if isinstance(wanted, ListType) else NUMBER)
+        left, right = (self.expressions.ruleset.types[side] for side in (node.left, node.right))
+        sides = [found for found in (left, right) if found != ANYTHING]
         if len(sides) == 2 and all(_is_one_card(side) for side in sides) and node.operator == "+":
             hint = f"write `[{node.left.span.text}, {node.right.span.text}]`, or add their `.order`"
             return self.report(Code.TYPE, "two cards cannot be added", node, hint)

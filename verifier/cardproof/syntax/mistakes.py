@@ -131,6 +131,10 @@ def _foreign_word(stop: _Stop) -> Diagnostic | None:
     if (first.type == "NAME" or not stop.line) and (hint := phrasebook.OPENING_WORDS.get(first.value)):
         return stop.says(f"`{first}` cannot stand here", hint, first)
     word = stop.token.value
+    names_a_suit = bool(stop.rest) and stop.rest[0] in phrasebook.SUITS
+    if word == "of" and stop.line and stop.line[-1].type == "NUMBER" and not names_a_suit:
+        hint = f"write `top {stop.previous} of …`, or go through groups with `g in {stop.previous} of …`"
+        return stop.says("`of` cannot stand here", hint)
     hint = phrasebook.WORDS_IN_LINE.get((stop.opening, word)) or phrasebook.INNER_WORDS.get(word)
     return stop.says(f"{stop.found} cannot stand here", hint) if stop.line and hint else None
 
@@ -148,7 +152,8 @@ def _missing_feature(stop: _Stop) -> Diagnostic | None:
         return stop.says("there is room for one index", hint)
     if stop.previous == "if" and stop.wants("able"):
         return stop.says("a duty has no `if` blocks", "put the condition in its first line, after `when`")
-    if stop.previous in ("best", "first") and stop.line[-1].type == "NAME" and stop.rest[:1] == ["in"]:
+    opens_a_selector = stop.previous in ("best", "first", "random", "split")
+    if opens_a_selector and stop.line[-1].type == "NAME" and stop.rest[:1] == ["in"]:
         hint = f"write `({stop.previous} {stop.token} in …)`"
         return stop.says(f"`{stop.previous} …` needs brackets round it here", hint, stop.line[-1])
     rest_of_line = takewhile(lambda token: token.type != "_EOL", stop.rest)

@@ -61,6 +61,7 @@ INNER_WORDS = {
     "cards": "give just the number, as in `deal 5 from stock to …`",
     "of": "a card is written `10H` or `AS`; its parts are `c.rank` and `c.suit`",
 }
+SUITS = ("clubs", "diamonds", "hearts", "spades")
 _NEW_OPTION = "a new option lists its values, `option target: number = 100`; `default` changes an old one"
 # The same, but only in a line with this first word.
 WORDS_IN_LINE = {
