@@ -90,3 +90,15 @@ def test_the_whole_story_tells_each_move_once(tmp_path):
     t = playing(tmp_path, "together p in seats: p may lay").play("lay JH")
     assert told(t.game) == ["Seat 0: lay JH, in secret"]
     assert told(t.play("decline").game) == ["Seat 1: decline, in secret", "Seat 0: lay JH"]
+
+
+def test_a_move_is_opened_once_though_its_action_restarts(tmp_path):
+    again = """
+after say:
+    if count(stock) > 2:
+        move top of stock to table
+        restart say
+"""
+    t = table(tmp_path, again + RULES + "    together p in seats: p chooses say\n").play("say 1", "say 3")
+    assert t.game.times["say"] == 4
+    assert [entry for entry in t.game.view(0).log if entry.endswith("say 1")] == ["0 say 1"]

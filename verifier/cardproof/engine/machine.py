@@ -314,9 +314,14 @@ class Machine:
         del pile[: len(zones) * count]
 
     def unseal(self, seal: int) -> None:
+        """An action that restarts comes here again, and its move is open by then."""
         assert self.events is not None
-        moves = (e.move for e in reversed(self.events) if isinstance(e, events.Sealed) and e.move)
-        self.events.append(next(move for move in moves if offer_of(self.program, move).seal == seal))
+        for event in reversed(self.events):
+            move = event.move if isinstance(event, events.Sealed) else event
+            if isinstance(move, events.Chose) and offer_of(self.program, move).seal == seal:
+                if move is not event:
+                    self.events.append(move)
+                return
 
     def tell(self, at: int) -> None:
         node = self.program.nodes[at]
