@@ -74,6 +74,12 @@ def test_war_lasts_134_battles_and_the_seeds_bring_back_its_extremes():
     assert played == [battles.low, battles.high]
 
 
+def test_a_step_that_also_runs_in_the_deal_does_not_come_first(tmp_path):
+    rules = "step tidy:\n    shuffle stock\nstep turn:\n    tidy\n    move top of stock to table\n"
+    rules += "main:\n    tidy\n    while AS in stock:\n        turn\n    win 0\n"
+    assert simulate(tiny_program(tmp_path, rules), 50).length == "turn"
+
+
 def test_a_game_without_a_repeated_step_is_measured_in_moves():
     found = simulate(bundled_program("leduc-poker"), 2_000, bot="uniform")
     assert (found.length, found.moves.low, found.moves.high) == (None, 2, 8)

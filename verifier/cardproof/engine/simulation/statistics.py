@@ -206,5 +206,6 @@ def _loop_depths(program: ir.Program) -> dict[str, int]:
     depths: dict[str, int] = {}
     for at, node in enumerate(program.nodes):
         if isinstance(node, ir.Mark) and node.starts and not depths.get(node.step):
+            depths.pop(node.step, None)
             depths[node.step] = sum(head <= at <= end for head, end in ends.items())
     return depths
