@@ -5,6 +5,7 @@ import pytest
 from cardproof.check.imports import bundled
 from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES
 from cardproof.lsp.describe import BUILT_INS
+from support.bazaar import BAZAAR
 from support.lsp_client import Editor
 
 GAME = '''\
@@ -155,7 +156,7 @@ def test_completion_in_a_line_that_does_not_parse(editor, uri):
         return labels(editor.ask("completion", uri, line))
 
     assert offered("    if count(ha") >= {"hand", "points", "upcard", "hearts", "fast", "only", "while"}
-    assert offered("    show upcard.") == {"suit", "rank", "order"}
+    assert offered("    show upcard.") == {"suit", "rank", "order", "face_up"}
     assert offered("    leader chooses ") == {"play"}
     assert offered("    restart tr") == {"main", "play", "trick"}
     assert offered("use thou") >= {"thousand", "tricks"}
@@ -176,3 +177,79 @@ def test_a_buffer_without_a_file(editor):
     editor.type("untitled:Untitled-1", 'variant "Mine" of thousand\ndefault targte = 500\n')
     assert "did you mean `target`?" in editor.errors("untitled:Untitled-1")[0]["message"]
     assert editor.request("textDocument/documentSymbol", {"textDocument": {"uri": "untitled:other"}}) == []
+
+
+@pytest.fixture
+def bazaar(editor, tmp_path):
+    uri = (tmp_path / "bazaar.cards").as_uri()
+    editor.type(uri, BAZAAR)
+    return uri
+
+
+@pytest.mark.parametrize(
+    ("after", "start"),
+    [
+        ("q != own", "owner: player"),
+        ("count(fou", "found: list of groups"),
+        ("for a in g", "g: list of cards"),
+        ("move loo", "loot: card"),
+        ("prize to tar", "target: zone"),
+        ("turn pri", "prize: card?"),
+        (": bidd", "bidder: player"),
+        ("true\n    tur", "step turn(p: player)"),
+        ("    tur", "turn CARDS face up"),
+        ("= spl", "split g in M to N of CARDS"),
+        ("in 2 o", "N of CARDS"),
+        ("in owed o", "N of CARDS"),
+        ("= rand", "random x in LIST"),
+        ("in to", "top N of PILE"),
+        ("p, bli", "blind x in CARDS"),
+        ("    toge", "together p in LIST"),
+        ("    tel", "tell VALUE"),
+        ("set, see", "seen by PLAYERS"),
+        ("source: pi", "pile\n"),
+        ("prize.fa", "face_up: bool"),
+        ("pay(_", "_\n"),
+    ],
+)
+def test_hover_explains_groups_chance_and_sight(editor, bazaar, after, start):
+    assert editor.ask("hover", bazaar, after)["contents"]["value"].startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("after", "line"),
+    [
+        ("q != own", "zone hand[owner"),
+        ("count(fou", "let found"),
+        ("move loo", "blind loot"),
+        (": bidd", "together bidder"),
+        ("cs in ow", "var owed"),
+        ("chooses bi", "action bid"),
+    ],
+)
+def test_definitions_from_groups_chance_and_sight(editor, bazaar, after, line):
+    assert line in BAZAAR.split("\n")[editor.ask("definition", bazaar, after)["range"]["start"]["line"]]
+
+
+def test_completion_knows_groups_chance_and_sight(editor, bazaar):
+    assert editor.errors(bazaar) == []
+
+    def offered(text):
+        editor.type(bazaar, BAZAAR + text)
+        return labels(editor.ask("completion", bazaar, BAZAAR + text))
+
+    assert "swag" in offered("action rob(p, blind swag in hand[p]):\n    move sw")
+    assert "meld" in offered("def melds = split meld in 3 of stock where count(me")
+    assert "holder" in offered("zone rack[holder: player]: pile, seen by left(ho")
+    assert "rival" in offered("step s:\n    together rival in seats: ri")
+    assert offered("step s:\n    together p in seats: p may ") == {"bid", "steal", "pay", "sell"}
+    assert offered("step s:\n    turn top of stock face ") == {"up", "down"}
+    assert offered("step s(p: player, z: ") >= {"zone", "pile", "cards", "team"}
+
+
+def test_a_name_that_a_bundled_file_has_too_is_a_warning_and_the_users_own(editor, uri):
+    editor.type(uri, GAME + "def winning = 3\ndef twice = 2 * winning\n")
+    (problem,) = editor.errors(uri)
+    assert (problem["code"], problem["severity"]) == ("W001", 2)
+    assert editor.ask("definition", uri, "2 * win")["uri"] == uri
+    assert "worth 10" in editor.ask("hover", uri, "deal poi")["contents"]["value"]

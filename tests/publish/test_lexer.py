@@ -1,3 +1,4 @@
+import pytest
 from pygments.token import Comment, Error, Keyword, Name, String
 
 from cardproof.check.imports import bundled
@@ -26,3 +27,23 @@ def test_words_are_told_apart():
         "# why": Comment.Single,
     }
     assert {piece: kinds[piece] for piece in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "keywords"),
+    [
+        ("turn(p)", ""),
+        ("turn top of stock face up", "turn top of face up"),
+        ("move card to table face down", "move to face down"),
+        ("seen = face + split", ""),
+        ("zone z: set, seen by left(0)", "zone seen by"),
+        ("let x = random c in split", "let random in"),
+        ("random QS", "random"),
+        ("together p in seats: p may tell", "together in may"),
+        ("tell score to p", "tell to"),
+        ("tell chooses bid", "chooses"),
+    ],
+)
+def test_a_new_word_is_a_keyword_only_in_its_phrase(line, keywords):
+    tokens = CardsLexer().get_tokens(f"    {line}\n")
+    assert " ".join(piece for kind, piece in tokens if kind is Keyword) == keywords

@@ -11,7 +11,8 @@ from cardproof.syntax.files import cache_folder, data_folder
 from support.outcomes import table
 
 TEXTMATE = json.loads((data_folder("grammar") / "cards.tmLanguage.json").read_text(encoding="utf-8"))
-PATTERNS = {rule["name"]: rule["match"] for rule in TEXTMATE["repository"]["expression"]["patterns"]}
+RULES = TEXTMATE["repository"]["expression"]["patterns"]
+PATTERNS = {rule["name"]: rule["match"] for rule in RULES}
 
 
 def test_the_grammar_has_no_conflicts():
@@ -42,7 +43,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
 
 
 def test_editors_colour_exactly_the_words_of_the_language():
-    lists = (re.fullmatch(r"\\b\(\?:([a-z|]+)\)\\b", pattern) for pattern in PATTERNS.values())
+    lists = (re.match(r"\\b\(\?:([a-z|]+)\)", rule["match"]) for rule in RULES)
     coloured = {word for found in lists if found for word in found[1].split("|")}
     assert coloured == {*grammar.keywords(), *BUILT_IN_FUNCTIONS, *BUILT_IN_VALUES}
 

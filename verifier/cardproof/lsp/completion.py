@@ -12,14 +12,19 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.check.types import CARD_PARTS
 from cardproof.lsp.analysis import Analysis
 from cardproof.lsp.describe import BUILT_INS, heading
+from cardproof.lsp.phrases import PARAMETER_TYPES
 from cardproof.syntax import grammar, tree
 
 _FILE = re.compile(r"^(use\b.*|variant\b.*\bof)\s*\Z")
 _ACTION = re.compile(r"(\b(chooses|may)(\s.*\bor)?|\b(can|on|alongside))\s+\Z")
 _STEP = re.compile(r"(\b(stop|restart|before|after|ends)\s+|\btimes\((\w+\s+in\s+)?)\Z")
 _DECLARATION_START = re.compile(r"^[^\s#]", re.MULTILINE)
-_BINDER = re.compile(r"\b(?:let|for|best|first)\s+(\w+)")
-_PARAMETER = re.compile(r"[(,]\s*([^\W\d]\w*)")
+_BINDER = re.compile(r"\b(?:let|for|best|first|random|split|together)\s+(\w+)")
+_PARAMETER = re.compile(r"[(,]\s*(?:blind\s+(?=\w+\s+in\b))?([^\W\d]\w*)")
+_INDEX = re.compile(r"\[\s*(\w+)\s*:")
+_PARAMETER_TYPE = re.compile(r"^(replace\s+)?(def|step|action)\b.*[(,]\s*\w+\s*:\s*\Z")
+_SIDE = re.compile(r"^\s+(move|turn)\s.*[\w)\]]\s+face\s+\Z")
+_TYPES = ("number", "bool", "player", "card", *PARAMETER_TYPES)
 _KINDS: dict[type[tree.Definition], Kind] = {
     tree.Def: Kind.Function,
     tree.Step: Kind.Method,
@@ -36,6 +41,10 @@ def completions(analysis: Analysis, ruleset: Ruleset | None, offset: int) -> lis
     lead = line[: len(line) - len(re.split(r"\W", line)[-1])][-200:]
     if lead.endswith("."):
         return list(_words(CARD_PARTS, Kind.Property))
+    if _SIDE.match(lead):
+        return list(_words(("up", "down"), Kind.Keyword))
+    if _PARAMETER_TYPE.match(lead):
+        return list(_words({*_TYPES, *(ruleset.kinds if ruleset else ())}, Kind.TypeParameter))
     if _FILE.match(lead):
         nearby = (path.stem for path in Path(analysis.source.name).parent.glob(f"*{SUFFIX}"))
         return list(_words({*bundled(), *nearby}, Kind.File))
@@ -70,4 +79,5 @@ def _definitions(analysis: Analysis, ruleset: Ruleset | None) -> dict[str, tree.
 def _local_names(before: str) -> set[str]:
     start = max((found.start() for found in _DECLARATION_START.finditer(before)), default=0)
     declaration = before[start:]
-    return {*_PARAMETER.findall(declaration.partition("\n")[0]), *_BINDER.findall(declaration)}
+    first_line = declaration.partition("\n")[0]
+    return {*_PARAMETER.findall(first_line), *_INDEX.findall(first_line), *_BINDER.findall(declaration)}

@@ -11,6 +11,7 @@ from cardproof.lsp.completion import completions
 from cardproof.lsp.describe import BUILT_INS, describe
 from cardproof.lsp.documents import Documents
 from cardproof.lsp.outline import outline
+from cardproof.lsp.phrases import Explanation, explanation_at
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Diagnostic, Span
 
@@ -66,30 +67,40 @@ def _diagnostic(problem: Diagnostic, analysis: Analysis) -> lsp.Diagnostic:
     return lsp.Diagnostic(at, message, severity, code, source="cardproof", related_information=links)
 
 
-async def _name_at(params: lsp.HoverParams | lsp.DefinitionParams) -> tuple[Analysis, tree.Name] | None:
-    analysis = await documents.analysis(params.text_document.uri)
-    name = analysis and analysis.name_at(documents.ruler(analysis.source).offset(params.position))
-    return (analysis, name) if analysis and name else None
-
-
 @server.feature(lsp.TEXT_DOCUMENT_HOVER)
 async def hover(params: lsp.HoverParams) -> lsp.Hover | None:
-    if not (found := await _name_at(params)):
+    if not (analysis := await documents.analysis(params.text_document.uri)):
         return None
-    analysis, name = found
-    meaning, text = analysis.meaning(name), BUILT_INS.get(name.text)
-    if analysis.ruleset and meaning and not (text and meaning is name):
-        text = describe(analysis.ruleset, meaning, is_sound=not analysis.problems)
+    ruler = documents.ruler(analysis.source)
+    offset = ruler.offset(params.position)
+    found = _about_name(analysis, offset) or explanation_at(analysis, offset)
     # As plain text, since an author's prose is not markup.
-    content = lsp.MarkupContent(lsp.MarkupKind.PlainText, text or "")
-    return lsp.Hover(content, documents.ruler(analysis.source).range(name.span)) if text else None
+    return found and lsp.Hover(
+        lsp.MarkupContent(lsp.MarkupKind.PlainText, found.text), ruler.range(found.span)
+    )
+
+
+def _about_name(analysis: Analysis, offset: int) -> Explanation | None:
+    if not (name := analysis.name_at(offset)):
+        return None
+    meaning, text = analysis.meaning(name), BUILT_INS.get(name.text)
+    is_local = any(_binds(node, name) for node in analysis.nodes_at(offset))
+    if analysis.ruleset and meaning and (is_local or not (text and meaning is name)):
+        is_sound = all(problem.is_warning for problem in analysis.problems)
+        text = describe(analysis.ruleset, meaning, is_sound)
+    return Explanation(name.span, text) if text else None
+
+
+def _binds(node: tree.Node, name: tree.Name) -> bool:
+    return isinstance(node, tree.Let | tree.Binding | tree.Parameter) and node.name is name
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
 async def definition(params: lsp.DefinitionParams) -> lsp.Location | None:
-    if not (found := await _name_at(params)):
+    analysis = await documents.analysis(params.text_document.uri)
+    name = analysis and analysis.name_at(documents.ruler(analysis.source).offset(params.position))
+    if not (analysis and name):
         return None
-    analysis, name = found
     if path := analysis.used_file(name):
         return lsp.Location(path.resolve().as_uri(), _TOP)
     meaning = analysis.meaning(name)

@@ -1,12 +1,21 @@
 """Highlighting for .cards files."""
 
+import json
 from typing import ClassVar
 
 from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
 from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES
-from cardproof.syntax.grammar import keywords
+from cardproof.syntax.files import data_folder
+
+
+def _keywords() -> list[str]:
+    """The patterns that editors go by. A word such as `turn` is a keyword only within its phrase."""
+    grammar = json.loads((data_folder("grammar") / "cards.tmLanguage.json").read_text(encoding="utf-8"))
+    scopes = ("constant.language", "storage.type", "keyword.control", "keyword.operator.word")
+    rules = grammar["repository"]["expression"]["patterns"]
+    return [rule["match"] for rule in rules if rule["name"].startswith(scopes)]
 
 
 class CardsLexer(RegexLexer):
@@ -20,7 +29,7 @@ class CardsLexer(RegexLexer):
             (r'"""', String.Doc, "prose"),
             (r'"[^"\n]*"', String),
             (r"(def|step|action|duty|advice|claim) +(?=\w)", Keyword, "defined"),
-            (words(keywords(), suffix=r"\b"), Keyword),
+            *((pattern, Keyword) for pattern in _keywords()),
             (words([*BUILT_IN_FUNCTIONS, *BUILT_IN_VALUES, "inherited"], suffix=r"\b"), Name.Builtin),
             (r"[0-9A-Za-z]{1,2}[♣♦♥♠]|([0-9]+[A-Za-z]{1,2}|[A-Z][A-Z0-9]*)\b", Name.Constant),
             (r"[0-9]+", Number.Integer),
