@@ -9,7 +9,7 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants, option_choices
 from cardproof.ir.lower.constants import pack_in_play
 from cardproof.ir.setup import written
-from cardproof.publish.content import packs, settings, wording
+from cardproof.publish.content import packs, settings, sight, wording
 from cardproof.publish.content.order import Outline, Setups, Source, has_prose
 from cardproof.publish.content.rulebook import Alternative, Option, PackPicture, Place, Rule, Rules, Words
 from cardproof.publish.content.writer import RuleWriter, unplaced
@@ -52,6 +52,7 @@ class Composer:
             tips=self._rules(self.outline.children, self.outline, advice=True),
             options=tuple(map(self._option, ruleset.options.values())),
             places=tuple(self._places()),
+            sight_notes=tuple(sight.notes(ruleset)),
             further=tuple(write(rule, setups) for rule in self._left_over()),
             claims=tuple(write(c, settings.for_claim(c, setups)) for c in ruleset.claims.values()),
             examples=tuple(write(e, settings.for_example(e, setups)) for e in ruleset.examples.values()),
@@ -99,18 +100,14 @@ class Composer:
                 yield Alternative(written(chosen[option]), rules, " and ".join(needs))
 
     def _places(self) -> Iterator[Place]:
+        seeing = sight.Sight(self.setups)
         for place in self.ruleset.values.values():
             is_variable = isinstance(place, tree.Var) and not isinstance(place, tree.Tally)
             if isinstance(place, tree.Zone) or (is_variable and place.doc.prose):
                 assert isinstance(place, tree.Zone | tree.Var)
-                sight = (
-                    "rule"
-                    if isinstance(place.sight, tree.SeenBy)
-                    else place.sight.text
-                    if place.sight
-                    else "public"
-                )
-                yield Place(self._writer.write(place, self.setups), sight, self.ruleset.is_per_player(place))
+                sort, seen_by = seeing.of(place)
+                rule = self._writer.write(place, self.setups, needs_prose=sight.CHANGING in seen_by)
+                yield Place(rule, sort, self.ruleset.is_per_player(place), seen_by)
 
     def _left_over(self) -> list[Source]:
         """What the game's own files say that play never comes to, with any one option changed.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from cardproof.engine import events
 from cardproof.engine.game import Game
+from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import DECK
 from cardproof.ir.lower import lower
 from cardproof.publish.content import wording
 from cardproof.publish.content.order import Outline
@@ -66,8 +66,14 @@ def _movements(program: ir.Program, seed: int) -> Iterator[Movement]:
                 running.append(event.step)
         elif isinstance(event, events.Moved):
             node, target = program.nodes[event.node], program.zones[event.target].family
-            gathers = isinstance(node, ir.MoveAll) and node.cards.binder.source.high == DECK
             sources = dict.fromkeys(
                 program.zones[zone].family for zone in event.sources if zone != event.target
             )
-            yield running[-1], node.span, [] if gathers else [(source, target) for source in sources]
+            yield running[-1], node.span, [] if _gathers(node) else [(source, target) for source in sources]
+
+
+def _gathers(node: ir.Node) -> bool:
+    """Whether it takes cards of the pack from wherever they are, and whatever has happened."""
+    if not isinstance(node, ir.MoveAll):
+        return False
+    return node.cards.binder.source is b.WHOLE_DECK and not b.reads_state(node.cards.condition)

@@ -27,7 +27,7 @@ def statistics(setup: Setup) -> Statistics:
         f"From {GAMES:,} games with {wording.players([setup.players])} and the default options.",
         f"Every seat was played by {bot} picks among its legal moves at random."
         if has_choices
-        else "Nobody has a choice to make, so the shuffle decides everything.",
+        else "Nobody has a choice to make, so luck decides everything.",
         *(
             f"{phrases.counted(count, 'game')} {what}."
             for count, what in (

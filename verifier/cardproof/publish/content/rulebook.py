@@ -70,6 +70,8 @@ class Rule:
     change: Change = ""
     formerly: Words = ()
     legends: tuple[Legend, ...] = ()
+    # How it is played, in a few words each.
+    manners: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -84,11 +86,12 @@ class PackPicture:
 
 @dataclass(frozen=True)
 class Place:
-    """A zone, or a variable that is not plain to see."""
+    """A zone, or a variable that is not plain to see. If its `sight` is "rule", `seen_by` says more."""
 
     rule: Rule
     sight: str
     per_player: bool
+    seen_by: str = ""
 
 
 @dataclass(frozen=True)
@@ -253,6 +256,7 @@ class Rules:
     outline: tuple[Rule, ...]
     chapters: tuple[tuple[Rule, ...], ...]
     places: tuple[Place, ...]
+    sight_notes: tuple[str, ...]
     options: tuple[Option, ...]
     further: tuple[Rule, ...]
     tips: tuple[Rule, ...]

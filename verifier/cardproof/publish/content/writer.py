@@ -8,6 +8,7 @@ from cardproof.check.merge import keyword_of
 from cardproof.check.ruleset import Ruleset
 from cardproof.publish.content import packs, wording
 from cardproof.publish.content.formal import FormalText, without_prose
+from cardproof.publish.content.manners import Manners
 from cardproof.publish.content.order import Setups, Source, lineage
 from cardproof.publish.content.rulebook import Omission, Rule
 from cardproof.syntax import tree
@@ -23,19 +24,19 @@ class RuleWriter:
         self.ruleset, self.formal = ruleset, FormalText(ruleset)
         self.written: dict[Source, Rule] = {}
         self.omissions: list[Omission] = []
-        self._usual_players = usual_players
+        self._usual_players, self._manners = usual_players, Manners(ruleset)
         self._anchors: Counter[str] = Counter()
         self._in_base: dict[Span, Rule] = {s.span: rule for s, rule in base.written.items()} if base else {}
         self._added_files = {f.source for f in ruleset.files} - {
             f.source for f in (base or self).ruleset.files
         }
 
-    def write(self, source: Source, setups: Setups, tables: int = 0) -> Rule:
+    def write(self, source: Source, setups: Setups, tables: int = 0, needs_prose: bool = False) -> Rule:
         """`tables` is how many there are in all, where a rule that is for fewer should say so."""
         setups = tuple(sorted(setups, key=lambda s: (s.players != self._usual_players, s.players)))
         line, bare = lineage(self.ruleset, source), unplaced(source)
         # What a variant adds through `inherited` needs words of its own.
-        if not source.doc.prose and (isinstance(source, _NEEDS_PROSE) or len(line) > 1):
+        if not source.doc.prose and (needs_prose or isinstance(source, _NEEDS_PROSE) or len(line) > 1):
             at = source.name.span if isinstance(source, tree.Definition) else source.moment.span
             message = f"{bare.kind} `{bare.name}` has no prose, so the rulebook shows only its formal text"
             self.omissions.append(Omission("prose", bare.name, message, at))
@@ -47,6 +48,7 @@ class RuleWriter:
             readings=tuple(wording.words(reading, setups) for part in line for reading in part.doc.readings),
             only_for=tuple(setup.players for setup in setups) if len(setups) < tables else (),
             legends=packs.legends(source, setups) if isinstance(source, tree.Def) else (),
+            manners=self._manners.of(source, setups),
         )
         self.written[source] = self._compared(source, rule)
         return self.written[source]

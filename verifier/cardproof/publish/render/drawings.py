@@ -73,7 +73,7 @@ def _arrow(svg: Element, start: float, end: float, y: float) -> int:
 
 def _zone_icon(svg: Element, place: Place, x: float) -> None:
     """Cards held in a fan, face up, or face down."""
-    is_fan = place.sight == "private"
+    is_fan = place.sight == "private" or (place.sight == "rule" and place.per_player)
     for layer in (-1, 0, 1):
         shift = f"rotate({18 * layer} {x:g} 56)" if is_fan else f"translate({-2 * layer} {-2 * layer})"
         style = "back" if place.sight == "hidden" else "front"

@@ -34,7 +34,8 @@ _SIGHTS = {
 
 def rule_box(rule: Rule, lead: Sequence[e.Content] | None = None, end: e.Content = None) -> e.Box:
     """`lead` stands in for its title, and `end` follows its prose."""
-    tags = [e.word("tag", text) for text in ("Move" if rule.kind == "action" else "", _when(rule)) if text]
+    remarks = "Move" if rule.kind == "action" else "", *rule.manners, _when(rule)
+    tags = [e.word("tag", text) for text in remarks if text]
     tags += [_change_tag(rule)] if rule.change else []
     title = [e.word("title", rule.title, tag="strong"), " "] if lead is None else lead
     text = e.paragraphs(rule.words, lead=[*title, *(part for tag in tags for part in (tag, " "))])
@@ -150,7 +151,7 @@ class RuleSections:
         for sight, title in _SIGHTS.items():
             if places := [self._place(place) for place in self.rules.places if place.sight == sight]:
                 groups.append(e.box("sight", e.line("label", title), *places))
-        note = "A card that moves is seen by whoever can see either place, and by anyone it is shown to."
+        note = " ".join(self.rules.sight_notes)
         caption = "How cards move in sample games, in the order of play. Gathering the pack is not drawn."
         picture = drawings.flow_picture(self.rules.places, flows) if flows else None
         figure = e.box("figure", e.box("scroll", picture), e.line("caption", caption)) if flows else None
@@ -158,7 +159,8 @@ class RuleSections:
 
     def _place(self, place: Place) -> e.Box:
         each = (e.word("tag", "Each player"), " ") if place.per_player else ()
-        return self.box(place.rule, [e.word("title", place.rule.title, tag="strong"), " ", *each])
+        seen_by = (place.seen_by, " ") if place.seen_by else ()
+        return self.box(place.rule, [e.word("title", place.rule.title, tag="strong"), " ", *each, *seen_by])
 
     def examples(self, examples: Sequence[Example]) -> nodes.section | None:
         """A variant's own come first. Past the first few they are folded away."""
