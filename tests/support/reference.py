@@ -133,7 +133,11 @@ class Evaluator:
         return [scope for each in outer for scope in self.scopes(bindings[1:], each)]
 
     def item_of(self, whole, node, env):
-        return as_group(self, node, env) if self.rules.types[whole] == types.GROUPS else self.value(node, env)
+        return (
+            as_group(self, node, env)
+            if self.rules.types.get(whole) == types.GROUPS
+            else self.value(node, env)
+        )
 
     def place(self, node, env):
         key = node.base.text, self.present(node.index, env)
@@ -164,6 +168,8 @@ class Evaluator:
                 index = 0 if is_top else self.value(node.index, env)
                 need(0 <= index < len(pile))
                 return pile[index]
+            case tree.Attribute() if node.name.text == "face_up":
+                return self.present(node.card, env) in self.state.face_up
             case tree.Attribute():
                 face = self.faces[self.present(node.card, env)]
                 return {"rank": face.rank, "suit": face.suit, "order": self.orders[face.rank]}[node.name.text]

@@ -240,11 +240,24 @@ class ReferenceGame(Evaluator):
                 count = self.value(node.count, env) if node.count else len(cards)
                 need(0 <= count <= len(cards))
                 self.put(cards[:count], self.value(node.target, env), node.under)
+                if node.side:
+                    self.turn_cards(cards[:count], node.side)
+            case tree.Turn():
+                listed = self.converted(node.cards, types.CARDS, env)
+                copies = (c for c in range(len(self.faces)) if any(self.same(c, other) for other in listed))
+                self.turn_cards(copies, node.side)
+            case tree.Tell():
+                is_wording = isinstance(node.told, tree.Prose)
+                for part in tree.children(node.told) if is_wording else [node.told]:
+                    self.value(part, env)
+                if node.listener:
+                    self.present(node.listener, env)
             case tree.Deal():
                 self.deal(node, env)
             case tree.Shuffle():
                 pile = self.value(node.zone, env)
                 self.state.zones[pile] = tuple(sorted(self.state.zones[pile]))
+                self.turn_cards(self.state.zones[pile], "down")
                 self.todo.append(Shuffling(pile))
             case tree.Show():
                 for part in filter(None, (node.cards, node.viewer)):
@@ -308,6 +321,10 @@ class ReferenceGame(Evaluator):
         cards = tuple(dict.fromkeys(map(stored, cards[::-1] if under else cards)))
         held = zones[target] + cards[::-1] if under else cards + zones[target]
         zones[target] = held if self.is_pile(target) else tuple(sorted(held))
+
+    def turn_cards(self, cards, side):
+        turned = frozenset(map(stored, cards))
+        self.state.face_up = self.state.face_up | turned if side == "up" else self.state.face_up - turned
 
     def deal(self, node, env):
         count, source = self.value(node.count, env), self.value(node.source, env)

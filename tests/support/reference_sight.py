@@ -1,5 +1,7 @@
 """Who sees what, and what advice leaves to a bot, by the syntax tree alone."""
 
+from cardproof.check import types
+from cardproof.syntax import tree
 from support.reference_moves import lines_on, obeys, write_move
 from support.reference_values import Fault
 
@@ -7,29 +9,42 @@ from support.reference_values import Fault
 def can_see(game, seat, key):
     """`key` is that of a zone or of a variable."""
     sight = game.rules.values[key[0]].sight
-    match sight.text if sight else "public":
-        case "public":
-            return True
-        case "hidden":
+    if isinstance(sight, tree.SeenBy):
+        try:
+            return seat in game.items(sight.viewers, {sight.index: key[-1]})
+        except Fault:
             return False
-        case "private":
-            return key[1] == seat
-    raise NotImplementedError(sight.text)
+    return {"public": True, "hidden": False, "private": key[-1] == seat}[sight.text if sight else "public"]
+
+
+def _unseen_cards(game, seat):
+    zones = game.state.zones
+    return {
+        card for zone in zones if not can_see(game, seat, zone) for card in zones[zone]
+    } - game.state.face_up
 
 
 def zones_seen(game, seat):
-    """The cards of each zone as written, with None for those out of sight."""
-    return [
-        tuple(game.rules.spelling.write(game.faces[c]) if can_see(game, seat, zone) else None for c in held)
-        for zone, held in game.state.zones.items()
-    ]
+    """The cards of each zone as written, with None for those out of sight, which in a set come last."""
+    unseen, found = _unseen_cards(game, seat), []
+    for zone, held in game.state.zones.items():
+        cards = held if game.is_pile(zone) else sorted(held, key=lambda card: card in unseen)
+        found.append(tuple(None if card in unseen else game.write(card, types.CARD) for card in cards))
+    return found
+
+
+def variables_seen(game, seat):
+    """How many."""
+    variables = (key for key in game.state.variables if not isinstance(game.rules.values[key[0]], tree.Tally))
+    return sum(can_see(game, seat, key) for key in variables)
 
 
 def guess(game, seat):
-    state = game.state.copy()
-    unseen = [zone for zone in state.zones if not can_see(game, seat, zone)]
-    cards = iter(sorted(card for zone in unseen for card in state.zones[zone]))
-    state.zones |= {zone: tuple(next(cards) for _ in state.zones[zone]) for zone in unseen}
+    state, unseen = game.state.copy(), _unseen_cards(game, seat)
+    cards = iter(sorted(unseen))
+    for zone, held in state.zones.items():
+        guessed = [next(cards) if card in unseen else card for card in held]
+        state.zones[zone] = tuple(guessed if game.is_pile(zone) else sorted(guessed))
     state.variables |= {key: x for key, x in game.starting_values.items() if not can_see(game, seat, key)}
     return state
 

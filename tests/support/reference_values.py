@@ -27,12 +27,13 @@ class State:
     zones: dict
     variables: dict
     times: dict
+    face_up: frozenset = frozenset()
 
     def copy(self):
-        return State(dict(self.zones), dict(self.variables), dict(self.times))
+        return State(dict(self.zones), dict(self.variables), dict(self.times), self.face_up)
 
     def __hash__(self):
-        return hash((*self.zones.values(), *self.variables.values(), *self.times.values()))
+        return hash((*self.zones.values(), *self.variables.values(), *self.times.values(), self.face_up))
 
 
 def need(condition):

@@ -9,6 +9,6 @@ A feature's `declared` forms go into every game that has it. Its `NESTED` forms 
 written as those of random_rules.py are.
 """
 
-from support.phrases import choices, groups, steps
+from support.phrases import choices, groups, sight, steps
 
-FEATURES = {"steps": steps, "choices": choices, "groups": groups}
+FEATURES = {"steps": steps, "choices": choices, "groups": groups, "sight": sight}
