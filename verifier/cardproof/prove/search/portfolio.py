@@ -104,7 +104,11 @@ class Portfolio:
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
         is_worth_haste = prop.form == "ends" and expectation != "open"
         searches = [*map(self._infer, (HASTY, QUICK) if is_worth_haste else (QUICK,))]
-        if self._exact.is_about_a_hand(prop) and (prop.is_extreme or not self._needs_game(prop, expectation)):
+        wants_proof = prop.is_extreme or not self._needs_game(prop, expectation)
+        if wants_proof and self.context.features.is_about_a_split(prop.gauge):
+            # The exact encoding knows next to nothing of a split, and nor does less detail.
+            searches = [self._infer(SUMS)]
+        elif wants_proof and self._exact.is_about_a_hand(prop):
             searches.insert(0, _search(Method.K_INDUCTION, partial(self._exact.in_its_step, LARGE)))
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.

@@ -45,6 +45,7 @@ class Facts:
         self.in_a_crowd: set[Expr] = set()
         self.is_printed: set[Expr] = set()
         self.only_compares_cards = cache(self._only_compares_cards)
+        self.as_index = cache(self._as_index)
         self._origins = cache(self._origins_of)
         self._numbers = count()
         self._fresh: set[Expr] = set()
@@ -61,6 +62,14 @@ class Facts:
     def ranks_cards(self, e: Expr) -> bool:
         """Whether it asks which of two cards is higher. With SUMS it may come out either way."""
         return e.op is Op.LE and not any(arg.is_const for arg in e.args) and self.only_compares_cards(e)
+
+    def _as_index(self, term: Expr) -> Expr:
+        """An equal term for picking a zone or a slot, whose tests always agree on one value."""
+        if self._origins(term) != {"printed"}:
+            return term
+        index = b.unknown(self.name("index"), term.low, term.high)
+        self.note(index, lambda: b.equal(index, term))
+        return index
 
     def _origins_of(self, e: Expr) -> frozenset[str]:
         if e.op is Op.UNKNOWN:

@@ -70,6 +70,23 @@ def _cases_of(body: Expr, item: Expr) -> list[dict[Expr, Expr]]:
     return [dict(zip(outside, map(b.const, case), strict=True)) for case in cases]
 
 
+def _weighable_cases(body: Expr, item: Expr) -> list[dict[Expr, Expr]]:
+    """The ways to fix all but the card, if they are few and each leaves a list of weights."""
+    reads_more = any(e.op in (*b.STATE_READS, *FOLDS) for e in spine(item, [body])[0])
+    return [] if reads_more else _cases_of(body, item)
+
+
+def _compares_with_a_total(body: Expr, item: Expr) -> bool:
+    return any(e.op is Op.LINEAR or e.op is Op.LE for e in spine(item, [body])[0])
+
+
+@lru_cache(maxsize=256)
+def follows_moves(total: Expr) -> bool:
+    """Whether the model knows how this sum changes as cards move."""
+    (item, cards), (source, body) = total.data, total.args
+    return source.has_cards and bool(_weighable_cases(body, item) or marked_parts(body, item, cards))
+
+
 @lru_cache(maxsize=256)
 def marked_parts(body: Expr, item: Expr, cards: int) -> list[tuple[dict[Expr, Expr], list[Marked]]]:
     """For each case, the counts that add up to a sum that reads one entry for each card. Else empty."""
@@ -134,7 +151,7 @@ class Fold:
     @cached_property
     def _cards(self) -> Group:
         source = self._source
-        return source if isinstance(source, Group) else InZone(self._placement, self._outside(source))
+        return source if isinstance(source, Group) else self._state.cards_of(source, self._items)
 
     @cached_property
     def _zone(self) -> Expr | None:
@@ -277,7 +294,7 @@ class Fold:
         facts.for_each_card(result, allows_for)
         facts.note(result, card_by_card, Detail.CARDS)
         facts.note(result, lambda: self._is_by_class(result, body), Detail.CLASSES)
-        if cases := self._cases(body):
+        if cases := _weighable_cases(body, self._item):
             facts.define(result, lambda: self._is_weighed(result, body, cases))
         elif zone is not None and marked_parts(body, self._item, self._room.cards):
             facts.define(result, lambda: self._is_marked(result, zone, body))
@@ -286,6 +303,7 @@ class Fold:
             facts.define(result, lambda: self._is_between_extremes(result, body, by_card=True))
             facts.define(result, allows_for_wholes)
             if body.is_truth:
+                facts.note(result, lambda: self._is_all_or_none(result, body))
                 facts.note(result, has_examples, Detail.FACES)
         return result
 
@@ -307,10 +325,18 @@ class Fold:
                 )
         return b.and_(*tests)
 
-    def _cases(self, body: Expr) -> list[dict[Expr, Expr]]:
-        """The ways to fix all but the card, if they are few and each leaves a list of weights."""
-        reads_more = any(e.op in (*b.STATE_READS, *FOLDS) for e in spine(self._item, [body])[0])
-        return [] if reads_more else _cases_of(body, self._item)
+    def _is_all_or_none(self, result: Expr, body: Expr) -> Expr:
+        """A test may pass every card of the pack, or none: any card fits on a count of nought."""
+        if not _compares_with_a_total(body, self._item):
+            return b.TRUE
+        partition = classes.told_apart(body, self._item, self._room.cards)
+        if partition is None or len(set(partition)) > classes.MOST_CLASSES:
+            return b.TRUE
+        passes = [self._at(body, b.const(card)) for card in classes.members(partition)]
+        return b.and_(
+            b.implies(b.and_(*passes), b.at_most(self._cards.size, result)),
+            b.or_(*passes, b.at_most(result, b.ZERO)),
+        )
 
     def _applies(self, case: dict[Expr, Expr]) -> Expr:
         return b.and_(*(b.equal(self._outside(e), value) for e, value in case.items()))

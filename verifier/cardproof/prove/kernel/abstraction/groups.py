@@ -350,7 +350,8 @@ class Part(Group):
         room, facts, ordered = self.room, self.room.facts, sorted(weights)
         low = sum(weight for weight in ordered[: self.most] if weight < 0)
         high = sum(weight for weight in ordered[-self.most :] if weight > 0)
-        amount = facts.fresh("part", low, high)
+        # Not `fresh`, which marks a term as one head's own: all heads share what a slot holds.
+        amount = b.unknown(facts.name("part"), low, high)
 
         def is_possible() -> Expr:
             tests = [room.could_weigh(weights, amount, self.size)]

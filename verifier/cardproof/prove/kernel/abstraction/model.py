@@ -159,20 +159,20 @@ class Model:
                 return state.with_slots(changes)
             case ir.MoveCard():
                 return state.with_placement(
-                    moves.CardMoved(placement, value(node.card), value(node.target), node.under)
+                    moves.CardMoved(placement, value(node.card), state.index(node.target), node.under)
                 )
             case ir.MoveAll():
                 cards = self._selection(node.cards, state)
                 return state.with_placement(
-                    moves.CardsMoved(placement, cards, value(node.target), node.under)
+                    moves.CardsMoved(placement, cards, state.index(node.target), node.under)
                 )
             case ir.Deal():
-                targets = [(value(condition), value(zone)) for condition, zone in node.targets]
+                targets = [(value(condition), state.index(zone)) for condition, zone in node.targets]
                 return state.with_placement(
-                    moves.Dealt(placement, value(node.source), value(node.count), targets)
+                    moves.Dealt(placement, state.index(node.source), value(node.count), targets)
                 )
             case ir.Shuffle():
-                return state.with_placement(placements.Shuffled(placement, value(node.zone)))
+                return state.with_placement(placements.Shuffled(placement, state.index(node.zone)))
             case ir.Show() | ir.Tell() | ir.Mark() | ir.Head() | ir.Probe():
                 return state
             case _:
@@ -205,7 +205,7 @@ class Model:
             """None stands for the first card: the facts about a sum take each item's bounds for granted."""
             return state.value(condition, {item: b.larger(card, b.ZERO)})
 
-        source = state.value(cards.binder.source)
+        source = state.index(cards.binder.source)
         return moves.Selection(source, condition is b.TRUE, amount, includes, group)
 
     def _choose(self, at: int, node: ir.Choose, visit: Visit, stretch: Stretch) -> list[tuple[int, Visit]]:
@@ -281,7 +281,7 @@ def _patterns_apart(condition: Expr) -> tuple[Expr, Expr]:
 
 
 def _assigned(state: State, slot: Expr, number: int, new: Expr, old: Callable[[], Expr]) -> Expr:
-    is_target = b.equal(state.value(slot), b.const(number))
+    is_target = b.equal(state.index(slot), b.const(number))
     return (
         state.value(new)
         if is_target is b.TRUE

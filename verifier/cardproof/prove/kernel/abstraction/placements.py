@@ -109,6 +109,8 @@ class Room:
         self.words: dict[Expr, tuple[Group, int]] = {}
         # The groups that a term is a function of.
         self.arguments: dict[Expr, Sequence[Group]] = {}
+        # By their rule and token: the cards that each split is made of, and its total.
+        self.splits: dict[object, dict[Expr, tuple[Group, Callable[[], Expr]]]] = {}
         self.placements = itertools.count()
 
     def _is_pile(self, zone: Expr) -> Expr:
@@ -470,18 +472,18 @@ class Merged(Placement):
 
     def __init__(self, room: Room, cases: Sequence[tuple[Expr, Placement]]) -> None:
         super().__init__(room)
-        self._cases = cases
+        self.cases = cases
         self._origins: dict[tuple[Expr, ...], Placement] = {}
         self.transfer = self._shared_transfer()
 
     def _shared_transfer(self) -> Transfer | None:
         """A choice of one to nine cards has nine paths, which differ only in how much they move."""
-        transfers = [placement.transfer for _, placement in self._cases if placement.transfer]
+        transfers = [placement.transfer for _, placement in self.cases if placement.transfer]
         longest = max(transfers, key=lambda transfer: transfer.most, default=None)
         if longest is None or longest.most == 1:
             return None
         cases: list[tuple[Expr, Callable[[Weights], Expr]]] = []
-        for condition, placement in self._cases:
+        for condition, placement in self.cases:
             if placement is longest.start:
                 cases.append((condition, lambda _: b.ZERO))
             elif placement.transfer and placement.transfer.route == longest.route:
@@ -496,7 +498,7 @@ class Merged(Placement):
 
     def since_change_of(self, zones: tuple[Expr, ...]) -> Placement:
         if zones not in self._origins:
-            found = {placement.since_change_of(zones) for _, placement in self._cases}
+            found = {placement.since_change_of(zones) for _, placement in self.cases}
             self._origins[zones] = found.pop() if len(found) == 1 else self
         return self._origins[zones]
 
@@ -504,20 +506,20 @@ class Merged(Placement):
         if self.transfer:
             return self._amount_after(self.transfer, weights, zone)
         return first_case(
-            [(condition, placement.amount(weights, zone)) for condition, placement in self._cases]
+            [(condition, placement.amount(weights, zone)) for condition, placement in self.cases]
         )
 
     def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
-        return first_case([(condition, own.share(group, weights, zone)) for condition, own in self._cases])
+        return first_case([(condition, own.share(group, weights, zone)) for condition, own in self.cases])
 
     def _zone_of(self, card: Expr) -> Expr:
-        return first_case([(condition, placement.zone_of(card)) for condition, placement in self._cases])
+        return first_case([(condition, placement.zone_of(card)) for condition, placement in self.cases])
 
     def _place(self, card: Expr) -> Expr:
-        return first_case([(condition, placement.place(card)) for condition, placement in self._cases])
+        return first_case([(condition, placement.place(card)) for condition, placement in self.cases])
 
     def _left_in_place(self, card: Expr) -> Whereabouts | None:
-        found = {placement.whereabouts(card) for _, placement in self._cases}
+        found = {placement.whereabouts(card) for _, placement in self.cases}
         return found.pop() if len(found) == 1 else None
 
 

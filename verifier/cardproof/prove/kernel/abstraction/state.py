@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
@@ -11,7 +11,7 @@ from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, Expr, Op
 from cardproof.prove.kernel.abstraction import folds, groups, words
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.placements import Merged, Placement, by_number, first_case
-from cardproof.prove.kernel.abstraction.subsets import GroupFold
+from cardproof.prove.kernel.abstraction.subsets import GroupFold, Identity
 from cardproof.prove.kernel.templates import template_of
 
 # Terms for the BOUND expressions in scope. That of a group is its token.
@@ -76,6 +76,10 @@ class State:
             self._values[key] = self._evaluate(e, items)
         return self._values[key]
 
+    def index(self, e: Expr, items: Items = _NO_ITEMS) -> Expr:
+        """The value of a zone or of a slot's number."""
+        return self.placement.room.facts.as_index(self.value(e, items))
+
     def group(self, e: Expr, items: Items = _NO_ITEMS) -> groups.Group:
         """For a split, the cards that it takes."""
         return self.placement.room.groups[self.value(e, items)]
@@ -86,7 +90,7 @@ class State:
             case Op.BOUND:
                 return items[e]
             case Op.SELECT if e.args[1] is b.TRUE:
-                return groups.InZone(placement, self.value(e.args[0], items)).token
+                return self.cards_of(e.args[0], items).token
             case Op.SUM | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
                 return self._fold(e, items)
             case Op.BEST:
@@ -105,16 +109,18 @@ class State:
         args = [self.value(arg, items) for arg in e.args]
         match e.op:
             case Op.LOAD:
-                return by_number(args[0], e.args[0].values, lambda slot: self.slots[slot]())
+                return by_number(
+                    self.index(e.args[0], items), e.args[0].values, lambda slot: self.slots[slot]()
+                )
             case Op.SIZE:
-                return placement.size(args[0])
+                return placement.size(self.index(e.args[0], items))
             case Op.ZONE_OF:
                 return placement.zone_of(args[0])
             case Op.POSITION:
                 in_pile = placement.room.is_pile(placement.zone_of(args[0]))
                 return b.ZERO if in_pile is b.FALSE else b.ite(in_pile, placement.place(args[0]), b.ZERO)
             case Op.AT:
-                return self._card_at(*args)
+                return self._card_at(self.index(e.args[0], items), args[1])
             case Op.MOD if args[1].is_const and args[1].data > 0:
                 return placement.room.remainder(args[0], args[1].data)
             case Op.DIV if args[1].is_const and args[1].data > 0:
@@ -129,7 +135,7 @@ class State:
         """Those of a zone, of the deck or of a group."""
         if source.is_group:
             return self.group(source, items)
-        return groups.InZone(self.placement, self.value(source, items))
+        return groups.InZone(self.placement, self.index(source, items))
 
     def _put_together(self, e: Expr, items: Items) -> groups.Group:
         room, args = self.placement.room, [self.value(arg, items) for arg in e.args]
@@ -147,37 +153,62 @@ class State:
 
     def _fold(self, e: Expr, items: Items) -> Expr:
         """One term for the same fold of the same cards, however it is written and whatever else moved."""
-        template, placement = template_of(e), self.placement
-        if template.zones is not None:
-            placement = placement.since_change_of(tuple(self.value(zone, items) for zone in template.zones))
-        inputs = [self.value(part, items) for part in template.inputs if not part.sizes]
-        read = [self.group(part, items) for part in template.inputs if part.sizes]
-        shape = (template.form, *inputs, *(self.slots[slot]() for slot in template.slots))
-        key = (*shape, *(group.key for group in read))
+        identity = self._identity(e, items)
+        placement, key = identity.placement, identity.key
         if key in placement.known:
             return placement.known[key]
         if e.args[0].op in SOURCES_OF_GROUPS:
-            term = self._over_groups(e, items, partial(_note_congruence, (placement, shape), read))
+            term = self._over_groups(e, items, identity)
         elif e.op is Op.GATHER:
             term = groups.Part(placement.room, placement.room.cards).token
         elif e.op is Op.SELECT:
             term = folds.Fold(self, e.args[0], e.data[0], items).selection(e.args[1]).token
         else:
             total = partial(folds.Fold(self, e.args[0], e.data[0], items).total, e.args[1])
-            term = self._put_off(e, items, total) if template.depth > _DEEPEST else total()
+            term = self._put_off(e, items, total) if template_of(e).depth > _DEEPEST else total()
+        if e.op is Op.SUM and not folds.follows_moves(e):
+            term = self._tie_to_cases(term, e, items)
         placement.known[key] = term
         return term
 
-    def _over_groups(self, e: Expr, items: Items, is_function: Callable[[Expr, object], None]) -> Expr:
+    def _identity(self, e: Expr, items: Items) -> Identity:
+        template, placement = template_of(e), self.placement
+        if template.zones is not None:
+            placement = placement.since_change_of(tuple(self.index(zone, items) for zone in template.zones))
+        inputs = [self.value(part, items) for part in template.inputs if not part.sizes]
+        read = [self.group(part, items) for part in template.inputs if part.sizes]
+        shape = (template.form, *inputs, *(self.slots[slot]() for slot in template.slots))
+        return Identity(placement, read, shape)
+
+    @cached_property
+    def _by_path(self) -> list[tuple[Expr, State]]:
+        """Where paths that moved cards have just met: the same slots, with the cards as each left them."""
+        cases = self.placement.cases if isinstance(self.placement, Merged) else ()
+        return [(condition, self.with_placement(placement)) for condition, placement in cases]
+
+    def _was_asked(self, e: Expr, items: Items) -> bool:
+        identity = self._identity(e, items)
+        is_known = identity.key in identity.placement.known
+        return is_known or any(state._was_asked(e, items) for _, state in self._by_path)
+
+    def _tie_to_cases(self, term: Expr, e: Expr, items: Items) -> Expr:
+        """A test that was made on one path, such as whether anyone can move, still holds where paths meet."""
+        if not e.free and any(state._was_asked(e, items) for _, state in self._by_path):
+            facts, cases = self.placement.room.facts, self._by_path
+            term = facts.own(term)
+            facts.note(term, lambda: b.equal(term, first_case([(x, state.value(e)) for x, state in cases])))
+        return term
+
+    def _over_groups(self, e: Expr, items: Items, identity: Identity) -> Expr:
         (source, first, *keys), item = e.args, e.data[0]
         fold = GroupFold(self, source, item, items)
         match e.op:
             case Op.SUM:
-                return fold.total(e, is_function)
+                return fold.total(e, identity)
             case Op.BEST_GROUP:
                 return fold.best(first, keys).token
             case Op.SPLIT:
-                return fold.split(e, is_function).token
+                return fold.split(e, identity).token
         return fold.gathered(first).token
 
     def _put_off(self, e: Expr, items: Items, total: Callable[[], Expr]) -> Expr:
@@ -204,18 +235,3 @@ def _as_promised(term: Expr, e: Expr) -> Expr:
     """Off the path of play a group may have fewer cards than it promises, and facts rest on the bounds."""
     promises_nothing = e.low == (NONE if e.op is Op.BEST else 0)
     return term if promises_nothing else b.larger(term, b.const(int(e.low)))
-
-
-def _note_congruence(shape: object, read: Sequence[groups.Group], term: Expr, aspect: object) -> None:
-    """The term is one `aspect` of a fold. It is the same for other groups, if they have the same cards."""
-    room = read[0].room
-
-    def agrees(other: Expr) -> Expr:
-        if other is term:
-            return b.TRUE
-        pairs = zip(read, room.arguments[other], strict=True)
-        return b.implies(b.and_(*(own.is_same_as(theirs) for own, theirs in pairs)), b.equal(term, other))
-
-    room.arguments[term] = read
-    room.facts.for_each(term, (shape, aspect), agrees)
-    room.facts.brings(term, (shape, aspect), term)

@@ -7,6 +7,7 @@ holds of every subset is said of a few likely ones, and of the witnesses that a 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,38 @@ from cardproof.ir.expr import INFINITY, Expr, Op
 from cardproof.ir.folds import outranks
 from cardproof.prove.kernel.abstraction.folds import Fold
 from cardproof.prove.kernel.abstraction.groups import Group, Listed, Part
-from cardproof.prove.kernel.abstraction.placements import Weights
+from cardproof.prove.kernel.abstraction.placements import Placement, Weights
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.state import Items, State
 
 # What the facts about any subset are stated for: the tokens of the witnesses and choices in a query.
 _SUBSETS = "subsets"
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a fold's value follows from: where the cards lie, the groups that it reads, and all the rest."""
+
+    placement: Placement
+    groups: list[Group]
+    shape: tuple[object, ...]
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return *self.shape, *(group.key for group in self.groups)
+
+    def note_congruence(self, term: Expr, aspect: object) -> None:
+        """The term is one `aspect` of the fold. It is the same for other groups that have the same cards."""
+        room, kind = self.placement.room, (self.placement, self.shape, aspect)
+
+        def agrees(other: Expr) -> Expr:
+            pairs = zip(self.groups, room.arguments[other], strict=True) if other is not term else ()
+            return b.implies(b.and_(*(own.is_same_as(theirs) for own, theirs in pairs)), b.equal(term, other))
+
+        room.arguments[term] = self.groups
+        room.facts.for_each(term, kind, agrees)
+        room.facts.brings(term, kind, term)
 
 
 class GroupFold:
@@ -78,13 +104,12 @@ class GroupFold:
 
     # ---- Sums
 
-    def total(self, e: Expr, notice: Callable[[Expr, object], None]) -> Expr:
-        """`notice` is told of the unknown that stands for the sum, if one does."""
+    def total(self, e: Expr, identity: Identity) -> Expr:
         body = e.args[1]
         if self._is_split and (added_up := self._card_by_card(body)) is not None:
             return added_up
         facts, result = self._facts, self._facts.fresh("sum", e.low, e.high)
-        notice(result, None)
+        identity.note_congruence(result, None)
 
         def has_example() -> Expr:
             part = self.some_part()
@@ -189,32 +214,48 @@ class GroupFold:
         )
         return Part(self._room, self._room.cards, [self.whole] if is_within else [], self._state.placement)
 
-    def split(self, split: Expr, notice: Callable[[Expr, object], None]) -> Group:
+    def split(self, split: Expr, identity: Identity) -> Group:
         """The cards that `split` takes. Its candidates are this fold's items."""
-        condition, key = split.args[1:]
-        taken = Part(self._room, self.whole.most, [self.whole], self._state.placement, notice)
+        (condition, key), room = split.args[1:], self._room
+        taken = Part(room, self.whole.most, [self.whole], self._state.placement, identity.note_congruence)
+        # The splits that differ only in the cards that they are made of, which are the first group read.
+        rule = (identity.placement, identity.shape, *(group.key for group in identity.groups[1:]))
+        alike = room.splits.setdefault(rule, {})
 
         def worth() -> Expr:
-            return self._state.value(b.total(split, self._item, key, self._room.cards), self._items)
+            return self._state.value(b.total(split, self._item, key, room.cards), self._items)
 
         def has_example() -> Expr:
             part = self.some_part([taken])
             is_item = b.and_(b.less(b.ZERO, part.size), self.fits(part), self._at(condition, part))
             return b.and_(b.at_most(b.ZERO, worth()), b.or_(b.at_most(taken.size, b.ZERO), is_item))
 
-        def is_no_worse_than(group: Group) -> Expr:
-            """The group alone would be a split, and so would this one with it, if they share no card."""
-            is_candidate = b.and_(b.less(b.ZERO, group.size), self._at(condition, group))
-            own, is_touched = self._at(key, group), b.less(b.ZERO, group.common(taken).size)
-            return b.implies(
-                is_candidate, b.and_(b.at_most(own, worth()), b.or_(is_touched, b.less(own, b.ZERO)))
-            )
+        def is_no_worse_with(group: Group) -> Expr:
+            """A candidate makes a split alone, and with any split that shares no card with it."""
+            own = self._at(key, group)
+            tests = [b.at_most(own, worth()), b.or_(_share_a_card(group, taken), b.less(own, b.ZERO))]
+            for whole, its_worth in [*alike.values()]:
+                if whole is not self.whole and whole.lies_within(self.whole):
+                    is_no_better = b.at_most(b.add(own, its_worth()), worth())
+                    tests.append(b.or_(_share_a_card(group, whole), is_no_better))
+            return b.implies(b.and_(b.less(b.ZERO, group.size), self._at(condition, group)), b.and_(*tests))
 
+        def is_no_worse_than(other: Expr) -> Expr:
+            whole, its_worth = alike[other]
+            return b.at_most(its_worth(), worth()) if whole.lies_within(self.whole) else b.TRUE
+
+        alike[taken.token] = self.whole, worth
         is_enough = b.or_(b.at_most(taken.size, b.ZERO), b.at_most(self._range()[0], taken.size))
         self._facts.note(taken.size, lambda: is_enough)
+        self._facts.brings(taken.size, rule, taken.token)
+        self._facts.for_each(taken.size, rule, is_no_worse_than)
         self._facts.define(taken.size, has_example)
-        self._for_each_subset(taken.size, is_no_worse_than)
+        self._for_each_subset(taken.size, is_no_worse_with)
         return taken
+
+
+def _share_a_card(first: Group, second: Group) -> Expr:
+    return b.less(b.ZERO, first.common(second).size)
 
 
 def _none_of(test: Expr, group: Expr) -> Expr | None:

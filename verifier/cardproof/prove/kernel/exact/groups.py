@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import comb
 
 from cardproof.ir import build as b
@@ -242,6 +242,20 @@ class Union(Group):
         if all(are_apart(*pair) for pair in combinations(self._parts, 2)):
             return b.add(*(part.size for part in self._parts))
         return b.add(*self.column)
+
+
+def union(pack: Pack, parts: Sequence[Group]) -> Group:
+    """Cards that have names keep them. Others are named afresh and in order, which suits a solver best."""
+    if not all(isinstance(part, ByName) for part in parts):
+        return Union(parts)
+    entries: list[tuple[Expr, Expr]] = []
+    for part in parts:
+        earlier = ByName(pack, tuple(entries), is_ascending=False)
+        entries += [(b.and_(is_here, b.not_(earlier.holds(card))), card) for is_here, card in part.members]
+    is_below = pack.circuit.is_plainly_below
+    entries = [entry for entry in entries if entry[0] is not b.FALSE]
+    in_order = sorted(entries, key=lambda entry: sum(is_below(card, entry[1]) for _, card in entries))
+    return ByName(pack, tuple(in_order), all(is_below(x[1], y[1]) for x, y in pairwise(in_order)), parts)
 
 
 def selected(whole: Group, test: Callable[[Expr], Expr]) -> Group:

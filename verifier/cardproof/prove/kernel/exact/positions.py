@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
+from math import prod
 from typing import assert_never
 
 from cardproof.ir import build as b
@@ -40,8 +41,8 @@ class Position:
         self.picks = picks or {}
         self._pack, self._circuit = layout.pack, layout.circuit
         self._values: dict[object, Expr] = {}
-        # How often the body now being evaluated is written out.
-        self._bodies = 1
+        # For the item of each fold that is being written out: the folds that repeat it, with their lengths.
+        self._loops: Mapping[Expr, Mapping[Expr, int]] = {}
 
     def with_slots(self, changes: Mapping[int, Callable[[], Expr]]) -> Position:
         slots = list(self.slots)
@@ -153,7 +154,7 @@ class Position:
             case Op.GROUP:
                 return groups.ByName.of(self._pack, [self.value(card, items) for card in e.args]).token
             case Op.UNION:
-                return groups.Union([self.group(part, items) for part in e.args]).token
+                return groups.union(self._pack, [self.group(part, items) for part in e.args]).token
             case Op.HAS:
                 return self.group(e.args[0], items).holds(argument(1))
             case Op.WORD:
@@ -210,18 +211,18 @@ class Position:
         ]
         return tuple(map(self._circuit.among, zip(*columns, strict=True)))
 
-    def members(self, source: Expr, items: Items) -> Listing:
+    def members(self, source: Expr, items: Items, limit: int) -> Listing:
         """All that a binder may go through, each with the condition that it does."""
         circuit = self._circuit
         if source.op is Op.RANGE:
             first, last = (self.value(end, items) for end in source.args)
             low, high = max(first.low, source.low), min(circuit.highest(last), source.high)
-            if high - low > _MOST_BODIES:
+            if high - low > limit:
                 raise _TooLarge
             numbers = map(b.const, range(int(low), int(high) + 1)) if low <= high else ()
             return tuple((circuit.between(first, number, last), number) for number in numbers)
         if source.op in SOURCES_OF_GROUPS:
-            return self._subsets(source, items)
+            return self._subsets(source, items, limit)
         if source.is_group:
             return self.group(source, items).members
         if source is not b.WHOLE_DECK:
@@ -238,11 +239,11 @@ class Position:
             (is_here, b.const(card)) for card, is_here in enumerate(column) if is_here is not b.FALSE
         )
 
-    def _subsets(self, source: Expr, items: Items) -> Listing:
+    def _subsets(self, source: Expr, items: Items, limit: int) -> Listing:
         if source.op is Op.SPLIT:
             raise _TooLarge
         whole, (least, most) = self.group(source.args[0], items), sizes_of(source, self._pack.cards)
-        found = groups.subsets(whole, range(least, most + 1), _MOST_BODIES // self._bodies)
+        found = groups.subsets(whole, range(least, most + 1), limit)
         if found is None:
             raise _TooLarge
         guarded = ((b.and_(is_there, self._fits(source, part, items)), part) for is_there, part in found)
@@ -264,24 +265,24 @@ class Position:
 
     def _fold_or_loose(self, e: Expr, items: Items) -> Expr:
         """A fold that is too large to write out is some value, the same wherever it must be the same."""
-        outer = self._bodies
-        # One that depends on no item is written out once, however deep it stands.
-        self._bodies = outer if e.free else 1
-        # Subsets are often too many by themselves, and the folds around them need not suffer for it.
-        stands_alone = self._bodies == 1 or e.args[0].op in SOURCES_OF_GROUPS
+        outer, item = self._loops, e.data[0]
+        # It is written out again only for the items that it depends on.
+        around = {loop: width for own in e.free for loop, width in outer.get(own, {}).items()}
+        repeats = prod(around.values())
         try:
-            members = self.members(e.args[0], items)
-            self._bodies *= max(len(members), 1)
-            if self._bodies > _MOST_BODIES:
+            members = self.members(e.args[0], items, _MOST_BODIES // repeats)
+            if repeats * len(members) > _MOST_BODIES:
                 raise _TooLarge
+            self._loops = {**outer, item: {**around, e: max(len(members), 1)}}
             return self._fold(e, members, items)
         except _TooLarge:
-            if not stands_alone:
+            # Subsets are often too many by themselves, and the folds around them need not suffer for it.
+            if repeats > 1 and e.args[0].op not in SOURCES_OF_GROUPS:
                 raise
-            self._bodies = 1
+            self._loops = {}
             return self._loose(e, items)
         finally:
-            self._bodies = outer
+            self._loops = outer
 
     def _fold(self, e: Expr, members: Listing, items: Items) -> Expr:
         item, (source, body, *_) = e.data[0], e.args

@@ -108,6 +108,9 @@ class Features:
     def is_about_sums(self, gauge: int) -> bool:
         return any(e.op is Op.SUM for e in subexpressions(self._mining.claimed(gauge)))
 
+    def is_about_a_split(self, gauge: int) -> bool:
+        return any(e.op is Op.SPLIT for e in subexpressions(self._mining.claimed(gauge)))
+
     def _ghosts_behind(self, gauge: int) -> frozenset[int]:
         """The ghost slots that this gauge depends on."""
         slots = self._program.slots
