@@ -3,6 +3,8 @@
 import pytest
 
 from cardproof.engine.game import Game
+from cardproof.prove.results import Method
+from support.deciding import tiny_verdicts
 from support.rulesets import tiny_program
 
 RULES = """
@@ -54,6 +56,28 @@ def test_one_copy_cannot_be_named_twice(tmp_path):
     rules = RULES.replace("2 of tiny", "3 of tiny") + "    let k = first c in hand[0]\n"
     questions = "0 can meld([JH, k, JH]) and not 0 can meld([JH, k, k])"
     assert Game(tiny_program(tmp_path, f"{rules}    win (0 if {questions} else 1)\n")).winners == [0]
+
+
+@pytest.mark.parametrize("sizes", ["1 to 2", "1 to 10"])
+@pytest.mark.parametrize(("excuse", "verdict"), [("", "proved"), (" and card.suit == hearts", "refuted")])
+def test_a_card_either_captures_or_is_laid(tmp_path, sizes, excuse, verdict):
+    rules = f"""
+    replace pack 2 of tiny in stock
+    action capture(p, card in hand[p], cs in {sizes} of table where sum(c.order for c in cs) == card.order):
+        move all of cs + card to hand[1]
+    action lay(p, card in hand[p]):
+        move card to table
+    duty must_capture on lay(p, card):
+        must: not p can capture(card, _){excuse}
+    main:
+        shuffle stock
+        deal 3 from stock to table
+        deal 2 from stock to hand[0]
+        0 chooses capture or lay
+        win 0
+    """
+    methods = frozenset([Method.RANDOM_PLAY, Method.CEGIS])
+    assert tiny_verdicts(tmp_path, rules, "never_stuck", methods=methods) == [verdict]
 
 
 def test_a_ruleset_keeps_its_own_underscore(tmp_path):

@@ -1,7 +1,10 @@
 """Sums and tests over several binders at once, and the order of keys."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from cardproof.ir import build as b
-from cardproof.ir.card_sets import has_enough
+from cardproof.ir.card_sets import has_enough, requirements
 from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.ir.program import Binder, Offer
 
@@ -15,11 +18,28 @@ def sum_over(binders: tuple[Binder, ...], body: Expr, cards: int) -> Expr:
 def exists_over(binders: tuple[Binder, ...], condition: Expr, cards: int) -> Expr:
     if not binders:
         return condition
+    if merged := _without_size(binders, condition, cards):
+        return exists_over(merged, condition, cards)
     for first in range(len(binders)):
         if enough := has_enough(binders[first:], condition, cards):
             return exists_over(binders[:first], enough, cards)
     last = binders[-1]
     return exists_over(binders[:-1], b.exists(last.source, last.item, condition, cards), cards)
+
+
+def _without_size(binders: tuple[Binder, ...], condition: Expr, cards: int) -> tuple[Binder, ...] | None:
+    """Where the first binder only sets the size of a later one's groups, that one may take all the sizes."""
+    size, *rest = binders
+    if size.source.op is not Op.RANGE or size.item in condition.free:
+        return None
+    users = [binder for binder in rest if size.item in binder.source.free]
+    if len(users) != 1 or users[0].source.op is not Op.SUBSETS:
+        return None
+    among, least, most = users[0].source.args
+    if least is not size.item or most is not size.item or size.item in among.free:
+        return None
+    merged = Binder(users[0].item, b.subsets(among, size.source.args[0], size.source.args[1], cards))
+    return tuple(merged if binder is users[0] else binder for binder in rest)
 
 
 def allowed(offer: Offer) -> Expr:
@@ -30,6 +50,34 @@ def allowed(offer: Offer) -> Expr:
 def has_move(offer: Offer, cards: int) -> Expr:
     """If-able duties never take away the last move, so they play no part."""
     return exists_over(offer.binders, allowed(offer), cards)
+
+
+def ways_to_move(offers: Sequence[Offer], cards: int) -> list[Expr]:
+    """Conditions of which one holds exactly if there is a move.
+
+    Where one action takes each card of a zone that the others cannot, it is enough to have a card.
+    """
+    # For each zone: the offers that start with one of its cards, and whether a card starts a move.
+    by_zone: dict[Expr, dict[int, Expr]] = defaultdict(dict)
+    items: dict[Expr, Expr] = {}
+    for index, offer in enumerate(offers):
+        condition = allowed(offer)
+        binders = offer.binders and (_without_size(offer.binders, condition, cards) or offer.binders)
+        if len(offers) > 1 and binders and binders[0].source.is_zone:
+            first = binders[0]
+            renamed = {first.item: items.setdefault(first.source, first.item)}
+            by_zone[first.source][index] = b.substitute(exists_over(binders[1:], condition, cards), renamed)
+    tests = dict(enumerate(has_move(offer, cards) for offer in offers))
+    for zone, starts in by_zone.items():
+        if len(starts) > 1 and _one_holds(list(starts.values())):
+            tests.update(dict.fromkeys(starts, b.less(b.ZERO, b.size(zone, cards))))
+    return list(tests.values())
+
+
+def _one_holds(conditions: list[Expr]) -> bool:
+    """Whether one of them plainly asks only that others are false."""
+    known_if_none_holds = {part for condition in conditions for part in requirements(b.not_(condition))}
+    return any(known_if_none_holds.issuperset(requirements(condition)) for condition in conditions)
 
 
 def legal(offer: Offer, cards: int) -> Expr:

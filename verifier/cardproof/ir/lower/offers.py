@@ -65,6 +65,8 @@ class Offers:
 
     def __post_init__(self) -> None:
         self._asking: list[tuple[tree.Action, bool]] = []
+        # The binders of the moves whose duties are being lowered: each item is known to be in its source.
+        self._judged: list[Binder] = []
         self._lines: dict[tuple[str, bool], list[Line]] = defaultdict(list)
         for duty in self.symbols.ruleset.duties.values():
             self._lines[duty.action.text, duty.is_advice] += [(duty, demand) for demand in duty.demands]
@@ -88,10 +90,27 @@ class Offers:
         tests = []
         for moves, duties in zip(found, self._as_musts(lines, found), strict=True):
             chosen = zip(action.parameters, moves.values, strict=True)
-            matches = (self._is(value, given[p]) for p, value in chosen if p.source and p in given)
-            tests.append(self._any(moves, *matches, *(duty.condition for duty in duties)))
+            named = [(value, given[p]) for p, value in chosen if p.source and p in given]
+            tests.append(self._any_like(moves, named, b.and_(*(duty.condition for duty in duties))))
         self._asking.pop()
         return b.or_(*tests)
+
+    def _any_like(self, moves: Moves, named: list[tuple[Value, Value]], condition: Expr) -> Expr:
+        """Whether a move has the named arguments. A named card stands in for its binder, and saves a loop."""
+        binders, condition = list(moves.binders), b.and_(moves.condition, condition)
+        cards: dict[Expr, Expr] = {}
+        for chosen, given in named:
+            binder = next((x for x in binders if x.item is chosen and x.source.has_cards), None)
+            if binder and isinstance(given, Expr):
+                binders.remove(binder)
+                cards[binder.item] = b.clamp(given, 0, self.symbols.cards - 1)
+                is_there = self.lists.contains((Part(binder.item, b.TRUE, (binder,)),), given)
+                if Binder(given, binder.source) not in self._judged:
+                    condition = b.and_(is_there, condition)
+            else:
+                condition = b.and_(condition, self._is(chosen, given))
+        left = tuple(Binder(binder.item, b.substitute(binder.source, cards)) for binder in binders)
+        return exists_over(left, b.substitute(condition, cards), self.symbols.cards)
 
     def _is(self, chosen: Value, named: Value) -> Expr:
         """Several cards are the same in any order. A written card pairs off with any one of its copies."""
@@ -367,8 +386,10 @@ class Offers:
             for part in self.symbols.ruleset.lineage(duty):
                 assert isinstance(part, tree.Duty)
                 env.update(zip(part.parameters, moves.values, strict=False))
+            outer, self._judged = self._judged, [*self._judged, *moves.binders]
             with self.faults.under(allowed, moves.binders):
                 condition = self.expressions.allowed_by(duty, (demand,), env)
+            self._judged = outer
             demands.append(Demand(duty.name.text, condition, demand.if_able))
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)

@@ -17,7 +17,7 @@ from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.ir.card_sets import chosen_together, requirements
 from cardproof.ir.expr import SOURCES_OF_GROUPS, Expr, Op
-from cardproof.ir.folds import allowed, has_move, legal
+from cardproof.ir.folds import allowed, legal, ways_to_move
 from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.abstraction import moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
@@ -231,7 +231,7 @@ class Model:
         """An offer that is always open, as in `may`, spares the work of asking about the others."""
         if any(not offer.binders and allowed(offer) is b.TRUE for offer in node.offers):
             return b.TRUE
-        return b.or_(*(state.value(has_move(offer, self.room.cards)) for offer in node.offers))
+        return b.or_(*map(state.value, ways_to_move(node.offers, self.room.cards)))
 
     def _some_move(self, offer: ir.Offer, state: State, are_followed: bool) -> tuple[Expr, dict[Expr, Expr]]:
         """Unknowns for the binders, and the condition that they make a legal move."""
