@@ -9,12 +9,13 @@ from cardproof.check.loader import load
 from cardproof.engine.events import Chose, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.game import Game
 from cardproof.engine.narration.narrator import narrate
-from cardproof.engine.record import Misfit, Replay, record_of
+from cardproof.engine.record import Misfit, Record, Replay
 from cardproof.engine.views import view_of
 from cardproof.engine.visibility import offer_of
 from cardproof.ir.configure import applies, configure, constants
 from cardproof.ir.expr import NONE
 from cardproof.ir.lower import lower
+from cardproof.ir.program import RANDOM
 from support.command import LONG, cardproof
 from support.rulesets import write_rules
 from support.shipped import GAMES, VARIANTS, setups, shipped
@@ -93,24 +94,33 @@ def as_made(machine):
             yield event
 
 
-def swapped(machine, first_shuffle, one, other):
+def swapped(machine, record, first_shuffle, one, other):
     """The record of the same game, with two cards in each other's places from that shuffle on."""
-    program, shuffles, made = machine.program, [], []
+    setup, shuffles, moves, pending = machine.program.setup, [], [], list(record.moves)
+    names = setup.pack.exact_names
 
     def swap(card):
-        return {one: other, other: one}.get(card, card)
+        return {one: other, other: one}.get(card, card) if len(shuffles) > first_shuffle else card
+
+    def copy_draws():
+        while pending and pending[0].startswith(RANDOM):
+            words = pending.pop(0).split()
+            moves.append(" ".join(names[swap(names.index(w))] if w in names else w for w in words))
 
     for event in as_made(machine):
         if isinstance(event, Shuffled):
-            shuffles.append(tuple(map(swap, event.cards)) if len(shuffles) >= first_shuffle else event.cards)
+            shuffles.append(())
+            shuffles[-1] = tuple(map(swap, event.cards))
         elif isinstance(event, Chose):
-            arguments = program.nodes[event.node].offers[event.offer].arguments
-            values = tuple(
-                swap(value) if argument.type.name == "card" and len(shuffles) > first_shuffle else value
-                for argument, value in zip(arguments, event.arguments, strict=True)
+            copy_draws()
+            pending.pop(0)
+            pairs = zip(event.arguments, event.about, strict=True)
+            words = (
+                setup.write(swap(value) if a.type.name == "card" else value, a.type) for value, a in pairs
             )
-            made.append((event.node, (event.offer, values)))
-    return record_of(program, shuffles, made)
+            moves.append(" ".join([offer_of(machine.program, event).action, *words]))
+    copy_draws()
+    return Record(tuple(shuffles), tuple(moves))
 
 
 def all_that_is_shown(machine, seat):
@@ -126,7 +136,7 @@ def swaps(game, pauses, chance):
         for _ in range(3 if unseen else 0):
             pair = chance.sample(unseen, 2)
             try:
-                twin = after_pauses(program, swapped(machine, shuffle, *pair), cut)
+                twin = after_pauses(program, swapped(machine, record, shuffle, *pair), cut)
             except Misfit:
                 continue
             # A rule may pick a card for what it is, such as the highest trump, and so bring it to light.
