@@ -205,3 +205,44 @@ def test_the_order_of_a_stored_pile_is_noted_only_if_it_is_used(tmp_path):
     assert "position" not in "".join(show_program(t.program)).lower()
     t = table(tmp_path, "main:\n    let cs = stock\n    move all of cs to table\n")
     assert "position" in "".join(show_program(t.program)).lower()
+
+
+GIVING = """
+step give(p: player, cs: cards):
+    move all of cs to hand[p]
+    move top of stock under table
+main:
+    deal 2 from stock to table
+    move AH to hand[1]
+    give(1, table)
+"""
+
+
+@pytest.mark.parametrize(
+    ("reading", "value"),
+    [
+        ("count(hand[p] - old(hand[p]))", 2),
+        ("count(old(hand[p]) + old(table))", 3),
+        ("(first c in old(stock)).order", 2),
+        ("old(count(c for c in cs where c in table))", 2),
+        ("count(g for g in 2 of deck where all(c in old(table) for c in g))", 1),
+        ("sum(count(old(d for d in stock where d.suit == c.suit)) for c in hand[p])", 7),
+        ("sum(old(count(hand[q]) + 1 for q in seats))", 3),
+    ],
+)
+def test_an_old_list_is_as_it_was_when_the_step_started(tmp_path, reading, value):
+    t = table(tmp_path, f"{GIVING}claim c:\n    after give(p, cs): max {reading}\n")
+    assert t.readings("c") == (value, value)
+
+
+@pytest.mark.parametrize(
+    "watcher",
+    [
+        "claim c:\n    after give: all(old(count(g)) == 2 for g in 2 of table)\n",
+        "claim c:\n    after give: all(old(count(g)) == 1 for g in [table + []])\n",
+        "tally t: number = 0\n    after give:\n        let cs = table\n        t = old(count(cs))\n",
+    ],
+)
+def test_a_list_of_today_cannot_go_inside_old(tmp_path, watcher):
+    title = refusal(write_rules(tmp_path, GIVING + watcher)).title
+    assert title == "`old` cannot depend on a list that is named later"

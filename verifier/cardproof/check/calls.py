@@ -7,7 +7,7 @@ from cardproof.check.names import BUILT_IN_FUNCTIONS, NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
-from cardproof.check.types import ANYTHING, BOOL, NUMBER, PLAYER, ListType, Scalar, Type
+from cardproof.check.types import ANYTHING, BOOL, CARDS, NUMBER, PLAYER, ListType, Scalar, Type, ZoneType
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
@@ -90,7 +90,8 @@ class CallChecker:
                 if not scope.has_old:
                     hint = "it works in a claim or a tally's hook, `after` a step"
                     self.report(Code.MISPLACED, "there is no `old` value here", call, hint)
-                return self.expressions.single(first, replace(scope, has_old=False))
+                found = self.expressions.infer(first, replace(scope, has_old=False))
+                return CARDS if isinstance(found, ZoneType) else found
         for argument in call.arguments:
             self.expressions.expect(argument, NUMBER, scope)
         return PLAYER if name == "seat" else NUMBER

@@ -79,7 +79,7 @@ class Lowering:
         return self.layout.families[zone].first
 
     def finish(self) -> ir.Program:
-        nodes = without_unread(self.code.finish(), self.effects.rows)
+        nodes = without_unread(self.code.finish(), self.effects.rows | self.ghosts.rows)
         return ir.Program(
             setup=self.setup,
             scores=self._scores(),
