@@ -4,7 +4,9 @@ import random
 
 import pytest
 
-from cardproof.engine.native import jit
+from cardproof.engine.native import calls, jit
+from cardproof.engine.native.expressions import ExpressionWriter
+from cardproof.engine.native.state import State
 from cardproof.engine.python import expressions
 from cardproof.engine.simulation.outcomes import Columns, interpret
 from cardproof.ir import build as b
@@ -80,6 +82,10 @@ def program_noting(tmp_path, numbers, pack):
     return tiny_program(tmp_path, TABLE.format(lines=lines, **pack))
 
 
+def assigned(program):
+    return subexpressions(value for node in program.nodes for _, value in getattr(node, "changes", ()))
+
+
 @pytest.mark.parametrize("pack", PACKS if LONG else ["21", "104"])
 def test_both_engines_agree(tmp_path, pack):
     games, numbers = (100, NUMBERS) if LONG else (2, NUMBERS if pack == "21" else NUMBERS[:6])
@@ -94,6 +100,36 @@ def test_a_processor_without_special_instructions(tmp_path, monkeypatch):
 def test_more_groups_than_there_is_room_for_are_handed_back(tmp_path):
     number = "count(g for g in 5 to 6 of stock where value(g) mod 7 == 0)"
     assert compare(program_noting(tmp_path, [number], PACKS["64"]), 1) == {"HANDED_BACK": 1}
+
+
+# Each sum over `g`, and whether its ranks alone settle it.
+SUMS = {
+    "count(h for h in 2 to 3 of g where value(h) == 9)": True,
+    "count(c for c in g where any(d.rank == c.rank and d != c for d in g))": True,
+    "count(h for h in 2 of g where any(value(h + c) == 9 for c in g - h))": True,
+    "sum(pips(c) for c in g where c == (best d in g by count(e for e in g where e.rank == d.rank)))": True,
+    "count(c for c in g where any(d.suit == c.suit and d != c for d in g))": False,
+    "count(c for c in g where any(d.order > c.order + n - 2 for d in g))": False,
+    "count(c for c in g where any(d.order > c.order and d != starter for d in g))": False,
+    "count(c for c in g where any(d.rank == c.rank for d in heap))": False,
+    "count(c for c in g where any(d.rank == c.rank for d in deck - g))": False,
+    "count(h for h in 2 of g where value(h + 5H) == 9)": False,
+    "count(h for h in 2 of g where 5H in h)": False,
+}
+
+
+def test_what_ranks_alone_settle_is_looked_up(tmp_path):
+    numbers = [f"sum(({each}) * mark(g) for g in 3 to 4 of hand[0])" for each in SUMS]
+    program = program_noting(tmp_path, numbers, SMALL)
+    assert compare(program, 2) == {"FINISHED": 2}
+    writer = ExpressionWriter(State(program), None)
+    outermost = [e for e in assigned(program) if e.op is Op.SUM and e.args[0].op is Op.SUBSETS and not e.free]
+
+    def is_looked_up(outer):
+        inner = (e for e in subexpressions(outer.args[1:]) if e.op is Op.SUM and e.free == {outer.data[0]})
+        return calls.is_looked_up(writer, max(inner, key=lambda e: e.height))
+
+    assert list(map(is_looked_up, outermost)) == list(SUMS.values())
 
 
 OFFERS = """
@@ -175,8 +211,7 @@ def test_pruning_loses_no_group(tmp_path, monkeypatch, seed):
 def test_the_melds_of_a_pack_are_catalogued(tmp_path):
     pack = {"ranks": "two to ace", "suits": "each suit", "copies": 1, "hand": 10}
     program = program_noting(tmp_path, ["count(melds(hand[0]))"], pack)
-    values = [value for node in program.nodes for _, value in getattr(node, "changes", ())]
-    (split,) = [e for e in subexpressions(values) if e.op is Op.SPLIT]
+    (split,) = [e for e in assigned(program) if e.op is Op.SPLIT]
     sets, runs = 13 * (4 + 1), 4 * (11 + 10 + 9)
     assert len(expressions.catalogue_of(split.data[0], split.args[1], 52).groups) == sets + runs
 

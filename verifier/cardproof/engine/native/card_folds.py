@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from cardproof.engine.native.assembly import Place, Value
-from cardproof.engine.native.selections import is_direct, selected
-from cardproof.ir import build as b
+from cardproof.engine.native.selections import selected
 from cardproof.ir import masks, pruning
 from cardproof.ir.expr import INFINITY, NONE, Expr, Op
 
@@ -21,10 +20,7 @@ _MOST_COUNTS = 8
 
 def total(writer: ExpressionWriter, e: Expr) -> Value:
     f, item, (source, body) = writer.f, e.data[0], e.args
-    is_mask = source.has_cards and body.is_truth
-    if is_mask and (
-        source not in writer.members or is_direct(masks.plan_mask(item, body, writer.state.cards))
-    ):
+    if source.has_cards and body.is_truth:
         return f.count_bits(selected(writer, source, item, body))
     condition, term = pruning.guarded(body)
     is_table = term.op is Op.TABLE and term.args[0] is item and max(-e.low, e.high) < INFINITY
@@ -32,8 +28,6 @@ def total(writer: ExpressionWriter, e: Expr) -> Value:
         cards = selected(writer, source, item, condition)
         terms: list[Value] = [f.count_bits(cards & writer.mask(mask)) * x for x, mask in weights]
         return reduce(Value.__add__, terms)
-    if cases := writer.written_out(source, item, body):
-        return reduce(partial(writer.add, e), (writer.word(term) for _, (term,) in cases))
     items = writer.cards_of(source) if source.has_cards else source
     so_far = f.variable(0)
     with writer.each(item, items, [body], writer.most_cards(source)):
@@ -60,11 +54,6 @@ def best(
     if not keys or (entries and list(entries) in (sorted(entries), sorted(entries, reverse=True))):
         return f.select(cards, f.lowest_bit(cards), NONE)
     result, highest = f.variable(NONE), [f.variable(0) for _ in keys]
-    if condition is b.TRUE and (cases := writer.written_out(source, item, *keys)):
-        for member, own_keys in cases:
-            is_first = f.resize(member is cases[0][0], 1)
-            keep_if_higher(writer, own_keys, highest, is_first, result, writer.value(member))
-        return f.get(result)
     with writer.each(item, cards, keys, writer.most_cards(source)) as card:
         keep_if_higher(writer, keys, highest, f.get(result) < 0, result, card)
     return f.get(result)

@@ -1,15 +1,13 @@
 """Writes IR expressions as native code: eagerly and without branches, but for loops and costly work."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from operator import and_, or_
 from typing import assert_never
 
-from cardproof.engine.native import card_folds
+from cardproof.engine.native import calls, card_folds, group_folds
 from cardproof.engine.native.assembly import WORD, Function, Operand, Value
-from cardproof.engine.native.group_folds import call_fold, cards_chosen_among, fold_groups, is_called
 from cardproof.engine.native.selections import selected
 from cardproof.engine.native.state import Exit, State
 from cardproof.engine.native.subsets import Groups
@@ -19,11 +17,7 @@ from cardproof.syntax import limits
 
 # Nested loops that may run longer than this count their work, so that they can be halted.
 _UNWATCHED_ROUNDS = 4_096
-# Loops are written out over so many cards, so many deep.
-_MOST_WRITTEN_OUT, _DEEPEST_WRITTEN_OUT = 5, 3
 _SMALL = 1 << 32
-# No other item has so high a number.
-_member_numbers = itertools.count(_SMALL)
 
 
 class ExpressionWriter:
@@ -34,8 +28,6 @@ class ExpressionWriter:
         self._known: dict[Expr, Value] = {}
         self._items: frozenset[Expr] = frozenset()
         self._rounds: Bound = 1
-        # For each small group of a fixed size that is an item, an item for each of its cards.
-        self.members: dict[Expr, list[Expr]] = {}
 
     def copy(self) -> "ExpressionWriter":
         """For a node that is reached only from here, with the state unchanged."""
@@ -65,8 +57,12 @@ class ExpressionWriter:
     def value(self, e: Expr) -> Value:
         if e.is_const:
             return self.f.resize(e.data, 1 if e.is_truth else 64)
+        return self.once(e, partial(self._write, e))
+
+    def once(self, e: Expr, write: Callable[[], Value]) -> Value:
+        """What `write` gives is at hand for as long as the value of `e` would be."""
         if e not in self._known:
-            self._known[e] = self._write(e)
+            self._known[e] = write()
         return self._known[e]
 
     def word(self, e: Expr) -> Value:
@@ -83,11 +79,10 @@ class ExpressionWriter:
     @contextmanager
     def only_when(self, condition: Value) -> Iterator[None]:
         """What is worked out inside is not at hand afterwards."""
-        outer = self._known, self._items, self.members
-        self._known = dict(self._known)
+        outer, self._known = self._known, dict(self._known)
         with self.f.when(condition):
             yield
-        self._known, self._items, self.members = outer
+        self._known = outer
 
     def within(self, e: Expr, low: Bound, high: Bound) -> Operand:
         """Every index and stored value comes through here, so no ruleset can reach outside its memory."""
@@ -133,10 +128,12 @@ class ExpressionWriter:
     def _write(self, e: Expr) -> Value:
         f, state, args = self.f, self.state, e.args
         match e.op:
-            case Op.SUM | Op.GATHER | Op.BEST_GROUP | Op.SPLIT if is_called(e):
-                return call_fold(self, e)
+            case Op.SUM | Op.GATHER | Op.BEST_GROUP | Op.SPLIT if calls.is_called(e):
+                return calls.call(self, e)
+            case Op.SUM if calls.is_looked_up(self, e):
+                return calls.call(self, e)
             case Op.SUM | Op.GATHER | Op.BEST_GROUP if args[0].op is Op.SPLIT:
-                return fold_groups(self, e)
+                return group_folds.fold_groups(self, e)
             case Op.AND | Op.OR if any(map(self._is_costly, args)):
                 return self._connect_lazily(e)
             case Op.ITE if any(map(self._is_costly, args[1:])):
@@ -199,7 +196,7 @@ class ExpressionWriter:
         if not e.height:
             return False
         unknown = subexpressions([e], is_leaf=lambda inner: inner in self._known or not inner.height)
-        return any(is_called(inner) and inner not in self._known for inner in unknown)
+        return any(calls.is_called(inner) and inner not in self._known for inner in unknown)
 
     def _connect_lazily(self, e: Expr) -> Value:
         f, is_and = self.f, e.op is Op.AND
@@ -314,36 +311,14 @@ class ExpressionWriter:
         with groups.each() as group, self.binding(item, group):
             yield group
 
-    def name_members(self, item: Expr) -> None:
-        """Loops over the group's cards are then written out, and what they ask of a card is found once.
-
-        Only inside the item's `binding`, once the group is known to have a size that the item allows.
-        """
-        fewest, most = sizes_of(item, self.state.cards)
-        if not 0 < fewest == most <= _MOST_WRITTEN_OUT:
-            return
-        members = [b.bound(next(_member_numbers), 0, self.state.cards - 1) for _ in range(most)]
-        left = self.value(item)
-        for member in members:
-            self._known[member] = self.f.lowest_bit(left)
-            left &= left - 1
-        self._items, self.members = self._items.union(members), self.members | {item: members}
-
-    def written_out(self, source: Expr, item: Expr, *bodies: Expr) -> list[tuple[Expr, list[Expr]]]:
-        """Each card of the source with the bodies for it; or nothing, if this takes a loop."""
-        if source not in self.members or any(body.height >= _DEEPEST_WRITTEN_OUT for body in bodies):
-            return []
-        return [(card, [b.substitute(e, {item: card}) for e in bodies]) for card in self.members[source]]
-
     @contextmanager
     def binding(self, item: Expr, value: Value, rounds: Bound = 1) -> Iterator[None]:
         """`rounds` is how often this may be reached without the work being counted."""
-        outer = self._known, self._items, self._rounds, self.members
-        self.members = {group: cards for group, cards in self.members.items() if group is not item}
+        outer = self._known, self._items, self._rounds
         self._known = {e: known for e, known in self._known.items() if item not in e.free} | {item: value}
         self._items, self._rounds = self._items | {item}, rounds
         yield
-        self._known, self._items, self._rounds, self.members = outer
+        self._known, self._items, self._rounds = outer
 
     def hoist(self, used: Iterable[Expr], item: Expr | None = None) -> None:
         """Works out the parts that need no more than the loops under way, and not the `item`."""
@@ -355,7 +330,7 @@ class ExpressionWriter:
                 if e.free <= items and e.op is not Op.RANGE:
                     self.value(e)
                 elif e not in self._known:
-                    pending += [cards_chosen_among(e)] if is_called(e) else e.args
+                    pending += [calls.subject(e)] if calls.is_called(e) else e.args
 
     def most_cards(self, source: Expr) -> int:
         return sizes_of(source, self.state.cards)[1]

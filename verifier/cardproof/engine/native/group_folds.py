@@ -1,8 +1,4 @@
-"""Writes loops over groups of cards, and the folds that are made of them.
-
-Each such fold is a function of its own, of the cards that it chooses among. Inlining copies a def to
-wherever it is used, and this way it is compiled once. One that reads nothing else remembers its answers.
-"""
+"""Writes loops over groups of cards, and the folds that are made of them."""
 
 from __future__ import annotations
 
@@ -11,91 +7,20 @@ from contextlib import contextmanager
 from math import comb
 from typing import TYPE_CHECKING
 
-from cardproof.engine.native.assembly import WORD, Function, Place, Value
+from cardproof.engine.native.assembly import WORD, Value
 from cardproof.engine.native.card_folds import keep_if_higher
-from cardproof.engine.native.subsets import GroupList, Groups, Split, hashed
+from cardproof.engine.native.subsets import GroupList, Groups, Split
 from cardproof.engine.python.expressions import catalogue_of
 from cardproof.ir import build as b
 from cardproof.ir import pruning
-from cardproof.ir.expr import FOLDS, Expr, Op, intern, sizes_of
+from cardproof.ir.expr import Expr, Op, sizes_of
 from cardproof.syntax import limits
 
 if TYPE_CHECKING:
     from cardproof.engine.native.expressions import ExpressionWriter
 
-_REMEMBERED = 256
-# Lowering numbers its items from -1 down, and folds number theirs from 1 up.
-_PARAMETER = 0
 # No total of a split whose groups are worth less than this can overflow.
 _GREATEST_WORTH = limits.LARGEST_NUMBER // limits.PACK_CARDS
-
-
-def is_called(e: Expr) -> bool:
-    """Whether it is a function of its own: a fold over subsets, a split, or all the cards of a split."""
-    is_whole_split = e.op is Op.GATHER and e.args[0].op is Op.SPLIT and e.args[1] is e.data[0]
-    return is_whole_split or (e.op in FOLDS and e.args[0].op is Op.SUBSETS)
-
-
-def cards_chosen_among(fold: Expr) -> Expr:
-    source = fold.args[0]
-    return (source.args[0] if source.op is Op.SPLIT else source).args[0]
-
-
-def call_fold(writer: ExpressionWriter, fold: Expr) -> Value:
-    f, state, among = writer.f, writer.state, cards_chosen_among(fold)
-    parameter = b.bound_group(_PARAMETER, sizes_of(among, state.cards))
-    general = _chosen_among(fold, parameter)
-    outer = sorted(general.free - {parameter}, key=lambda item: item.data)
-    name = f"fold_{state.module.number(general)}"
-    answer = state.module.shared(name, 1, state.mask_bits if fold.is_group else WORD)
-    is_split = fold.op is Op.SPLIT
-    groups = state.module.shared(f"{name}_groups", state.cards if is_split else 0, state.mask_bits)
-
-    def write(f: Function, cards: Value, *values: Value) -> None:
-        inner = writer.called(f, {parameter: cards, **dict(zip(outer, values, strict=True))})
-        if is_split:
-            f.set(answer, _copied(_split(inner, general), groups))
-        else:
-            with _remembering(inner, cards, answer, not outer and not pruning.reads_position(general)):
-                f.set(answer, fold_groups(inner, general))
-
-    given = [writer.value(among), *(writer.value(item) for item in outer)]
-    stop = f.call(state.helper(name, [value.bits for value in given], write), *given)
-    f.give_if(stop, stop)
-    if is_split:
-        # The same function may be called again while these are in use.
-        return _copied(Groups(f.get(answer), groups), state.module.field(state.cards, state.mask_bits))
-    return f.get(answer)
-
-
-def _copied(groups: Groups, place: Place) -> Groups:
-    f = groups.function
-    with f.each_below(groups) as index:
-        f.set(place, f.get(groups.place, index), index)
-    return Groups(groups, place)
-
-
-def _chosen_among(e: Expr, cards: Expr) -> Expr:
-    """The same fold or source, over the subsets of other cards."""
-    first = cards if e.op is Op.SUBSETS else _chosen_among(e.args[0], cards)
-    return intern(e.op, (first, *e.args[1:]), e.data, e.low, e.high)
-
-
-@contextmanager
-def _remembering(writer: ExpressionWriter, cards: Value, answer: Place, is_pure: bool) -> Iterator[None]:
-    if not is_pure:
-        yield
-        return
-    f, field = writer.f, writer.state.module.field
-    asked, answers = field(_REMEMBERED, cards.bits), field(_REMEMBERED, answer.bits)
-    slot = hashed(f, cards) & _REMEMBERED - 1
-    # Memory starts as zeros, which must not pass for an answer about no cards.
-    with f.when(f.get(asked, slot).equals(cards) & cards.truth):
-        f.set(answer, f.get(answers, slot))
-        f.finish(0)
-    yield
-    f.set(asked, cards, slot)
-    f.set(answers, f.get(answer), slot)
 
 
 def fold_groups(writer: ExpressionWriter, fold: Expr) -> Value:
@@ -150,7 +75,6 @@ def _each_candidate(
     with writer.each_of(item, listed.so_far(), [test, *used]) as group:
         size = f.count_bits(group)
         with writer.only_when((size >= least) & (size <= most)):
-            writer.name_members(item)
             yield test
 
 
@@ -183,9 +107,9 @@ def _most_groups(subsets: Expr, cards: int) -> int:
     return sum(comb(among, size) for size in range(largest + 1))
 
 
-def _split(writer: ExpressionWriter, source: Expr) -> Groups:
+def split(writer: ExpressionWriter, source: Expr) -> Groups:
     (subsets, condition, key), state = source.args, writer.state
-    split = Split(state, writer.f, _most_groups(subsets, state.cards))
+    packing = Split(state, writer.f, _most_groups(subsets, state.cards))
     with each_group(writer, source.data[0], subsets, condition, [key]) as group:
-        split.offer(group, writer.f.resize(writer.within(key, -_GREATEST_WORTH, _GREATEST_WORTH)))
-    return split.solve()
+        packing.offer(group, writer.f.resize(writer.within(key, -_GREATEST_WORTH, _GREATEST_WORTH)))
+    return packing.solve()
