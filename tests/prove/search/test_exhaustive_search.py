@@ -258,7 +258,7 @@ def test_nor_does_a_variable_that_only_one_claim_reads(tmp_path):
     [
         COUNTING.format(most=1, update="n + k"),
         COUNTING.format(most=1, update="1000 * n + 1"),
-        COUNTING.format(most=30_000, update="k mod 2"),
+        COUNTING.format(most="30000 where k != 7", update="k mod 2"),
     ],
     ids=["too many positions", "too large a number", "too many moves"],
 )

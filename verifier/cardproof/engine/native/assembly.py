@@ -266,9 +266,10 @@ class Function:
         address = self._address(place, index).partition(",")[0]
         self.lines.append(f"call void @llvm.prefetch.p0({address}, i32 0, i32 3, i32 1)")
 
-    def copy(self, target: Place, source: Place, size: int) -> None:
+    def copy(self, target: Place, source: Place, size: int, index: Operand = 0) -> None:
+        """`size` bytes, to that index of the target."""
         self.module.declarations["declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"] = None
-        to, start = (self._address(place, 0).partition(",")[0] for place in (target, source))
+        to, start = (self._address(*cell).partition(",")[0] for cell in ((target, index), (source, 0)))
         self.lines.append(f"call void @llvm.memcpy.p0.p0.i64({to}, {start}, i64 {size}, i1 0)")
 
     # ---- Control. After a jump, a branch or a return, `place` the next label.

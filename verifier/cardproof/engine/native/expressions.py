@@ -17,6 +17,8 @@ from cardproof.syntax import limits
 
 # Nested loops that may run longer than this count their work, so that they can be halted.
 _UNWATCHED_ROUNDS = 4_096
+# Fewer operations than this are quicker done than skipped by a branch that is hard to predict.
+_WORTH_A_BRANCH = 30
 _SMALL = 1 << 32
 
 
@@ -28,6 +30,8 @@ class ExpressionWriter:
         self._known: dict[Expr, Value] = {}
         self._items: frozenset[Expr] = frozenset()
         self._rounds: Bound = 1
+        self._put_off: set[Expr] = set()
+        self._is_guarded = False
 
     def copy(self) -> "ExpressionWriter":
         """For a node that is reached only from here, with the state unchanged."""
@@ -136,6 +140,8 @@ class ExpressionWriter:
                 return group_folds.fold_groups(self, e)
             case Op.AND | Op.OR if any(map(self._is_costly, args)):
                 return self._connect_lazily(e)
+            case Op.AND if guard := self._size_guard(e):
+                return self._guarded(guard, b.and_(*(part for part in args if part is not guard)))
             case Op.ITE if any(map(self._is_costly, args[1:])):
                 return self._choose_lazily(e)
             case Op.LOAD:
@@ -197,6 +203,28 @@ class ExpressionWriter:
             return False
         unknown = subexpressions([e], is_leaf=lambda inner: inner in self._known or not inner.height)
         return any(calls.is_called(inner) and inner not in self._known for inner in unknown)
+
+    def _size_guard(self, e: Expr) -> Expr | None:
+        """A test that a zone has enough cards, where the rest of the condition is much work."""
+        first, *rest = e.args
+        test = first.args[0] if first.op is Op.NOT else first
+        if self._is_guarded or test.op is not Op.LE or not any(arg.op is Op.SIZE for arg in test.args):
+            return None
+        unknown = {e for e in subexpressions(rest, is_leaf=self._known.__contains__) if e not in self._known}
+        # What was written under another guard must be written again, and the code may at most double.
+        fresh = unknown - self._put_off
+        if len(fresh) < max(_WORTH_A_BRANCH, len(unknown) // 2):
+            return None
+        self._put_off |= fresh
+        return first
+
+    def _guarded(self, guard: Expr, condition: Expr) -> Value:
+        result = self.f.variable(0)
+        with self.only_if(guard):
+            self._is_guarded = True
+            self.f.set(result, self.truth(condition))
+            self._is_guarded = False
+        return self.f.get(result).truth
 
     def _connect_lazily(self, e: Expr) -> Value:
         f, is_and = self.f, e.op is Op.AND
@@ -278,6 +306,13 @@ class ExpressionWriter:
 
     # ---- Loops
 
+    def numbers(self, source: Expr) -> tuple[Value, Value]:
+        """The first number of a range, and how many it has."""
+        first = self.word(source.args[0])
+        span = self._arithmetic("sub", self.word(source.args[1]), first, True)
+        self.hand_back_if(span >= limits.MOVES_ON_OFFER)
+        return first, self.f.extreme("max", span + 1, 0)
+
     @contextmanager
     def each(
         self, item: Expr, source: Expr | Value, used: Iterable[Expr], most: Bound = INFINITY
@@ -293,10 +328,7 @@ class ExpressionWriter:
             count, first, loop = f.count_bits(source), None, f.each_bit(source)
         else:
             most = min(source.high - source.low + 1, limits.MOVES_ON_OFFER)
-            first = self.word(source.args[0])
-            span = self._arithmetic("sub", self.word(source.args[1]), first, True)
-            self.hand_back_if(span >= limits.MOVES_ON_OFFER)
-            count = f.extreme("max", span + 1, 0)
+            first, count = self.numbers(source)
             loop = f.each_below(count)
         rounds = self._rounds * most
         if rounds > _UNWATCHED_ROUNDS:

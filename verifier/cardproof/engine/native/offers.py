@@ -96,6 +96,40 @@ class OneMove(Moves):
         return self._given
 
 
+class NumberMoves(Moves):
+    """A number is chosen, and either the whole range is allowed or none of it. A move is the number."""
+
+    def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
+        super().__init__(writer, offer, advice_reads)
+        self._first, self._numbers = writer.numbers(offer.binders[0].source)
+        self.kept = writer.truth(offer.condition) & self._numbers.truth
+        self._counted = self._numbers
+
+    def meeting(self, demand: int) -> Value:
+        return self.kept & self._judge(self.writer, demand).truth(self.demands[demand].condition)
+
+    def count(self) -> Value:
+        self._counted = self.f.select(self.kept, self._numbers, 0)
+        return self._counted
+
+    def nth(self, index: Value) -> Value:
+        return self._first + index
+
+    @contextmanager
+    def each(self) -> Iterator[Value]:
+        with self.f.each_below(self._counted) as index:
+            yield self.nth(index)
+
+    def arguments(self, move: Value) -> list[Operand]:
+        return [move]
+
+    def make(self, move: Value) -> None:
+        slot = self.state.program.slots[self.offer.arguments[0].slot]
+        low, high = int(max(slot.low, -limits.LARGEST_NUMBER)), int(min(slot.high, limits.LARGEST_NUMBER))
+        self.writer.hand_back_if((move < low) | (move > high))
+        super().make(move)
+
+
 class CardMoves(Moves):
     """One card is chosen: `kept` is a mask, and a move is a card."""
 
@@ -312,6 +346,11 @@ def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | 
     writer.state.charge_to(writer.f, ("moves", offer.action))
     if not offer.binders:
         return OneMove(writer, offer, advice_reads)
-    first = offer.binders[0]
-    is_one_card = len(offer.binders) == 1 and [a.value for a in offer.arguments] == [first.item]
-    return (CardMoves if is_one_card and first.source.has_cards else ListedMoves)(writer, offer, advice_reads)
+    item, source = offer.binders[0].item, offer.binders[0].source
+    if len(offer.binders) == 1 and [a.value for a in offer.arguments] == [item]:
+        if source.has_cards:
+            return CardMoves(writer, offer, advice_reads)
+        tests = [offer.condition, *(demand.condition for demand in (*offer.duties, *offer.advice))]
+        if source.op is Op.RANGE and not any(test.free for test in tests):
+            return NumberMoves(writer, offer, advice_reads)
+    return ListedMoves(writer, offer, advice_reads)

@@ -82,17 +82,24 @@ class State:
         """Sets the slots as they are at the start, and empties every zone."""
         program, table = self.program, self.module.table
         f.copy(self.slots, table([slot.initial for slot in program.slots], WORD), 8 * len(program.slots))
+        self._empty_zones(f)
+
+    def _empty_zones(self, f: Function) -> None:
+        table = self.module.table
         f.copy(self.masks, table([0] * self.zones, self.mask_bits), self.zones * self.mask_bits // 8)
         f.copy(self._tops, table([0] * 2 * self._tops.count, WORD), 16 * self._tops.count)
 
+    def _fill(self, f: Function, zone: Value) -> None:
+        """Puts the whole pack in a zone, when all are empty."""
+        f.set(self.masks, self.everything, zone)
+        with f.when(self.is_pile(f, zone)):
+            pack = self.module.table(range(self.cards), 16)
+            f.copy(self._rings, pack, 2 * self.cards, self._cell(f, zone, f.resize(0)))
+            f.set(self._ends, self.cards, self._number(zone))
+
     def reset(self, f: Function) -> None:
-        start, table = self.program.start_zone, self.module.table
         self.clear(f)
-        f.set(self.masks, self.everything, start)
-        if start in self.piles:
-            ring = self._rings.shifted(2 * self.ring * (start - self._first_pile))
-            f.copy(ring, table(range(self.cards), 16), 2 * self.cards)
-            f.set(self._ends, self.cards, start - self._first_pile)
+        self._fill(f, f.resize(self.program.start_zone))
         f.set(self.steps, 0)
         f.set(self.work, 0)
 
@@ -245,6 +252,10 @@ class State:
         def write(f: Function, source: Value, mask: Value, target: Value) -> None:
             f.give_if(mask.equals(0), 0, False)
             is_deck, listed = source.equals(DECK), f.variable(0)
+            with f.when(is_deck & mask.equals(f.resize(self.everything, self.mask_bits))):
+                self._empty_zones(f)
+                self._fill(f, target)
+                f.finish(0)
             with f.when(is_deck), f.each_below(self.zones) as zone:
                 with f.when(self.is_pile(f, zone) & (f.get(self.masks, zone) & mask).truth):
                     self._sift(f, zone, mask)
