@@ -172,7 +172,8 @@ claim a_number:@    before look: max <number>
 claim another_number:@    before look: max <number>
 claim a_truth:@    before look: <bool>
 claim a_card:@    before look: max count(c for c in deck where c == <card> and c.order > n mod 3)
-step look:<block>
+claim a_change:@    after look: max total(old(<cards>)) + number(only(old([<card>])) in <cards>)
+step look:@    score[lead] = <number><block>
 main:@    shuffle stock@    deal 1 from stock to hand[p] for p in seats@    move top 2 of stock to hand[lead]\
 @    shown = top of stock@    move top 1 of stock to heap[1]@    n = shown.order@    look@    win 0"""
 

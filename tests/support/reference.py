@@ -93,6 +93,10 @@ class Evaluator:
             return list(self.state.zones[found])
         return found if isinstance(found, list) else [found]
 
+    def kept(self, node, env):
+        """As it is now: of a zone, its cards."""
+        return (self.items if isinstance(self.rules.types[node], types.ZoneType) else self.value)(node, env)
+
     def present(self, node, env):
         found = self.value(node, env)
         need(found is not None)
@@ -283,7 +287,7 @@ class Evaluator:
             case "old":
                 now, self.state = self.state, self.earlier
                 try:
-                    return self.value(first, env)
+                    return self.kept(first, env)
                 finally:
                     self.state = now
             case "number" | "abs":

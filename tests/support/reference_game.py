@@ -197,8 +197,7 @@ class ReferenceGame(Evaluator):
             need(items or types.can_be_none(type_) or type_ == types.CARDS)
             self.draw(items, type_, lambda item: (self.block, block, env.plus(random, item)))
         elif isinstance(node, tree.Let):
-            value = self.items if isinstance(self.rules.types[node.value], types.ZoneType) else self.value
-            self.todo += [(self.block, rest, env.plus(node.name, value(node.value, env)))]
+            self.todo += [(self.block, rest, env.plus(node.name, self.kept(node.value, env)))]
             self.look("always")
         else:
             self.todo += [(self.block, rest, env), (self.look, "always")]

@@ -10,6 +10,7 @@ action grab(@, k in 1 to 2, blind cs in «k;n;2» of «hand[left(@)];hand[@]»«
 action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_several>»«;, k in 0 to 1»):
     move all of cs <onto>«;\n    n = count(cs)»
 «;duty laying on lay(@, cs):\n    «must;if able»: <of_several>»
+«;;duty rather on play(@, card):\n    must: not @ can «lay([card]);give(lead, card);give(left(@), card)»»
 «;;advice laying_tip on lay(@, cs):\n    «must;if able»: <of_several>»"""
     ],
     "blindly": [
@@ -38,7 +39,7 @@ action lay(@, cs in <how_many> of «hand[@];hand[@];<zone>;deck»«; where <of_s
     ],
     "asked": ["may «steal;lay;grab»«; or play»"],
     "can": [
-        "<seat> can «play(_);give(lead, _);steal;steal(_);lay;lay(_)»",
+        "<seat> can «play(_);give(lead, _);play(shown);play(<card>);steal;steal(_);lay;lay(_)»",
         *["<seat> can lay(<named_cards>)"] * 2,
     ],
     "named_cards": ["[«;KS;KS, JH;KS, KS;<card>, KS;<card>, <card>;KS, <card>, <card>»]", "«hand[@];<zone>»"],

@@ -52,7 +52,11 @@ action meld(@, g in «melds(<cards>);[hand[@] + [], stock + []];<sizes> of <card
         "for $ in <cards>«; by <key>»:\n    move $ <onto>",
     ],
     "choice": ["@ may meld«; or play»"],
-    "measure": ["after turn(lead): #count(<cards> - [shown]) - old(count(melds(<cards>)))"],
+    "measure": [
+        "after turn(lead): #count(<cards> - old(<cards>)) - count(old(melds(<zone>)))",
+        "after turn(lead): #sum(worth(first c$ in old(hand[$] + stock)) for $ in seats)",
+        "after meld(lead, g): #value(g) + old(count(g - hand[lead]))",
+    ],
 }
 
 NESTED = {
@@ -73,6 +77,7 @@ NESTED = {
         "(split <x> in <size> of <cards><x:cards> by <number>)",
         "(split <x> in <size> of <cards><x:cards> where <bool> by lowest <number> - 2)",
         "[<zone> + [], <cards> + []]",
+        "([<zone> + []] if <bool> else (<x> for <x> in <size> of <zone>))",
         "(hand[<x>] + <card> for <x> in <players>)",
     ],
     "row": [
@@ -86,10 +91,13 @@ NESTED = {
         *(f"{word}(<y> for <x> in <size> of <cards><x:cards><y=number>)" for word in ("sum", "max", "min")),
         "max(total(<x> + <y>) for <x> in <size> of <zone> for <y> in <size> of <zone>)",
         "sum(<row>)",
+        # These go by ranks alone, which native code makes use of.
+        "count(<x> for <x> in <size> of <cards> where sum(c.order for c in <x>) mod 3 == 0)",
+        "sum(total(<x>) * max(c.order for c in <x>) for <x> in 1 to 3 of <cards>)",
     ],
     "bool": [
         *(f"(<row> {sign} <row>)" for sign in ("==", "<", ">=")),
-        *("(<cards> in (<x> for <x> in <groups>))", "((<cards> + []) == [<card>, JK])"),
+        *("(<cards> + [] in <groups>)", "((<cards> + []) == [<card>, JK])"),
         "any(<y> for <x> in <groups><x:cards><y=bool>)",
     ],
     "card": ["(best <x> in <cards><x:card> by lowest <row>)"],
