@@ -13,7 +13,7 @@ from cardproof.prove.proof_text import ProofText
 from cardproof.prove.verify import verify
 from support.command import long_test
 from support.deciding import DRAWING, judge_of, program_with, results_for, tiny_results
-from support.other_solver import answers_of_cvc5
+from support.other_solver import answers_of_cvc5, without_repeats
 from support.shipped import GAMES
 
 
@@ -89,9 +89,21 @@ def test_a_wrong_proof_is_not_confirmed(tmp_path):
         assert "sat" in answers_of_cvc5(ProofText(program, [[lemma]]).of([lemma]))
 
 
+def test_only_a_check_with_the_same_commands_before_it_is_a_repeat():
+    def check(fact):
+        return f"(push 1)\n(assert {fact})\n(push 1)\n(assert p)\n(check-sat)\n(pop 1)\n(pop 1)\n"
+
+    text = "(set-logic ALL)\n(declare-const p Bool)\n" + check("(not p)") + check("p") + check("(not p)")
+    assert answers_of_cvc5(without_repeats(text, set())) == ["unsat", "sat"]
+
+
 @long_test
 @pytest.mark.parametrize("game", GAMES)
 def test_every_proof_about_a_bundled_game(game):
     results = [result for result in verify(load(game), certificates=True).results if result.certificate]
-    assert results
-    assert_confirmed(results)
+    asked, answered = set(), 0
+    for result in results:
+        answers = answers_of_cvc5(without_repeats(result.certificate, asked))
+        assert "(check-sat)" in result.certificate and set(answers) <= {"unsat"}, result.claim
+        answered += len(answers)
+    assert answered == len(asked) > 0
