@@ -20,7 +20,7 @@ def is_leaf(e: Expr) -> bool:
 
 def parts_of(e: Expr) -> list[Expr]:
     """The arguments; for a zone or slot that is picked by an index, also each that it could be."""
-    if e.op in (Op.LOAD, Op.SIZE):
+    if e.op in (Op.LOAD, Op.SIZE) and not e.args[0].is_group:
         return [e.args[0], *(b.rebuild(e, [b.const(number)]) for number in e.args[0].values)]
     return list(e.args)
 
