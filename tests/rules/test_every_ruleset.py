@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from cardproof.check.loader import load
-from cardproof.engine.events import Chose, Moved, Sealed, Shown, Shuffled
+from cardproof.engine.events import Changed, Chose, Moved, Sealed, Shown, Shuffled
 from cardproof.engine.game import Game
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.record import Misfit, Record, Replay
@@ -24,7 +24,7 @@ RULESETS = [*GAMES, *VARIANTS, "barrel+bomb+four-nines"]
 SEEDS = range(8 if LONG else 1)
 STEPS = 1000 if LONG else 100
 # Numbers that the rules work out from cards that stay face down, and then tell everyone.
-ANNOUNCED = ("score[", "announced[")
+ANNOUNCED = ("score[", "announced[", "tell ")
 
 
 def played(program, seed):
@@ -69,7 +69,7 @@ def after_pauses(program, record, pauses):
 def unseen_since_a_shuffle(machine, seat):
     """The latest shuffle with two cards that `seat` has not met since, and those cards."""
     zones, seen = machine.program.zones, set()
-    is_open = [zone.sight == "public" or (zone.sight == "private" and zone.owner == seat) for zone in zones]
+    is_open = [machine.sees(seat, zone) for zone in zones]
     shuffle = sum(isinstance(event, Shuffled) for event in machine.events)
     for event in reversed(machine.events):
         if isinstance(event, Moved):
@@ -77,6 +77,8 @@ def unseen_since_a_shuffle(machine, seat):
             seen.update(card for card, source in pairs if is_open[source] or is_open[event.target])
         elif isinstance(event, Shown) and event.viewer in (NONE, seat):
             seen.update(event.cards)
+        elif isinstance(event, Changed) and event.slot in machine.program.sides:
+            seen.add(machine.program.sides.index(event.slot))
         elif isinstance(event, Shuffled):
             shuffle -= 1
             unseen = [card for card in event.cards if card not in seen and not is_open[event.zone]]

@@ -10,6 +10,7 @@ from typing import assert_never
 
 from cardproof.engine.per_program import per_program
 from cardproof.engine.sight import can_see
+from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, Expr, Op
@@ -71,9 +72,12 @@ def _peek(program: ir.Program, at: int) -> Peek | None:
     is_fair = True
     for offer in node.offers:
         for line in offer.advice:
-            found = _locals_read(program, [line.condition], node.player, offer.binders)
+            found = _locals_read(program, [line.condition], node.player, offer)
             if found is None or found & unknown:
                 is_fair = False
+            # Advice that minds which cards are face up is taken to ask only about those.
+            if not graph.slots_read([line.condition]).isdisjoint(program.sides):
+                continue
             if found is None or not all(is_named_card(program.slots[s]) for s in found & unknown):
                 rules.append(line.rule)
     not_public = {s for s in read if program.slots[s].role != "local" and program.slots[s].sight != "public"}
@@ -91,7 +95,7 @@ def _slot_of(e: Expr) -> int | None:
 
 
 def _locals_read(
-    program: ir.Program, roots: list[Expr], mover: Expr | None, binders: Iterable[ir.Binder] = ()
+    program: ir.Program, roots: list[Expr], mover: Expr | None, offer: ir.Offer | None = None
 ) -> set[int] | None:
     """None if the roots may read a zone or a variable that is out of the sight of `mover`, or of anyone."""
     if mover is None:
@@ -100,7 +104,9 @@ def _locals_read(
         pivot = _pivot(mover)
         seats = {value: value if pivot is mover else mover.data[n] for n, value in enumerate(pivot.values)}
         readers = [_Reader(program, seat, {pivot: value}) for value, seat in seats.items() if seat != NONE]
-    if not all(reader.sees(roots, binders) for reader in readers):
+    if offer:
+        readers = [case for reader in readers for case in reader.cases(offer)]
+    if not all(reader.sees(roots, offer.binders if offer else ()) for reader in readers):
         return None
     return {slot for reader in readers for slot in reader.locals}
 
@@ -127,6 +133,13 @@ class _Reader:
             visited |= fresh
             pending += fresh
         return True
+
+    def cases(self, offer: ir.Offer) -> list["_Reader"]:
+        """One for each player that a move can name first, so that one's own hand is told from the others."""
+        named = next((a.value for a in offer.arguments if a.type.name == "player" and a.value.free), None)
+        choices = [{named: seat} for seat in named.values] if named else [{}]
+        readers = (_Reader(self.program, self.seat, self.given | choice) for choice in choices)
+        return [r for r in readers if all(r._values(part) != {0} for part in b.conjuncts(offer.condition))]
 
     def _parts(self, e: Expr, in_sight: frozenset[Expr]) -> list[tuple[Expr, frozenset[Expr]]] | None:
         """What else must be seen for `e` to be; None if `e` itself is not."""
@@ -174,11 +187,15 @@ class _Reader:
         return all(can_see(self.seat, zones[number]) for number in self._values(zone))
 
     def _values(self, e: Expr) -> set[int]:
-        """Those that the number of a zone or of a slot may take."""
+        """Those that a condition, or the number of a zone or of a slot, may take."""
         if e in self.given:
             return {self.given[e]}
         if e.op is Op.TABLE:
             return {e.data[index - int(e.args[0].low)] for index in self._values(e.args[0])}
+        if e.op is Op.NOT:
+            return {1 - value for value in self._values(e.args[0])}
+        if e.op is Op.EQ and all(arg in self.given or arg.is_const for arg in e.args):
+            return {int(self._values(e.args[0]) == self._values(e.args[1]))}
         if e.op is Op.LINEAR and len(e.args) == 1:
             constant, (factor,) = e.data
             return {constant + factor * value for value in self._values(e.args[0])}
