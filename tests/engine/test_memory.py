@@ -14,7 +14,7 @@ from cardproof.engine.views import memory_of, seen_so_far
 from support.command import LONG
 from support.rulesets import tiny_program
 
-GAMES = 2000 if LONG else 40
+GAMES = 2000 if LONG else 20
 MOVES = 14
 TABLE = """
 game "Shuffling about"

@@ -10,6 +10,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma
+from cardproof.prove.kernel.pairs import lemmas as pair_lemmas
 from cardproof.prove.kernel.solver import PRELUDE
 
 
@@ -27,7 +28,7 @@ class ProofText:
         """All of them, in the kernel's order, since a model learns facts as it is asked."""
         model, found = Model(self._program), list[Conversation]()
         for run in self._runs:
-            if run[0].window is None:
+            if run[0].is_abstract:
                 found += conversations(model, self._lemmas[: self._numbers[id(run[0])]], run)
         return found
 
@@ -44,7 +45,7 @@ class ProofText:
             has_invariant = id(stage.lemma.invariant) in invariants
             return [c for c in stage.checks if (id(c.goal) in goals if c.goal else has_invariant)]
 
-        exact = [x for x in self._lemmas if x.window and any(id(goal) in goals for goal in x.goals)]
+        exact = [x for x in self._lemmas if not x.is_abstract and any(id(goal) in goals for goal in x.goals)]
         checked = [goal for lemma in exact for goal in lemma.goals if id(goal) in goals]
         arithmetic, propositional = [], []
         for origin, stages in self._conversations:
@@ -72,6 +73,10 @@ class ProofText:
     def _queries_of(self, lemma: Lemma) -> Iterator[tuple[str, str]]:
         number = self._numbers[id(lemma)]
         if number not in self._exact_queries:
-            self._exact_queries[number] = [*exact_lemmas.as_smtlib(self._exact, self._lemmas[:number], lemma)]
+            if lemma.pairs is None:
+                queries = exact_lemmas.as_smtlib(self._exact, self._lemmas[:number], lemma)
+            else:
+                queries = pair_lemmas.as_smtlib(self._program, lemma)
+            self._exact_queries[number] = [*queries]
         for origin, text in self._exact_queries[number]:
             yield f"; Lemma {number + 1}, from {origin}\n", text

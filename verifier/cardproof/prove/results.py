@@ -24,6 +24,7 @@ class Method(StrEnum):
     RANKING = "ranking function"
     K_INDUCTION = "induction on the cards"
     UNROLLING = "unrolling"
+    PILE_ORDER = "order of piles"
     STORED_GAME = "stored game"
     RANDOM_PLAY = "random play"
     ANNEALING = "guided search"

@@ -1,6 +1,7 @@
 """What the searches hand to the judge, and its stored form. None of it is believed until checked."""
 
 import math
+from collections.abc import Collection
 from dataclasses import astuple, dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
@@ -23,6 +24,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit, Ranking
+from cardproof.prove.kernel.pairs.lemmas import two_cards
 from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits
 
@@ -109,6 +111,7 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
             x.method,
             sorted(x.coarse),
             window(x.window),
+            None if x.pairs is None else by_head(x.pairs),
         ]
         for x in evidence.lemmas
     ]
@@ -136,9 +139,9 @@ def from_json(content: Any, program: Program) -> Evidence:
     for name, args, data in content["expressions"]:
         exprs.append(_expression(Op[name], [exprs[index] for index in args], data, program))
 
-    def by_head(pairs: Any) -> dict[int, tuple[Expr, ...]]:
+    def by_head(pairs: Any, free: Collection[Expr] = ()) -> dict[int, tuple[Expr, ...]]:
         at_heads = {_whole(head): tuple(exprs[index] for index in indices) for head, indices in pairs}
-        _require(all(_is_number(e) and not e.free for row in at_heads.values() for e in row))
+        _require(all(_is_number(e) and e.free.issubset(free) for row in at_heads.values() for e in row))
         return at_heads
 
     def node(at: Any) -> int:
@@ -173,7 +176,7 @@ def from_json(content: Any, program: Program) -> Evidence:
     for gauge, ending, tried, stored in content["searched"]:
         obstacle = _obstacle(program, *stored) if stored else None
         evidence.searched[_whole(gauge)] = Searched(Ending[ending], tuple(map(str, tried)), obstacle)
-    for detail, invariant, goals, method, coarse, exact in content["lemmas"]:
+    for detail, invariant, goals, method, coarse, exact, pairs in content["lemmas"]:
         lemma = Lemma(
             Detail(detail),
             by_head(invariant),
@@ -181,8 +184,11 @@ def from_json(content: Any, program: Program) -> Evidence:
             Method(method),
             frozenset(map(_whole, coarse)),
             None if exact is None else window(*exact),
+            None if pairs is None else by_head(pairs, two_cards(program)),
         )
-        _require(all(e.is_truth for row in lemma.invariant.values() for e in row))
+        _require(
+            all(e.is_truth for row in (*lemma.invariant.values(), *(lemma.pairs or {}).values()) for e in row)
+        )
         evidence.lemmas.append(lemma)
     for gauge, purpose, shuffles, moves, value, method in content["games"]:
         _require(purpose in ("low", "high", "loop"))
@@ -210,7 +216,7 @@ def _data(e: Expr) -> Any:
             return [e.args[0].low, e.data]
         case _ if e.op is Op.BOUND or e.op in FOLDS:
             number, *bounds = (e if e.op is Op.BOUND else e.data[0]).data
-            return [number, *(None if abs(bound) == INFINITY else bound for bound in bounds)]
+            return [abs(number), *(None if abs(bound) == INFINITY else bound for bound in bounds)]
     return None
 
 

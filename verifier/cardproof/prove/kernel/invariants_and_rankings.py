@@ -70,13 +70,20 @@ class Lemma:
     coarse: frozenset[int] = frozenset()
     # With one, the goals are checked in the exact encoding, and there is no invariant besides them.
     window: Window | None = None
+    # With these, the goals follow from conditions on every two cards, and there is no other invariant.
+    pairs: Invariant | None = None
+
+    @property
+    def is_abstract(self) -> bool:
+        """Whether it is checked in the abstract model, which alone checks `invariant`."""
+        return self.window is None and self.pairs is None
 
 
 def known_at(program: ir.Program, lemmas: Iterable[Lemma], at: int) -> list[Expr]:
     """What these lemmas say of a node. Only at a head has an invariant been checked."""
     found: list[Expr] = []
     for lemma in lemmas:
-        if lemma.window is None and isinstance(program.nodes[at], ir.Head):
+        if lemma.is_abstract and isinstance(program.nodes[at], ir.Head):
             found += lemma.invariant.get(at, ())
         found += (goal.condition for goal in lemma.goals if isinstance(goal, Assertion) and goal.at == at)
     return found

@@ -14,6 +14,7 @@ from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit
+from cardproof.prove.kernel.pairs import lemmas as pair_lemmas
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 
@@ -88,7 +89,9 @@ class Judge:
 
     def _admit(self, run: list[Lemma]) -> bool:
         try:
-            if run[0].window:
+            if run[0].pairs is not None:
+                is_valid = pair_lemmas.is_valid(self._program, *run)
+            elif run[0].window:
                 is_valid = exact_lemmas.is_valid(self._exact, self.lemmas, *run)
             else:
                 is_valid = abstract_lemmas.is_valid(self._model, self.lemmas, *run)
@@ -125,6 +128,6 @@ def _census(program: Program, asked: Exhaustion) -> "Census | None":
 def _runs(lemmas: Sequence[Lemma]) -> list[list[Lemma]]:
     """Neighbours that can be checked together."""
     runs = groupby(
-        enumerate(lemmas), key=lambda entry: (entry[0] if entry[1].window else -1, entry[1].detail)
+        enumerate(lemmas), key=lambda entry: (-1 if entry[1].is_abstract else entry[0], entry[1].detail)
     )
     return [[lemma for _, lemma in run] for _, run in runs]

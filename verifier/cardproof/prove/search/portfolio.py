@@ -117,6 +117,8 @@ class Portfolio:
             at_the_choice = [self._locally(0)] if self._exact.is_about_a_move(prop) else []
             searches = [*at_the_choice, *searches, self._locally(_NEAR)]
         searches.append(_search(Method.BMC, partial(self.games.from_rare_openings, SMALL)))
+        if self._proofs.looks_inside_piles(prop):
+            searches.insert(0, _search(Method.PILE_ORDER, self._proofs.by_order))
         return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
@@ -125,6 +127,8 @@ class Portfolio:
         counting = [self._infer(THOROUGH), walk]
         exhaust = self._exhaust(prop, is_late=True)
         sums = self._infer(SUMS)
+        if not self._proofs.looks_inside_piles(prop) and self._proofs.suggests_order(prop):
+            counting.insert(0, _search(Method.PILE_ORDER, self._proofs.by_order))
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
         last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
         if expectation == "open" and prop.form == "ends":

@@ -24,6 +24,7 @@ from cardproof.prove.search.invariants.cegis import Cegis, GaveUp
 from cardproof.prove.search.invariants.strategies import QUICK, Strategy
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.obstacles import note_failure
+from cardproof.prove.search.pile_order import looks_inside_piles, looks_ordered, prove_order
 from cardproof.prove.search.ranking import find_ranking
 from cardproof.prove.trace import log
 
@@ -84,6 +85,19 @@ class ProofSearches:
                 self._lemmas[-1] = replace(self._lemmas[-1], method=Method.REACHABILITY)
             else:
                 self._lemmas.pop()
+
+    def looks_inside_piles(self, prop: Property) -> bool:
+        return looks_inside_piles(self._context.program, prop.limit(1))
+
+    def suggests_order(self, prop: Property) -> bool:
+        return looks_ordered(self._context, prop.limit(1))
+
+    def by_order(self, prop: Property) -> None:
+        """Does nothing unless the samples suggest it."""
+        goal = self.goal(prop) if self.suggests_order(prop) else None
+        if goal and (lemma := prove_order(self._context, goal)):
+            log.info("    proved a lemma (%s)", lemma.method)
+            self._lemmas.append(lemma)
 
     def show_anywhere(self, prop: Property) -> None:
         """For a claim that is known to hold: it may do so by construction."""
