@@ -139,7 +139,9 @@ def test_a_hidden_card_is_known_once_it_is_drawn(tmp_path):
 def test_bundled_advice_needs_no_guess(name):
     program = lower(configure(shipped(name)))
     choices = [at for at, node in enumerate(program.nodes) if isinstance(node, ir.Choose)]
-    assert [peeks(program)[at] for at in choices if peeks(program)[at]] == []
+    assert peeking_advice(program) == []
+    # Which cards of a hidden zone are face up is known only in play.
+    assert program.sides or not any(peeks(program)[at] for at in choices)
 
 
 @pytest.mark.parametrize("command", [["run"], ["simulate", "--games", 2]])

@@ -214,7 +214,7 @@ def after(folder, body):
         (
             "deal 2 from stock to table; move all of table to hand[0]; move JH to table",
             "hand[0]",
-            "1 card with JS",
+            "JS",
         ),
         (
             "deal 2 from stock to table; move all of table to hand[0]; move JH to spare",
@@ -224,7 +224,7 @@ def after(folder, body):
         (
             "show stock[7]; deal 7 from stock to spare; deal 1 from stock to hand[0]",
             "hand[0]",
-            "1 card with AS",
+            "AS",
         ),
         ("show stock[7] to 0; deal 7 from stock to spare; deal 1 from stock to hand[0]", "hand[0]", "1 card"),
         ("deal 2 from stock to table; move all of table to stock", "stock", "JH JS on 6 cards"),

@@ -112,3 +112,15 @@ def test_a_counterexample_that_no_longer_is_one_exits_1(duel):
     edit("game.json", claim="small_prize")
     outcome = cardproof("replay", "game.json")
     assert (outcome.status, "shows nothing about `small_prize`" in outcome.stdout) == (1, True)
+
+
+def test_a_replay_as_one_seat(tmp_path):
+    saved, deal = tmp_path / "game.json", "1R 2R 3R 4R 5R / 1G 2B 1B 3W 4W"
+    cardproof("play", "hanabi", "--deal", deal, "--seed", 1, "--save", saved, input="hint_number 1 1\nquit\n")
+    told = cardproof("replay", saved, "--as", 0).stdout
+    assert "Seat 1 is dealt 1G 2B 1B 3W 4W" in told
+    assert "5R" not in told
+    view = cardproof("replay", saved, "--as", 0, "--json").json
+    assert view["zones"]["hand[0]"] == [None] * 5
+    assert "tell of that number: cards 1 and 3 of seat 1's hand" in view["log"]
+    assert cardproof("replay", saved, "--as", 2).status == 2

@@ -49,8 +49,12 @@ class View:
 
     def __reduce__(self) -> tuple[object, ...]:
         # A read-only mapping cannot be pickled, nor copied.
-        parts = (getattr(self, each.name) for each in fields(self))
-        return _read_only, tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
+        return _read_only, tuple(plain_fields(self).values())
+
+
+def plain_fields(view: View) -> dict[str, object]:
+    parts = {each.name: getattr(view, each.name) for each in fields(view)}
+    return {name: dict(part) if isinstance(part, Mapping) else part for name, part in parts.items()}
 
 
 def _read_only(*parts: Any) -> View:

@@ -4,13 +4,17 @@ import shutil
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from cardproof.cli.terminal import Styled, say
+from cardproof.cli.reports.game import say_ending, say_title
+from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
+from cardproof.cli.terminal import Styled, say, say_json, tell
+from cardproof.engine.game import Game
 from cardproof.engine.machine import Machine
 from cardproof.engine.memory import Memory
 from cardproof.engine.narration import phrases
+from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.narration.phrases import Phrase
 from cardproof.engine.narration.recollections import recalled
-from cardproof.engine.views import in_sight, memory_of, seen_so_far, variables_in_sight
+from cardproof.engine.views import in_sight, memory_of, plain_fields, seen_so_far, variables_in_sight
 from cardproof.engine.visibility import UNSEEN
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
@@ -20,6 +24,19 @@ from cardproof.ir.setup import Setup
 _PILE_SHOWN = 8
 # A family of zones that needs more characters gets a line for each.
 _LONGEST_ROW = 64
+
+
+def report_view(game: Game, seat: int, as_json: bool) -> int:
+    """The game as one seat saw it. Returns the exit status."""
+    if as_json:
+        say_json(plain_fields(game.view(seat)))
+    else:
+        assert game.machine.events is not None
+        say_title(game.program.setup, f"as seat {seat} saw it")
+        tell(narrate(game.program, game.machine.events, seat, game.player))
+        show_table(game.machine, seat)
+        say_ending(game)
+    return OTHERWISE if game.failure else AS_EXPECTED
 
 
 def show_table(machine: Machine, seat: int) -> None:
@@ -84,6 +101,8 @@ def _contents(machine: Machine, memory: Memory, number: int, seat: int) -> Phras
         return recalled(machine.program, memory, number)
     if not zone.ordered:
         return phrases.cards(setup, phrases.by_suit(setup, cards))
+    if zone.sight == "rule":
+        return phrases.cards(setup, cards)
     shown = cards[:_PILE_SHOWN] if zone.sight == "public" else cards
     top, *under = shown
     more = f" and {len(cards) - len(shown)} more" if len(shown) < len(cards) else ""

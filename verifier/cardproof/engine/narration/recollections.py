@@ -24,6 +24,8 @@ def recalled(program: ir.Program, memory: Memory, zone: int) -> Phrase:
     if program.zones[zone].ordered:
         placed = Counter(cards[0] for cards in doubts if cards and len(cards) == 1)
         sure, details = list((Counter(sure) - placed).elements()), _by_place(words, placed.total())
+    elif len(sure) == len(doubts):
+        return phrases.cards(setup, phrases.by_suit(setup, sure))
     else:
         vague = (
             word for word, cards in zip(words, doubts, strict=True) if cards and not set(cards) <= set(sure)
