@@ -5,9 +5,9 @@ from itertools import groupby
 
 from cardproof.ir.expr import INFINITY, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts, Gatherer
-from cardproof.prove.kernel.smtlib import division, numeral
+from cardproof.prove.kernel.smtlib import division, numeral, product
 
-_OPERATORS = {Op.MUL: "*", Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
+_OPERATORS = {Op.LE: "<=", Op.NOT: "not", Op.AND: "and", Op.OR: "or"}
 _TESTS, _CHOICES = {Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR}, {Op.ITE, Op.TABLE}
 
 
@@ -77,7 +77,7 @@ class Script:
     def _spell(self, e: Expr) -> str:
         args = e.args
         if e.op in _OPERATORS:
-            write = self.number if e.op in (Op.MUL, Op.LE) else self.truth
+            write = self.number if e.op is Op.LE else self.truth
             return f"({_OPERATORS[e.op]} {' '.join(map(write, args))})"
         match e.op:
             case Op.EQ:
@@ -91,6 +91,8 @@ class Script:
                 pairs = zip(e.data[1], map(write, args), strict=True)
                 terms = (term if factor == 1 else f"(* {numeral(factor)} {term})" for factor, term in pairs)
                 return f"(+ {' '.join(terms)} {numeral(e.data[0])})"
+            case Op.MUL:
+                return product(e, *map(self.number, args))
             case Op.DIV | Op.MOD:
                 return division(e, *map(self.number, args))
             case Op.TABLE:
