@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate, count, groupby, pairwise
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, Bound, Expr, Op
@@ -134,13 +134,20 @@ class Circuit:
         self._cases[term] = kept
         return term
 
-    def in_series(self, cases: Cases, series: object, place: int) -> Expr:
-        """Like `of`, for a term that is below those later in its series wherever both are of any use."""
-        kept = {value: guard for value, guard in sorted(cases.items()) if guard is not b.FALSE}
-        if len(kept) <= 2:
+    def _ordered(self, reaches: Cases) -> Cases:
+        """The cases of an order encoding: for each value, from the least, whether the term is at least that."""
+        higher = [*[*reaches.values()][1:], b.FALSE]
+        cases = {value: b.and_(own, b.not_(more)) for (value, own), more in zip(reaches.items(), higher, strict=True)}
+        return {value: guard for value, guard in cases.items() if guard is not b.FALSE}
+
+    def in_series(self, reaches: Cases, series: object, place: int) -> Expr:
+        """A term in an order encoding, which is below those later in its series wherever both are of use."""
+        cases = self._ordered(reaches)
+        if len(cases) <= 2:
             return self.of(cases)
-        term = self._once(("series", series, place), lambda: self.unknown("case", min(kept), max(kept)))
-        self._cases[term], self._series[term] = kept, (series, place)
+        term = self._once(("series", series, place), lambda: self.unknown("case", min(cases), max(cases)))
+        self._cases[term], self._series[term] = cases, (series, place)
+        self._at_least[term] = {value: reaches[value] for value in cases}
         return term
 
     def is_plainly_below(self, x: Expr, y: Expr) -> bool:
@@ -269,7 +276,18 @@ class Circuit:
     # ---- Operations
 
     def lookup(self, entries: Sequence[int], index: Expr, values: range) -> Expr:
+        if index in self._series and values[0] <= index.low and index.high <= values[-1]:
+            return self._lookup_by_runs(lambda value: entries[value - values[0]], index)
         return self.of(_grouped(self.split(index, values), lambda value: entries[value - values[0]]))
+
+    def _lookup_by_runs(self, entry: Callable[[int], int], index: Expr) -> Expr:
+        """A rank is a run of cards, told by its two ends. A solver then learns of ranks, not of cards."""
+        runs = groupby(self._at_least[index].items(), lambda pair: entry(pair[0]))
+        starts = dict(next(run) for _, run in runs)
+        term = self.of(_grouped(self._ordered(starts), entry))
+        if term in self._cases and all(entry(x) < entry(y) for x, y in pairwise(starts)):
+            self._at_least[term] = {entry(value): guard for value, guard in starts.items()}
+        return term
 
     def equal(self, x: Expr, y: Expr) -> Expr:
         if x is y:
@@ -293,12 +311,23 @@ class Circuit:
             return b.const(difference.high <= 0)
         if (clause := _as_clause(difference)) is not None:
             return clause
+        if Op.LINEAR in (x.op, y.op) and (gap := self._gap_at_most_zero(difference)) is not None:
+            return gap
         own, other = self.cases(x), self.cases(y)
         if own is None or other is None:
             return self._atom(difference, 0)
         if y.is_const:
             return b.not_(self._reaches(x, y.data + 1))
         return b.or_(*(b.and_(guard, self._reaches(y, value)) for value, guard in own.items()))
+
+    def _gap_at_most_zero(self, difference: Expr) -> Expr | None:
+        """For `x - y + constant` of two one-hot terms: a gate for each case of x, not for each pair of cases."""
+        constant, terms = _linear_parts(difference)
+        by_sign = dict(terms)
+        if len(terms) != 2 or by_sign.keys() != {1, -1} or not all(map(self._cases.get, by_sign.values())):
+            return None
+        own = self._cases[by_sign[1]] or {}
+        return b.or_(*(b.and_(guard, self._reaches(by_sign[-1], value + constant)) for value, guard in own.items()))
 
     def less(self, x: Expr, y: Expr) -> Expr:
         return b.not_(self.at_most(y, x))

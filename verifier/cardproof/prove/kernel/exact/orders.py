@@ -6,6 +6,7 @@ Observations that agree with each other can always be completed to an order of t
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr
@@ -25,28 +26,32 @@ def member(column: Column, is_card: Column) -> Expr:
 
 def lowest_cards(circuit: Circuit, column: Column, count: int) -> list[Expr]:
     """The first so many cards of a set, or none for those that it lacks."""
-    return [circuit.of({NONE: b.not_(is_there), **cases}) for is_there, cases in _counted(column, count)]
+    counts, found = _counted(column, count), []
+    for place in range(count):
+        cases = {card: _is_at(column, counts, card, place) for card in range(len(column))}
+        found.append(circuit.of({NONE: b.not_(counts[-1][place + 1]), **cases}))
+    return found
 
 
 def lowest_present(circuit: Circuit, column: Column, count: int) -> list[tuple[Expr, Expr]]:
     """The same, each with whether the set has it. One that it lacks means nothing."""
-    last, found = len(column) - 1, []
-    for place, (is_there, cases) in enumerate(_counted(column, count)):
-        cases[last] = b.or_(cases[last], b.not_(is_there))
-        found.append((is_there, circuit.in_series(cases, column, place)))
+    counts, found = _counted(column, count), []
+    for place in range(count):
+        reaches = {card: b.not_(counts[card][place + 1]) for card in range(len(column))}
+        found.append((counts[-1][place + 1], circuit.in_series(reaches, column, place)))
     return found
 
 
-def _counted(column: Column, count: int) -> list[tuple[Expr, dict[int, Expr]]]:
-    """By a sequential counter: whether the set has a first card, a second and so on, and which each is."""
-    found: list[dict[int, Expr]] = [{} for _ in range(count)]
-    has_passed = [b.TRUE, *[b.FALSE] * count]
-    for card, is_here in enumerate(column):
-        for place in reversed(range(count)):
-            is_next = b.and_(is_here, has_passed[place])
-            found[place][card] = b.and_(is_next, b.not_(has_passed[place + 1]))
-            has_passed[place + 1] = b.or_(has_passed[place + 1], is_next)
-    return list(zip(has_passed[1:], found, strict=True))
+def _counted(column: Column, most: int) -> list[list[Expr]]:
+    """A sequential counter: before each card and after the last, whether the set has had n cards, for each n."""
+    rows = [[b.TRUE, *[b.FALSE] * most]]
+    for is_here in column:
+        rows.append([b.TRUE, *(b.or_(had, b.and_(is_here, nearly)) for nearly, had in pairwise(rows[-1]))])
+    return rows
+
+
+def _is_at(column: Column, counts: list[list[Expr]], card: int, place: int) -> Expr:
+    return b.and_(b.and_(column[card], counts[card][place]), b.not_(counts[card][place + 1]))
 
 
 @dataclass(frozen=True)
