@@ -24,6 +24,8 @@ class Script:
         self._seen: set[Expr] = set()
         self._names: dict[Expr, str] = {}
         self._declared: set[str] = set()
+        # Those that may come out either way, but for this: of two numbers, one is at most the other.
+        self._comparisons: dict[tuple[Expr, ...], str] = {}
 
     def command(self, text: str) -> None:
         self._commands.append(text)
@@ -59,6 +61,10 @@ class Script:
         elif self._gatherer.is_opaque and self._gatherer.is_opaque(e):
             name = self._names[e] = f"t{len(self._names)}"
             self.command(f"(declare-const {name} Bool)")
+            if e.op is Op.LE:
+                self._comparisons[e.args] = name
+                if mirrored := self._comparisons.get(e.args[::-1]):
+                    self.command(f"(assert (or {name} {mirrored}))")
         else:
             name = self._names[e] = f"t{len(self._names)}"
             self.command(f"(define-fun {name} () {'Bool' if _is_boolean(e) else 'Int'} {self._spell(e)})")

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 from cardproof.ir import build as b
 from cardproof.ir.card_sets import requirements
-from cardproof.ir.expr import INFINITY, Expr, Op
+from cardproof.ir.expr import FOLDS, INFINITY, Expr, Op
 from cardproof.ir.folds import outranks
-from cardproof.prove.kernel.abstraction.folds import Fold
+from cardproof.prove.kernel.abstraction.folds import Fold, replace, spine
 from cardproof.prove.kernel.abstraction.groups import Group, Listed, Part
-from cardproof.prove.kernel.abstraction.placements import Placement, Weights
+from cardproof.prove.kernel.abstraction.placements import Placement, Weights, first_case
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.state import Items, State
@@ -141,14 +141,22 @@ class GroupFold:
         return result
 
     def _smallest(self, body: Expr) -> tuple[Group, Expr]:
-        """A subset of the least size, or as near as can be, of the cards that pass what each must."""
-        among, cards = self.whole, self._room.cards
+        """A subset that meets what the body asks of its size and of each card, or comes as near as can be."""
+        item, among, of_size = self._item, self.whole, []
+        size = b.size(item, self._room.cards)
         for test in requirements(body) if body.is_truth else ():
-            if failures := _none_of(test, self._item):
-                passing = b.selected(self._item, failures.data[0], b.not_(failures.args[1]), cards)
-                among = self._state.group(passing, {**self._items, self._item: among.token})
+            if failures := _none_of(test, item):
+                passing = b.selected(item, failures.data[0], b.not_(failures.args[1]), self._room.cards)
+                among = self._state.group(passing, {**self._items, item: among.token})
+            elif _reads_only(size, test, item):
+                of_size.append(test)
+        least = b.larger(self._range()[0], b.ZERO)
+        options = []
+        for count in map(b.const, range(self._fewest, self._most + 1)) if of_size else ():
+            test = self._state.value(replace(b.and_(*of_size), item, {size: count}), self._items)
+            options.append((b.and_(b.at_most(least, count), test), count))
+        wanted = first_case([*options, (b.TRUE, b.smaller(least, b.const(self._most)))])
         part = Part(self._room, self._most, [among], self._state.placement)
-        wanted = b.smaller(b.larger(self._range()[0], b.ZERO), b.const(self._most))
         return part, b.equal(part.size, b.smaller(wanted, among.size))
 
     def _count(self) -> Expr:
@@ -256,6 +264,12 @@ class GroupFold:
 
 def _share_a_card(first: Group, second: Group) -> Expr:
     return b.less(b.ZERO, first.common(second).size)
+
+
+def _reads_only(part: Expr, test: Expr, item: Expr) -> bool:
+    """Whether the test depends on the item, and does so only through that part."""
+    readers = [e for e in spine(item, [test])[0] if item in e.args or e.op in FOLDS]
+    return readers == [part]
 
 
 def _none_of(test: Expr, group: Expr) -> Expr | None:

@@ -50,6 +50,7 @@ class Circuit:
         self._expanded: dict[Expr, Expr] = {}
         self._at_least: dict[Expr, dict[int, Expr]] = {}
         self._series: dict[Expr, tuple[object, int]] = {}
+        self._flags: dict[Expr, list[Expr]] = {}
         self._spelled: dict[Expr, Callable[[], Expr]] = {}
         self._thresholds = cache(self._threshold)
         self._is_unary = cache(self._can_be_unary)
@@ -76,6 +77,16 @@ class Circuit:
         self.note(flags, lambda: is_one)
         return self.of(dict(zip(values, flags, strict=True)))
 
+    def ordered_choice(self, stem: str, values: Sequence[int]) -> Expr:
+        """The same in an order encoding, which suits terms that are compared."""
+        if len(values) <= 2:
+            return self.choice(stem, values)
+        flags = [self.flag(stem) for _ in values[1:]]
+        term = self.in_series(dict(zip(values, (b.TRUE, *flags), strict=True)), flags[0], 0)
+        self._flags[term] = flags
+        self.note(flags, lambda: b.and_(*(b.implies(higher, lower) for lower, higher in pairwise(flags))))
+        return term
+
     def number(self, stem: str, low: Bound, high: Bound) -> Expr:
         if high - low < _FEW_VALUES:
             return self.choice(stem, range(int(low), int(high) + 1))
@@ -99,7 +110,8 @@ class Circuit:
         fact = cache(fact)
         for term in terms:
             guards = self._cases.get(term)
-            for part in guards.values() if guards and term.op is Op.UNKNOWN else (term,):
+            parts = guards.values() if guards and term.op is Op.UNKNOWN else (term,)
+            for part in self._flags.get(term, parts):
                 self._facts[part.args[0] if part.op is Op.NOT else part].append(fact)
 
     def facts_about(self, term: Expr) -> list[Expr]:

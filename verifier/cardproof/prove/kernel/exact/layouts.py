@@ -188,7 +188,8 @@ class Reordered(Layout):
 
     @remembered
     def fresh_order(self, pile: int) -> Order:
-        return Order(self.circuit, self.column(pile), self.size(pile), self.reached)
+        is_small = 1 < self.circuit.highest(self.size(pile)) <= self.pack.named
+        return Order(self.circuit, self.column(pile), self.size(pile), self.reached, is_small)
 
     def order(self, pile: int) -> tuple[Order, Expr] | None:
         return (self.fresh_order(pile), b.ZERO) if self._forgets(pile) else self.before.order(pile)

@@ -73,7 +73,9 @@ class Share:
 
 
 class Order:
-    def __init__(self, circuit: Circuit, column: Column, size: Expr, reached: Expr) -> None:
+    def __init__(self, circuit: Circuit, column: Column, size: Expr, reached: Expr, is_small: bool) -> None:
+        # The cards of a small pile are weighed together, and often known to be sorted.
+        self._choice = circuit.ordered_choice if is_small else circuit.choice
         self._circuit, self.column, self._size, self.reached = circuit, column, size, reached
         self.observations: list[Observation] = []
         self.shares: list[Share] = []
@@ -88,7 +90,7 @@ class Order:
         candidates = [card for card, is_here in enumerate(self.column) if is_here is not b.FALSE]
         if is_valid is b.FALSE or not candidates:
             return b.NOTHING
-        some_card = circuit.choice("card", candidates)
+        some_card = self._choice("card", candidates)
         is_here = b.and_(*map(b.implies, self._is_card(some_card), self.column))
         self._observe(Observation(is_valid, some_card, place), some_card, is_here)
         return circuit.ite(is_valid, lambda: some_card, lambda: b.NOTHING)
