@@ -147,9 +147,12 @@ class Circuit:
         return term
 
     def _ordered(self, reaches: Cases) -> Cases:
-        """The cases of an order encoding: for each value, from the least, whether the term is at least that."""
+        """The cases of an order encoding, which says of each value whether the term reaches it."""
         higher = [*[*reaches.values()][1:], b.FALSE]
-        cases = {value: b.and_(own, b.not_(more)) for (value, own), more in zip(reaches.items(), higher, strict=True)}
+        cases = {
+            value: b.and_(own, b.not_(more))
+            for (value, own), more in zip(reaches.items(), higher, strict=True)
+        }
         return {value: guard for value, guard in cases.items() if guard is not b.FALSE}
 
     def in_series(self, reaches: Cases, series: object, place: int) -> Expr:
@@ -333,13 +336,15 @@ class Circuit:
         return b.or_(*(b.and_(guard, self._reaches(y, value)) for value, guard in own.items()))
 
     def _gap_at_most_zero(self, difference: Expr) -> Expr | None:
-        """For `x - y + constant` of two one-hot terms: a gate for each case of x, not for each pair of cases."""
+        """For `x - y + constant` of one-hot terms: a gate for each case of x, not for each pair."""
         constant, terms = _linear_parts(difference)
         by_sign = dict(terms)
         if len(terms) != 2 or by_sign.keys() != {1, -1} or not all(map(self._cases.get, by_sign.values())):
             return None
         own = self._cases[by_sign[1]] or {}
-        return b.or_(*(b.and_(guard, self._reaches(by_sign[-1], value + constant)) for value, guard in own.items()))
+        return b.or_(
+            *(b.and_(guard, self._reaches(by_sign[-1], value + constant)) for value, guard in own.items())
+        )
 
     def less(self, x: Expr, y: Expr) -> Expr:
         return b.not_(self.at_most(y, x))

@@ -43,7 +43,7 @@ def lowest_present(circuit: Circuit, column: Column, count: int) -> list[tuple[E
 
 
 def _counted(column: Column, most: int) -> list[list[Expr]]:
-    """A sequential counter: before each card and after the last, whether the set has had n cards, for each n."""
+    """A sequential counter: before each card, and after all, whether the set has had so many."""
     rows = [[b.TRUE, *[b.FALSE] * most]]
     for is_here in column:
         rows.append([b.TRUE, *(b.or_(had, b.and_(is_here, nearly)) for nearly, had in pairwise(rows[-1]))])
