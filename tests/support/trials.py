@@ -111,12 +111,12 @@ def compared(ruleset, **fields):
     return counts + Counter(warnings=len(report.idle_rules) + sum(len(r.warnings) for r in report.results))
 
 
-def main(first_seed, rulesets, **fields):
+def main(first_seed, rulesets, features=None, **fields):
     totals, unknown, started = Counter(), [], time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         for seed in count(first_seed):
             try:
-                found = trial(seed, Path(folder), **fields)
+                found = trial(seed, Path(folder), features, **fields)
             except Exception as problem:
                 found = Counter(["rulesets", "wrong"])
                 print(f"WRONG at seed {seed}: {type(problem).__name__}: {problem}")
