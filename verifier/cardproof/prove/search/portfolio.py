@@ -149,6 +149,8 @@ class Portfolio:
         hinted: Search = (Method.BMC, bmc[1], partial(self.games.from_model, LARGE))
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
+            if self._exact.is_about_the_deal(prop):
+                early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
             usual = [play, self._anneal(_IN_CASE), *counting]
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]

@@ -67,6 +67,15 @@ class ExactSearches:
 
         self._prove_sites(prop, windows, budget)
 
+    def is_about_the_deal(self, prop: Property) -> bool:
+        """Whether it looks at the cards after a shuffle, with no loop between. Counts know little of that."""
+        if prop.form != "holds" or not any(map(b.reads_cards, probe_tests(self._program, prop.limit(1)))):
+            return False
+        return bool(self._windows.from_the_deal(self._refinement.targets(prop.limit(1))))
+
+    def from_the_deal(self, budget: Budget, prop: Property) -> None:
+        self._prove_sites(prop, self._windows.from_the_deal, budget)
+
     def from_head_to_head(self, budget: Budget, prop: Property) -> None:
         self._prove_sites(prop, lambda _: map(self._windows.at_heads, range(1, budget.depth + 1)), budget)
 

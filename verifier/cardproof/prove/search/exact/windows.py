@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 from math import ceil, prod
 
 from cardproof.ir import build as b
@@ -90,6 +91,14 @@ class Windows:
             for level in range(max(map(len, starts), default=0) + 1)
         }
         return (self.from_cuts(cuts, targets) for cuts in found)
+
+    def from_the_deal(self, targets: Collection[int]) -> list[Window]:
+        """The smallest region with a shuffle in it, unless that has a loop."""
+        for window in takewhile(lambda window: not window.is_unrolled, self.regions(targets)):
+            inside, _ = self._model.leading_to(set(targets), window.cuts)
+            if any(isinstance(self._nodes[at], ir.Shuffle) for at in inside):
+                return [window]
+        return []
 
     def of_step(self, step: str) -> Iterator[Window]:
         """Those in which every loop of the step is unrolled."""
