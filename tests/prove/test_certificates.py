@@ -61,6 +61,14 @@ def test_proofs_about_cards_and_negative_numbers(tmp_path):
     assert_confirmed(tiny_results(tmp_path, HIGHEST_FIRST, *claims, certificates=True))
 
 
+def test_a_product_of_unknowns_is_not_called_linear(tmp_path):
+    plain, product = tiny_results(
+        tmp_path, DRAWING, "at end: n == 8", "at end: n * count(hand[0]) == 64", certificates=True
+    )
+    assert "QF_UFLIA" in plain.certificate and "QF_UFLIA" not in product.certificate
+    assert_confirmed([plain, product])
+
+
 def test_a_users_text_cannot_leave_its_comment(tmp_path):
     rules = f"{DRAWING}claim восемь:\n    at end: (n == # (assert false)\n        (8))\n"
     (result,) = tiny_results(tmp_path, rules, "восемь", certificates=True)

@@ -13,6 +13,9 @@ from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma
 from cardproof.prove.kernel.pairs import lemmas as pair_lemmas
 from cardproof.prove.kernel.solver import PRELUDE
 
+# A solver picks its methods by the logic, and is many times quicker with the narrowest that fits.
+_LINEAR, _PROPOSITIONAL = "(set-logic QF_UFLIA)\n", "(set-logic QF_UF)\n"
+
 
 class ProofText:
     """`runs` are the judge's."""
@@ -47,24 +50,22 @@ class ProofText:
 
         exact = [x for x in self._lemmas if not x.is_abstract and any(id(goal) in goals for goal in x.goals)]
         checked = [goal for lemma in exact for goal in lemma.goals if id(goal) in goals]
-        arithmetic, propositional = [], []
-        for origin, stages in self._conversations:
-            kept = [stage._replace(checks=checks(stage)) for stage in stages]
+        parts, is_linear = [], True
+        for conversation in self._conversations:
+            kept = [stage._replace(checks=checks(stage)) for stage in conversation.stages]
             while kept and not kept[-1].checks:
                 kept.pop()
             checked += [check.goal for stage in kept for check in stage.checks if check.goal]
             if kept:
-                arithmetic.append(f"; From {origin}\n(push 1)\n{''.join(map(self._stage, kept))}(pop 1)\n")
+                stages = "".join(map(self._stage, kept))
+                parts.append(f"; From {conversation.origin}\n(push 1)\n{stages}(pop 1)\n")
+                is_linear = is_linear and kept[-1].is_linear
         for lemma in exact:
-            for heading, text in self._queries_of(lemma):
-                if lemma.window and lemma.window.theory is Theory.BOOLEAN:
-                    # Only when the logic says so does a solver go about it as a SAT solver would.
-                    propositional.append(f"{heading}(reset)\n(set-logic QF_UF)\n{text}")
-                else:
-                    arithmetic.append(f"{heading}(push 1)\n{text}(pop 1)\n")
-        if all(isinstance(goal, Assertion) for goal in checked) or not (arithmetic or propositional):
+            logic = _PROPOSITIONAL if lemma.window and lemma.window.theory is Theory.BOOLEAN else PRELUDE
+            parts += [f"{heading}(reset)\n{logic}{text}" for heading, text in self._queries_of(lemma)]
+        if all(isinstance(goal, Assertion) for goal in checked) or not parts:
             return None
-        return PRELUDE + "".join(arithmetic + propositional)
+        return (_LINEAR if is_linear else PRELUDE) + "".join(parts)
 
     def _stage(self, stage: Stage) -> str:
         checks = (f"(push 1)\n(assert {check.failure()})\n(check-sat)\n(pop 1)\n" for check in stage.checks)

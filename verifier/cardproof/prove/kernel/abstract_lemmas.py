@@ -41,6 +41,8 @@ class Stage(NamedTuple):
     lemma: Lemma
     scene: str
     checks: list[Check]
+    # Whether the conversation has been so far.
+    is_linear: bool
 
 
 class Conversation(NamedTuple):
@@ -71,7 +73,8 @@ def conversations(model: Model, earlier: Sequence[Lemma], lemmas: Sequence[Lemma
                 untold = []
         if stages:
             line = model.program.nodes[source].span.line
-            yield Conversation("the start" if source == START else f"the loop at line {line}", stages)
+            origin = "the start" if source == START else f"the loop at line {line}"
+            yield Conversation(origin, stages)
 
 
 def _anywhere(model: Model, lemma: Lemma) -> _Wanted:
@@ -112,7 +115,7 @@ def _stage(script: Script, lemma: Lemma, known: Iterable[Expr], wanted: _Wanted)
         Check(goal, script.truth(path), [*map(script.truth, holds)])
         for (goal, path), holds in by_path.items()
     ]
-    return Stage(lemma, script.take(), checks)
+    return Stage(lemma, script.take(), checks, script.is_linear())
 
 
 def is_valid(model: Model, earlier: Sequence[Lemma], *lemmas: Lemma) -> bool:

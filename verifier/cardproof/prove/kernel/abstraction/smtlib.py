@@ -45,6 +45,10 @@ class Script:
         self._commands += [f"(assert {self.truth(fact)})" for fact in facts]
         return len(self._commands) > before
 
+    def is_linear(self) -> bool:
+        """Whether nothing so far is multiplied or divided by an unknown."""
+        return not any(e.op in (Op.MUL, Op.DIV, Op.MOD) and not e.args[1].is_const for e in self._seen)
+
     def truth(self, e: Expr) -> str:
         if e.is_const:
             return "true" if e.data else "false"
