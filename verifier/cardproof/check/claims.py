@@ -35,15 +35,20 @@ class ClaimChecker:
         if assertion is None:
             self.report(Code.MISSING, "this claim says nothing", claim.name, "add a line like `always: …`")
             return
-        scope = Scope(watching=True, has_winners=assertion.place == "end")
-        if isinstance(place := assertion.place, tree.Moment):
-            scope = replace(scope, has_old=place.when == "after")
-            scope = self.names.bind_arguments(self.names.step_named(place.step), place.parameters, scope)
+        scope = self.scope_at(assertion)
         if assertion.step:
             self.names.step_named(assertion.step)
         self.expressions.expect(assertion.where, BOOL, scope)
         self.expressions.expect(assertion.value, NUMBER if assertion.form in ("max", "min") else BOOL, scope)
         self.expressions.expect(assertion.expected, NUMBER, Scope())
+
+    def scope_at(self, assertion: tree.Assertion) -> Scope:
+        """What can be read at its place."""
+        scope = Scope(watching=True, has_winners=assertion.place == "end")
+        if isinstance(place := assertion.place, tree.Moment):
+            scope = replace(scope, has_old=place.when == "after")
+            scope = self.names.bind_arguments(self.names.step_named(place.step), place.parameters, scope)
+        return scope
 
     def example(self, example: tree.Example) -> None:
         for setting in example.settings:

@@ -1,5 +1,6 @@
 """Plays many games with bots, on every core."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator
@@ -41,10 +42,11 @@ def simulate(
     engine: Engine = "native",
     progress: Callable[[int], None] | None = None,
     profile: Profile | None = None,
+    seconds: float = math.inf,
 ) -> Statistics:
     """The result is the same whatever the `jobs` and the `engine`. `progress` is told the games played.
 
-    A `profile` is filled in with where the time went.
+    A `profile` is filled in with where the time went. After `seconds` of play, no more games are counted.
     """
     program = program if deal is None else set_deal(program, deal).program
     statistics, columns = Statistics(program, "interpreter"), Columns(program)
@@ -61,11 +63,15 @@ def simulate(
         except Unavailable as problem:
             statistics.notice = f"{problem}, so the far slower interpreter plays instead"
     interpreted = profile.timed(program) if profile else program
+    deadline = time.perf_counter() + seconds
     with closing(batches):
         for outcomes in batches:
             first_seed = seed + statistics.games * SEED_STRIDE
             for game in map(int, np.flatnonzero(outcomes[Columns.STATUS] == Exit.HANDED_BACK)):
                 game_seed, start = first_seed + game * SEED_STRIDE, time.perf_counter()
+                if start > deadline:
+                    statistics.add(outcomes[:, :game], first_seed)
+                    return statistics
                 try:
                     outcomes[:, game] = interpret(interpreted, columns, game_seed, bot, max_steps)
                 except CardproofError as problem:
@@ -78,6 +84,8 @@ def simulate(
             statistics.add(outcomes, first_seed)
             if progress:
                 progress(statistics.games)
+            if time.perf_counter() > deadline:
+                break
     return statistics
 
 

@@ -1,6 +1,5 @@
 """Sums up games in constant memory. The result does not depend on how they are split into batches."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardproof.engine.native.state import Exit
+from cardproof.engine.simulation.intervals import wilson
 from cardproof.engine.simulation.outcomes import SEED_STRIDE, Columns, Outcomes
 from cardproof.ir import graph
 from cardproof.ir import program as ir
@@ -16,7 +16,6 @@ from cardproof.ir import program as ir
 _MOST_BUCKETS = 1 << 14
 # A batch of numbers below this adds up within a word.
 _SMALL = 1 << 48
-_Z_95 = 1.959964
 
 
 class Spread:
@@ -150,10 +149,7 @@ class Statistics:
 
     def win_interval(self, seat: int) -> tuple[float, float]:
         """Wilson's 95% interval for the share of finished games that the seat wins."""
-        games, wins, z = self.finished, self.wins[seat], _Z_95
-        margin = z * math.sqrt(wins * (games - wins) / games + z * z / 4) if games else z * z / 2
-        low, high = ((wins + z * z / 2 + sign * margin) / (games + z * z) for sign in (-1, 1))
-        return low if wins else 0.0, high if wins < games else 1.0
+        return wilson(self.wins[seat], self.finished)
 
     @property
     def length(self) -> str | None:
