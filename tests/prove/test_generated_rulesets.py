@@ -20,9 +20,18 @@ VARIABLES = {"kind", "kind?", *map(str, BUILT_IN), *(str(types.or_none(type_)) f
 INDICES = ("no index", "player", "card", "kind", "range")
 
 
+def is_about_odds(rule):
+    """No survey of positions settles these. test_odds.py has a generator and a judge for them."""
+    return rule.origin.name == "figure" or rule.alias in ("chance", "chance_ends")
+
+
 def productions():
     """As Lark expands them: each alternative, with every choice of its optional and repeated parts."""
-    return [rule for rule in grammar.parser().rules if rule.origin.name not in NOT_IN_FILES]
+    return [
+        rule
+        for rule in grammar.parser().rules
+        if rule.origin.name not in NOT_IN_FILES and not is_about_odds(rule)
+    ]
 
 
 def wanted():

@@ -41,6 +41,9 @@ class ClaimChecker:
         self.expressions.expect(assertion.where, BOOL, scope)
         self.expressions.expect(assertion.value, NUMBER if assertion.form in ("max", "min") else BOOL, scope)
         self.expressions.expect(assertion.expected, NUMBER, Scope())
+        if figure := assertion.figure:
+            self.expressions.expect(figure.numerator, NUMBER, Scope())
+            self.expressions.expect(figure.denominator, NUMBER, Scope())
 
     def scope_at(self, assertion: tree.Assertion) -> Scope:
         """What can be read at its place."""

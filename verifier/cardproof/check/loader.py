@@ -7,6 +7,7 @@ from pathlib import Path
 from cardproof.check.checker import Checker
 from cardproof.check.imports import Imports, locate
 from cardproof.check.merge import merge
+from cardproof.check.odds import as_meant, with_odds
 from cardproof.check.own_names import set_apart
 from cardproof.check.ruleset import Ruleset
 from cardproof.syntax import tree
@@ -37,6 +38,7 @@ def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None
         hint = "a variant fits only the game that it names after `of`"
         raise error(Code.IMPORT, title, stranger.header.span, hint)
     files, warnings = set_apart(imports)
+    files = {read: with_odds(file, files.values()) for read, file in files.items()}
     ruleset = Ruleset(tuple(files.values()), tuple(files[root] for root in roots), warnings=warnings)
     merge(ruleset, {files[file]: {files[other] for other in used} for file, used in imports.uses.items()})
     return ruleset
@@ -60,7 +62,7 @@ def claim_from_text(ruleset: Ruleset, text: str) -> tree.Claim:
 
 
 def _new_claim(ruleset: Ruleset, source: Source, text: str) -> tree.Claim:
-    assertion = parse_assertion(source)
+    assertion = as_meant(parse_assertion(source), ruleset.files)
     at = assertion.span
     claim = tree.Claim(at, tree.Name(at, text), tree.Doc(at), "true", None, assertion)
     Checker(ruleset).check_extra(claim)

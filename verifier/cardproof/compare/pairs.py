@@ -23,7 +23,7 @@ class VerdictPair:
 
     @property
     def has_changed(self) -> bool:
-        first, second = (r and (r.verdict, r.value) for r in (self.first, self.second))
+        first, second = (r and (r.verdict, r.value, r.fraction) for r in (self.first, self.second))
         return first != second
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 
 from cardproof.ir.configure import constants, render
 from cardproof.ir.expr import INFINITY
@@ -16,6 +17,7 @@ from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import NOT_CHECKED, Exhibit, Method, Result
 from cardproof.syntax import tree
+from cardproof.syntax.diagnostics import Code, error
 
 # Claims about the game's own faults, which are looked at only where one happens.
 ABOUT_FAULTS = ("never_stuck", "no_errors")
@@ -27,7 +29,19 @@ def property_for(gauge: int, claim: tree.Claim, setup: Setup) -> Property:
     assertion = claim.assertion
     assert assertion is not None
     expected = constants(setup).constant(assertion.expected) if assertion.expected else None
-    return Property(gauge, assertion.form, expected, assertion.step.text if assertion.step else "main")
+    step = assertion.step.text if assertion.step else "main"
+    figure = _stated(assertion.figure, setup) if assertion.figure else None
+    return Property(gauge, assertion.form, expected, step, figure)
+
+
+def _stated(figure: tree.Figure, setup: Setup) -> Fraction:
+    constant = constants(setup).constant
+    ways, total = constant(figure.numerator), constant(figure.denominator) if figure.denominator else 1
+    if total == 0 or not 0 <= ways <= total:
+        raise error(
+            Code.TYPE, "a chance lies between 0 and 1", figure.span, "write a fraction, like `is 1/4`"
+        )
+    return Fraction(ways, total)
 
 
 def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: str | None) -> Result:
@@ -56,6 +70,14 @@ def result_for(
     deal: str | None,
 ) -> Result:
     assert claim.assertion is not None
+    if finding.fraction is not None and (counted_by := finding.fraction_method):
+        result = undecided(claim, program.setup, counted_by.value, "", deal)
+        verdict = prop.verdict_on(finding.fraction)
+        reason = f"The claim says {prop.figure}." if verdict == "refuted" else ""
+        result = replace(
+            result, verdict=verdict, reason=reason, fraction=finding.fraction, methods=(counted_by,)
+        )
+        return replace(result, warnings=_no_longer_open(result))
     verdict = prop.verdict(finding.seen, finding.reach)
     shows_game = finding.game is not None and (prop.is_extreme or finding.seen >= int(prop.upward))
     named = {lemma.method: _name_of(lemma) for lemma in finding.lemmas[-1:]}

@@ -16,6 +16,8 @@ def exhibit_for(setup: Setup, claim_text: str, record: Record) -> Exhibit | None
     assert claim.assertion is not None
     program, prop = lower(setup, [claim]), property_for(0, claim, setup)
     game: games.Reading | games.Repeat | None
+    if prop.is_chance:
+        return None
     if prop.form == "ends":
         game = games.find_repeat(program, record, prop.step, with_events=True)
     elif prop.form in ("max", "min"):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fractions import Fraction
 from typing import Literal
 
 from cardproof.engine.loops import Loop
@@ -119,6 +120,8 @@ class Result:
     certificate: str | None = None
     # If set, the verdict is only about the games with this first deal.
     deal: str | None = None
+    # The exact probability of a `chance` claim.
+    fraction: Fraction | None = None
     # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)

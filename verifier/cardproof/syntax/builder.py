@@ -265,6 +265,15 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _ends(self, at: Span, step: t.Name | None) -> t.Assertion:
         return t.Assertion(at, "ends", step=step)
 
+    def _chance(self, at: Span, place: Any, value: t.Expression, figure: t.Figure | None) -> t.Assertion:
+        return replace(self._holds(at, place, value, "chance"), figure=figure)
+
+    def _chance_ends(self, at: Span, step: t.Name | None, figure: t.Figure | None) -> t.Assertion:
+        return t.Assertion(at, "chance_ends", step=step, figure=figure)
+
+    def _figure(self, at: Span, numerator: t.Expression, denominator: t.Expression | None) -> t.Figure:
+        return t.Figure(at, numerator, denominator)
+
     def _example(self, at: Span, title: t.Name, settings: Any, doc: t.Doc, *rest: Any) -> t.Example:
         return t.Example(at, title, doc, settings or (), rest[0], rest[1] or (), rest[2:])
 

@@ -23,6 +23,8 @@ _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "
 _NAMERS = {"let": "=", "together": "in"}
 # These are keywords only before `NAME in`, and `random` also at the start of a line of an example.
 _BEFORE_A_BINDING = {"random", "blind", "split"}
+# After `chance`, these may go on with a name or start a condition. check/odds.py settles which.
+_EITHER_WAY = ("(", "[", "-")
 
 
 def parse_file(source: Source) -> tree.File:
@@ -53,27 +55,32 @@ def parse_assertion(source: Source) -> tree.Assertion:
     return cast(tree.Assertion, _parse_part(Span(source, 0, len(source.text)), "lone_assertion"))
 
 
+def parse_odds(span: Span) -> tree.Assertion:
+    """An assertion of a ruleset that has no `chance` of its own."""
+    return cast(tree.Assertion, _parse_part(span, "lone_assertion", favours_odds=True))
+
+
 def _parse_expression(span: Span) -> tree.Expression:
     return cast(tree.Expression, _parse_part(span, "lone_expression"))
 
 
-def _parse_part(span: Span, start: str) -> Any:
+def _parse_part(span: Span, start: str, favours_odds: bool = False) -> Any:
     tokens = [token for token in grammar.tokens(span.text) if token.type != "NEWLINE"]
     if not tokens:
         raise error(Code.SYNTAX, "there is nothing here", span, "write an expression")
     for token in tokens:
         token.start_pos = (token.start_pos or 0) + span.start
         token.end_pos = (token.end_pos or 0) + span.start
-    return _parse(span.source, tokens, start)
+    return _parse(span.source, tokens, start, favours_odds)
 
 
-def _parse(source: Source, tokens: list[Token], start: str) -> Any:
+def _parse(source: Source, tokens: list[Token], start: str, favours_odds: bool = False) -> Any:
     # Lark's interactive parser has no annotations.
     parser: Any = grammar.parser().parse_interactive(start=start)
     fed: list[Token] = []
     listener_mark = None
     try:
-        for token, may_be_keyword in _readings(tokens):
+        for token, may_be_keyword in _readings(tokens, favours_odds):
             expected = parser.choices()
             is_name = "NAME" in expected and not (may_be_keyword and token.type in expected)
             if is_name and token.value in grammar.keywords():
@@ -86,6 +93,8 @@ def _parse(source: Source, tokens: list[Token], start: str) -> Any:
             fed.append(token)
         parsed = parser.feed_eof(tokens[-1])
     except UnexpectedToken:
+        if not favours_odds and any(token.value == "chance" for token in fed):
+            return _parse(source, tokens, start, favours_odds=True)
         raise CardproofError(explain(source, fed, tokens[len(fed) :], parser.accepts())) from None
     try:
         built = TreeBuilder(source, _parse_expression).transform(parsed)
@@ -96,7 +105,7 @@ def _parse(source: Source, tokens: list[Token], start: str) -> Any:
     return built
 
 
-def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
+def _readings(tokens: list[Token], favours_odds: bool) -> Iterator[tuple[Token, bool]]:
     """Each token, and whether it may be a keyword, to judge by the one after it."""
     for index, (token, following, third) in enumerate(zip_longest(tokens, tokens[1:], tokens[2:])):
         after = "" if following is None else following.value
@@ -110,6 +119,10 @@ def _readings(tokens: list[Token]) -> Iterator[tuple[Token, bool]]:
             )
             is_bound = is_word and third is not None and third.value == "in"
             yield token, starts_a_line or is_bound
+        elif token.value == "chance":
+            is_not_in = after == "not" and third is not None and third.value == "in"
+            is_name = is_not_in or after in (*_NO_PHRASE, "mod")
+            yield token, favours_odds if after in _EITHER_WAY else not is_name
         elif token.value in ("tell", "turn"):
             yield token, sight_words.opens_a_statement(tokens, index)
         elif after in ("(", "[") and following.start_pos == token.end_pos:

@@ -479,7 +479,25 @@ class Duty(Named):
     demands: tuple[Demand, ...]
 
 
-Form = Literal["holds", "possible", "max", "min", "ends", "never_stuck", "no_errors", "has_outcome"]
+Form = Literal[
+    "holds",
+    "possible",
+    "max",
+    "min",
+    "ends",
+    "chance",
+    "chance_ends",
+    "never_stuck",
+    "no_errors",
+    "has_outcome",
+]
+
+
+class Figure(Node):
+    """A stated probability."""
+
+    numerator: Expression
+    denominator: Expression | None
 
 
 class Assertion(Node):
@@ -490,6 +508,7 @@ class Assertion(Node):
     step: Name | None = None
     # Narrows the place: elsewhere the claim is not looked at.
     where: Expression | None = None
+    figure: Figure | None = None
 
 
 class Witness(Node):

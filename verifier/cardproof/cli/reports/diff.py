@@ -132,13 +132,17 @@ def _state(game: Game) -> dict[str, object]:
 
 
 def _decided(result: Result | None) -> dict[str, object] | None:
-    return {"verdict": result.verdict, "value": result.value} if result else None
+    if result is None:
+        return None
+    odds = {} if result.fraction is None else {"fraction": str(result.fraction)}
+    return {"verdict": result.verdict, "value": result.value, **odds}
 
 
 def _verdict(result: Result | None) -> str:
     if result is None:
         return "not made"
-    return result.verdict + ("" if result.value is None else f" ({result.value})")
+    figure = result.fraction if result.value is None else result.value
+    return result.verdict + ("" if figure is None else f" ({figure})")
 
 
 def _heading(text: str) -> None:

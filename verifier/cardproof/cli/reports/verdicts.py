@@ -18,6 +18,7 @@ from cardproof.engine.narration.phrases import counted, spaced
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.prove.exhibits import told
+from cardproof.prove.odds_wording import odds_in_words
 from cardproof.prove.results import Exhibit, IdleRule, Lack, Method, Result, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
@@ -79,6 +80,8 @@ def _show_result(result: Result, verbose: bool) -> None:
     ends = [f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None]
     if result.verdict == "unknown" and ends:
         _say_wrapped(f"It is {' and '.join(ends)}.")
+    if result.fraction is not None:
+        _say_wrapped(f"The chance is {odds_in_words(result.fraction)}.")
     if result.reason:
         _say_wrapped(result.reason)
     if verbose and result.lack and result.lack.at:
@@ -142,6 +145,7 @@ def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any
     optional = {
         "deal": result.deal,
         "value": result.value,
+        "fraction": None if result.fraction is None else str(result.fraction),
         "low": result.low if result.value is None else None,
         "high": result.high if result.value is None else None,
         "reason": result.reason or None,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,9 @@ class Finding:
     lemmas: list[Lemma] = field(default_factory=list)
     # Whether `reach` comes from an exhaustive search, and from no lemma.
     is_exhaustive: bool = False
+    # Of a `chance` claim: its exact probability, and how that was found.
+    fraction: Fraction | None = None
+    fraction_method: Method | None = None
 
     @property
     def goal(self) -> Goal | None:
@@ -68,6 +72,8 @@ class Judge:
         return [lemma for run in self.runs for lemma in run]
 
     def examine(self, prop: Property) -> Finding:
+        if prop.is_chance:
+            return self._odds(prop)
         reach, needed = prop.support(self._program, [goal for lemma in self.lemmas for goal in lemma.goals])
         finding = Finding(reach=reach, lemmas=_leading_to(self.lemmas, needed))
         for census in self._censuses:
@@ -86,6 +92,9 @@ class Judge:
             )
             finding.game, finding.seen = reading, prop.sign * reading.value if reading else -INFINITY
         return finding
+
+    def _odds(self, prop: Property) -> Finding:
+        return Finding()
 
     def _admit(self, run: list[Lemma]) -> bool:
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Probe, Program
@@ -13,12 +14,18 @@ from cardproof.syntax import tree
 
 @dataclass(frozen=True)
 class Property:
-    """A claim as the kernel sees it: how high or low its gauge goes, or whether `step` ends."""
+    """A claim as the kernel sees it: how high or low its gauge goes, whether `step` ends, or how likely."""
 
     gauge: int
     form: tree.Form
     expected: int | None = None
     step: str = "main"
+    # The probability that a `chance` claim states.
+    figure: Fraction | None = None
+
+    @property
+    def is_chance(self) -> bool:
+        return self.form in ("chance", "chance_ends")
 
     @property
     def upward(self) -> bool:
@@ -83,6 +90,9 @@ class Property:
         """`seen` by a game and `reach` allowed by a proof, both times `sign`. A repeat counts as seeing 0."""
         if seen > reach:
             raise AssertionError("a replayed game contradicts a checked proof")
+        if self.is_chance:
+            # What is never looked at has no odds.
+            return "refuted" if reach == -INFINITY else "unknown"
         if self.is_extreme:
             if self.expected is not None and not seen <= self.sign * self.expected <= reach:
                 return "refuted"
@@ -96,6 +106,10 @@ class Property:
         if reach < target:
             return "refuted" if self.form == "possible" else "proved"
         return "unknown"
+
+    def verdict_on(self, fraction: Fraction) -> Verdict:
+        """Of a `chance` claim whose exact probability is known."""
+        return "proved" if self.figure in (None, fraction) else "refuted"
 
     def rests_on_proof(self, seen: Bound, reach: Bound) -> bool:
         """Whether the verdict takes more than a game."""

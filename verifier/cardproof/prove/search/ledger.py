@@ -1,6 +1,7 @@
 """What the evidence found so far says of each property. The kernel has not checked it yet."""
 
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
@@ -17,6 +18,8 @@ class Ledger:
     program: Program
     evidence: Evidence
     censuses: list[Census] = field(default_factory=list)
+    # For the gauge of each `chance` claim that is settled, its probability. None if it is never looked at.
+    fractions: dict[int, Fraction | None] = field(default_factory=dict)
 
     def seen(self, prop: Property) -> Bound:
         sighting = self.evidence.games.get((prop.gauge, prop.purpose))
@@ -35,5 +38,7 @@ class Ledger:
         return [goal for lemma in self.evidence.lemmas for goal in lemma.goals]
 
     def is_settled(self, prop: Property) -> bool:
+        if prop.is_chance:
+            return prop.gauge in self.fractions
         reach = self.reach(prop)
         return reach == -INFINITY or prop.verdict(self.seen(prop), reach) != "unknown"

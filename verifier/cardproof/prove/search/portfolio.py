@@ -61,7 +61,8 @@ class Portfolio:
         self.context, self.ledger = Context(model, evidence.lemmas), Ledger(model.program, evidence)
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
-        self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, waiting, job.effort)
+        plain = [prop for prop in waiting if not prop.is_chance]
+        self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, plain, job.effort)
         self._job = job
         self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use(Method.CEGIS))
 
@@ -101,6 +102,8 @@ class Portfolio:
         return (prop.form == "possible") == (expectation != "false")
 
     def easy_searches(self, prop: Property, expectation: str) -> list[Search]:
+        if prop.is_chance:
+            return []
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
         is_worth_haste = prop.form == "ends" and expectation != "open"
         searches = [*map(self._infer, (HASTY, QUICK) if is_worth_haste else (QUICK,))]
@@ -122,6 +125,8 @@ class Portfolio:
         return [*self._exhaust(prop, is_late=False), _search(Method.RANDOM_PLAY, self.games.play), *searches]
 
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
+        if prop.is_chance:
+            return self._for_odds(prop)
         play = _search(Method.RANDOM_PLAY, self.games.play_more)
         walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
         counting = [self._infer(THOROUGH), walk]
@@ -176,6 +181,10 @@ class Portfolio:
             return [play, self._anneal(_FURTHER), *exact, bmc, *proofs, last_resort, *largest]
         return [play, self._anneal(_IN_EARNEST), bmc, *exact, last_resort, *proofs, *reversed(largest)]
 
+    def _for_odds(self, prop: Property) -> list[Search]:
+        """A search settles a `chance` claim by an entry in `Ledger.fractions`."""
+        return []
+
     def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""
         play, closely = _search(Method.RANDOM_PLAY, self.games.play), self._infer(_BRIEF_FACES)
@@ -183,6 +192,8 @@ class Portfolio:
 
     def finish(self, prop: Property) -> None:
         """Shortens the game to be told of a settled claim, or sees that its proof is about something."""
+        if prop.is_chance:
+            return
         seen = self.ledger.seen(prop)
         if seen > -INFINITY:
             if prop.verdict(seen, self.ledger.reach(prop)) == "refuted" and prop.form != "possible":

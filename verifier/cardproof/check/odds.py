@@ -1,0 +1,45 @@
+"""Settles what `chance (…)` and `chance -…` mean at the start of a claim.
+
+The parser takes that `chance` for a name, since it cannot know what other files declare.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from cardproof.syntax import tree
+from cardproof.syntax.parser import parse_odds
+
+
+def with_odds(file: tree.File, files: Collection[tree.File]) -> tree.File:
+    """The same object, unless one of its claims is to be read again."""
+
+    def reread(declaration: tree.Declaration) -> tree.Declaration:
+        claim = declaration.definition if isinstance(declaration, tree.Replace) else declaration
+        if not (isinstance(claim, tree.Claim) and claim.assertion):
+            return declaration
+        if (assertion := as_meant(claim.assertion, files)) is claim.assertion:
+            return declaration
+        claim = replace(claim, assertion=assertion)
+        return replace(declaration, definition=claim) if isinstance(declaration, tree.Replace) else claim
+
+    declarations = tuple(map(reread, file.declarations))
+    return file if declarations == file.declarations else replace(file, declarations=declarations)
+
+
+def as_meant(assertion: tree.Assertion, files: Collection[tree.File]) -> tree.Assertion:
+    if assertion.form != "holds" or assertion.value is None:
+        return assertion
+    start = assertion.value.span.start
+    names = (node for node in tree.descendants(assertion.value) if isinstance(node, tree.Name))
+    if not any(name.text == "chance" and name.span.start == start for name in names):
+        return assertion
+    is_parameter = isinstance(assertion.place, tree.Moment) and any(
+        name.text == "chance" for name in assertion.place.parameters
+    )
+    return assertion if is_parameter or any(map(_declares_chance, files)) else parse_odds(assertion.span)
+
+
+def _declares_chance(file: tree.File) -> bool:
+    nodes = (node for declaration in file.declarations for node in tree.descendants(declaration))
+    values = tree.Def | tree.Var | tree.Zone | tree.Option | tree.Kind | tree.Member
+    return any(isinstance(node, values) and node.name.text == "chance" for node in nodes)
