@@ -12,6 +12,8 @@ from cardproof.engine.game import Game
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower, offers
 from cardproof.ir.wellformed import violations
+from cardproof.prove.results import Method
+from support.deciding import tiny_verdicts
 from support.rulesets import tiny_program, write_rules
 
 FOLDER = Path(__file__).parent / "choices"
@@ -56,7 +58,7 @@ def course(program):
 @pytest.mark.parametrize("action", ACTIONS)
 def test_both_forms_give_the_same_moves_in_the_same_order(tmp_path, monkeypatch, pack, action):
     rules = pack + PLAYING.format(action=ACTIONS[action])
-    monkeypatch.setattr(offers, "_MOST_WRITTEN_OUT", 9)
+    monkeypatch.setattr(offers, "_MOST_WRITTEN_OUT", 3)
     written_out = tiny_program(tmp_path, rules)
     monkeypatch.setattr(offers, "_MOST_WRITTEN_OUT", -1)
     grouped = tiny_program(tmp_path, rules)
@@ -82,6 +84,30 @@ def test_the_number_of_cards_is_worked_out_in_play(tmp_path, parameters, moves):
     rules = f"action lay(p, {parameters}):{TO_THE_TABLE}\nmain:\n    deal 2 from stock to table\n"
     game = Game(tiny_program(tmp_path, rules + "    deal 3 from stock to hand[0]\n    0 may lay"))
     assert game.legal_moves == [*(f"lay {move}".strip() for move in moves), "decline"]
+
+
+@pytest.mark.parametrize(
+    ("parameter", "verdict"),
+    [
+        ("cs in count(table) of hand[p]", "proved"),
+        ("cs in 1 to 6 of hand[p] where count(cs) == count(table)", "proved"),
+        ("cs in 2 to 6 of hand[p] where count(cs) == count(table)", "refuted"),
+        ("cs in 1 to 6 of hand[p] where count(cs) == count(table) + 1", "refuted"),
+    ],
+)
+def test_whether_there_are_always_enough_cards(tmp_path, parameter, verdict):
+    rules = f"""
+    action lay(p, {parameter}):
+        move all of cs to stock
+    main:
+        deal 3 from stock to hand[0]
+        let n = random k in 1 to 3
+        deal n from stock to table
+        0 chooses lay
+        win 0
+    """
+    methods = frozenset([Method.RANDOM_PLAY, Method.CEGIS])
+    assert tiny_verdicts(tmp_path, rules, "never_stuck", methods=methods) == [verdict]
 
 
 def test_a_few_moves_among_many_groups_are_not_too_many(tmp_path):

@@ -24,7 +24,25 @@ def exists_over(binders: tuple[Binder, ...], condition: Expr, cards: int) -> Exp
         if enough := has_enough(binders[first:], condition, cards):
             return exists_over(binders[:first], enough, cards)
     last = binders[-1]
+    if enough := _has_size(last, condition, cards):
+        return exists_over(binders[:-1], enough, cards)
     return exists_over(binders[:-1], b.exists(last.source, last.item, condition, cards), cards)
+
+
+def _has_size(binder: Binder, condition: Expr, cards: int) -> Expr | None:
+    """Whether some subset meets the condition, if all that it asks of the subset is one size."""
+    if binder.source.op is not Op.SUBSETS:
+        return None
+    required, size = requirements(condition), b.size(binder.item, cards)
+    about = [part for part in required if binder.item in part.free]
+    if len(about) != 1 or about[0].op is not Op.EQ or size not in about[0].args:
+        return None
+    (wanted,) = (side for side in about[0].args if side is not size)
+    if binder.item in wanted.free:
+        return None
+    among, least, most = binder.source.args
+    fits = b.between(least, wanted, most), b.between(b.ZERO, wanted, b.size(among, cards))
+    return b.and_(*fits, *(part for part in required if part not in about))
 
 
 def _without_size(binders: tuple[Binder, ...], condition: Expr, cards: int) -> tuple[Binder, ...] | None:

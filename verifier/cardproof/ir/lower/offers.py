@@ -24,9 +24,9 @@ from cardproof.syntax.diagnostics import Code, error
 
 Line = tuple[tree.Duty, tree.Demand]
 Demands = tuple[Demand, ...]
-# A choice of up to so many cards has a binder for each card, and an offer for each size, which suits the
-# verifier best. Any other is one binder over groups.
-_MOST_WRITTEN_OUT = 9
+# A choice of up to so many cards has a binder for each card, and an offer for each size, so that the verifier
+# can follow each card. Past that, writing it out takes seconds, and it is one binder over groups.
+_MOST_WRITTEN_OUT = 5
 # In place of a blind card that a move says nothing of. No place in a pile, or other argument, is this.
 UNNAMED = b.unknown("blind card", 0, 1)
 
