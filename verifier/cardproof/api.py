@@ -145,7 +145,7 @@ class Game:
         return "\n".join("  " * line.depth + line.text for line in lines)
 
     def copy(self) -> Game:
-        """An independent game, with the same shuffles to come."""
+        """An independent game, with the same luck to come."""
         twin = object.__new__(type(self))
         twin._game = self._game.copy()
         return twin
