@@ -58,6 +58,39 @@ def verify(
     return list(report.results)
 
 
+def simulate(
+    ruleset: Ruleset | str | Path,
+    *,
+    games: int = 10_000,
+    players: int | None = None,
+    options: Mapping[str, OptionValue] | None = None,
+    measures: Sequence[str] = (),
+    by: str | None = None,
+    seed: int | None = None,
+    deal: str | None = None,
+    bot: BotName = "advised",
+    max_steps: int = MAX_STEPS,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Lets bots play many games, and returns what `cardproof simulate --json` prints."""
+    from cardproof.engine.simulation.requests import Request
+    from cardproof.engine.simulation.summary import summary
+
+    key = None if by is None else arguments.text("by", by)
+    asked = [(arguments.text("measures", text), key) for text in arguments.several("measures", measures)]
+    if key is not None and not asked:
+        raise error(Code.OPTION, "`by` splits `measures`, and there are none")
+    games, seed = arguments.positive("games", games), arguments.whole_or_none("seed", seed)
+    jobs = None if jobs is None else arguments.positive("jobs", jobs)
+    players = arguments.whole_or_none("players", players)
+    deal = None if deal is None else arguments.text("deal", deal)
+    request = Request(_loaded(ruleset), players, arguments.options(options), deal, asked)
+    run = request.play(games, seed, _bot(bot), int(arguments.amount("max_steps", max_steps)), jobs, "native")
+    if run.statistics.notice:
+        warnings.warn(run.statistics.notice, stacklevel=2)
+    return summary(run)
+
+
 class Game:
     """One game. It runs by itself up to each choice, and waits there."""
 
@@ -131,9 +164,7 @@ class Game:
 
     def play_bot(self, bot: BotName = "advised") -> str:
         """Lets a bot make one move, and returns it."""
-        if arguments.text("bot", bot) not in ("advised", "uniform"):
-            raise error(Code.OPTION, f"there is no bot called `{bot}`", hint="they are advised and uniform")
-        return self._game.play_bot(bot)
+        return self._game.play_bot(_bot(bot))
 
     def view(self, seat: int) -> View:
         return self._game.view(self._seat(seat))
@@ -175,6 +206,12 @@ class Game:
 
 def _loaded(ruleset: Ruleset | str | Path) -> Ruleset:
     return ruleset if isinstance(ruleset, Ruleset) else load(arguments.file_name("ruleset", ruleset))
+
+
+def _bot(bot: BotName) -> BotName:
+    if arguments.text("bot", bot) not in ("advised", "uniform"):
+        raise error(Code.OPTION, f"there is no bot called `{bot}`", hint="they are advised and uniform")
+    return bot
 
 
 def _warn_caller(message: str) -> None:

@@ -30,6 +30,12 @@ def whole_or_none(name: str, value: object) -> int | None:
     return None if value is None else whole(name, value)
 
 
+def positive(name: str, value: object) -> int:
+    if whole(name, value) < 1:
+        raise wrong(name, "a whole number from 1 up", value)
+    return whole(name, value)
+
+
 def amount(name: str, value: Any) -> float:
     """Infinity stands for no limit."""
     is_number = isinstance(value, Real)

@@ -107,3 +107,26 @@ def test_verbose_changes_no_game():
     flags = "simulate", "rote-neun", "--games", 8, "--seed", 3
     plain, verbose = cardproof(*flags).stdout, cardproof(*flags, "--verbose").stdout
     assert verbose.partition("\nTime: ")[0] == plain[: plain.rindex("\n\n") + 1]
+
+
+def test_measures_are_told_in_words_and_each_has_its_own_key():
+    text = cardproof(
+        *("simulate", "leduc-poker", "--games", 100, "--seed", 1, "--engine", "interpreter"),
+        *("--measure", "pot", "--measure", "score[0] > 0", "--by", "only(hand[0]).rank"),
+        *("--measure", "before showdown: only(board).rank", "--measure", "only(winners)"),
+        *("--measure", "before flop where pot > 99: pot"),
+    ).stdout
+    for expected in (
+        "\npot\n  Looked at once a game, in 100 games.",
+        "\nscore[0] > 0, by only(hand[0]).rank\n",
+        " of 100 games.",
+        "for want of a value",
+        "No game got there.",
+    ):
+        assert expected in text
+
+
+@pytest.mark.parametrize("flags", [["--by", "pot"], ["--measure", "pot", "--by", "1", "--by", "2"]])
+def test_a_key_needs_a_measure_of_its_own(flags):
+    outcome = cardproof("simulate", "leduc-poker", *flags)
+    assert outcome.status == 2 and "needs a `--measure` of its own" in outcome.stderr

@@ -85,7 +85,7 @@ def view_of(machine: Machine, seat: int) -> View:
                 possible[name] = tuple(None if cards is None else named(cards) for cards in doubts)
     variables: dict[str, Value] = {}
     for slot, value in variables_in_sight(machine, seat):
-        variables[_unused(slot.name, variables)] = _plain(program, value, slot.type)
+        variables[_unused(slot.name, variables)] = plain_value(program, value, slot.type)
     log = tuple(filter(None, (_entry(program, event) for event in seen)))
     face_up = named(filter(machine.is_face_up, range(program.cards)))
     return _read_only(seat, zones, variables, log, face_up, remembered, possible)
@@ -131,7 +131,7 @@ def _unused(name: str, taken: Mapping[str, object]) -> str:
     return numbered
 
 
-def _plain(program: ir.Program, value: int, type_: Scalar) -> Value:
+def plain_value(program: ir.Program, value: int, type_: Scalar) -> Value:
     if type_.name in ("number", "bool"):
         return bool(value) if type_.name == "bool" else int(value)
     return (

@@ -60,7 +60,7 @@ def parse_odds(span: Span) -> tree.Assertion:
     return cast(tree.Assertion, _parse_part(span, "lone_assertion", favours_odds=True))
 
 
-def _parse_expression(span: Span) -> tree.Expression:
+def parse_expression(span: Span) -> tree.Expression:
     return cast(tree.Expression, _parse_part(span, "lone_expression"))
 
 
@@ -97,7 +97,7 @@ def _parse(source: Source, tokens: list[Token], start: str, favours_odds: bool =
             return _parse(source, tokens, start, favours_odds=True)
         raise CardproofError(explain(source, fed, tokens[len(fed) :], parser.accepts())) from None
     try:
-        built = TreeBuilder(source, _parse_expression).transform(parsed)
+        built = TreeBuilder(source, parse_expression).transform(parsed)
     except VisitError as problem:
         raise problem.orig_exc from None
     if len(tokens) > limits.NESTING // 2 and isinstance(built, tree.Node):

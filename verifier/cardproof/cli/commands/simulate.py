@@ -1,8 +1,6 @@
 """`cardproof simulate`"""
 
-import secrets
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
@@ -15,7 +13,27 @@ from cardproof.cli.terminal import console, say, say_json
 from cardproof.ir.setup import OptionValue
 
 
-@click.command("simulate")
+class _Simulate(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Pairs each `--by` with the measure before it, or with the first if there is none before."""
+        _, _, order = self.make_parser(ctx).parse_args(args[:])
+        rest = super().parse_args(ctx, args)
+        texts, given = ctx.params["measures"] or (), iter(ctx.params.pop("by") or ())
+        keys: dict[int, str] = {}
+        passed = 0
+        for flag in () if ctx.resilient_parsing else order:
+            if flag.name == "measures":
+                passed += 1
+            elif flag.name == "by":
+                owner = max(0, passed - 1)
+                if owner in keys or not texts:
+                    ctx.fail("each `--by` needs a `--measure` of its own")
+                keys[owner] = next(given)
+        ctx.params["measures"] = [(text, keys.get(index)) for index, text in enumerate(texts)]
+        return rest
+
+
+@click.command("simulate", cls=_Simulate)
 @click.argument("game")
 @click.option("--games", type=click.IntRange(1), default=10_000, metavar="N", help="10,000 by default.")
 @flags.players
@@ -23,6 +41,14 @@ from cardproof.ir.setup import OptionValue
 @flags.variants
 @flags.seed
 @flags.deal
+@click.option(
+    "--measure",
+    "measures",
+    multiple=True,
+    metavar="'PLACE: E'",
+    help="Sum up a value, as in 'at end: score[0]'.",
+)
+@click.option("--by", multiple=True, metavar="E", help="Split the measure before it by another value.")
 @flags.bot
 @flags.max_steps
 @flags.jobs
@@ -42,6 +68,7 @@ def command(
     variants: tuple[str, ...],
     seed: int | None,
     deal: str | None,
+    measures: list[tuple[str, str | None]],
     bot: Literal["advised", "uniform"],
     max_steps: int | None,
     jobs: int | None,
@@ -51,40 +78,24 @@ def command(
 ) -> None:
     """Let bots play many games, and sum them up."""
     from cardproof.cli.loading import load
+    from cardproof.cli.reports import profile as timing
     from cardproof.cli.reports import simulation
     from cardproof.cli.reports.bots import note_guesses
-    from cardproof.cli.reports.profile import told_if_interrupted
-    from cardproof.engine import session
     from cardproof.engine.game import MAX_STEPS
-    from cardproof.engine.set_deal import set_deal
-    from cardproof.engine.simulation.batches import simulate
     from cardproof.engine.simulation.profile import Profile
+    from cardproof.engine.simulation.requests import Request
+    from cardproof.engine.simulation.summary import summary
 
-    program = session.program_for(load(game, variants), players, options)
-    dealt = None if deal is None else set_deal(program, deal)
+    request = Request(load(game, variants), players, options, deal, measures)
+    program, profile = request.program, Profile() if verbose else None
     note_guesses(program, bot)
-    program = dealt.program if dealt else program
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
-    max_steps, start = max_steps or MAX_STEPS, time.perf_counter()
-    profile = Profile() if verbose else None
-    with told_if_interrupted(program, None if as_json else profile), _progress_bar(games) as progress:
-        statistics = simulate(
-            program,
-            games,
-            seed=seed,
-            bot=bot,
-            max_steps=max_steps,
-            jobs=jobs,
-            engine=engine,
-            progress=progress,
-            profile=profile,
-        )
-    seconds, keeps_seeds = time.perf_counter() - start, dealt is None or dealt.keeps_seeds
-    run = simulation.Run(program, statistics, seed, bot, max_steps, seconds, deal, keeps_seeds, profile)
+    with timing.told_if_interrupted(program, None if as_json else profile), _progress_bar(games) as progress:
+        run = request.play(games, seed, bot, max_steps or MAX_STEPS, jobs, engine, progress, profile)
+    statistics = run.statistics
     if statistics.notice:
         say(f"note: {statistics.notice}", stderr=True)
     if as_json:
-        say_json(simulation.summary(run))
+        say_json(summary(run) | ({"time": timing.summary(program, profile)} if profile else {}))
     else:
         simulation.tell(run)
     if statistics.failed:

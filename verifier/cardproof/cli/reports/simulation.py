@@ -1,69 +1,15 @@
-"""Words the statistics of a simulation, for a person or as JSON."""
+"""Words the statistics of a simulation."""
 
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from cardproof.cli.reports import profile
+from cardproof.cli.reports import measures, profile
 from cardproof.cli.reports.game import say_deal, say_failure, say_title
+from cardproof.cli.reports.tables import percent, say_columns, say_histogram
 from cardproof.cli.terminal import Styled, say
 from cardproof.engine.game import Game
 from cardproof.engine.narration.phrases import counted
-from cardproof.engine.simulation.profile import Profile
 from cardproof.engine.simulation.statistics import Spread, Statistics
-from cardproof.engine.stepping.bots import BotName
-from cardproof.ir import program as ir
-
-_BAR_WIDTH = 40
-
-
-@dataclass(frozen=True)
-class Run:
-    program: ir.Program
-    statistics: Statistics
-    seed: int
-    bot: BotName
-    max_steps: int
-    seconds: float
-    deal: str | None = None
-    # Whether `run` plays the same game from the same seed.
-    keeps_seeds: bool = True
-    profile: Profile | None = None
-
-
-def summary(run: Run) -> dict[str, object]:
-    s = run.statistics
-    return {
-        "games": s.games,
-        "finished": s.finished,
-        "loops": s.loops,
-        "stopped": s.stopped,
-        "failed": s.failed,
-        "wins": s.wins,
-        "win_intervals": [s.win_interval(seat) for seat in range(len(s.wins))],
-        "draws": s.draws,
-        "seconds": round(run.seconds, 3),
-        "seed": run.seed,
-        "bot": run.bot,
-        "engine": s.engine,
-        "options": run.program.setup.options,
-        "deal": run.deal,
-        "unfinished_seeds": {status: games.seed for status, games in sorted(s.unfinished.items())},
-        "length": s.length,
-        "moves": _figures(s.moves),
-        "times": {step: _figures(spread) for step, spread in s.times.items()},
-        "duties": {duty: _figures(spread) for duty, spread in s.duties.items()},
-        "scores": [_figures(spread) for spread in s.scores] or None,
-        **({"time": profile.summary(run.program, run.profile)} if run.profile else {}),
-    }
-
-
-def _figures(spread: Spread) -> dict[str, object]:
-    names = ("mean", "min", "max", "min_seed", "max_seed", "share", "histogram")
-    if not spread.count:
-        return dict.fromkeys(names)
-    extremes = spread.low, spread.high, spread.low_seed, spread.high_seed
-    return dict(zip(names, (spread.mean, *extremes, spread.share, spread.histogram()), strict=True))
+from cardproof.engine.simulation.summary import Run
 
 
 def tell(run: Run) -> None:
@@ -81,6 +27,8 @@ def tell(run: Run) -> None:
             _tell_scores(s)
         _tell_rules("Steps and actions", s.times)
         _tell_rules("Duties that narrowed a choice", s.duties)
+    for measured in run.measures:
+        measures.tell(run, measured)
     if run.profile:
         profile.tell(run.program, run.profile)
     say()
@@ -106,20 +54,20 @@ def _tell_endings(run: Run) -> None:
         "stopped": f"stopped at {counted(run.max_steps, 'step')}",
         "failed": "broke down",
     }
-    rows = [["finished", f"{s.finished:,}", _percent(s.finished / s.games), ""]]
+    rows = [["finished", f"{s.finished:,}", percent(s.finished / s.games), ""]]
     for status, label in labels.items():
         if games := s.unfinished.get(status):
-            rows.append([label, f"{games.games:,}", _percent(games.games / s.games), f"seed {games.seed}"])
+            rows.append([label, f"{games.games:,}", percent(games.games / s.games), f"seed {games.seed}"])
     _say_columns(["Games", "", "", ""], rows)
 
 
 def _tell_wins(s: Statistics) -> None:
     rows = []
     for seat, wins in enumerate(s.wins):
-        low, high = map(_percent, s.win_interval(seat))
-        rows.append([f"seat {seat}", f"{wins:,}", _percent(wins / s.finished), f"{low} to {high}"])
+        low, high = map(percent, s.win_interval(seat))
+        rows.append([f"seat {seat}", f"{wins:,}", percent(wins / s.finished), f"{low} to {high}"])
     if s.draws:
-        rows.append(["nobody", f"{s.draws:,}", _percent(s.draws / s.finished), ""])
+        rows.append(["nobody", f"{s.draws:,}", percent(s.draws / s.finished), ""])
     _say_columns(["Wins", "games", "share", "95% interval"], rows)
 
 
@@ -131,7 +79,7 @@ def _tell_length(unit: str, spread: Spread) -> None:
         f" longest {spread.high:,} (seed {spread.high_seed})",
         indent=2,
     )
-    _tell_histogram(spread)
+    say_histogram(spread.histogram())
 
 
 def _tell_scores(s: Statistics) -> None:
@@ -140,43 +88,18 @@ def _tell_scores(s: Statistics) -> None:
     ]
     _say_columns(["Scores", "mean", "least", "most"], rows)
     say("all seats together:", indent=2)
-    _tell_histogram(Spread.together(s.scores))
+    say_histogram(Spread.together(s.scores).histogram())
 
 
 def _tell_rules(title: str, spreads: dict[str, Spread]) -> None:
     rows = [
-        [name, _percent(x.share), f"{x.mean:,.2f}", f"{x.high:,}"] if x.high else [name, "never", "", ""]
+        [name, percent(x.share), f"{x.mean:,.2f}", f"{x.high:,}"] if x.high else [name, "never", "", ""]
         for name, x in spreads.items()
     ]
     if rows:
         _say_columns([title, "in games", "per game", "most"], rows)
 
 
-def _tell_histogram(spread: Spread) -> None:
-    bars = spread.histogram()
-    if len(bars) > 1:
-        tallest = max(games for _, _, games in bars)
-        block = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
-        labels = [f"{first:,}" if first == last else f"{first:,} to {last:,}" for first, last, _ in bars]
-        for label, (_, _, games) in zip(labels, bars, strict=True):
-            bar = Styled(block * round(_BAR_WIDTH * games / tallest), "cyan")
-            say(f"{label:>{max(map(len, labels))}} {_percent(games / spread.count):>7} ", bar, indent=2)
-
-
 def _say_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    rows = [header, *([f"  {name}", *rest] for name, *rest in rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     say()
-    for row in rows:
-        cells = [
-            row[0].ljust(widths[0]),
-            *(cell.rjust(n) for cell, n in zip(row[1:], widths[1:], strict=True)),
-        ]
-        say(Styled("  ".join(cells).rstrip(), "bold" if row is header else ""))
-
-
-def _percent(share: float) -> str:
-    """Only none is 0% and only all is 100%."""
-    if 0 < share < 0.00005 or 0.99995 <= share < 1:
-        return "<0.01%" if share < 0.5 else ">99.99%"
-    return f"{share:.2%}"
+    say_columns(header, rows)

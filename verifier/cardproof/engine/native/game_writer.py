@@ -52,6 +52,9 @@ class GameWriter(ABC):
     def note_duties(self, f: Function, narrowed: dict[str, Value]) -> None:
         """At each choice: whether each duty ruled out a move."""
 
+    def read(self, writer: ExpressionWriter, probe: ir.Probe) -> None:  # noqa: B027
+        """At each probe. It must leave the position as it is."""
+
     def begin(self, f: Function) -> None:
         """The first thing that the function does."""
         self.state.reset(f)
@@ -142,7 +145,9 @@ class GameWriter(ABC):
                 f.give_if(stop, stop)
             case ir.Head():
                 self.pass_head(f, at)
-            case ir.Mark() | ir.Show() | ir.Tell() | ir.Probe():
+            case ir.Probe():
+                self.read(writer, node)
+            case ir.Mark() | ir.Show() | ir.Tell():
                 pass
             case _:
                 assert_never(node)

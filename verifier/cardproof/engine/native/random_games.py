@@ -11,20 +11,25 @@ from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.offers import Moves
+from cardproof.engine.native.reading_log import ReadingLog
 from cardproof.engine.native.repeats import RepeatWatch
 from cardproof.engine.native.state import Exit, Site
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
+from cardproof.engine.simulation.readings import Readings
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 from cardproof.syntax import limits
 
 
 class RandomGames(GameWriter):
-    def __init__(self, program: ir.Program, bot: BotName, is_profiled: bool = False) -> None:
+    def __init__(
+        self, program: ir.Program, bot: BotName, is_profiled: bool = False, is_measured: bool = False
+    ) -> None:
         super().__init__(program, bot == "advised")
         self.state.sites = {} if is_profiled else None
         self.columns, field = Columns(program), self.module.field
-        self.first_seed = field(is_signed=False)
+        self.first_seed, self.first_game = field(is_signed=False), field()
+        self.log = ReadingLog(self.module) if is_measured else None
         self._shuffler, self._bot = field(), field()
         self._watch = RepeatWatch(self.state, loops.PATIENCE, is_exact=False)
         self._outcome = field(self.columns.count)
@@ -34,9 +39,14 @@ class RandomGames(GameWriter):
         self.code = Code(self.module)
 
     def _write_batch(self, play: Function) -> None:
+        """The function returns 0, or the game to go on from once the log has been emptied."""
         f, state, columns = Function(self.module, "run", [WORD], is_entry=True), self.state, self.columns
         state.prepare(f)
-        with f.each_below(f.parameters[0]) as game:
+        first = f.get(self.first_game)
+        with f.each_below(f.parameters[0] - first) as played:
+            game = first + played
+            if self.log:
+                self.log.begin_game(f, game)
             seed = f.get(self.first_seed) + game * SEED_STRIDE
             f.set(self._shuffler, _mix(seed ^ chance.SHUFFLE_STREAM))
             f.set(self._bot, _mix(seed ^ chance.BOT_STREAM))
@@ -48,6 +58,8 @@ class RandomGames(GameWriter):
                 f.set(self._outcome, f.get(state.slots, self.program.counters[step]), column)
             with f.each_below(columns.count) as row:
                 f.set(self.outcomes, f.get(self._outcome, row), row * (BATCH + 8) + game)
+            if self.log:
+                f.give_if(self.log.end_game(f, f.get(self._outcome, columns.STATUS)), game + 1)
         f.set(state.site, 0)
 
     def shuffle(self, f: Function, pile: Value) -> None:
@@ -82,7 +94,11 @@ class RandomGames(GameWriter):
         f.give_if(steps > f.get(self.state.step_limit, is_shared=True), Exit.STOPPED)
 
     def arrive(self, f: Function, at: int) -> None:
-        """Claims are no part of a simulation."""
+        """Nothing is watched but the probes."""
+
+    def read(self, writer: ExpressionWriter, probe: ir.Probe) -> None:
+        if self.log:
+            self.log.note(writer, probe)
 
     def conclude(self, writer: ExpressionWriter, at: int, node: ir.End | ir.Fail) -> None:
         def write_scores(f: Function) -> None:
@@ -108,6 +124,8 @@ class NativePlayer:
 
     def __init__(self, games: RandomGames, max_steps: int) -> None:
         self._games, self.memory = games, Memory(games.code)
+        # Those of the last batch, if the games are measured.
+        self.readings: list[Readings] = []
         self._sites = list(games.state.sites or ())
         self.memory[games.state.step_limit][0] = min(max_steps, limits.LARGEST_NUMBER)
         self.memory[games.state.work_limit][0] = np.iinfo(np.int64).max
@@ -116,7 +134,13 @@ class NativePlayer:
         """A game whose status is `Exit.HANDED_BACK` is still to be played."""
         assert count <= BATCH
         self.memory[self._games.first_seed][0] = first_seed & chance.MASK
-        self.memory.run(count)
+        self.readings = []
+        while True:
+            self.memory[self._games.first_game][0] = next_game = self.memory.run(count)
+            if self._games.log:
+                self.readings.append(self._games.log.empty(self.memory))
+            if not next_game:
+                break
         return self.memory[self._games.outcomes].reshape(-1, BATCH + 8)[:, :count]
 
     def site(self) -> Site | None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cardproof.engine.game import Game
 from cardproof.engine.native.state import Exit
+from cardproof.engine.simulation.readings import Log, LoggedGame
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
 from cardproof.syntax import limits
@@ -36,8 +37,14 @@ class Columns:
         self.count = next(numbers)
 
 
-def interpret(program: ir.Program, columns: Columns, seed: int, bot: BotName, max_steps: int) -> list[int]:
-    game = Game(program, seed, max_steps=max_steps, record_events=False)
+def interpret(
+    program: ir.Program, columns: Columns, seed: int, bot: BotName, max_steps: int, log: Log | None = None
+) -> list[int]:
+    """A `log` gets every reading of the game."""
+    if log is None:
+        game = Game(program, seed, max_steps=max_steps, record_events=False)
+    else:
+        game = LoggedGame(program, seed, max_steps, log)
     narrowed: Counter[str] = Counter()
     while game.status == "playing":
         if any(offer.duties for offer in game.machine.choice.offers):
