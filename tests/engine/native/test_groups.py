@@ -12,8 +12,9 @@ from cardproof.engine.simulation.outcomes import Columns, interpret
 from cardproof.ir import build as b
 from cardproof.ir import pruning
 from cardproof.ir.expr import Op, subexpressions
-from support.command import LONG
+from support.command import LONG, long_test
 from support.engines import compare
+from support.group_sums import GroupSums
 from support.rulesets import tiny_program
 
 TABLE = """
@@ -197,15 +198,26 @@ def test_pruning_loses_no_group(tmp_path, monkeypatch, seed):
         f"sum(mark(g) for g in {chance.choice(sizes)} of hand[0] where {condition(chance, 2)})"
         for _ in range(8)
     ]
+    assert_pruning_changes_nothing(tmp_path, monkeypatch, numbers, SMALL)
 
+
+def assert_pruning_changes_nothing(tmp_path, monkeypatch, numbers, pack):
     def outcome():
-        program = program_noting(tmp_path, numbers, SMALL)
-        return program, interpret(program, Columns(program), seed, "uniform", 100)
+        program = program_noting(tmp_path, numbers, pack)
+        return program, interpret(program, Columns(program), 0, "uniform", 100)
 
     program, pruned = outcome()
     assert compare(program, 2) == {"FINISHED": 2}
     monkeypatch.setattr(pruning, "growth", lambda item, *_: (item, b.TRUE))
     assert outcome()[1] == pruned
+
+
+@long_test
+@pytest.mark.parametrize("seed", range(300))
+def test_nested_folds(tmp_path, monkeypatch, seed):
+    sums = GroupSums(random.Random(seed))
+    numbers, pack = [sums.fresh() for _ in range(3)], SMALL | {"hand": 5, "copies": 1 + seed % 4}
+    assert_pruning_changes_nothing(tmp_path, monkeypatch, numbers, pack)
 
 
 def test_the_melds_of_a_pack_are_catalogued(tmp_path):
