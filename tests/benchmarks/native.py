@@ -14,6 +14,7 @@ import argparse
 import itertools
 import random
 import time
+from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
@@ -28,12 +29,28 @@ from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.syntax.files import data_folder
 
+HEADS_UP = {
+    "numPlayers": 2,
+    "numRounds": 4,
+    "blind": "2 1",
+    "firstPlayer": "2 1 1 1",
+    "numSuits": 4,
+    "numRanks": 13,
+    "numHoleCards": 2,
+    "numBoardCards": "0 3 1 1",
+}
+NO_LIMIT = HEADS_UP | {"betting": "nolimit", "stack": "100 100", "bettingAbstraction": "fullgame"}
+FIXED_LIMIT = HEADS_UP | {"betting": "limit", "raiseSize": "2 2 4 4", "maxRaises": "3 4 4 4"}
+# Gin Rummy in which the knocker names each meld: a choice of up to ten cards in three groups, at every turn.
+PLAIN_GIN = Path(__file__).parents[1] / "prove" / "large_rules" / "plain-gin.cards"
 PAIRS = [
     ("hearts", {"passing": False, "deals": 1}, "hearts", {"pass_cards": False}),
     ("oh-hell", {"players": 3, "single_deal": 10}, "oh_hell", {"players": 3, "num_tricks_fixed": 10}),
     ("crazy-eights", {"players": 5}, "crazy_eights", {"players": 5}),
     ("gin-rummy", {"deals": 1}, "gin_rummy", {}),
     ("cribbage", {}, "cribbage", {}),
+    ("texas-holdem", {"players": 2, "deals": 1}, "universal_poker", NO_LIMIT),
+    ("texas-holdem", {"players": 2, "deals": 1, "limit": "fixed_limit"}, "universal_poker", FIXED_LIMIT),
 ]
 COLUMNS = "whole", "dealt", "engine", "simulate", "/ whole", "/ dealt", "their moves", "our moves"
 TURNS = 5
@@ -103,7 +120,7 @@ def print_row(title, cells):
 
 
 def compile_and_play(name, seconds):
-    program = lower(configure(load(name)))
+    program = lower(configure(load(PLAIN_GIN if name == PLAIN_GIN.stem else name)))
     start = time.process_time()
     code = RandomGames(program, "advised")
     compiling, player = time.process_time() - start, NativePlayer(code, MAX_STEPS)
@@ -116,7 +133,7 @@ def main():
     parser.add_argument("games", nargs="*", help="all by default")
     arguments = parser.parse_args()
     paths, seconds = sorted(data_folder("rules").glob("*.cards")), arguments.seconds
-    names = arguments.games or [path.stem for path in paths]
+    names = arguments.games or [path.stem for path in [*paths, PLAIN_GIN]]
     print_row("games a second", COLUMNS)
     for pair in PAIRS:
         if pair[0] in names:

@@ -25,7 +25,7 @@ class Moves(ABC):
 
     def __init__(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> None:
         self.writer, self.offer, self._advice_reads = writer, offer, advice_reads
-        self.demands = offer.duties + offer.advice if advice_reads else offer.duties
+        self.demands = _demands(offer, advice_reads)
         self.f, self.state = writer.f, writer.state
         pack = self.state.program.setup.pack
         # To chance, each copy of a card is a move of its own.
@@ -285,6 +285,7 @@ class ListedMoves(Moves):
         return readings
 
     def meeting(self, demand: int) -> Value:
+        self.state.charge_to(self.f, ("rule", self.demands[demand].rule))
         return self.kept | 1 << demand
 
     def has_any(self, kept: Value) -> Value:
@@ -333,6 +334,10 @@ class ListedMoves(Moves):
         return [self.f.get(self._rows, move + column) for column in range(1, 1 + len(self.offer.arguments))]
 
 
+def _demands(offer: ir.Offer, advice_reads: State | None) -> tuple[ir.Demand, ...]:
+    return offer.duties + offer.advice if advice_reads else offer.duties
+
+
 def _names_every_item(offer: ir.Offer) -> bool:
     """Whether the arguments tell the binders' items, so that different items make different arguments."""
     named = {a.value.args[0] if a.value.op is Op.WORD else a.value for a in offer.arguments}
@@ -350,7 +355,7 @@ def find_moves(writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | 
     if len(offer.binders) == 1 and [a.value for a in offer.arguments] == [item]:
         if source.has_cards:
             return CardMoves(writer, offer, advice_reads)
-        tests = [offer.condition, *(demand.condition for demand in (*offer.duties, *offer.advice))]
+        tests = [offer.condition, *(demand.condition for demand in _demands(offer, advice_reads))]
         if source.op is Op.RANGE and not any(test.free for test in tests):
             return NumberMoves(writer, offer, advice_reads)
     return ListedMoves(writer, offer, advice_reads)
