@@ -51,6 +51,7 @@ class Facts:
         self._fresh: set[Expr] = set()
         self._about: dict[Expr, list[tuple[Detail, bool, Callable[[], Expr]]]] = defaultdict(list)
         self._for_each_card: dict[Expr, list[Callable[[Expr], Expr]]] = defaultdict(list)
+        self._topics: dict[Expr, Hashable] = {}
         self._brought: dict[Expr, list[tuple[Hashable, Expr]]] = defaultdict(list)
         self._for_each: dict[Expr, list[tuple[Hashable, Callable[[Expr], Expr]]]] = defaultdict(list)
 
@@ -102,10 +103,12 @@ class Facts:
         if not term.is_const:
             self._about[term].append((detail, False, cache(fact)))
 
-    def define(self, term: Expr, fact: Callable[[], Expr]) -> None:
-        """Like `note` with SUMS, but COUNTS gets it too if the goal depends on `term`."""
+    def define(self, term: Expr, fact: Callable[[], Expr], topic: Hashable = None) -> None:
+        """Like `note` with SUMS, but COUNTS gets it too if the goal depends on `term`, or on its `topic`."""
         if not term.is_const:
             self._about[term].append((Detail.SUMS, True, cache(fact)))
+            if topic is not None:
+                self._topics[term] = topic
 
     def for_each_card(self, term: Expr, fact: Callable[[Expr], Expr]) -> None:
         """A fact that holds of any card, or none. From FACES on, it is stated for the cards of the query."""
@@ -160,16 +163,33 @@ class Gatherer:
         self._cards: list[Expr] = list(facts.pack) if detail is Detail.CARDS else []
         self._general: list[Callable[[Expr], Expr]] = []
         self._of_groups = _Instances()
+        # The topics of the goal; and by any other topic, the terms on the path that have it.
+        self._topics: set[Hashable] = set()
+        self._off_topic: dict[Hashable, list[Expr]] = defaultdict(list)
 
     def gather(self, terms: Iterable[Expr], is_goal: bool) -> list[Expr]:
         is_goal = is_goal if self._detail is Detail.COUNTS else self._detail > Detail.COUNTS
         found, met = self._closure(list(terms), is_goal)
+        if self._detail is Detail.COUNTS:
+            found += self._closure(self._on_topic(met, is_goal), is_goal=True)[0]
         if self._detail < Detail.SUMS:
             return found
         instances = self._of_groups.add(self._facts, met)
         instances += self._of_cards(met) if self._detail >= Detail.FACES else ()
         # Instances bring subjects of their own, without end; those get no instances in turn.
         return found + self._new(instances) + self._closure(instances, is_goal)[0]
+
+    def _on_topic(self, terms: list[Expr], is_goal: bool) -> list[Expr]:
+        """The terms of the path that now count as the goal's: a guard on a sum bears on a claim about it."""
+        for term in terms:
+            if (topic := self._facts._topics.get(term)) is None:
+                continue
+            if is_goal:
+                self._topics.add(topic)
+            else:
+                self._off_topic[topic].append(term)
+        wanted = [topic for topic in self._off_topic if topic in self._topics]
+        return [term for topic in wanted for term in self._off_topic.pop(topic)]
 
     def _of_cards(self, terms: list[Expr]) -> list[Expr]:
         facts = self._facts

@@ -295,7 +295,7 @@ class Fold:
         facts.note(result, card_by_card, Detail.CARDS)
         facts.note(result, lambda: self._is_by_class(result, body), Detail.CLASSES)
         if cases := _weighable_cases(body, self._item):
-            facts.define(result, lambda: self._is_weighed(result, body, cases))
+            facts.define(result, lambda: self._is_weighed(result, body, cases), weights or None)
         elif zone is not None and marked_parts(body, self._item, self._room.cards):
             facts.define(result, lambda: self._is_marked(result, zone, body))
         else:

@@ -130,10 +130,14 @@ class GroupFold:
         def allows_for_single(card: Expr) -> Expr:
             return allows_for_likely([Listed(self._room, [(self.whole.holds(card), card)])])
 
-        self._note(result, [body], has_example)
         if self._is_split:
             facts.note(result, lambda: self._is_by_count(result, body))
-        elif body.low >= 0 or body.high <= 0:
+        if not body.is_truth and body.height > 1:
+            # An example says little of a sum of points, and would bring all of their rules into a query.
+            facts.note(result, has_example, Detail.FACES)
+            return result
+        self._note(result, [body], has_example)
+        if not self._is_split and (body.low >= 0 or body.high <= 0):
             self._note(result, [body], allows_for_smallest)
             self._for_each_subset(result, allows_for)
             if self._fewest <= 1:
@@ -206,6 +210,8 @@ class GroupFold:
             return b.ite(exists(), is_item, b.at_most(best.size, b.ZERO))
 
         def beats(other: Group) -> Expr:
+            if other is best:
+                return b.TRUE
             own, others = ([self._at(key, group) for key in keys] for group in (best, other))
             return b.implies(self._at(condition, other), b.and_(exists(), b.not_(outranks(others, own))))
 
