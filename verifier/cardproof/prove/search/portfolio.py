@@ -111,8 +111,12 @@ class Portfolio:
         if wants_proof and self.context.features.is_about_a_split(prop.gauge):
             # The exact encoding knows next to nothing of a split, and nor does less detail.
             searches = [self._infer(SUMS)]
-        elif wants_proof and self._exact.is_about_a_hand(prop):
-            searches.insert(0, _search(Method.K_INDUCTION, partial(self._exact.in_its_step, LARGE)))
+        elif wants_proof and self._exact.is_about_a_hand(prop, directly=False):
+            in_its_step = _search(Method.K_INDUCTION, partial(self._exact.in_its_step, LARGE))
+            searches.insert(0 if self._exact.is_about_a_hand(prop, directly=True) else 1, in_its_step)
+        elif wants_proof and self.context.features.moves_by_mark():
+            # Even the sizes of zones then hang on the marks.
+            searches.append(self._infer(SUMS))
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))

@@ -52,12 +52,11 @@ class ExactSearches:
         tests = probe_tests(self._program, prop.limit(1)) if prop.form == "holds" else []
         return any(b.reads_cards(test) and not chosen.isdisjoint(graph.slots_read([test])) for test in tests)
 
-    def is_about_a_hand(self, prop: Property) -> bool:
-        """Then the abstract model is slow, and of no use."""
-        probes = self._refinement.targets(prop.limit(0))
-        return prop.form in ("holds", "possible", "max", "min") and self._windows.weighs_cards_together(
-            probes
-        )
+    def is_about_a_hand(self, prop: Property, directly: bool) -> bool:
+        """If it is so `directly`, the abstract model is slow, and of no use."""
+        if prop.form not in ("holds", "possible", "max", "min"):
+            return False
+        return self._windows.weighs_cards_together(self._refinement.targets(prop.limit(0)), directly)
 
     def in_its_step(self, budget: Budget, prop: Property) -> None:
         """Only where that has no loop."""

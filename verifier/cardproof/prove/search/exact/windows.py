@@ -9,7 +9,7 @@ from math import ceil, prod
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import INFINITY, Op, subexpressions
+from cardproof.ir.expr import INFINITY, SOURCES_OF_GROUPS, Op, subexpressions
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import heads_inside
@@ -64,18 +64,24 @@ class Windows:
         )
         return head in inside
 
-    def weighs_cards_together(self, targets: Collection[int]) -> bool:
-        """Whether what they read is worked out from several cards of a zone at once, as a hand's value is."""
+    def weighs_cards_together(self, targets: Collection[int], directly: bool = False) -> bool:
+        """Whether what they read is worked out from several cards of a zone at once, as a hand's value is.
+
+        A running total that such a value is added to, or decides about, does not read it `directly`.
+        """
         inside, _ = self._model.leading_to(set(targets), frozenset(self._model.shape.loop_ends))
         read = [e for at in targets for e in graph.expressions(self._nodes[at])]
         slots = graph.slots_read(read)
         for node in map(self._nodes.__getitem__, sorted(inside, reverse=True)):
             for slot, value in node.changes if isinstance(node, ir.Assign) else ():
-                if not slots.isdisjoint(slot.values):
+                if slots.isdisjoint(slot.values):
+                    continue
+                sources = graph.slots_read([value])
+                if not directly or sources.isdisjoint(slot.values):
                     read.append(value)
-                    slots |= graph.slots_read([value])
+                    slots |= sources
         terms = subexpressions(read)
-        is_nested = any(e.op is Op.SUM and e.height > 1 for e in terms)
+        is_nested = any((e.op is Op.SUM and e.height > 1) or e.op in SOURCES_OF_GROUPS for e in terms)
         has_product = any(e.op is Op.MUL and all(map(b.reads_cards, e.args)) for e in terms)
         by_pile = Counter(e.args[0] for e in terms if e.op is Op.AT)
         return is_nested or has_product or max(by_pile.values(), default=0) >= _SEVERAL
