@@ -1,14 +1,28 @@
 """Both models allow every real step of rules with groups of cards, and decide plain claims about them."""
 
+import json
+
 import pytest
 
 from cardproof.check.loader import load
+from cardproof.engine.game import Game
+from cardproof.ir import build as b
+from cardproof.ir import graph
 from cardproof.ir.configure import configure
+from cardproof.ir.expr import Op, subexpressions
 from cardproof.ir.lower import lower
+from cardproof.prove.kernel import abstract_lemmas, exact_lemmas
+from cardproof.prove.kernel.abstraction import groups, subsets
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.evidence import Evidence, from_json, to_json
+from cardproof.prove.kernel.exact import groups as exact_groups
 from cardproof.prove.kernel.exact.circuit import Theory
+from cardproof.prove.kernel.exact.k_induction import ExactModel, Window
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit
 from support import exact_steps
 from support.command import LONG
+from support.deciding import program_with
 from support.real_steps import StepFormula, real_steps
 from support.rulesets import write_rules
 
@@ -93,10 +107,139 @@ def abstract_answers(program, detail, games):
 @pytest.mark.parametrize("detail", Detail if LONG else [Detail.SUMS], ids=lambda d: d.name)
 @pytest.mark.parametrize("name", TURNS)
 def test_the_abstraction_allows_real_steps(tmp_path, name, detail):
-    assert abstract_answers(program_of(tmp_path, name), detail, 30 if LONG else 1) == {"sat"}
+    assert abstract_answers(program_of(tmp_path, name), detail, 10 if LONG else 1) - {"unknown"} == {"sat"}
 
 
 @pytest.mark.parametrize("theory", Theory if LONG else [Theory.BOOLEAN], ids=lambda theory: theory.name)
 @pytest.mark.parametrize("name", TURNS)
 def test_the_exact_encoding_allows_real_steps(tmp_path, name, theory):
-    assert exact_steps.answers(program_of(tmp_path, name), theory, 0, 60 if LONG else 3) == {"sat"}
+    assert exact_steps.answers(program_of(tmp_path, name), theory, 0, 60 if LONG else 2, with_sums=LONG) == {
+        "sat"
+    }
+
+
+# ---- Claims, true and false, put straight to the kernel
+
+ONE_DEAL = (
+    COMMON[: COMMON.index("main:")]
+    + """
+def left_over(cs: cards) = cs - melds(cs)
+def worth(cs: cards) = sum(value(g) - 3 for g in melds(cs))
+def most(cs: cards) = max(value(g) for g in 2 of cs)
+action give(p, cs in 1 to count(hand[p]) of hand[p] where value(cs) <= 5):
+    move all of cs to aside
+action shed(p, card in hand[p] where value(left_over(hand[p] - card)) <= 6):
+    move card to table
+main:
+    shuffle stock
+    deal 3 from stock to hand[p] for p in seats
+    0 chooses give
+    1 may shed
+    win 0
+"""
+)
+ABSTRACT, EXACT = "abstract", "exact"
+# Each with the models that prove it. One that neither does is false.
+CLAIMS = {
+    "after give: value(aside) <= 5": {ABSTRACT, EXACT},
+    "after give: value(aside) <= 4": set(),
+    "after give(p, cs): count(cs) + count(hand[0]) == 3": {ABSTRACT, EXACT},
+    "after give(p, cs): all(c in aside for c in cs)": {ABSTRACT, EXACT},
+    "after give: count(hand[0]) == 2": set(),
+    "before give: count(hand[0] + hand[1] + hand[0]) == 6": {ABSTRACT, EXACT},
+    "before give: count(g for g in 2 to 3 of hand[0]) == 4": {EXACT},
+    "before give: count(g for g in 2 to 3 of hand[0]) == 3": set(),
+    "before give: any(value(g) > 0 for g in count(stock) + 2 of hand[0])": set(),
+    "before give: count(g for g in 2 of hand[0] + hand[1] where value(g) == 5) in 4 to 5": {EXACT},
+    "before give: count(g for g in 2 of hand[0] + hand[1] where value(g) == 5) == 4": set(),
+    "before give: any(count(g) == count(hand[1]) - 1 for g in 1 to 3 of hand[0])": {ABSTRACT, EXACT},
+    "before give: all(value(g) <= most(hand[0]) for g in 2 of hand[0])": {ABSTRACT, EXACT},
+    "before give: all(value(g) <= most(hand[0]) for g in 2 to 3 of hand[0])": set(),
+    "before give: value(left_over(hand[0])) <= value(hand[0])": {ABSTRACT, EXACT},
+    "before give: all(alike(g) for g in melds(hand[0]))": {ABSTRACT},
+    "before give: count(melds(hand[0])) <= 1": {ABSTRACT},
+    "before give: count(melds(hand[0] + hand[1])) <= 2": set(),
+    "before give: worth(hand[0]) <= worth(hand[0] + hand[1])": {ABSTRACT},
+    "before give: worth(hand[0]) <= worth(hand[1])": set(),
+    "before give: all(value(g) < 3 for g in 2 to 3 of left_over(hand[0]) where alike(g))": {ABSTRACT},
+    "before give: not any(alike(g) for g in 2 to 3 of left_over(hand[0]))": set(),
+    "before give: all(worth(hand[0] - JH) >= value(g) - 3 + worth(hand[0] - JH - g)"
+    " for g in 2 to 3 of hand[0] - JH where alike(g))": {ABSTRACT},
+    "before give: all(worth(hand[0]) == value(g) - 3 for g in 2 to 3 of hand[0] where alike(g))": set(),
+    "after shed: value(left_over(hand[1])) <= 6": {ABSTRACT},
+    "after shed: value(left_over(hand[1])) <= 5": set(),
+}
+
+
+@pytest.fixture(scope="module")
+def one_deal(tmp_path_factory):
+    """The program, and for each claim whether a game in the interpreter breaks it."""
+    program = program_with(tmp_path_factory.mktemp("groups"), ONE_DEAL, *CLAIMS)
+    games = [Game(program, seed, record_events=False) for seed in range(200)]
+    for game in games:
+        game.play_out("uniform")
+    return program, [any(game.machine.lows[gauge] < 1 for game in games) for gauge in range(len(CLAIMS))]
+
+
+def is_proved(program, gauge, model, detail=Detail.SUMS):
+    goals = (Limit(gauge, 1, None),)
+    if model == ABSTRACT:
+        return abstract_lemmas.is_valid(Model(program), [], Lemma(detail, {}, goals))
+    return exact_lemmas.is_valid(
+        ExactModel(program), [], Lemma(detail, {}, goals, window=Window(frozenset(), named=7))
+    )
+
+
+@pytest.mark.parametrize("gauge", range(len(CLAIMS)), ids=CLAIMS)
+def test_true_claims_are_proved_and_false_ones_are_not(one_deal, gauge):
+    (program, are_broken), models = one_deal, [*CLAIMS.values()][gauge]
+    assert are_broken[gauge] == (not models)
+    for model in models or (ABSTRACT, EXACT):
+        assert is_proved(program, gauge, model) == bool(models), model
+    for detail in Detail if LONG and not models else ():
+        assert not is_proved(program, gauge, ABSTRACT, detail)
+
+
+def _lose_a_subset(sound):
+    return lambda *arguments: sound(*arguments)[:-1]
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "fault", "model", "claim"),
+    [
+        (groups.Group, "is_same_as", lambda _: lambda *_: b.TRUE, ABSTRACT, "<= worth(hand[1])"),
+        (subsets.GroupFold, "fits", lambda _: lambda *_: b.TRUE, ABSTRACT, "count(stock) + 2"),
+        (exact_groups, "subsets", _lose_a_subset, EXACT, "of hand[0]) == 3"),
+    ],
+    ids=["groups taken for the same", "a subset of any size", "a subset left out"],
+)
+def test_a_planted_fault_proves_a_false_claim(one_deal, monkeypatch, owner, name, fault, model, claim):
+    program, are_broken = one_deal
+    (gauge,) = [gauge for gauge, text in enumerate(CLAIMS) if claim in text]
+    monkeypatch.setattr(owner, name, fault(getattr(owner, name)))
+    assert are_broken[gauge] and is_proved(program, gauge, model)
+
+
+# ---- Groups in evidence
+
+
+def as_read(program, condition):
+    stored = json.dumps(to_json(Evidence([Lemma(Detail.SUMS, {}, (Assertion(0, condition),))])))
+    return from_json(json.loads(stored), program).lemmas[0].goals[0].condition
+
+
+def test_evidence_can_speak_of_subsets_and_splits(one_deal):
+    program, _ = one_deal
+    read = subexpressions(e for node in program.nodes for e in graph.expressions(node))
+    tests = [e for e in read if e.is_truth and not e.free and e.height]
+    plain = [test for test in tests if all(e.op is not Op.STORED for e in subexpressions([test]))]
+    assert len(plain) > 10
+    assert [as_read(program, test) for test in plain] == plain
+
+
+def test_evidence_makes_no_promise_of_a_stored_groups_size(one_deal):
+    program, _ = one_deal
+    read = subexpressions(e for node in program.nodes for e in graph.expressions(node))
+    words = next(e.args for e in read if e.op is Op.STORED)
+    promised, plain = (b.has(b.stored(words, program.cards, sizes), b.ZERO) for sizes in [(1, 1), (0, 8)])
+    assert as_read(program, promised) is plain

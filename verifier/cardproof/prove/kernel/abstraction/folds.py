@@ -80,6 +80,22 @@ def _compares_with_a_total(body: Expr, item: Expr) -> bool:
     return any(e.op is Op.LINEAR or e.op is Op.LE for e in spine(item, [body])[0])
 
 
+def _group_holding(test: Expr, item: Expr) -> Expr | None:
+    """The group, if the test is that one and the same group has the item."""
+    is_one = test.op is Op.HAS and test.args[1] is item and item not in test.args[0].free
+    return test.args[0] if is_one else None
+
+
+@lru_cache(maxsize=256)
+def in_two_steps(selection: Expr) -> Expr:
+    """With its last group taken away in a step of its own, so that `a - b - c` lies within `a - b`."""
+    (item, cards), (source, condition) = selection.data, selection.args
+    *others, last = requirements(condition)
+    if not others or last.op is not Op.NOT or not _group_holding(last.args[0], item):
+        return selection
+    return b.selected(b.selected(source, item, b.and_(*others), cards), item, last, cards)
+
+
 @lru_cache(maxsize=256)
 def follows_moves(total: Expr) -> bool:
     """Whether the model knows how this sum changes as cards move."""
@@ -198,10 +214,10 @@ class Fold:
         if (in_pieces := self._piece_by_piece(body)) is not None:
             return in_pieces
         for part in spine(item, [body])[0]:
-            if part.op is Op.HAS and part.args[1] is item and item not in part.args[0].free:
+            if group := _group_holding(part, item):
                 # Count as if the group had no card, and correct for those that it has.
                 usual, special = (replace(body, item, {part: value}) for value in (b.FALSE, b.TRUE))
-                shared = self._over(cards.common(self._state.group(part.args[0], self._items)))
+                shared = self._over(cards.common(self._state.group(group, self._items)))
                 return b.add(self.total(usual), b.subtract(shared.total(special), shared.total(usual)))
             if part.op is Op.ZONE_OF and part.args[0] is item:
                 return self._zone_by_zone(body, part)
@@ -430,8 +446,8 @@ class Fold:
             return self._cards
         required = requirements(condition)
         for part in required:
-            if part.op is Op.HAS and part.args[1] is item and item not in part.args[0].free:
-                shared = self._cards.common(self._state.group(part.args[0], self._items))
+            if group := _group_holding(part, item):
+                shared = self._cards.common(self._state.group(group, self._items))
                 return self._over(shared).selection(b.and_(*(x for x in required if x is not part)))
 
         def weigh(among: Group, weights: Weights) -> Expr:

@@ -16,6 +16,7 @@ from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction import classes
+from cardproof.prove.kernel.abstraction.evaluators import evaluators
 from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ class Room:
         self._multiples = cache(self._split_multiples)
         self._printed: dict[Weights, str] = {}
         self.partitions = cache(lambda: classes.partitions_of(program))
+        self.evaluators = evaluators(program)
         # Groups by their tokens; those that follow from others; and the group that each stored word is of.
         self.groups: dict[Expr, Group] = {}
         self.derived: dict[object, Group] = {}

@@ -91,6 +91,8 @@ class State:
                 return items[e]
             case Op.SELECT if e.args[1] is b.TRUE:
                 return self.cards_of(e.args[0], items).token
+            case Op.SELECT if (in_turn := folds.in_two_steps(e)) is not e:
+                return self.value(in_turn, items)
             case Op.SUM | Op.SELECT | Op.GATHER | Op.BEST_GROUP | Op.SPLIT:
                 return self._fold(e, items)
             case Op.BEST:
@@ -157,15 +159,12 @@ class State:
         placement, key = identity.placement, identity.key
         if key in placement.known:
             return placement.known[key]
-        if e.args[0].op in SOURCES_OF_GROUPS:
-            term = self._over_groups(e, items, identity)
-        elif e.op is Op.GATHER:
-            term = groups.Part(placement.room, placement.room.cards).token
-        elif e.op is Op.SELECT:
-            term = folds.Fold(self, e.args[0], e.data[0], items).selection(e.args[1]).token
+        if template_of(e).depth > _DEEPEST and e.op is Op.SUM:
+            term = self._put_off(identity, e, items, Detail.CARDS)
+        elif e in placement.room.evaluators:
+            term = self._put_off(identity, e, items, Detail.FACES)
         else:
-            total = partial(folds.Fold(self, e.args[0], e.data[0], items).total, e.args[1])
-            term = self._put_off(e, items, total) if template_of(e).depth > _DEEPEST else total()
+            term = self._worked_out(identity, e, items)
         if e.op is Op.SUM and not folds.follows_moves(e):
             term = self._tie_to_cases(term, e, items)
         placement.known[key] = term
@@ -192,31 +191,48 @@ class State:
         return is_known or any(state._was_asked(e, items) for _, state in self._by_path)
 
     def _tie_to_cases(self, term: Expr, e: Expr, items: Items) -> Expr:
-        """A test that was made on one path, such as whether anyone can move, still holds where paths meet."""
-        if not e.free and any(state._was_asked(e, items) for _, state in self._by_path):
-            facts, cases = self.placement.room.facts, self._by_path
-            term = facts.own(term)
-            facts.note(term, lambda: b.equal(term, first_case([(x, state.value(e)) for x, state in cases])))
+        """A test that was made on one path still holds where paths meet, and one of a seat's hand holds of
+        the hand of whoever turns out to sit there."""
+        facts, source, (item, cards) = self.placement.room.facts, e.args[0], e.data
+        ways = [[(condition, state, e) for condition, state in self._by_path]]
+        if not e.free and source.is_zone and not (zone := self.index(source)).is_const:
+            zones = [b.const(number) for number in source.values if zone.low <= number <= zone.high]
+            ways.append([(b.equal(zone, x), self, b.total(x, item, e.args[1], cards)) for x in zones])
+
+        def agrees(cases: list[tuple[Expr, State, Expr]]) -> Expr:
+            return b.equal(
+                term, first_case([(condition, state.value(own)) for condition, state, own in cases])
+            )
+
+        for cases in ways if not e.free else ():
+            if any(own.op is Op.SUM and state._was_asked(own, items) for _, state, own in cases):
+                term = facts.own(term)
+                facts.note(term, partial(agrees, cases))
         return term
 
-    def _over_groups(self, e: Expr, items: Items, identity: Identity) -> Expr:
-        (source, first, *keys), item = e.args, e.data[0]
-        fold = GroupFold(self, source, item, items)
+    def _worked_out(self, identity: Identity, e: Expr, items: Items) -> Expr:
+        (source, first, *keys), item, room = e.args, e.data[0], self.placement.room
+        if source.op not in SOURCES_OF_GROUPS:
+            if e.op is Op.GATHER:
+                return groups.Part(room, room.cards).token
+            fold = folds.Fold(self, source, item, items)
+            return fold.selection(first).token if e.op is Op.SELECT else fold.total(first)
+        subsets = GroupFold(self, source, item, items)
         match e.op:
             case Op.SUM:
-                return fold.total(e, identity)
+                return subsets.total(e, identity)
             case Op.BEST_GROUP:
-                return fold.best(first, keys).token
+                return subsets.best(first, keys).token
             case Op.SPLIT:
-                return fold.split(e, identity).token
-        return fold.gathered(first).token
+                return subsets.split(e, identity).token
+        return subsets.gathered(first).token
 
-    def _put_off(self, e: Expr, items: Items, total: Callable[[], Expr]) -> Expr:
-        """A sum that is worked out only for a query about every card."""
+    def _put_off(self, identity: Identity, e: Expr, items: Items, detail: Detail) -> Expr:
+        """A sum that is worked out only for a query of that much detail."""
         facts = self.placement.room.facts
         term = facts.fresh("deep", e.low, e.high)
-        facts.note(term, lambda: b.equal(term, total()), Detail.CARDS)
-        if e.args[0].op is not Op.RANGE:
+        facts.note(term, lambda: b.equal(term, self._worked_out(identity, e, items)), detail)
+        if e.args[0].has_cards:
             size = self.cards_of(e.args[0], items).size
             facts.note(term, lambda: b.implies(b.equal(size, b.ZERO), b.equal(term, b.ZERO)))
         return term

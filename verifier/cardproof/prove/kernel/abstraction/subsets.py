@@ -132,10 +132,6 @@ class GroupFold:
 
         if self._is_split:
             facts.note(result, lambda: self._is_by_count(result, body))
-        if not body.is_truth and body.height > 1:
-            # An example says little of a sum of points, and would bring all of their rules into a query.
-            facts.note(result, has_example, Detail.FACES)
-            return result
         self._note(result, [body], has_example)
         if not self._is_split and (body.low >= 0 or body.high <= 0):
             self._note(result, [body], allows_for_smallest)
