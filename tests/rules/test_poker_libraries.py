@@ -1,10 +1,11 @@
-"""The libraries of poker hands and of betting, in games other than Texas Hold'em."""
+"""The libraries of poker hands and of betting, mostly in games other than Texas Hold'em."""
 
 import pytest
 
 from cardproof.engine.game import Game
+from cardproof.engine.narration.narrator import narrate
 from support.command import LONG, cardproof, long_test
-from support.rulesets import tiny_program, write_rules
+from support.rulesets import bundled_program, tiny_program, write_rules
 
 TABLE = """
 game "Poker"
@@ -158,3 +159,24 @@ def test_games_end_with_all_the_chips(tmp_path, rules):
 @GAMES
 def test_the_claims_are_proved(tmp_path, rules):
     assert cardproof("verify", write_rules(tmp_path, TABLE + rules), "--players", 3).status == 0
+
+
+def test_a_game_without_side_pots_is_found_out(tmp_path):
+    one_pot = """
+        variant "One pot" of texas-holdem
+        replace step awarding(level: number):
+            inherited(max(stake[p] for p in seats))
+    """
+    outcome = cardproof(
+        "verify", write_rules(tmp_path, one_pot), "--players=3", "--claim=winnings_are_matched"
+    )
+    assert (outcome.status, "refuted" in outcome.stdout) == (1, True)
+
+
+def test_a_showdown_names_the_hands_in_words():
+    # Unshuffled, the pack gives both players two twos and puts the threes on the board.
+    game = Game(bundled_program("texas-holdem", 2, deals=1), stacked=[tuple(range(52))])
+    game.play("all_in")
+    game.play("call")
+    story = [line.text for line in narrate(game.program, game.machine.events, None)]
+    assert {"Seat 0 has full house", "Seat 1 takes 100 from the pot"} <= set(story)

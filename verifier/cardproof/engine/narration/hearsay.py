@@ -20,7 +20,9 @@ def told(program: ir.Program, event: Told) -> Phrase:
 def _in_words(program: ir.Program, node: ir.Tell, event: Told) -> Phrase:
     pieces: Phrase = (node.words[0],)
     for said, value, words in zip(node.said, event.values, node.words[1:], strict=True):
-        pieces += (*phrases.value(program.setup, value, said.type), words)
+        for piece in phrases.value(program.setup, value, said.type):
+            pieces += (phrases.spaced(piece) if isinstance(piece, str) else piece,)
+        pieces += (words,)
     return tuple(piece for piece in pieces if piece) or ("",)
 
 
