@@ -177,7 +177,7 @@ class Position:
         if e.op is Op.LE and _is_a_count(e.args[0]) and e.args[1].is_const and e.args[1].data > 0:
             # One of its items would not show that it is too large, and each card named makes a query longer.
             return b.at_most(self._sum(e.args[0], items, has_witness=False), e.args[1])
-        if e.op in FOLDS or any(arg.is_group or arg.op is Op.RANGE for arg in e.args):
+        if e.op in FOLDS or any(arg.sizes is not None or arg.op is Op.RANGE for arg in e.args):
             return self.theory.fresh(e)
         if (
             e.op is Op.TABLE
