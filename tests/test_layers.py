@@ -17,6 +17,7 @@ LAYERS = [
     "engine",
     "prove",
     "compare",
+    "openspiel",
     "arguments",
     "api",
     "publish",
@@ -25,7 +26,13 @@ LAYERS = [
     "__init__",
     "__main__",
 ]
-HOMES = {"z3": "prove/", "sphinx": "publish/", "llvmlite": "engine/native/", "pygls": "lsp/"}
+HOMES = {
+    "z3": "prove/",
+    "sphinx": "publish/",
+    "llvmlite": "engine/native/",
+    "pygls": "lsp/",
+    "pyspiel": "openspiel/game.py",
+}
 # The command that starts the language server has to name it.
 EXCEPTIONS = {("cli/commands/lsp.py", "lsp")}
 

@@ -6,10 +6,20 @@ The names in `__all__` are the public API. Every module of the package is privat
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["CardproofError", "Game", "Result", "Ruleset", "View", "load", "simulate", "verify"]
+__all__ = [
+    "CardproofError",
+    "Game",
+    "Result",
+    "Ruleset",
+    "View",
+    "load",
+    "simulate",
+    "to_openspiel",
+    "verify",
+]
 
 if TYPE_CHECKING:
-    from cardproof.api import Game, load, simulate, verify
+    from cardproof.api import Game, load, simulate, to_openspiel, verify
     from cardproof.check.ruleset import Ruleset
     from cardproof.engine.views import View
     from cardproof.prove.results import Result

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from cardproof import arguments
 from cardproof.check import loader
@@ -89,6 +90,29 @@ def simulate(
     if run.statistics.notice:
         warnings.warn(run.statistics.notice, stacklevel=2)
     return summary(run)
+
+
+def to_openspiel(
+    ruleset: Ruleset | str | Path,
+    *,
+    players: int | None = None,
+    options: Mapping[str, OptionValue] | None = None,
+    returns: Literal["scores", "winners"] | None = None,
+    max_moves: int | None = None,
+    timeout: float = 60,
+) -> Any:
+    """The game as a `pyspiel.Game`. `timeout` is for proving that a large game ends."""
+    if find_spec("pyspiel") is None:
+        raise error(Code.MISSING, "OpenSpiel is not installed", hint="pip install 'cardproof[openspiel]'")
+    from cardproof.openspiel.game import registered
+    from cardproof.openspiel.tree import Tree
+
+    if returns is not None and arguments.text("returns", returns) not in ("scores", "winners"):
+        raise arguments.wrong("returns", '"scores" or "winners"', returns)
+    max_moves = None if max_moves is None else arguments.positive("max_moves", max_moves)
+    players, timeout = arguments.whole_or_none("players", players), arguments.amount("timeout", timeout)
+    program = session.program_for(_loaded(ruleset), players, arguments.options(options))
+    return registered(Tree(program, returns, max_moves, timeout))
 
 
 class Game:

@@ -86,7 +86,7 @@ def view_of(machine: Machine, seat: int) -> View:
     variables: dict[str, Value] = {}
     for slot, value in variables_in_sight(machine, seat):
         variables[_unused(slot.name, variables)] = plain_value(program, value, slot.type)
-    log = tuple(filter(None, (_entry(program, event) for event in seen)))
+    log = tuple(filter(None, (log_entry(program, event) for event in seen)))
     face_up = named(filter(machine.is_face_up, range(program.cards)))
     return _read_only(seat, zones, variables, log, face_up, remembered, possible)
 
@@ -139,7 +139,7 @@ def plain_value(program: ir.Program, value: int, type_: Scalar) -> Value:
     )
 
 
-def _entry(program: ir.Program, event: Event) -> str:
+def log_entry(program: ir.Program, event: Event) -> str:
     def write(value: int, type_: Scalar = CARD) -> str:
         return "?" if value == UNSEEN else program.setup.write(value, type_)
 
@@ -168,7 +168,7 @@ def _entry(program: ir.Program, event: Event) -> str:
             words = map(write, event.arguments, (argument.type for argument in event.about))
             return " ".join([str(event.player), offer.action, *words])
         case Sealed():
-            move = _entry(program, event.move) if event.move else f"{event.player} ?"
+            move = log_entry(program, event.move) if event.move else f"{event.player} ?"
             return f"{move} (in secret)"
         case Marked() | Spotted():
             return ""

@@ -19,7 +19,7 @@ _MOST_DECIMALS = 8
 def tell(run: Run, measured: Measured) -> None:
     measure, whole, setup = measured.measure, measured.whole, run.program.setup
     say()
-    say(Styled(measure.text, "bold"), *([", by ", Styled(measure.by, "bold")] if measure.by else []))
+    say(Styled(f"{measure.text}, by {measure.by}" if measure.by else measure.text, "bold"))
     _tell_coverage(run, measured)
     if not whole.clusters.readings:
         return

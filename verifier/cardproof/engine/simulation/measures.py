@@ -19,6 +19,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
+from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 
 MOST_GROUPS = 1_000
@@ -149,7 +150,8 @@ class Measured:
 
 def instrumented(setup: Setup, measures: Sequence[Measure]) -> tuple[ir.Program, list[Measured]]:
     """A program whose gauges are those of the measures, and their figures before any game."""
-    claims, figures = [], []
+    claims: list[tree.Claim] = []
+    figures = []
     for measure in measures:
         figures.append(Measured(measure, len(claims), setup))
         claims += measure.claims

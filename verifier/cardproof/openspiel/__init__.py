@@ -1,0 +1,1 @@
+"""Turns a ruleset into a game of OpenSpiel. Only `game.py` needs that package."""
