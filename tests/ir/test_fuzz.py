@@ -115,6 +115,10 @@ def test_the_seed_is_sound(folder):
     assert is_accepted(folder, SEED.encode())
 
 
+def test_an_index_is_checked_though_its_pile_is_an_item_of_nothing(folder):
+    assert not is_accepted(folder, f"{SEED}after turn:\n    show only([])[deck]\n".encode())
+
+
 @settings(max_examples=100 * EXAMPLES)
 @given(st.binary() | st.text().map(lambda text: f'library "L"\n{text}'.encode()))
 def test_any_bytes(folder, content):

@@ -295,7 +295,8 @@ class ExpressionChecker:
         if not types.fits(found, types.PILE):
             hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
             return self.report(Code.TYPE, f"this is {describe(found)}, which has no index", base, hint)
-        if found == ANYTHING:
+        # An item of `[]` has any type too, though nothing has been reported.
+        if found == ANYTHING and self.report.count:
             return ANYTHING
         self.expect(node.index, NUMBER, scope)
         return CARD
