@@ -5,90 +5,18 @@ from itertools import product
 import pytest
 
 from cardproof.engine.game import Game
-from cardproof.ir.expr import DECK, NONE, Op
 from cardproof.syntax.diagnostics import CardproofError, Code
+from support.plain_ir import Plain
 from support.rulesets import bundled_program, tiny_program
-from support.shipped import GAMES
-
-
-class Plain:
-    def __init__(self, machine):
-        self.machine = machine
-
-    def items(self, source, bound):
-        if source.op is Op.RANGE:
-            return range(self.value(source.args[0], bound), self.value(source.args[1], bound) + 1)
-        zone = self.value(source, bound)
-        return [c for c in range(self.machine.program.cards) if zone in (DECK, self.machine.zone_of[c])]
-
-    def value(self, e, bound):
-        machine = self.machine
-
-        def arg(index):
-            return self.value(e.args[index], bound)
-
-        def best():
-            fitting = [
-                c for c in self.items(e.args[0], bound) if self.value(e.args[1], bound | {e.data[0]: c})
-            ]
-            keys = {c: [self.value(key, bound | {e.data[0]: c}) for key in e.args[2:]] for c in fitting}
-            return max(fitting, key=keys.get, default=NONE)
-
-        meanings = {
-            Op.CONST: lambda: e.data,
-            Op.BOUND: lambda: bound[e],
-            Op.LOAD: lambda: machine.values[arg(0)],
-            Op.LINEAR: lambda: e.data[0] + sum(k * arg(i) for i, k in enumerate(e.data[1])),
-            Op.MUL: lambda: arg(0) * arg(1),
-            Op.DIV: lambda: arg(1) and arg(0) // arg(1),
-            Op.MOD: lambda: arg(1) and arg(0) % arg(1),
-            Op.EQ: lambda: arg(0) == arg(1),
-            Op.LE: lambda: arg(0) <= arg(1),
-            Op.NOT: lambda: not arg(0),
-            Op.AND: lambda: all(map(arg, range(len(e.args)))),
-            Op.OR: lambda: any(map(arg, range(len(e.args)))),
-            Op.ITE: lambda: arg(1) if arg(0) else arg(2),
-            Op.TABLE: lambda: e.data[arg(0) - int(e.args[0].low)],
-            Op.SIZE: lambda: len(machine.cards_in(arg(0))),
-            Op.ZONE_OF: lambda: machine.zone_of[arg(0)],
-            Op.POSITION: lambda: (machine.piles[machine.zone_of[arg(0)]] or [arg(0)]).index(arg(0)),
-            Op.AT: lambda: dict(enumerate(machine.piles[arg(0)])).get(arg(1), NONE),
-            Op.SUM: lambda: sum(
-                self.value(e.args[1], bound | {e.data[0]: x}) for x in self.items(e.args[0], bound)
-            ),
-            Op.BEST: best,
-        }
-        return int(meanings[e.op]())
-
-    def candidates(self, offer):
-        found = [{}]
-        for binder in offer.binders:
-            found = [bound | {binder.item: x} for bound in found for x in self.items(binder.source, bound)]
-        return [bound for bound in found if self.value(offer.condition, bound)]
-
-    def moves(self, advised):
-        offers = self.machine.choice.offers
-        kept = [self.candidates(offer) for offer in offers]
-        lines = [(index, duty, False) for index, offer in enumerate(offers) for duty in offer.duties]
-        lines += [(index, tip, True) for index, offer in enumerate(offers) for tip in offer.advice if advised]
-        for index, line, is_advice in lines:
-            left = [bound for bound in kept[index] if self.value(line.condition, bound)]
-            if left or (not line.if_able and (not is_advice or any(kept[:index] + kept[index + 1 :]))):
-                kept[index] = left
-        moves = (
-            (index, tuple(self.value(argument.value, bound) for argument in offer.arguments))
-            for index, offer in enumerate(offers)
-            for bound in kept[index]
-        )
-        return list(dict.fromkeys(map(self.machine.write, moves)))
+from support.shipped import GAMES, moves_to_follow
 
 
 def assert_plain_moves(game, bot, most):
     while game.status == "playing" and game.decisions < most:
         machine = game.machine
-        legal = game.state.moves()
+        legal, plain = game.state.moves(), Plain(machine)
         for advised, moves in ((False, legal), (True, game.state.advised(legal))):
-            assert list(map(machine.write, moves)) == Plain(machine).moves(advised)
+            assert list(map(machine.write, moves)) == plain.moves(advised)
         assert not set(machine.forbidden()) & set(machine.moves())
         game.play_bot(bot)
         zones = [machine.cards_in(zone) for zone in range(len(machine.masks))]
@@ -101,7 +29,7 @@ def assert_plain_moves(game, bot, most):
 def test_bundled_games_offer_the_moves_that_the_ir_defines(name, players):
     for seed, bot in enumerate(["advised", "uniform"]):
         game = Game(bundled_program(name, players), seed, max_steps=300, record_events=False)
-        assert_plain_moves(game, bot, 35)
+        assert_plain_moves(game, bot, moves_to_follow(name, 35))
         assert game.status != "failed"
 
 

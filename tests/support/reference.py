@@ -37,6 +37,7 @@ class Evaluator:
     def __init__(self, ruleset, options):
         self.rules, self.players, self.options = ruleset, options["players"], {"players": options["players"]}
         self.state, self.earlier, self.winners = State({}, {}, {}), None, []
+        self.applied, self.readers = {}, {}
         for name, option in ruleset.options.items():
             self.options[name] = options[name] if name in options else self.default(option)
         (used,) = (line for line in ruleset.packs_in_play if self.applies(line))
@@ -276,10 +277,27 @@ class Evaluator:
             x, y = map(self.rules.types[left].members.index, (x, y))
         return [*range(x, y + 1)] if node.operator == "to" else _OPERATORS[node.operator](x, y)
 
+    def apply(self, definition, values):
+        """A def that looks only at its arguments is worked out once for them, or Gin would take minutes."""
+        if self.reads_position(definition.value) or any(isinstance(value, tuple) for value in values):
+            return self.value(definition.value, bound(definition.parameters, values))
+        key = definition, repr(values)
+        if key not in self.applied:
+            self.applied[key] = self.value(definition.value, bound(definition.parameters, values))
+        return self.applied[key]
+
+    def reads_position(self, node):
+        if node not in self.readers:
+            meaning = self.rules.meanings.get(node)
+            is_place = isinstance(meaning, tree.Zone | tree.Var) or isinstance(node, tree.Can)
+            is_side = isinstance(node, tree.Attribute) and node.name.text == "face_up"
+            parts = [meaning.value] if isinstance(meaning, tree.Def) else tree.children(node)
+            self.readers[node] = is_place or is_side or any(map(self.reads_position, parts))
+        return self.readers[node]
+
     def call(self, node, env):
         if isinstance(definition := self.rules.meanings.get(node.name), tree.Def):
-            values = self.arguments(node, definition.parameters, env)
-            return self.value(definition.value, bound(definition.parameters, values))
+            return self.apply(definition, self.arguments(node, definition.parameters, env))
         name, (first, *rest) = node.name.text, node.arguments
         match name:
             case "times":

@@ -26,11 +26,11 @@ def split(game, binding, env):
 
     allowed = [group for group in groups(game, binding.source, env) if group]
     worths = {tuple(group): worth(group) for group in allowed if game.meets(binding, group, env)}
-    ways = _splits(as_group(game, binding.source.cards, env), worths)
+    ways = every_split(as_group(game, binding.source.cards, env), worths)
     return [[*group] for group in max(ways, key=lambda way: sum(worths[group] for group in way))]
 
 
-def _splits(cards, allowed):
+def every_split(cards, allowed):
     """Every way, those that win ties first."""
     if not cards:
         yield []
@@ -38,8 +38,8 @@ def _splits(cards, allowed):
     for group in allowed:
         if cards[0] in group and all(card in cards for card in group):
             rest = [card for card in cards if card not in group]
-            yield from ([group, *way] for way in _splits(rest, allowed))
-    yield from _splits(cards[1:], allowed)
+            yield from ([group, *way] for way in every_split(rest, allowed))
+    yield from every_split(cards[1:], allowed)
 
 
 def combined(game, node: tree.Binary, env):

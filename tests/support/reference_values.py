@@ -14,6 +14,9 @@ class Fault(Exception):
 class Written(int):
     """A card as written, which equals each of its copies."""
 
+    def __repr__(self):
+        return f"Written({int(self)})"
+
 
 @dataclass(frozen=True)
 class Blind:

@@ -45,3 +45,8 @@ def _nearest_allowed(ruleset, options):
                 if problem.diagnostics[0].code is not Code.REFUSED:
                     raise
     return configure(ruleset)
+
+
+def moves_to_follow(name, usual):
+    """An evaluator that prunes nothing takes long over each move of some games."""
+    return usual if LONG else {"gin-rummy": 2, "klondike": 6}.get(name, usual)
