@@ -41,6 +41,8 @@ def test_words_are_told_apart():
         ("random QS", "random"),
         ("together p in seats: p may tell", "together in may"),
         ("tell score to p", "tell to"),
+        ("at end: chance 0 in winners is 1/2", "at end chance in is"),
+        ("chance = is + chance mod 2", "mod"),
         ("tell chooses bid", "chooses"),
     ],
 )
