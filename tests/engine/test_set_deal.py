@@ -181,14 +181,14 @@ def test_verdicts_agree_with_the_source_evaluator(tmp_path, monkeypatch, name, d
     (job,) = plan_jobs(ruleset, None, {}, CLAIMS, False, deal)
     names, shuffles = session.program_for(ruleset).setup.pack.names, []
 
-    def ways_on(game, pause, every_way=exhaustive._ways_on):
+    def ways_on(game, pause, every_way=exhaustive.ways_on):
         ways = every_way(game, pause)
         if not isinstance(pause, Shuffling) or shuffles:
             return ways
         shuffles.append(pause)
         return [way for way in ways if fits(names, way[0][2], deal, places)]
 
-    monkeypatch.setattr(exhaustive, "_ways_on", ways_on)
+    monkeypatch.setattr(exhaustive, "ways_on", ways_on)
     truth = exhaustive.survey(ruleset, job.options, job.claims, 20_000)
     results = decide(replace(job, effort=TINY_EFFORT, methods=methods)).results
     decided = [(c, r) for c, r in zip(job.claims, results, strict=True) if r.verdict != "unknown"]

@@ -55,7 +55,7 @@ def check_claims(game, claims):
         elif expected:
             bound = constants(game.program.setup).constant(expected)
             assert high <= bound if form == "max" else low >= bound, claim.name.text
-        elif form not in ("possible", "max", "min"):
+        elif form not in ("possible", "max", "min", "chance"):
             assert low > 0, claim.name.text
 
 

@@ -85,11 +85,11 @@ def survey(ruleset, options, claims, most_runs=MOST_RUNS):
         number = numbers.setdefault((pause, position), known)
         edges.add((previous, number, running - game.left))
         if number == known:
-            pending += [(number, position, tasks) for tasks in _ways_on(game, pause)]
+            pending += [(number, position, tasks) for tasks in ways_on(game, pause)]
     raise TooLarge
 
 
-def _ways_on(game, pause):
+def ways_on(game, pause):
     match pause:
         case Choosing(_, moves) | Drawing(moves):
             return [tasks for _, tasks in moves]

@@ -294,6 +294,8 @@ class Gauge:
 
     name: str
     span: Span
+    # Whether only its first reading matters, for the odds of it.
+    is_chance: bool = False
 
 
 @dataclass(frozen=True, eq=False)

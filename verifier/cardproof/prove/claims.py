@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from cardproof.check.imports import is_bundled
 from cardproof.ir.configure import constants, render
 from cardproof.ir.expr import INFINITY
 from cardproof.ir.program import Program
@@ -57,7 +58,13 @@ def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: s
         claim.expectation,
         reason=reason,
         deal=deal,
+        is_aside=_is_aside(claim, setup),
     )
+
+
+def _is_aside(claim: tree.Claim, setup: Setup) -> bool:
+    is_varied = any(file.header.kind == "variant" for file in setup.ruleset.files)
+    return claim.only_asks and is_varied and is_bundled(claim.span.source)
 
 
 def result_for(

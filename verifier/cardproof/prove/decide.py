@@ -18,8 +18,8 @@ from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
 from cardproof.prove.exhibits import exhibit, told
 from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.kernel import games
-from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Ending, Evidence, Searched, from_json, to_json
+from cardproof.prove.kernel.odds.apart import without_odds
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.proof_text import ProofText
@@ -39,6 +39,8 @@ _SHARE = 0.5
 _OVERRUN = 0.25
 # Seconds for shortening a game or for the sake of a warning, however quickly the claims were decided.
 _LEAST_TIME_ASIDE = 5.0
+# Seconds until an estimate is broken off. It plays for only a few, but has the game to compile.
+_TIME_FOR_AN_ESTIMATE = 120.0
 
 
 def decide(job: Job, report: Callable[[Progress], None] | None = None) -> Outcome:
@@ -87,7 +89,7 @@ class _Decider:
             self._search(is_careful=True)
             check, results = self._judge()
         rules = {self._program.gauges[rule.gauge].span: self._idle(rule, check) for rule in self._rules}
-        outcome = Outcome([*map(self._told, results[: len(job.claims)])], rules)
+        outcome = Outcome([*map(self._told, self._estimated(results[: len(job.claims)]))], rules)
         if self._path and job.search:
             store.save_evidence(self._path, self._stored)
             if not self._waiting():
@@ -116,7 +118,7 @@ class _Decider:
         from cardproof.prove.search.portfolio import Portfolio
 
         self._stored = ""
-        self._portfolio = Portfolio(Model(self._program), self._evidence, job, waiting, is_careful)
+        self._portfolio = Portfolio(self._program, self._evidence, job, waiting, is_careful)
         for prop in waiting:
             self._portfolio.games.try_witnesses(prop, job.witnesses.get(prop.gauge, []))
         self._portfolio.context.obstacles |= {g: s.obstacle for g, s in self._spent.items() if s.obstacle}
@@ -171,7 +173,8 @@ class _Decider:
                 break
             if (is_hard, index) in taken and method is not Method.RANDOM_PLAY:
                 continue
-            is_last = is_hard and index == len(searches) - 1
+            # Nothing does better than a count of the deals that has got under way.
+            is_last = is_hard and (index == len(searches) - 1 or method is Method.COUNTING)
             share = left if is_last or prop.gauge >= len(self._job.claims) else left * _SHARE
             log.info("  trying %s", name)
             spent.turns.append((is_hard, index))
@@ -228,7 +231,7 @@ class _Decider:
             for prop, result in zip(self._properties, results, strict=True)
             if prop.form in ABOUT_FAULTS and result.verdict != "proved"
         ]
-        text = ProofText(program, check.runs)
+        text = ProofText(without_odds(program), check.runs)
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
             prop = self._properties[gauge]
             is_proof = prop.rests_on_proof(finding.seen, finding.reach)
@@ -257,6 +260,16 @@ class _Decider:
         reading = games.extreme_reading(program, record, prop.gauge, prop.upward, game.value, True)
         assert reading and reading.value == game.value, "a game with a set deal is no game of the rules"
         return exhibit(program, assertion, reading)
+
+    def _estimated(self, results: list[Result]) -> Iterator[Result]:
+        for prop, result in zip(self._properties, results, strict=False):
+            if prop.form == "chance" and result.verdict == "unknown" and self._job.search:
+                from cardproof.engine.simulation.estimates import estimate_chance
+
+                self._announce(None, _TIME_FOR_AN_ESTIMATE)
+                yield replace(result, estimate=estimate_chance(self._program, prop.gauge))
+            else:
+                yield result
 
     def _told(self, result: Result) -> Result:
         if not (self._job.stories and result.exhibit and result.verdict == "refuted"):

@@ -25,12 +25,25 @@ def lack_of(program: ir.Program, searched: Searched) -> Lack:
 def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
     if searched.ending is Ending.SETTLED:
         return "The evidence found did not pass its check."
+    if prop.form == "chance_ends":
+        return "The chance of ending cannot be worked out. `ends` asks whether every game ends."
     sentences = ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
-    if searched.obstacle and prop.form == "ends":
+    if prop.form == "chance":
+        sentences += _no_figure(program, searched)
+    elif searched.obstacle and prop.form == "ends":
         sentences += _endless(program, searched.obstacle)
     elif searched.obstacle:
         sentences += _unproved(program, prop, searched.obstacle)
     return " ".join(sentences) or f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
+
+
+def _no_figure(program: ir.Program, searched: Searched) -> list[str]:
+    if searched.obstacle:
+        at = _quoted(program.nodes[searched.obstacle.at].span)
+        return [
+            f"The figure hangs on the players' choices, as far as could be worked out: see the choice {at}."
+        ]
+    return [] if searched.ending is Ending.OUT_OF_TIME else ["There are too many deals to count exactly."]
 
 
 def _endless(program: ir.Program, obstacle: Obstacle) -> list[str]:

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from cardproof.engine.loops import Loop
 from cardproof.engine.narration.narrator import Line
 from cardproof.engine.record import Record
 from cardproof.ir.setup import OptionValue
 from cardproof.syntax.diagnostics import Span
+
+if TYPE_CHECKING:
+    from cardproof.engine.simulation.estimates import Estimate
 
 Verdict = Literal["proved", "refuted", "unknown"]
 NOT_CHECKED = "not checked"
@@ -31,6 +34,8 @@ class Method(StrEnum):
     ANNEALING = "guided search"
     BMC = "solver search"
     EXHAUSTIVE = "exhaustive search"
+    COUNTING = "counting the deals"
+    WEIGHING = "weighing every game"
 
 
 @dataclass(frozen=True)
@@ -122,13 +127,19 @@ class Result:
     deal: str | None = None
     # The exact probability of a `chance` claim.
     fraction: Fraction | None = None
+    # Where that is unknown: what bots found. It is no verdict.
+    estimate: "Estimate | None" = None
     # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)
     lack: Lack | None = field(default=None, repr=False, compare=False)
+    # Whether it only asks for odds that a variant's author never asked for, so that any answer will do.
+    is_aside: bool = field(default=False, repr=False, compare=False)
 
     @property
     def as_expected(self) -> bool:
+        if self.is_aside:
+            return True
         return self.verdict == {"true": "proved", "false": "refuted", "open": "unknown"}[self.expected]
 
 

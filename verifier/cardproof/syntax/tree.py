@@ -523,6 +523,11 @@ class Claim(Named):
     assertion: Assertion | None
     witnesses: tuple[Witness, ...] = ()
 
+    @property
+    def only_asks(self) -> bool:
+        """For odds, without stating the figure."""
+        return self.assertion is not None and self.assertion.form == "chance" and not self.assertion.figure
+
 
 class Given(Node):
     target: Expression

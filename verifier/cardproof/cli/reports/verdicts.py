@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli.reports.game import say_deal, table_name
@@ -18,10 +18,13 @@ from cardproof.engine.narration.phrases import counted, spaced
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.prove.exhibits import told
-from cardproof.prove.odds_wording import odds_in_words
+from cardproof.prove.odds_wording import estimate_in_words, odds_in_words
 from cardproof.prove.results import Exhibit, IdleRule, Lack, Method, Result, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
+
+if TYPE_CHECKING:
+    from cardproof.engine.simulation.estimates import Estimate
 
 _INDENT = 12
 # How many lines of a game to tell: of a surprise, and of one that the file expects.
@@ -84,6 +87,9 @@ def _show_result(result: Result, verbose: bool) -> None:
         _say_wrapped(f"The chance is {odds_in_words(result.fraction)}.")
     if result.reason:
         _say_wrapped(result.reason)
+    if result.estimate:
+        _say_wrapped(estimate_in_words(result.estimate))
+        _say_wrapped("For more games or other bots, see `cardproof simulate --measure`.", "dim")
     if verbose and result.lack and result.lack.at:
         _say_wrapped(f"Tried: {', '.join(result.lack.tried)}.", "dim")
 
@@ -146,6 +152,7 @@ def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any
         "deal": result.deal,
         "value": result.value,
         "fraction": None if result.fraction is None else str(result.fraction),
+        "estimate": result.estimate and _estimate_json(result.estimate),
         "low": result.low if result.value is None else None,
         "high": result.high if result.value is None else None,
         "reason": result.reason or None,
@@ -164,6 +171,15 @@ def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any
         "seconds": result.seconds,
         "warnings": list(result.warnings),
         **{key: value for key, value in optional.items() if value is not None},
+    }
+
+
+def _estimate_json(estimate: "Estimate") -> dict[str, Any]:
+    return {
+        "share": estimate.share,
+        "interval": list(estimate.interval),
+        "games": estimate.reached,
+        "bot": estimate.bot,
     }
 
 

@@ -62,6 +62,10 @@ class LazyState(GameState):
             self.shuffles[index] = tuple(swapped.get(each, each) for each in self.shuffles[index])
         self._replace(pool, pool.cards & ~(1 << card))
 
+    def next_undecided(self) -> Draw | None:
+        """A draw that no rule has asked for. `advance` comes back to the same choice after it."""
+        return Draw(self._outcomes(Look(lowest(self._pools[0].cards)))) if self._pools else None
+
     def advised(self, moves: list[Move]) -> list[Move]:
         assert not self._pools, "advice would read the stand-ins"
         return super().advised(moves)

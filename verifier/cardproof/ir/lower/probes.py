@@ -21,7 +21,10 @@ class Probes:
         self, claims: Sequence[tree.Claim], watch_rules: bool, code: Emitter, expressions: Expressions
     ) -> None:
         self.code, self.expressions, self.faults = code, expressions, expressions.faults
-        self.gauges = [ir.Gauge(claim.name.text, claim.span) for claim in claims]
+        self.gauges = [
+            ir.Gauge(claim.name.text, claim.span, bool(claim.assertion and claim.assertion.form == "chance"))
+            for claim in claims
+        ]
         self.assertions = [claim.assertion for claim in claims if claim.assertion]
         self._rule_gauges: dict[tree.Node, int] | None = {} if watch_rules else None
         self._always: list[tuple[ir.Probe, set[int], bool]] = []

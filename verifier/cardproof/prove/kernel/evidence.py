@@ -49,6 +49,13 @@ class Exhaustion:
     positions: int
 
 
+@dataclass(frozen=True)
+class Weighing:
+    """Odds are said to come from a tree of so many `steps`; with None, from a count of the deals."""
+
+    steps: int | None
+
+
 class Ending(Enum):
     """How the searches for one gauge ended."""
 
@@ -74,6 +81,7 @@ class Evidence:
     exhaustions: list[Exhaustion] = field(default_factory=list)
     # Whether an exhaustive search went ahead of the provers. Nor does the kernel read this.
     took_shortcut: bool = False
+    weighings: dict[int, Weighing] = field(default_factory=dict)
 
 
 def to_json(evidence: Evidence) -> dict[str, Any]:
@@ -130,6 +138,7 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         "searched": searched,
         "exhaustions": exhaustions,
         "took_shortcut": evidence.took_shortcut,
+        "weighings": [[gauge, how.steps] for gauge, how in evidence.weighings.items()],
     }
 
 
@@ -194,6 +203,8 @@ def from_json(content: Any, program: Program) -> Evidence:
         _require(purpose in ("low", "high", "loop"))
         record = Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
         evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), Method(method))
+    for gauge, steps in content["weighings"]:
+        evidence.weighings[_whole(gauge)] = Weighing(None if steps is None else _whole(steps))
     for gauges, steps, positions in content["exhaustions"]:
         _require(all(0 <= _whole(gauge) < len(program.gauges) for gauge in gauges))
         evidence.exhaustions.append(

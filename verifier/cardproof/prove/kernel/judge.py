@@ -12,9 +12,10 @@ from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
 from cardproof.prove.kernel import abstract_lemmas, exact_lemmas, games
 from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.evidence import Evidence, Exhaustion, from_json
+from cardproof.prove.kernel.evidence import Evidence, Exhaustion, Weighing, from_json
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit
+from cardproof.prove.kernel.odds.apart import without_odds
 from cardproof.prove.kernel.pairs import lemmas as pair_lemmas
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
@@ -52,12 +53,13 @@ class Judge:
     """
 
     def __init__(self, program: Program, stored: str) -> None:
+        self._with_odds, program = program, without_odds(program)
         self._program, self._model, self._exact = program, Model(program), ExactModel(program)
         try:
             evidence = from_json(json.loads(stored), program)
         except Exception:  # whatever is wrong with it, it shows nothing
             evidence = Evidence()
-        self._games = evidence.games
+        self._games, self._weighings = evidence.games, evidence.weighings
         # The valid lemmas, in the company in which they were checked.
         self.runs: list[list[Lemma]] = []
         for run in _runs(evidence.lemmas):
@@ -94,6 +96,8 @@ class Judge:
         return finding
 
     def _odds(self, prop: Property) -> Finding:
+        if prop.form == "chance" and prop.gauge in self._weighings:
+            return _weighed(self._with_odds, prop.gauge, self._weighings[prop.gauge])
         return Finding()
 
     def _admit(self, run: list[Lemma]) -> bool:
@@ -132,6 +136,21 @@ def _census(program: Program, asked: Exhaustion) -> "Census | None":
     from cardproof.prove.kernel.exhaustive import census
 
     return census(program, asked)
+
+
+def _weighed(program: Program, gauge: int, how: Weighing) -> Finding:
+    from cardproof.prove.kernel.odds.race import GaveUp
+    from cardproof.prove.kernel.odds.weighing import probability
+
+    try:
+        fraction = probability(program, gauge, how)
+    except GaveUp:
+        return Finding()
+    if fraction is None:
+        return Finding(reach=-INFINITY, is_exhaustive=True)
+    return Finding(
+        fraction=fraction, fraction_method=Method.COUNTING if how.steps is None else Method.WEIGHING
+    )
 
 
 def _runs(lemmas: Sequence[Lemma]) -> list[list[Lemma]]:

@@ -10,12 +10,15 @@ from dataclasses import replace
 from functools import partial
 
 from cardproof.ir.expr import INFINITY
+from cardproof.ir.program import Program
 from cardproof.prove.claims import ABOUT_FAULTS
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
+from cardproof.prove.kernel.odds.apart import without_odds
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
+from cardproof.prove.search import odds
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
@@ -56,8 +59,9 @@ class Portfolio:
     """The job's `effort` scales the work that the searches may do."""
 
     def __init__(
-        self, model: Model, evidence: Evidence, job: Job, waiting: Sequence[Property], is_careful: bool
+        self, program: Program, evidence: Evidence, job: Job, waiting: Sequence[Property], is_careful: bool
     ) -> None:
+        self._with_odds, model = program, Model(without_odds(program))
         self.context, self.ledger = Context(model, evidence.lemmas), Ledger(model.program, evidence)
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
@@ -187,6 +191,15 @@ class Portfolio:
 
     def _for_odds(self, prop: Property) -> list[Search]:
         """A search settles a `chance` claim by an entry in `Ledger.fractions`."""
+        if prop.form == "chance":
+            return [
+                _search(
+                    Method.COUNTING, partial(odds.count_deals, self._with_odds, self.context, self.ledger)
+                ),
+                _search(
+                    Method.WEIGHING, partial(odds.weigh_tree, self._with_odds, self.context, self.ledger)
+                ),
+            ]
         return []
 
     def brief_searches(self, prop: Property) -> list[Search]:

@@ -7,6 +7,7 @@ from typing import Literal
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.saved import saved_text
 from cardproof.ir.configure import changed_options, configure
+from cardproof.prove.odds_wording import odds_for_a_page
 from cardproof.prove.results import NOT_CHECKED, Result
 from cardproof.publish.content import stories, wording
 from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rules, Story
@@ -29,12 +30,18 @@ def guarantee(rule: Rule, results: Sequence[Result], ruleset: Ruleset, base: Rul
         notes=tuple(dict.fromkeys(warning for result in own for warning in result.warnings)),
         story=_story([result for result in own if result.verdict == verdict], ruleset),
         standing=_standing(claim, base.claims.get(rule.name) if base else None, verdict, bool(rule.formerly)),
+        is_chance=claim.assertion is not None and claim.assertion.form == "chance",
     )
 
 
 def withdrawn(rules: Rules, base: Ruleset | None) -> tuple[Rule, ...]:
     dropped = (rule for rule in rules.changes if rule.kind == "claim")
-    return tuple(rule for rule in dropped if base and base.claims[rule.name].expectation == "true")
+    return tuple(rule for rule in dropped if base and _is_a_promise(base.claims[rule.name]))
+
+
+def _is_a_promise(claim: tree.Claim) -> bool:
+    """Odds with no stated figure are only a question, which a variant may well answer otherwise."""
+    return claim.expectation == "true" and not claim.only_asks
 
 
 def _finding(result: Result, ruleset: Ruleset) -> Finding:
@@ -52,6 +59,7 @@ def _finding(result: Result, ruleset: Ruleset) -> Finding:
         reason=result.reason if is_checked else "",
         certificate=result.certificate,
         saved_game=saved,
+        odds="" if result.fraction is None else odds_for_a_page(result.fraction),
     )
 
 
@@ -76,7 +84,7 @@ def _story(results: Sequence[Result], ruleset: Ruleset) -> Story | None:
 def _standing(
     claim: tree.Claim, original: tree.Claim | None, verdict: str, reads_otherwise: bool
 ) -> Literal["", "holds", "broken", "restated", "undecided"]:
-    if original is None or original.expectation != "true":
+    if original is None or not _is_a_promise(original):
         return ""
     if _text(claim.assertion) != _text(original.assertion):
         return "restated"

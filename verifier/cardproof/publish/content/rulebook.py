@@ -188,6 +188,8 @@ class Finding:
     reason: str
     certificate: str | None
     saved_game: str | None
+    # Of a `chance` claim, such as "1 in 3.51 (28.5%, exactly 1369/4807)".
+    odds: str = ""
 
 
 @dataclass(frozen=True)
@@ -201,6 +203,7 @@ class Guarantee:
     notes: tuple[str, ...]
     story: Story | None
     standing: Literal["", "holds", "broken", "restated", "undecided"]
+    is_chance: bool = False
 
 
 @dataclass(frozen=True)

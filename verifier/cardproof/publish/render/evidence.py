@@ -20,6 +20,7 @@ _GROUPS = {
     "unknown": ("Not settled", "These were tried, and neither proved nor refuted."),
     NOT_CHECKED: ("Not checked", "The verifier has not been run on these, so none of them is guaranteed."),
 }
+_ABOUT_ODDS = "Counted over every deal of a well-shuffled pack, and the same however anybody plays."
 _EXPECTATIONS = {
     "true": "The author of the rules expects this to hold.",
     "false": "The author of the rules expects this to be wrong.",
@@ -56,9 +57,15 @@ def tally(guarantees: Sequence[Guarantee]) -> str:
 
 def guarantees(page: RuleSections, book: Rulebook, download: Download) -> nodes.section:
     found, groups = book.guarantees, []
+    odds = [g for g in found if g.is_chance and g.verdict == "proved"]
     for verdict, (title, intro) in _GROUPS.items():
-        if members := [_guarantee(page, g, download) for g in found if g.verdict == verdict]:
+        if members := [
+            _guarantee(page, g, download) for g in found if g.verdict == verdict and g not in odds
+        ]:
             groups.append(page.section(title, e.line("", intro), *members))
+        if verdict == "proved" and odds:
+            members = [_guarantee(page, g, download) for g in odds]
+            groups.append(page.section("The odds", e.line("", _ABOUT_ODDS), *members))
     intro = (
         "These statements are about the very rules printed above, with the default options unless others are "
         "named. A certificate is a proof that any SMT-LIB solver can check again."
@@ -108,13 +115,8 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     yield f" for {wording.players(finding.players for finding in group)}"
     yield from (" with ", e.code(first.setting)) if first.setting else ()
     yield "."
-    values: dict[str, list[int]] = {}
-    for finding in filter(lambda finding: finding.value, group):
-        values.setdefault(finding.value, []).append(finding.players)
-    if len(values) == 1 and all(finding.value for finding in group):
-        yield f" The figure is {first.value}."
-    elif values:
-        yield f" The figure is {wording.by_table(values)}."
+    yield _figures("figure", {finding.players: finding.value for finding in group})
+    yield _figures("chance", {finding.players: finding.odds for finding in group})
     yield f" {first.reason}" if first.reason else None
     for title, suffix, texts in (
         ("Certificate", "smt2", {finding.players: finding.certificate for finding in group}),
@@ -130,6 +132,17 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
         if links:
             around = ("", "") if len(group) == 1 else (f"{title}s for ", " players.")
             yield from (" ", e.word("downloads", around[0], *e.listed(links), around[1]))
+
+
+def _figures(noun: str, by_players: dict[int, str]) -> str | None:
+    values: dict[str, list[int]] = {}
+    for players, value in by_players.items():
+        values.setdefault(value, []).append(players)
+    is_uniform = len(values) == 1
+    values.pop("", None)
+    if not values:
+        return None
+    return f" The {noun} is {next(iter(values)) if is_uniform else wording.by_table(values)}."
 
 
 def _story(story: Story, verdict: str) -> e.Box:

@@ -1,0 +1,1 @@
+"""Exact probabilities of what a gauge reads first. `weighing.py` is the way in."""
