@@ -76,6 +76,20 @@ def test_returns(tmp_path):
     assert (by_scores.min_utility(), by_scores.max_utility(), by_scores.max_game_length()) == (0, 4, 2)
 
 
+def test_a_small_game_needs_few_numbers_for_bids_without_a_fixed_ceiling(tmp_path):
+    text = """
+    var ceiling: number = 2
+    action bid(p, n in 1 to ceiling):
+        ceiling += n
+    main:
+        for p in seats:
+            p chooses bid
+        win nobody
+    """
+    game = cardproof.to_openspiel(write_rules(tmp_path, text))
+    assert (game.num_distinct_actions(), played(game, "bid 2").legal_actions()) == (4, [0, 1, 2, 3])
+
+
 def test_those_who_win_together_gain(tmp_path):
     game = cardproof.to_openspiel(write_rules(tmp_path, "main:\n    win seats\n"))
     assert game.new_initial_state().returns() == [1, 1]

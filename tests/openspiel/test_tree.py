@@ -33,6 +33,7 @@ zone row[player]: pile, private
 zone down: set, hidden
 zone table: pile, public
 zone dummy: pile, seen by seats if opened else []
+var noted[card]: number
 var opened: bool = false
 var score[player]: number
 action lay(p, c in hand[p]):
@@ -56,6 +57,8 @@ GAMES = {
     "a named card is shown": f"{DEAL}; show AH; 0 may lay",
     "a card is turned up": f"{DEAL}; turn top of stock face up; 0 may lay",
     "a named card is turned up": "deal 2 from stock to down; turn AS face up",
+    "a face-up card shows its place": "move AS to stock face up; move KH to down; move AS under stock; "
+    "move all of (c for c in deck where c == AS or c == stock[0]) to row[1]",
     "a value is told": f"{DEAL}; tell (top of stock).rank to 0; 1 may lay",
     "a pile is told of": f"{DEAL}; tell c.suit == hearts for c in stock",
     "a zone is opened": f"deal 1 from stock to dummy; {DEAL}; 0 may lay; opened = true; 1 may lay",
@@ -147,7 +150,9 @@ def test_each_seat_knows_what_it_would_after_whole_shuffles(tmp_path, name, pack
 
 def test_so_it_does_with_copies_and_unlisted_moves(tmp_path, monkeypatch):
     monkeypatch.setattr(actions, "_MOST_LISTED", 4)
-    assert_same_knowledge(small(tmp_path, "deal 2 from stock to hand[0]; 0 chooses both or lay", COPIES))
+    assert_same_knowledge(
+        small(tmp_path, "deal 2 from stock to hand[0]; noted[stock[0]] = 1; 0 chooses both or lay", COPIES)
+    )
 
 
 def test_so_it_does_in_generated_games(tmp_path):

@@ -50,6 +50,5 @@ def test_kuhn_poker(tmp_path):
 def test_leduc_poker():
     game = cardproof.to_openspiel("leduc-poker")
     value, margin = solved(pyspiel.load_efg_game(export_gambit(game)), 4_000)
-    print(value, margin)
     assert size(game) == (5_520, 936)
     assert value == pytest.approx(-0.085606424078, abs=1e-5) and margin < 1e-4

@@ -9,6 +9,7 @@ from cardproof.check.types import WORD
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.python.program import compiled
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Bound
 from cardproof.syntax import limits
 
 # Every move of an action is listed if it can have no more than this.
@@ -20,7 +21,8 @@ class Actions:
     other moves on offer, in the order of their texts: the same wherever the same moves are on offer.
     """
 
-    def __init__(self, program: ir.Program) -> None:
+    def __init__(self, program: ir.Program, widest: Bound) -> None:
+        """No choice has more than `widest` moves."""
         self._numbers: dict[str, int] = {}
         self._listed: set[tuple[int, int]] = set()
         most_unlisted = self.most_outcomes = 0
@@ -28,11 +30,12 @@ class Actions:
             if isinstance(node, ir.Shuffle):
                 self.most_outcomes = max(self.most_outcomes, program.cards)
             elif isinstance(node, ir.Choose) and node.is_chance:
-                self.most_outcomes = max(self.most_outcomes, sum(map(_most_moves, node.offers)))
+                items = min(sum(map(_most_moves, node.offers)), widest)
+                self.most_outcomes = max(self.most_outcomes, int(items))
             elif isinstance(node, ir.Choose):
                 most_unlisted = max(most_unlisted, self._list(program, at, node))
         self.texts = list(self._numbers)
-        self.count = len(self.texts) + most_unlisted
+        self.count = len(self.texts) + int(min(most_unlisted, widest))
 
     def _list(self, program: ir.Program, at: int, node: ir.Choose) -> int:
         """Returns how many moves there may be that it leaves unlisted."""

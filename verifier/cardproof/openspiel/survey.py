@@ -9,6 +9,7 @@ from cardproof.engine.machine import Machine, Move
 from cardproof.engine.stepping.lazy import LazyState
 from cardproof.engine.stepping.state import Draw, Pause
 from cardproof.ir import program as ir
+from cardproof.ir.expr import INFINITY, Bound
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 
@@ -38,6 +39,8 @@ class Survey:
     longest: Length | None = None
     # A loop that can come back to the same position, if one was met.
     endless: ir.Head | None = None
+    # No choice, of a player or of chance, has more moves.
+    widest: Bound = INFINITY
 
 
 def survey(program: ir.Program) -> Survey:
@@ -48,7 +51,7 @@ def survey(program: ir.Program) -> Survey:
         longest = walk.longest(LazyState(program), 0, 1)
     except _Incomplete as stop:
         return Survey(_some_endings(program), endless=stop.loop)
-    return Survey(walk.endings, longest)
+    return Survey(walk.endings, longest, widest=walk.widest)
 
 
 def ending_of(machine: Machine) -> Ending:
@@ -74,7 +77,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self.endings: set[Ending] = set()
-        self._pauses = 0
+        self.widest = self._pauses = 0
         # None for a position on the way here.
         self._known: dict[Hashable, Length | None] = {}
 
@@ -90,6 +93,9 @@ class _Walk:
             return Length(0, 0)
         if isinstance(pause, ir.Head):
             return self._from_head(state, pause, depth, rarity)
+        if isinstance(pause, ir.Choose):
+            # Moves that read the same count apart, since the cards may stand for others that are no copies.
+            self.widest = max(self.widest, sum(mask.bit_count() for _, _, mask in state.machine.offered()))
         following = list(_successors(state, pause))
         lengths = [self.longest(successor, depth + 1, rarity * len(following)) for successor in following]
         moves, steps = map(max, zip(*lengths, strict=True))

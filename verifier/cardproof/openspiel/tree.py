@@ -43,7 +43,7 @@ class Tree:
         self.program, self.payoffs = program, Payoffs(program, returns, found)
         if max_moves is None and not found.longest:
             _prove_an_end(program, timeout)
-        self.actions, self.may_cut = Actions(program), max_moves is not None
+        self.actions, self.may_cut = Actions(program, found.widest), max_moves is not None
         self.longest = found.longest or Length(MAX_STEPS if max_moves is None else max_moves, MAX_STEPS)
         self.child = lru_cache(_NODES_KEPT if found.longest else 0)(Node.child)
         self.root = Node(self, WatchedState(program))
