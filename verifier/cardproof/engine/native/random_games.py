@@ -59,7 +59,9 @@ class RandomGames(GameWriter):
             with f.each_below(columns.count) as row:
                 f.set(self.outcomes, f.get(self._outcome, row), row * (BATCH + 8) + game)
             if self.log:
-                f.give_if(self.log.end_game(f, f.get(self._outcome, columns.STATUS)), game + 1)
+                with f.when(self.log.end_game(f, f.get(self._outcome, columns.STATUS)), is_rare=True):
+                    f.set(state.site, 0)
+                    f.finish(game + 1)
         f.set(state.site, 0)
 
     def shuffle(self, f: Function, pile: Value) -> None:
