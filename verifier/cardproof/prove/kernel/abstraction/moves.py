@@ -94,8 +94,22 @@ class CardMoved(_Moved):
         return b.add(self._before.amount(weights, zone), change)
 
     def _share_after(self, group: Group, weights: Weights, zone: int) -> Expr:
-        change = self._change(b.and_(self._happens, group.holds(self._card)), weights, zone)
+        change = self._change(self._moves_one_of(group), weights, zone)
         return b.add(self._before.share(group, weights, zone), change)
+
+    @remembered
+    def _moves_one_of(self, group: Group) -> Expr:
+        room, is_so = self.room, b.and_(self._happens, group.holds(self._card))
+        if is_so.is_const:
+            return is_so
+
+        def had_one() -> Expr:
+            share = by_number(self._source, room.zones, lambda z: self._before.share(group, room.ones, z))
+            return b.implies(is_so, b.less(b.ZERO, share))
+
+        flag = room.facts.alias(is_so)
+        room.facts.note(flag, had_one)
+        return flag
 
     def _change(self, counts: Expr, weights: Weights, zone: int) -> Expr:
         weight, here = self.room.weight(weights, self._card), b.const(zone)

@@ -129,9 +129,23 @@ class State:
                 return placement.room.quotient(args[0], args[1].data)
             case Op.TABLE if placement.room.is_card_lookup(e):
                 printed = placement.room.weight(e.data[-placement.room.cards :], args[0])
+                self._note_if_alone(printed, e, items)
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]
                 return b.ite(b.less(args[0], b.ZERO), b.const(e.data[0]), printed) if differs else printed
         return b.rebuild(e, args)
+
+    def _note_if_alone(self, printed: Expr, lookup: Expr, items: Items) -> None:
+        """What is printed on `only(zone)` is what the zone weighs."""
+        card, room = lookup.args[0], self.placement.room
+        if card.op is not Op.BEST or card.args[1:] != (b.TRUE,):
+            return
+        weights = lookup.data[-room.cards :]
+
+        def is_all() -> Expr:
+            cards = self.cards_of(card.args[0], items)
+            return b.implies(b.equal(cards.size, b.ONE), b.equal(printed, cards.amount(weights)))
+
+        room.facts.define(printed, is_all, weights)
 
     def cards_of(self, source: Expr, items: Items) -> groups.Group:
         """Those of a zone, of the deck or of a group."""

@@ -158,6 +158,7 @@ class Features:
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed(head).items()}
         claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
+        plain += self._stored_groups(set(slots), head)
         plain += self._marked_counts(set(slots)) if is_rich else ()
         plain += self._class_counts(head) if detail is Detail.CLASSES else ()
         counted = {feature.expr for feature in plain}
@@ -267,6 +268,23 @@ class Features:
             if f.of_class and (size := sum(f.of_class)) > 1:
                 is_together = b.or_(b.equal(f.expr, b.ZERO), b.equal(f.expr, b.const(size)))
                 yield replace(f.where(is_together, Use.ALONE, "all or none"), is_mined=True)
+
+    def _stored_groups(self, slots: set[int], head: int) -> Iterator[Feature]:
+        """How many cards each has, and how many of them each zone holds."""
+        program, cards = self._program, self._program.cards
+        item = b.bound(-1, 0, cards - 1)
+        read = [*self._mining.in_rules, *self._mining.in_claims]
+        for words in dict.fromkeys(e.args for e in read if e.op is Op.STORED and not e.free):
+            if any(word.op is not Op.LOAD for word in words) or not graph.slots_read(words) <= slots:
+                continue
+            # What the rules promise of its size is no part of evidence.
+            group = b.stored(words, cards, (0, cards))
+            yield Feature(b.size(group, cards), group)
+            for number, zone in enumerate(program.zones):
+                if number not in self._empty[head]:
+                    shape, seats = _shape(zone.name, zone.owner)
+                    share = b.total(b.const(number), item, b.has(group, item), cards)
+                    yield Feature(share, (shape, group), seats)
 
     def _marked_counts(self, slots: set[int]) -> Iterator[Feature]:
         """In every zone, the cards for which a variable has each value that the rules look for."""
