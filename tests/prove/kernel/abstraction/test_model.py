@@ -168,7 +168,7 @@ def _all_together(binders, _condition):
     ("owner", "name", "fault"),
     [
         (model, "chosen_together", _all_together),
-        (moves.CardMoved, "_left_in_place", lambda cards, card: cards._before.whereabouts(card)),
+        (moves.CardMoved, "_traced", lambda cards, card: cards._before.whereabouts(card)),
         (moves.CardMoved, "_ends", lambda cards: [cards._target]),
         (placements.Merged, "_shared_transfer", lambda cards: cards.cases[0][1].transfer),
         (model.Model, "_loop_test", lambda about, _: b.less(b.ONE, b.size(b.ONE, about.program.cards))),

@@ -306,6 +306,8 @@ class Fold:
             terms = (only_if(cards.holds(card), self._at(body, card)) for card in facts.pack)
             return b.equal(result, b.add(*terms))
 
+        if weights and not result.is_const:
+            self._room.weighings[result] = lambda: cards.amount(weights)
         facts.note(result, lambda: could_be(result, size))
         facts.for_each_card(result, allows_for)
         facts.note(result, card_by_card, Detail.CARDS)

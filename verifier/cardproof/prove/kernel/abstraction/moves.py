@@ -80,9 +80,11 @@ class CardMoved(_Moved):
     def _ends(self) -> list[Expr]:
         return [self._source, self._target]
 
-    def _left_in_place(self, card: Expr) -> Whereabouts | None:
+    def _traced(self, card: Expr) -> Whereabouts | None:
+        if card is self._card:
+            return Whereabouts(self._happens, self._target)
         known = self._before.whereabouts(card)
-        if known is None or card is self._card:
+        if known is None:
             return None
         is_another = self._card in known.picked_with or b.equal(known.zone, self._source) is b.FALSE
         return known if is_another else None

@@ -104,6 +104,8 @@ class Room:
         self._multiples = cache(self._split_multiples)
         self._printed: dict[Weights, str] = {}
         self.partitions = cache(lambda: classes.partitions_of(program))
+        # For a sum of plain weights, an equal term that shows how it has changed from move to move.
+        self.weighings: dict[Expr, Callable[[], Expr]] = {}
         self.evaluators = evaluators(program)
         # Groups by their tokens; those that follow from others; and the group that each stored word is of.
         self.groups: dict[Expr, Group] = {}
@@ -122,6 +124,8 @@ class Room:
 
     def _remainder(self, term: Expr, divisor: int) -> Expr:
         """Taken part by part, since a solver can search for ever among unbounded numbers."""
+        if term in self.weighings:
+            return self.remainder(self.weighings[term](), divisor)
         if term.op is Op.ITE:
             return b.ite(term.args[0], *(self.remainder(arg, divisor) for arg in term.args[1:]))
         if term.op is Op.LINEAR:
@@ -222,8 +226,8 @@ class Placement:
     def _share(self, group: Group, weights: Weights, zone: int) -> Expr:
         return group.unknown_share(self, weights, zone)
 
-    def _left_in_place(self, _card: Expr) -> Whereabouts | None:
-        """The whereabouts of a card picked earlier, if it is sure not to have moved since."""
+    def _traced(self, _card: Expr) -> Whereabouts | None:
+        """The whereabouts of a card picked earlier, if it is plain where it has gone since."""
         return None
 
     def since_change_of(self, _zones: tuple[Expr, ...]) -> Placement:
@@ -233,7 +237,7 @@ class Placement:
     def whereabouts(self, card: Expr) -> Whereabouts | None:
         """Knowing them outright keeps the sizes after a move free of the card itself."""
         if card not in self._whereabouts:
-            self._whereabouts[card] = self._left_in_place(card)
+            self._whereabouts[card] = self._traced(card)
         return self._whereabouts[card]
 
     @remembered
@@ -520,7 +524,7 @@ class Merged(Placement):
     def _place(self, card: Expr) -> Expr:
         return first_case([(condition, placement.place(card)) for condition, placement in self.cases])
 
-    def _left_in_place(self, card: Expr) -> Whereabouts | None:
+    def _traced(self, card: Expr) -> Whereabouts | None:
         found = {placement.whereabouts(card) for _, placement in self.cases}
         return found.pop() if len(found) == 1 else None
 
