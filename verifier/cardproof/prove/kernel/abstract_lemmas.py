@@ -5,10 +5,11 @@ next is mentioned. So a lemma leans only on those before it, and the conversatio
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from cardproof.ir import build as b
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.abstraction.smtlib import Script
@@ -22,6 +23,8 @@ from cardproof.prove.kernel.invariants_and_rankings import (
 )
 from cardproof.prove.kernel.paths import START
 from cardproof.prove.kernel.solver import EFFORT, Solver
+
+_switches = count()
 
 
 class Check(NamedTuple):
@@ -124,9 +127,17 @@ def is_valid(model: Model, earlier: Sequence[Lemma], *lemmas: Lemma) -> bool:
         solver = Solver()
         for stage in conversation.stages:
             solver.tell(stage.scene)
-            if not all(_passes(solver, check) for check in stage.checks):
+            passes = _passes_and_stays if _is_about_a_remainder(model, stage.lemma) else _passes
+            if not all(passes(solver, check) for check in stage.checks):
                 return False
     return True
+
+
+def _is_about_a_remainder(model: Model, lemma: Lemma) -> bool:
+    """That of a sum over cards."""
+    limits = (goal for goal in lemma.goals if isinstance(goal, Limit))
+    terms = subexpressions(test for limit in limits for test in probe_tests(model.program, limit))
+    return any(e.op is Op.MOD and e.height for e in terms)
 
 
 def _passes(solver: Solver, check: Check) -> bool:
@@ -135,6 +146,16 @@ def _passes(solver: Solver, check: Check) -> bool:
         return True
     singly = (check._replace(holds=[one]) for one in check.holds)
     return all(_is_impossible(solver, one.failure(), insists=True) for one in singly)
+
+
+def _passes_and_stays(solver: Solver, check: Check) -> bool:
+    """Remainders are slow to reason about, so the solver keeps what it learns for the next check."""
+    switch = f"failure{next(_switches)}"
+    solver.tell(f"(declare-const {switch} Bool) (assert (= {switch} {check.failure()}))")
+    if solver.check([switch]) != "unsat" and not _passes(solver, check):
+        return False
+    solver.tell(f"(assert (not {switch}))")
+    return True
 
 
 def _is_impossible(solver: Solver, failure: str, insists: bool) -> bool:
