@@ -22,7 +22,7 @@ from cardproof.prove.kernel.exact.k_induction import ExactModel, Window
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit
 from support import exact_steps
 from support.command import LONG
-from support.deciding import program_with
+from support.deciding import program_with, tiny_verdicts
 from support.real_steps import StepFormula, real_steps
 from support.rulesets import write_rules
 
@@ -243,3 +243,22 @@ def test_evidence_makes_no_promise_of_a_stored_groups_size(one_deal):
     words = next(e.args for e in read if e.op is Op.STORED)
     promised, plain = (b.has(b.stored(words, program.cards, sizes), b.ZERO) for sizes in [(1, 1), (0, 8)])
     assert as_read(program, promised) is plain
+
+
+KEPT_OVER_A_LOOP = """
+main:
+    shuffle stock
+    deal 2 from stock to hand[p] for p in seats
+    let held = hand[0]
+    while count(stock) > 0:
+        move top of stock to hand[0]
+    move all of held to table
+    win 0
+"""
+
+
+def test_a_stored_group_is_followed_round_a_loop(tmp_path):
+    claims = [
+        f"at end: count({zone}) == {size}" for zone, size in [("table", 2), ("hand[0]", 4), ("table", 6)]
+    ]
+    assert tiny_verdicts(tmp_path, KEPT_OVER_A_LOOP, *claims) == ["proved", "proved", "refuted"]
