@@ -77,7 +77,8 @@ def _items(game, parameter, env):
     if parameter.count:
         sizes = (size for size in game.items(parameter.count, env) if size >= 0)
         return [[*cards] for size in sizes for cards in combinations(found, size)]
-    return found
+    # Of moves that read the same, the one with the earliest copies is made.
+    return sorted(found) if game.rules.types[parameter.source] == types.GROUPS else found
 
 
 def blind_items(game, parameter, env):
