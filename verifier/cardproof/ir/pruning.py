@@ -64,10 +64,10 @@ class Estimate:
         return self._open.isdisjoint(e.free)
 
     def may_hold(self, condition: Expr) -> Expr:
-        return self.of(condition)[1] or b.TRUE
+        return _as_truth(self.of(condition)[1] or b.TRUE)
 
     def must_hold(self, condition: Expr) -> Expr:
-        return self.of(condition)[0] or b.FALSE
+        return _as_truth(self.of(condition)[0] or b.FALSE)
 
     def of(self, e: Expr) -> Interval:
         if self.is_known(e):
@@ -194,6 +194,11 @@ class _GrowingGroup(Estimate):
         by_key = [entry for _, entry in sorted(zip(key.data, entries, strict=True))]
         bound = b.table(entries, so_far)
         return bound if by_key == sorted(by_key) else None, bound if by_key[::-1] == sorted(by_key) else None
+
+
+def _as_truth(end: Expr) -> Expr:
+    """A condition may be a number that is 0 or 1, such as `3 - count(g)`, whose interval can be wider."""
+    return end if end.is_truth else b.less(b.ZERO, end)
 
 
 def _finite(bound: float) -> Expr | None:
