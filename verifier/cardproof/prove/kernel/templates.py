@@ -16,9 +16,10 @@ _CARD_READS = (Op.ZONE_OF, Op.POSITION, Op.AT)
 class Template:
     """A fold's value follows from its `form`, its `inputs`, its `slots`, and where the cards lie."""
 
-    # With a placeholder for each input. It is only for comparing.
+    # With a placeholder for each input, which says whether that is a group. It is only for comparing.
     form: Expr
-    # The largest parts that depend on no item of the fold, or of a fold inside it.
+    # The largest numbers and groups in it that depend on no item of the fold, or of a fold inside it.
+    # A split is none: the cards that it takes do not tell how it groups them.
     inputs: tuple[Expr, ...]
     # Those that it reads by an item.
     slots: tuple[int, ...]
@@ -40,9 +41,9 @@ def template_of(fold: Expr) -> Template:
         """The form and depth of a part inside the folds over `items`."""
         if e in items:
             return e, 0
-        if e.free.isdisjoint(items) and e.op not in (Op.RANGE, Op.SUBSETS):
+        if e.free.isdisjoint(items) and e.op is not Op.RANGE and e.op not in SOURCES_OF_GROUPS:
             inputs.append(e)
-            return intern(Op.UNKNOWN, (), len(inputs), 0, 0), 0
+            return intern(Op.UNKNOWN, (), (len(inputs), e.is_group), 0, 0), 0
         if (e, items) not in done:
             done[e, items] = take_apart(e, items)
         return done[e, items]
