@@ -11,8 +11,9 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.evidence import Evidence
-from cardproof.prove.kernel.invariants_and_rankings import Limit, Ranking
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Limit, Ranking
 from cardproof.prove.kernel.pairs.lemmas import two_cards
+from cardproof.prove.kernel.paths import START
 from cardproof.prove.results import Method
 from cardproof.prove.search import pile_order
 from cardproof.prove.search.context import Context
@@ -82,8 +83,22 @@ def test_a_lemma_on_pairs_says_nothing_else(proof):
         replace(lemma, goals=(Limit(0, 1, None, anywhere=True),)),
         replace(lemma, pairs={head: (b.FALSE,)}),
         replace(lemma, pairs={}),
+        replace(lemma, pairs={START: (b.FALSE,), head: (b.FALSE,)}),
     ]
     assert not any(judge_of(program, Evidence([forgery])).lemmas for forgery in forgeries)
+
+
+def test_a_set_has_no_top_card(proof):
+    program, lemma = proof
+    (head,), names = graph.heads(program), [zone.name for zone in program.zones]
+
+    def passes(name):
+        zone = b.const(names.index(name))
+        has_top = b.at_most(b.ZERO, b.card_at(zone, b.ZERO, program.cards))
+        goal = Assertion(head, b.or_(b.at_most(b.size(zone, program.cards), b.ZERO), has_top))
+        return bool(judge_of(program, Evidence([replace(lemma, pairs={}, goals=(goal,))])).lemmas)
+
+    assert passes("row[1]") and not passes("hand[0]")
 
 
 def some_action(chance, name):

@@ -42,7 +42,7 @@ class Path:
 
 def paths_to(program: ir.Program, ends: set[int]) -> list[Path]:
     """Every way from the start or a head to one of these nodes that passes no other head."""
-    nodes, found = program.nodes, []
+    nodes, found = program.nodes, list[Path]()
 
     @cache
     def leads_on(at: int) -> bool:
@@ -74,10 +74,12 @@ class Query:
     def __init__(self, program: ir.Program, pairs: Invariant, path: Path, wanted: Sequence[Expr]) -> None:
         theory, items = Theory(program), two_cards(program)
         position = start = opening(theory) if path.source == START else anywhere(theory)
+        # They are shown only at heads.
+        given = () if path.source == START else pairs.get(path.source, ())
 
         def assumed(one: Expr, other: Expr) -> Expr:
             named = dict(zip(items, (one, other), strict=True))
-            return b.and_(*(start.value(condition, named) for condition in pairs.get(path.source, ())))
+            return b.and_(*(start.value(condition, named) for condition in given))
 
         theory.of_each.append(lambda card: assumed(card, card))
         theory.of_each_two.append(assumed)

@@ -130,7 +130,10 @@ class Layout:
         return b.less(self.place(one), self.place(other))
 
     def _at(self, pile: Expr, index: Expr) -> Expr:
-        card, is_there = self._theory.card(), b.and_(b.at_most(b.ZERO, index), b.less(index, self.size(pile)))
+        card = self._theory.card()
+        is_there = b.and_(
+            self._theory.is_pile(pile), b.at_most(b.ZERO, index), b.less(index, self.size(pile))
+        )
         lies_there = b.and_(b.equal(self.zone(card), pile), b.equal(self.place(card), index))
         self._theory.facts.append(b.implies(is_there, lies_there))
         self._theory.stand_ins[term := b.ite(is_there, card, b.NOTHING)] = card
