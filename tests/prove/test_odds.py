@@ -9,7 +9,7 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.engine.stepping.lazy import LazyState
 from cardproof.prove.kernel.evidence import Evidence, Weighing
-from cardproof.prove.kernel.odds import blocks, counting, race, tree, unknowns, walk
+from cardproof.prove.kernel.odds import blocks, counting, race, suits, tree, unknowns, walk
 from cardproof.prove.kernel.properties import Property
 from support import listing
 from support.command import LONG
@@ -123,6 +123,45 @@ def judged(folder, name):
 def test_small_games(tmp_path, name):
     *_, figure, methods = CASES[name]
     assert judged(tmp_path, name) == {method: Fraction(figure) for method in methods}
+
+
+THREE_SUITS = FIVE_CARDS.replace(
+    "jack to king in [hearts], jack to queen in [spades]", "jack to queen in [clubs, hearts, spades]"
+)
+STRONGEST = (
+    "(best g in 2 of hand[0] + top of stock by number(is_pair(g)) then count(c for c in g where c.order > 1))"
+)
+# Each tells all the cards apart. With it is whether the suits can change places.
+ABOUT_SUITS = {
+    "any(a.suit == b.suit and a.order > b.order for a in hand[0] for b in hand[1])": True,
+    "any(all(c.suit == s for c in hand[0]) for s in suit) or (top of stock).rank == jack": True,
+    "any(all(c.suit == s for c in hand[0]) for s in [clubs, hearts]) or (top of stock).rank == jack": False,
+    f"count({STRONGEST}) == 2 and any(c.suit == clubs for c in {STRONGEST})": False,
+}
+
+
+def judged_with_suits(folder, condition):
+    rules = "def is_pair(cs: cards) = all(a.suit == b.suit for a in cs for b in cs)\n" + ONCE.format("n = 0")
+    return listing.judged(load(write_rules(folder, THREE_SUITS + rules)), f"at end: chance {condition}")
+
+
+@pytest.mark.parametrize("condition", ABOUT_SUITS)
+def test_suits_are_swapped_only_where_they_are_alike(tmp_path, monkeypatch, condition):
+    found = []
+
+    def noting(*arguments, sound=blocks.interchangeable_suits):
+        found.append(sound(*arguments))
+        return found[-1]
+
+    monkeypatch.setattr(blocks, "interchangeable_suits", noting)
+    assert 0 < judged_with_suits(tmp_path, condition)["counting"] < 1
+    assert [bool(lists) for lists in found] == [ABOUT_SUITS[condition]]
+
+
+def test_swapping_unlike_suits_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(suits._Forms, "of", lambda *_: [])
+    with pytest.raises(Wrong):
+        judged_with_suits(tmp_path, [*ABOUT_SUITS][2])
 
 
 def first_move_only(self, position, node, terms):

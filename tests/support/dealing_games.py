@@ -46,6 +46,7 @@ _FORMS = {
     "pack": [
         "jack to king in [hearts], jack to queen in [spades]",
         "2 of king in [spades], jack to king in [hearts]",
+        "jack to queen in [hearts, spades], joker",
         "jack in [hearts, spades], 2 of joker, king in [spades]",
     ],
     "step": ["0", "1"],
@@ -64,6 +65,7 @@ _FORMS = {
         "(best c in <cards> by c.order).suit == hearts",
         "(first c in <cards> where <test>) «== none;in hand[0];== JH»",
         "count(g for g in 2 of <cards> where all(a.rank == b.rank for a in g for b in g)) > 0",
+        "any(a.suit == b.suit and a.order «>;!=» b.order for a in <cards> for b in <cards>)",
         "(<condition>) «and;or» not (<condition>)",
     ],
     "statement": [

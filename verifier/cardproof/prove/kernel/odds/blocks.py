@@ -12,6 +12,7 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.card_sets import requirements
 from cardproof.ir.expr import FOLDS, INFINITY, NONE, WORD_BITS, Expr, Op, intern, subexpressions
+from cardproof.prove.kernel.odds.suits import interchangeable_suits
 from cardproof.prove.kernel.odds.unknowns import Pool, Unknowns
 from cardproof.prove.kernel.odds.walk import Formulas
 from cardproof.syntax.diagnostics import Span
@@ -32,7 +33,7 @@ class Block:
 class Plan:
     """The `blocks` are filled in turn. After each, its `tests` must hold for a reading to be taken."""
 
-    def __init__(self, formulas: Formulas, unknowns: Unknowns, span: Span) -> None:
+    def __init__(self, formulas: Formulas, unknowns: Unknowns, program: ir.Program) -> None:
         self.cards, self.slots = unknowns.cards, list(unknowns.slots)
         self._words = -(-self.cards // WORD_BITS)
         self._blocks = [
@@ -55,7 +56,15 @@ class Plan:
             )
         self.holds = self._rewritten(formulas.holds)
         self.pools = [*dict.fromkeys(block.pool for block in self.blocks if block.pool)]
-        self._alike = _alike(formulas, unknowns, self.pools, span)
+        self._alike = _alike(formulas, unknowns, self.pools, program.nodes[0].span)
+        # If these can change places, the first block need only be filled in one way of all that they give.
+        self.suits: list[list[int]] = []
+        if (
+            len(self.pools) == 1
+            and (pool := self.blocks[0].pool)
+            and len(self.classes(pool)) == len(pool.cards)
+        ):
+            self.suits = interchangeable_suits(formulas, unknowns.pool_of, pool.cards, program.setup.pack)
 
     def classes(self, pool: Pool) -> list[list[int]]:
         found = defaultdict(list)

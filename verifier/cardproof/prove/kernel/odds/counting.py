@@ -8,9 +8,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate
+from functools import reduce
+from itertools import accumulate, pairwise
 from math import comb
-from operator import or_
+from operator import and_, or_
 
 from cardproof.engine.native.assembly import WORD, Function, Operand, Place, Value
 from cardproof.engine.native.expressions import ExpressionWriter
@@ -111,10 +112,28 @@ class _Counter:
                         _call(f, f, weight * ways, taken | cards, wanted - number, after)
                     with f.when(number.equals(wanted)):
                         self._store(f, block, taken | cards)
-                        self._go_on(f, index + 1, weight * ways)
+                        orbit = self._orbit(f, taken | cards) if index == 0 else f.resize(1)
+                        with f.when(orbit.truth):
+                            self._go_on(f, index + 1, weight * ways * orbit)
             f.set(left, pool)
 
         return state.helper(f"fill_{index}", [self._bits, state.mask_bits, WORD, WORD], write)
+
+    def _orbit(self, f: Function, cards: Value) -> Value:
+        """How many sets these cards give as the suits change places; or 0, unless the suits are in order."""
+        suits, orbit, alike = self._plan.suits, f.resize(1), f.resize(1)
+        if len(suits) < 2:
+            return orbit
+        holdings = [(cards & f.resize(sum(1 << card for card in own), cards.bits)) >> own[0] for own in suits]
+        is_sorted = reduce(and_, (~one.below(other) for one, other in pairwise(holdings)))
+        found = f.variable(0)
+        with f.when(is_sorted):
+            # The multinomial coefficient, a factor at a time.
+            for number, (one, other) in enumerate(pairwise(holdings), 2):
+                alike = f.select(one.equals(other), alike + 1, 1)
+                orbit = f.binary("udiv", orbit * number, alike)
+            f.set(found, orbit)
+        return f.get(found)
 
     def _store(self, f: Function, block: Block, cards: Value) -> None:
         if len(block.unknowns) == 1:

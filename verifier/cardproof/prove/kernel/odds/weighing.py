@@ -53,7 +53,7 @@ class _Counter:
     def _mass(self, formulas: Formulas) -> Mass:
         if all(formula.is_const for formula in formulas):
             return Mass(Fraction(formulas.reached.data), Fraction(b.and_(*formulas).data))
-        plan = Plan(formulas, self.walk.unknowns, self._program.nodes[0].span)
+        plan = Plan(formulas, self.walk.unknowns, self._program)
         return count(plan, self._program, self._on_pause)
 
     def from_the_start(self) -> Mass:
