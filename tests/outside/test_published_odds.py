@@ -91,7 +91,9 @@ def test_the_starter_is_a_jack_whatever_is_discarded():
     assert odds("cribbage", "after dealing: chance only(starter).rank == jack") == Fraction(1, 13)
 
 
-def test_a_led_ace_wins_unless_it_is_trumped():
-    led = "old(only(hand[0]))"
-    text = f"after trick where {led}.rank == ace and {led}.suit != trumps: chance leader == 0"
-    assert odds("oh-hell", text, single_deal=1) == Fraction(comb(38, 3), comb(50, 3))
+@pytest.mark.parametrize("single_deal", [1, pytest.param(0, marks=long_test)])
+def test_a_led_ace_wins_unless_it_is_trumped(single_deal):
+    led = "old(only(hand[leader]))"
+    place = f"after trick where hand_size == 1 and {led}.rank == ace and {led}.suit != trumps"
+    found = odds("oh-hell", f"{place}: chance leader == old(leader)", single_deal=single_deal)
+    assert found == Fraction(comb(38, 3), comb(50, 3))

@@ -9,7 +9,7 @@ import pytest
 from cardproof.check.loader import load
 from cardproof.engine.stepping.lazy import LazyState
 from cardproof.prove.kernel.evidence import Evidence, Weighing
-from cardproof.prove.kernel.odds import blocks, counting, race, suits, tree, unknowns, walk
+from cardproof.prove.kernel.odds import blocks, counting, race, suits, tree, unknowns, walk, weighing
 from cardproof.prove.kernel.properties import Property
 from support import listing
 from support.command import LONG
@@ -105,6 +105,18 @@ CASES = {
         "1/3",
         BOTH,
     ),
+    "only the second deal": (
+        AGAIN.format("lead = 1\n        1 chooses stay or wait"),
+        "after dealing where lead == 1: chance hearts_of(0) == 2",
+        "3/10",
+        BOTH,
+    ),
+    "a second deal that never comes": (
+        AGAIN.format("lead = 1\n        n = hearts_of(0) + hearts_of(1)"),
+        "after dealing where lead == 1: chance hearts_of(0) == 2",
+        None,
+        {"tree"},
+    ),
     "later deals differ": (
         AGAIN.format("lead = 1"),
         "after dealing where JH in hand[0]: chance lead == 0",
@@ -122,7 +134,7 @@ def judged(folder, name):
 @pytest.mark.parametrize("name", CASES)
 def test_small_games(tmp_path, name):
     *_, figure, methods = CASES[name]
-    assert judged(tmp_path, name) == {method: Fraction(figure) for method in methods}
+    assert judged(tmp_path, name) == {method: figure and Fraction(figure) for method in methods}
 
 
 THREE_SUITS = FIVE_CARDS.replace(
@@ -183,6 +195,7 @@ def one_block(formulas, found, sound=blocks._interchangeable):
         ("a telling choice", walk.Walk, "_choose", first_move_only),
         ("leaving with a poor hand", LazyState, "next_undecided", lambda _: None),
         ("waiting with a poor hand", tree._Graph, "traps", lambda _: set()),
+        ("a second deal that never comes", weighing, "_takes_a_reading", lambda *_: True),
         ("later deals differ", race.Mass, "is_in_proportion_to", lambda *_: True),
     ],
 )

@@ -15,6 +15,7 @@ zone hand[player]: set, private
 zone table: pile, public
 var lead: player = 0
 var n: number = 0
+var laps: number = 0
 var noted: card?
 var owner[card]: player?
 action play(p, card in hand[p]<where>):
@@ -28,7 +29,8 @@ action leave(p):
 duty follow on play(p, card) when noted != none:
     «must;if able»: card.suit == noted.suit
 step dealing:
-    move all of deck to stock
+    laps = min(laps + 1, 3)
+    move all of deck«;; - stock» to stock
     shuffle stock
     deal «1;2;2» from stock to hand[p] for p in seats from lead
 step turn:
@@ -39,7 +41,7 @@ step round:
     <statement>
     turn
 main:
-    «round;round;round;repeat 2:<>round<>lead = left(lead);while n != 1:<>round»
+    «round;round;round;repeat 2:<>round<>lead = left(lead);repeat 3:<>round;while n != 1:<>round»
     win 0
 """
 _FORMS = {
@@ -59,7 +61,7 @@ _FORMS = {
     ],
     "condition": [
         *["any(<test> for c in <cards>)", "count(c for c in <cards> where <test>) == 1"] * 2,
-        *("JH in <cards>", "n == 1", "lead == 0", "(top of stock).rank == king"),
+        *("JH in <cards>", "n == 1", "lead == 0", "laps == «0;1;2»", "(top of stock).rank == king"),
         "sum(c.order for c in <cards>) > «2;3;4»",
         "«max;min»(c.order for c in <cards>) == «1;2»",
         "(best c in <cards> by c.order).suit == hearts",
@@ -102,4 +104,6 @@ def dealing_game(chance):
 
 
 def question(chance):
-    return _filled(chance, "<place>«;; where <condition>»: chance <condition>")
+    return _filled(
+        chance, "<place>«;; where <condition>; where laps == 2 and (<condition>)»: chance <condition>"
+    )

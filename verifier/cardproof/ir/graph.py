@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import assert_never
+from typing import TypeVar, assert_never
 
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
+
+Vertex = TypeVar("Vertex")
 
 
 def successors(node: ir.Node) -> list[int]:
@@ -38,7 +40,7 @@ def retarget(node: ir.Node, moved: Callable[[int], int]) -> ir.Node:
             assert_never(node)
 
 
-def reachable(starts: Iterable[int], following: Callable[[int], Iterable[int]]) -> set[int]:
+def reachable(starts: Iterable[Vertex], following: Callable[[Vertex], Iterable[Vertex]]) -> set[Vertex]:
     found = set(starts)
     pending = list(found)
     while pending:

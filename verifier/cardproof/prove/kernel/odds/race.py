@@ -37,6 +37,7 @@ class Race:
     def __init__(self, program: ir.Program, gauge: int) -> None:
         nodes, span = list(program.nodes), program.gauges[gauge].span
         probes = {at: n for at, n in enumerate(nodes) if isinstance(n, ir.Probe) and n.gauge == gauge}
+        self.conditions = [probe.when for probe in probes.values()]
         self.hit = len(nodes) + len(probes)
         self.miss = self.hit + 1
         for at, probe in probes.items():

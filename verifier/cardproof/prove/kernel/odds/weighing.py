@@ -6,15 +6,19 @@ The evidence says only which method to use. Each gives the exact figure, or give
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
+from itertools import islice
+from random import Random
 
 from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.per_program import per_program
+from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import build as b
 from cardproof.ir import dataflow, graph
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.evidence import Weighing
 from cardproof.prove.kernel.odds import tree
 from cardproof.prove.kernel.odds.blocks import Plan
+from cardproof.prove.kernel.odds.counters import Deals
 from cardproof.prove.kernel.odds.counting import count
 from cardproof.prove.kernel.odds.race import GaveUp, Mass, Race, leading_to
 from cardproof.prove.kernel.odds.walk import Formulas, NeedsSlot, Walk
@@ -22,6 +26,8 @@ from cardproof.syntax.diagnostics import CardproofError
 
 # Of the ways in which the variables may stand at the start of a later deal.
 _MOST_STARTS = 2_000
+# For finding a game that takes a reading. Its length is in choices and laps.
+_MOST_GAMES, _LONGEST_GAME = 1_000, 5_000
 
 # What has just been worked out in this process is not worked out again for the judge.
 _finished: Callable[[ir.Program], dict[tuple[int, Weighing], Fraction | None]] = per_program(lambda _: {})
@@ -44,7 +50,7 @@ def probability(
     return known[gauge, how]
 
 
-class _Counter:
+class _Scales:
     def __init__(self, race: Race, horizon: frozenset[int], on_pause: Callable[[], None]) -> None:
         self._program, self._on_pause = race.program, on_pause
         self.walk = Walk(race, horizon, on_pause)
@@ -63,7 +69,7 @@ class _Counter:
 
 def _by_counting(program: ir.Program, race: Race, on_pause: Callable[[], None]) -> Fraction | None:
     try:
-        mass = _Counter(race, frozenset(), on_pause).from_the_start()
+        mass = _Scales(race, frozenset(), on_pause).from_the_start()
     except GaveUp:
         if (odds := _deal_by_deal(program, race, on_pause)) is None:
             raise
@@ -81,38 +87,73 @@ def _deal_by_deal(program: ir.Program, race: Race, on_pause: Callable[[], None])
     A shuffle of the whole pack is independent of all that went before. If the deal that it starts gives the
     same odds however the variables stand, then so does any mixture of deals, whatever happens between them.
     """
-    nodes, empty = program.nodes, dataflow.empty_zones(program)
-    zones = set(range(len(program.zones)))
-    fresh = {
-        at: node.zone.data
-        for at, node in enumerate(nodes)
-        if isinstance(node, ir.Shuffle) and node.zone.is_const and zones - empty[at] == {node.zone.data}
-    }
-    shuffles = (node.next for node in nodes if isinstance(node, ir.Shuffle))
-    if _onward(race, shuffles).isdisjoint(fresh):
+    fresh = _fresh_shuffles(program)
+    if _onward(race, (n.next for n in program.nodes if isinstance(n, ir.Shuffle))).isdisjoint(fresh):
         return None
     horizon = race.undecided - leading_to(race.program.nodes, {race.hit, race.miss}, frozenset(fresh))
-    counter = _Counter(race, frozenset(horizon), on_pause)
-    first = counter.from_the_start()
-    if not first.reached:
-        return None
-    later = _onward(race, counter.walk.stops)
-    constants = dataflow.constant_slots(program)
-    starts = [(at, dict(constants[at])) for at in fresh if at in later]
+    scales, deals = _Scales(race, frozenset(horizon), on_pause), Deals(race, fresh)
+    first, later = Mass(Fraction(0), Fraction(0)), race.undecided
+    if deals.may_be_first:
+        first = scales.from_the_start()
+        later = _onward(race, scales.walk.stops)
+    usual, constants = first, dataflow.constant_slots(program)
+    starts = [(at, dict(constants[at]) | counters) for at, counters in deals.starts if at in later]
     for _ in range(_MOST_STARTS):
         if not starts:
-            return first.held / first.reached
+            # Variables may stand in ways that no game brings about.
+            is_reached = first.reached or (usual.reached and _takes_a_reading(race, on_pause))
+            return usual.held / usual.reached if is_reached else None
         at, given = starts.pop()
         slots = [
             b.const(given[n]) if n in given else b.unknown(str(n), slot.low, slot.high)
             for n, slot in enumerate(program.slots)
         ]
         try:
-            if not counter.mass(counter.walk.formulas(at, slots, fresh[at])).is_in_proportion_to(first):
-                return None
+            mass = scales.mass(scales.walk.formulas(at, slots, fresh[at]))
         except NeedsSlot as needed:
             unknown = slots[needed.slot]
             if unknown.high - unknown.low > _MOST_STARTS:
                 return None
             starts += [(at, {**given, needed.slot: value}) for value in unknown.values]
+            continue
+        usual = usual if usual.reached else mass
+        if not mass.is_in_proportion_to(usual):
+            return None
     return None
+
+
+def _fresh_shuffles(program: ir.Program) -> dict[int, int]:
+    """Each node that always shuffles the whole pack, with its zone."""
+    zones, empty = set(range(len(program.zones))), dataflow.empty_zones(program)
+    ways_in = graph.predecessor_counts(program.nodes)
+    filled = {
+        n.next: n.target for n in program.nodes if isinstance(n, ir.MoveAll) and _takes_the_rest(n, program)
+    }
+    return {
+        at: node.zone.data
+        for at, node in enumerate(program.nodes)
+        if isinstance(node, ir.Shuffle) and node.zone.is_const
+        if zones - empty[at] == {node.zone.data} or (filled.get(at) is node.zone and ways_in[at] == 1)
+    }
+
+
+def _takes_the_rest(node: ir.MoveAll, program: ir.Program) -> bool:
+    """Whether it moves every card that is not in the target already."""
+    binder = node.cards.binder
+    is_there = b.equal(b.zone_of(binder.item, len(program.zones)), node.target)
+    return binder.source is b.WHOLE_DECK and node.cards.condition is b.not_(is_there)
+
+
+def _takes_a_reading(race: Race, on_pause: Callable[[], None]) -> bool:
+    """Whether some game played at random does."""
+    chance = Random(0)
+    for _ in range(_MOST_GAMES):
+        on_pause()
+        game = play(
+            GameState(race.program),
+            lambda pile: chance.sample(pile, len(pile)),
+            lambda _, moves: chance.choice(moves),
+        )
+        if any(isinstance(node, ir.End) for node in islice(game, _LONGEST_GAME)):
+            return True
+    return False
