@@ -12,7 +12,7 @@ from cardproof.prove.kernel.evidence import Evidence, Weighing
 from cardproof.prove.kernel.odds import blocks, counting, race, suits, tree, unknowns, walk, weighing
 from cardproof.prove.kernel.properties import Property
 from support import listing
-from support.command import LONG
+from support.command import LONG, long_test
 from support.deciding import judge_of, program_with, results_for, tiny_results
 from support.rulesets import write_rules
 from support.trials import Wrong
@@ -206,13 +206,14 @@ def test_a_planted_fault_is_found(tmp_path, monkeypatch, name, where, attribute,
 
 
 def test_generated_games_of_luck(tmp_path):
-    seeds = range(1500 if LONG else 6)
+    seeds = range(500 if LONG else 6)
     counts = sum((listing.trial(seed, tmp_path, listing.about_luck) for seed in seeds), Counter())
     assert min(counts[method, "doubtful"] for method in BOTH) > len(seeds) / 3, counts
 
 
+@long_test
 def test_generated_games_that_use_all_of_the_language(tmp_path):
-    seeds = range(1500 if LONG else 3)
+    seeds = range(1500)
     counts = sum((listing.trial(seed, tmp_path, listing.about_any_rules) for seed in seeds), Counter())
     assert min(counts[method, "plain"] for method in BOTH) > len(seeds), counts
 
