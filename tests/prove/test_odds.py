@@ -8,8 +8,19 @@ import pytest
 
 from cardproof.check.loader import load
 from cardproof.engine.stepping.lazy import LazyState
+from cardproof.ir.build import FALSE
 from cardproof.prove.kernel.evidence import Evidence, Weighing
-from cardproof.prove.kernel.odds import blocks, counting, race, suits, tree, unknowns, walk, weighing
+from cardproof.prove.kernel.odds import (
+    blocks,
+    counting,
+    last_chance,
+    race,
+    suits,
+    tree,
+    unknowns,
+    walk,
+    weighing,
+)
 from cardproof.prove.kernel.properties import Property
 from support import listing
 from support.command import LONG, long_test
@@ -117,6 +128,18 @@ CASES = {
         None,
         {"tree"},
     ),
+    "only the first time": (
+        ONCE.format("showdown\n    0 chooses play"),
+        "after showdown where times(showdown) == 1 and JH in hand[1]: chance hearts_of(0) == 2",
+        "1/6",
+        BOTH,
+    ),
+    "one of the first two times": (
+        ONCE.format("showdown\n    move top of stock to hand[0]"),
+        "after showdown where times(showdown) <= 2 and JH in hand[0]: chance count(hand[0]) == 2",
+        "2/3",
+        BOTH,
+    ),
     "later deals differ": (
         AGAIN.format("lead = 1"),
         "after dealing where JH in hand[0]: chance lead == 0",
@@ -196,6 +219,12 @@ def one_block(formulas, found, sound=blocks._interchangeable):
         ("leaving with a poor hand", LazyState, "next_undecided", lambda _: None),
         ("waiting with a poor hand", tree._Graph, "traps", lambda _: set()),
         ("a second deal that never comes", weighing, "_takes_a_reading", lambda *_: True),
+        (
+            "one of the first two times",
+            last_chance,
+            "_given",
+            lambda e, least: e if 1 in least.values() else FALSE,
+        ),
         ("later deals differ", race.Mass, "is_in_proportion_to", lambda *_: True),
     ],
 )

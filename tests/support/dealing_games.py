@@ -82,6 +82,7 @@ _FORMS = {
         "if <condition>:<><statement>",
         "if <condition>:<>«restart round;stop round;win 1»",
     ],
+    "count": ["laps == 2", "times(turn) == 1", "times(dealing) == 2"],
     "place": ["after dealing", "before turn", "after turn", "after round", "at end", "after play"],
 }
 
@@ -105,5 +106,5 @@ def dealing_game(chance):
 
 def question(chance):
     return _filled(
-        chance, "<place>«;; where <condition>; where laps == 2 and (<condition>)»: chance <condition>"
+        chance, "<place>«;; where <condition>; where <count> and (<condition>)»: chance <condition>"
     )

@@ -38,6 +38,8 @@ class Race:
         nodes, span = list(program.nodes), program.gauges[gauge].span
         probes = {at: n for at, n in enumerate(nodes) if isinstance(n, ir.Probe) and n.gauge == gauge}
         self.conditions = [probe.when for probe in probes.values()]
+        # Where play goes on after a condition has failed.
+        self.resumes = {probe.next for probe in probes.values()}
         self.hit = len(nodes) + len(probes)
         self.miss = self.hit + 1
         for at, probe in probes.items():

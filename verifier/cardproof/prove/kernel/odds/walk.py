@@ -20,6 +20,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.card_sets import has_enough
 from cardproof.ir.evaluation import settled
 from cardproof.ir.expr import DECK, Expr, Op, subexpressions
+from cardproof.prove.kernel.odds.last_chance import LastChance
 from cardproof.prove.kernel.odds.race import GaveUp, Race
 from cardproof.prove.kernel.odds.terms import Terms, Zones
 from cardproof.prove.kernel.odds.unknowns import Pool, Unknowns
@@ -70,6 +71,7 @@ class Walk:
     def __init__(self, race: Race, horizon: frozenset[int], on_pause: Callable[[], None]) -> None:
         self._race, self._program, self._horizon, self._on_pause = race, race.program, horizon, on_pause
         self.unknowns = Unknowns(race.program.cards)
+        self._last_chance = LastChance(race)
         # Those at which it has stopped.
         self.stops: set[int] = set()
         self._live = [sorted(slots) for slots in dataflow.live_slots(race.program, for_claims=True)]
@@ -112,6 +114,10 @@ class Walk:
     def _run(self, position: Position) -> Formulas:
         while position.at in self._race.undecided:
             self._spend()
+            if position.at in self._race.resumes and self._last_chance.has_passed(
+                position.at, position.slots
+            ):
+                break
             if position.draws and position.at in self._horizon:
                 self.stops.add(position.at)
                 break
