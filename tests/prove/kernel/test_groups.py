@@ -11,6 +11,7 @@ from cardproof.ir import graph
 from cardproof.ir.configure import configure
 from cardproof.ir.expr import Op, subexpressions
 from cardproof.ir.lower import lower
+from cardproof.ir.program import Probe
 from cardproof.prove.kernel import abstract_lemmas, exact_lemmas
 from cardproof.prove.kernel.abstraction import groups, subsets
 from cardproof.prove.kernel.abstraction.facts import Detail
@@ -262,3 +263,39 @@ def test_a_stored_group_is_followed_round_a_loop(tmp_path):
         f"at end: count({zone}) == {size}" for zone, size in [("table", 2), ("hand[0]", 4), ("table", 6)]
     ]
     assert tiny_verdicts(tmp_path, KEPT_OVER_A_LOOP, *claims) == ["proved", "proved", "refuted"]
+
+
+# ---- Off the path of play, a group may have fewer cards than it promises
+
+NEVER_LAID = """
+var n: number = 0
+var dealt: number = 0
+action lay(p, cs in 2 to count(stock) of hand[p]):
+    n = sum(count(y for y in cs where y.order <= x.order) for x in table)
+main:
+    move AS to table
+    dealt = random k in 1 to 2
+    deal dealt from stock to hand[0]
+    0 may lay
+    win 0
+"""
+
+
+def test_a_move_that_cannot_be_made_rules_out_no_game(tmp_path):
+    program = program_with(tmp_path, NEVER_LAID, "at end: dealt == 2 or n > 20")
+    assert not is_proved(program, 0, ABSTRACT, Detail.CARDS)
+
+
+def test_a_subset_that_is_not_there_rules_out_no_game(tmp_path):
+    program = program_with(tmp_path, NEVER_LAID, "at end: count(hand[0]) == 2")
+    cards, names = program.cards, [zone.name for zone in program.zones]
+    hand, table = (b.const(names.index(name)) for name in ("hand[0]", "table"))
+    pair, card = b.bound_group(-2, (2, 2)), b.bound(-1, 0, cards - 1)
+    own = b.ite(b.has(b.group([b.const(cards - 1)], cards), card), pair, b.group((), cards))
+    best = b.best(table, card, b.less(b.ONE, b.size(own, cards)), (), cards)
+    pairs = b.subsets(b.selected(hand, card, b.TRUE, cards), b.const(2), b.const(2), cards)
+    # True of any position, and there only to bring its facts into the query.
+    is_few = b.at_most(b.total(pairs, pair, b.equal(best, b.ZERO), cards), b.size(hand, cards))
+    (at,) = (at for at, node in enumerate(program.nodes) if isinstance(node, Probe))
+    goal = Assertion(at, b.and_(is_few, program.nodes[at].value))
+    assert not abstract_lemmas.is_valid(Model(program), [], Lemma(Detail.FACES, {}, (goal,)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
@@ -80,6 +80,19 @@ def _compares_with_a_total(body: Expr, item: Expr) -> bool:
     return any(e.op is Op.LINEAR or e.op is Op.LE for e in spine(item, [body])[0])
 
 
+def _is_promised_cards(e: Expr) -> bool:
+    """Whether it is a group that is said to have some. Off the path of play it need not."""
+    if e.op in (Op.STORED, Op.BOUND):
+        return e.sizes is not None and e.sizes[0] > 0
+    return e.is_group and e.op in (Op.UNION, Op.ITE) and any(map(_is_promised_cards, e.args))
+
+
+def _may_bring_in_a_promise(parts: Iterable[Expr], item: Expr) -> bool:
+    """Whether settling a test on the item may turn one of these parts into such a group, or its size."""
+    readers = (e for e in parts if item in e.free and e.op is not Op.HAS)
+    return any(_is_promised_cards(arg) for e in readers for arg in e.args)
+
+
 def _group_holding(test: Expr, item: Expr) -> Expr | None:
     """The group, if the test is that one and the same group has the item."""
     is_one = test.op is Op.HAS and test.args[1] is item and item not in test.args[0].free
@@ -130,8 +143,7 @@ def marked_parts(body: Expr, item: Expr, cards: int) -> list[tuple[dict[Expr, Ex
 @lru_cache(maxsize=256)
 def _extremes(body: Expr, item: Expr, cards: int) -> list[tuple[list[tuple[Expr, Expr]], Weights, Weights]]:
     """For each way that a few tests in the body can come out: the least and most that each card counts."""
-    if any(e.op is Op.ITE and e.is_group for e in subexpressions([body])):
-        # Settling which group it is would bring in a promise about its size, which may fail off the path.
+    if _may_bring_in_a_promise(subexpressions([body]), item):
         return []
     tests = [e for e in spine(item, [body])[1] if e.is_truth][:_MOST_TESTS]
     found = []
@@ -213,7 +225,9 @@ class Fold:
             return b.multiply(self._outside(body), cards.size)
         if (in_pieces := self._piece_by_piece(body)) is not None:
             return in_pieces
-        for part in spine(item, [body])[0]:
+        parts = spine(item, [body])[0]
+        is_unsafe = _may_bring_in_a_promise((part for part in parts if part.op is Op.ITE), item)
+        for part in () if is_unsafe else parts:
             if group := _group_holding(part, item):
                 # Count as if the group had no card, and correct for those that it has.
                 usual, special = (replace(body, item, {part: value}) for value in (b.FALSE, b.TRUE))
