@@ -16,7 +16,10 @@ from cardproof.syntax.files import cache_folder, write_atomically
 
 MOST_BYTES = 200_000_000
 # All that cardproof writes there. The folder is the user's choice, and may hold other things.
-_OWN_FILES = ("parser-*", "evidence/*/*.json", "checks/*", "answers/*", "games/*.json", "rulebooks/*")
+_OWN_FILES = (
+    *("parser-*", "evidence/*/*.json", "checks/*", "answers/*"),
+    *("games/*.json", "rulebooks/*", "verdicts/*"),
+)
 _KEY_BYTES = 32
 _OWNER_ONLY, _OTHERS = 0o700, 0o077
 
