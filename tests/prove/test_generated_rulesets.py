@@ -25,12 +25,20 @@ def is_about_odds(rule):
     return rule.origin.name == "figure" or rule.alias in ("chance", "chance_ends")
 
 
+def is_about_the_rulebook(rule):
+    """These have no meaning in play."""
+    parts = ("teaching", "paragraph", "rule_name", "reference_row", "label")
+    return any(part in symbol.name for symbol in (rule.origin, *rule.expansion) for part in parts)
+
+
 def productions():
     """As Lark expands them: each alternative, with every choice of its optional and repeated parts."""
     return [
         rule
         for rule in grammar.parser().rules
-        if rule.origin.name not in NOT_IN_FILES and not is_about_odds(rule)
+        if rule.origin.name not in NOT_IN_FILES
+        and not is_about_odds(rule)
+        and not is_about_the_rulebook(rule)
     ]
 
 

@@ -11,6 +11,7 @@ from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
 from cardproof.check.statements import StatementChecker
+from cardproof.check.teaching import check_teaching
 from cardproof.check.types import ANYTHING, BOOL, Type
 from cardproof.check.variables import VariableChecker
 from cardproof.syntax import limits, tree
@@ -62,6 +63,7 @@ class Checker:
         described = [node for node in ruleset.types if isinstance(node, tree.Definition)]
         for doc in (*(file.doc for file in ruleset.files), *(definition.doc for definition in described)):
             self.expressions.doc(doc)
+        check_teaching(ruleset, self.report, self.expressions)
         self.packs.check()
         self._essentials()
 

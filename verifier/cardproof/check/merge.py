@@ -86,6 +86,8 @@ class _Merger:
                 self.ruleset.requirements.append(declaration)
             case tree.Default():
                 self.set_default(file, declaration)
+            case tree.Summary() | tree.Section() | tree.Term() | tree.ReferenceRow():
+                self.ruleset.teaching.append(declaration)
             case tree.Header() | tree.FileProse() | tree.Use():
                 pass  # These were read with the file.
             case _:

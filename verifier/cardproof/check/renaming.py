@@ -47,6 +47,13 @@ _FIELDS: dict[tuple[type[tree.Node], str], Namespace | None] = {
 }
 
 
+def rule_namespaces(keyword: str | None) -> tuple[Namespace, ...]:
+    """Where a rule that a section or a term names is looked for, in order."""
+    if keyword is None:
+        return "step", "duty", "value"
+    return (NAMESPACES.get(keyword, "step"),)
+
+
 class Renaming:
     """A local name changes with the value that it hides, and so goes on hiding it."""
 
@@ -82,6 +89,9 @@ class Renaming:
                 return (self._word(kind, "value"),)
             case tree.Drop(keyword=keyword), "name":
                 return self._within(value, NAMESPACES.get(keyword.text))
+            case tree.RuleName(keyword=word), "name":
+                renamed = (space for space in rule_namespaces(word) if (space, value.text) in self._new_names)
+                return self._within(value, next(renamed, None))
             case tree.Call(name=tree.Name(text="times")), "arguments":
                 return self._within(value, "step")
             case (tree.Call(), "name") | (tree.Binary(), _):

@@ -31,6 +31,7 @@ class Ruleset:
     hooks: list[tree.Hook] = field(default_factory=list)
     requirements: list[tree.Require] = field(default_factory=list)
     defaults: dict[str, tree.Default] = field(default_factory=dict)
+    teaching: list[tree.Teaching] = field(default_factory=list)
 
     # Each replacement and what it replaced; each definition that was dropped and what dropped it.
     replaced: dict[tree.Definition, tree.Definition] = field(default_factory=dict)

@@ -98,4 +98,5 @@ def _prose(ruleset: Ruleset, claims: list[tree.Claim]) -> Iterator[tree.Prose]:
     for table in (ruleset.values, ruleset.steps, ruleset.duties, ruleset.packs):
         described += table.values()
     written = (prose for item in described for prose in (item.doc.prose, *item.doc.readings) if prose)
-    return (prose for prose in written if tree.children(prose))
+    taught = (n for part in ruleset.teaching for n in tree.descendants(part) if isinstance(n, tree.Prose))
+    return (prose for prose in (*written, *taught) if tree.children(prose))

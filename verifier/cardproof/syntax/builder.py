@@ -9,7 +9,7 @@ from typing import Any
 from lark import Token, Tree
 from lark.visitors import Transformer_NonRecursive
 
-from cardproof.syntax import limits
+from cardproof.syntax import limits, teaching
 from cardproof.syntax import tree as t
 from cardproof.syntax.diagnostics import Code, Source, Span, error
 from cardproof.syntax.layout import span_of
@@ -31,6 +31,7 @@ _CONSTANTS = {"always": "always", "at_end": "end"}
 _NODES: dict[str, Callable[..., t.Node]] = {
     **{node.__name__.lower(): node for node in (t.Let, t.Deal, t.Shuffle, t.Show, t.Given, t.Expect, t.Win)},
     **{node.__name__.lower(): node for node in (t.Default, t.Replace, t.Can, t.Index, t.Attribute, t.Call)},
+    **teaching.NODES,
     "setting": t.Default,
     "seen_by": t.SeenBy,
     "turn": t.Turn,

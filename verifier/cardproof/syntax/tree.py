@@ -563,8 +563,45 @@ class Example(Named):
     script: tuple[ScriptedMove | ScriptedDraw | ExpectMoves | Expect, ...]
 
 
+# ---- How the rulebook teaches
+
+
+class RuleName(Node):
+    """`keyword` tells rules of one name apart, or is the `before` or `after` of hooks."""
+
+    keyword: str | None
+    name: Name
+
+
+class RuleNames(Node):
+    """The rules whose prose makes one paragraph."""
+
+    rules: tuple[RuleName, ...]
+
+
+class Summary(Node):
+    lines: tuple[Prose, ...]
+
+
+class Section(Node):
+    title: str
+    after: str | None
+    paragraphs: tuple[Prose | RuleNames, ...]
+
+
+class Term(Node):
+    spellings: tuple[str, ...]
+    explanation: Prose | RuleName
+
+
+class ReferenceRow(Node):
+    label: str
+    prose: Prose
+
+
+Teaching = Summary | Section | Term | ReferenceRow
 Definition = Players | Pack | PackInPlay | Kind | Option | Zone | Var | Def | Step | Duty | Claim | Example
-Declaration = Definition | Header | FileProse | Use | Require | Default | Hook | Drop | Replace
+Declaration = Definition | Header | FileProse | Use | Require | Default | Hook | Drop | Replace | Teaching
 
 
 class File(_Record):
