@@ -1,12 +1,18 @@
-# Every target needs only Python 3.11 or later, and sets up its own environment in .venv.
+# Every target needs only Python 3.11 or later, and installs what it needs in .venv.
 
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# Each stands for an installation, and holds the one before it.
+PACKAGE := .venv/.package
+MANUAL := .venv/.manual
 READY := .venv/.ready
 
 .PHONY: verify test docs lint
+# Two installations at once would spoil each other.
+.NOTPARALLEL:
 
-verify: $(READY)
+verify: $(PACKAGE)
 	$(BIN)/cardproof verify war kings linger-longer rote-neun thousand
 
 # The tests start many processes, and where Python may not save bytecode each would compile the package.
@@ -14,7 +20,7 @@ test: $(READY)
 	$(BIN)/python -m compileall -q verifier
 	$(BIN)/pytest -n 2
 
-docs: $(READY)
+docs: $(MANUAL)
 	$(BIN)/sphinx-build -W --keep-going -j 2 -b html -d docs/_build/doctrees docs docs/_build/html
 
 lint: $(READY)
@@ -26,6 +32,14 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-$(READY): pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(PACKAGE): pyproject.toml | $(BIN)/python
+	$(INSTALL) .
 	touch $@
+
+$(MANUAL): pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[manual]'
+	touch $(PACKAGE) $@
+
+$(READY): pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $(PACKAGE) $(MANUAL) $@
