@@ -22,7 +22,8 @@ def rules_named(ruleset: Ruleset, named: tree.RuleName) -> list[tree.Definition 
     tables: dict[str, Mapping[str, tree.Definition]]
     tables = {"step": ruleset.steps, "duty": ruleset.duties, "value": ruleset.values}
     found = (tables.get(namespace, {}).get(name) for namespace in rule_namespaces(named.keyword))
-    return [rule for rule in found if rule and _is_told_in_play(rule)][:1]
+    first = next((rule for rule in found if rule and _is_told_in_play(rule)), None)
+    return [first] if first else []
 
 
 def _is_told_in_play(rule: tree.Definition) -> bool:
