@@ -36,6 +36,7 @@ class Method(StrEnum):
     EXHAUSTIVE = "exhaustive search"
     COUNTING = "counting the deals"
     WEIGHING = "weighing every game"
+    LUCK = "a run of luck"
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,8 @@ class Result:
     fraction: Fraction | None = None
     # Where that is unknown: what bots found. It is no verdict.
     estimate: "Estimate | None" = None
+    # Of a game that goes on for ever only by luck: what is known of the chance that it ends.
+    note: str = ""
     # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)
