@@ -157,6 +157,8 @@ def _reason(
         and prop.expected is not None
         and finding.reach < prop.sign * prop.expected
     ):
+        if result.value is not None:
+            return f"It is {result.value}, not {prop.expected}."
         side = "above" if prop.upward else "below"
         return f"It is proved never to go {side} {prop.sign * int(finding.reach)}."
     return ""

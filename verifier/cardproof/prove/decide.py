@@ -140,7 +140,10 @@ class _Decider:
             written = self._claims[gauge].expectation
             expectation = "true" if written == "open" and job.is_picked else written
             if self._settles(prop, lambda p: plan(p, expectation), is_hard, job.timeout):
-                searched[gauge] = Searched(Ending.SETTLED)
+                is_exact = expectation != "true" or self._finds_value(prop, is_hard)
+                if not (is_exact or is_hard):
+                    return
+                searched[gauge] = Searched(_ending(is_exact or not spent.is_cut, spent.is_cut))
                 with self._turn(prop, _aside(spent.seconds)):
                     portfolio.finish(prop)
             elif is_hard:
@@ -156,6 +159,24 @@ class _Decider:
             is_late = not self._settles(prop, portfolio.brief_searches, True, job.timeout) and spent.is_cut
             searched[gauge] = Searched(_ending(portfolio.ledger.seen(prop) > 0, is_late))
             self._evidence.games.pop((gauge, "high"), None)
+
+    def _finds_value(self, prop: Property, is_hard: bool) -> bool:
+        """Whoever has stated a wrong `max` or `min` wants to know the right one."""
+        if prop.expected is None:
+            return True
+        portfolio, question, limit = self._portfolio, replace(prop, expected=None), self._job.timeout
+        if portfolio.ledger.is_settled(question):
+            return True
+        key = prop.gauge, prop.purpose
+        first_game = self._evidence.games.get(key)
+        if self._settles(question, lambda p: portfolio.easy_searches(p, "true"), False, limit):
+            return True
+        if is_hard and self._settles(question, lambda p: portfolio.hard_searches(p, "open"), True, limit):
+            return True
+        if first_game:
+            # A value may have no bound, and then a longer game shows no more than the first did.
+            self._evidence.games[key] = first_game
+        return False
 
     def _settles(
         self, prop: Property, plan: "Callable[[Property], list[Search]]", is_hard: bool, limit: float

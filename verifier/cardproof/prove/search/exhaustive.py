@@ -74,8 +74,8 @@ class ExhaustiveSearch:
         return self._estimates[group]
 
     @cached_property
-    def _counts_read(self) -> dict[Property, frozenset[int]]:
-        """For each property, the numbers without bounds that it reads and that play does not."""
+    def _counts_read(self) -> dict[int, frozenset[int]]:
+        """For each gauge, the numbers without bounds that it reads and that play does not."""
 
         def read_by(properties: Iterable[Property]) -> frozenset[int]:
             live = Reduction(self._program, {p.gauge for p in properties}).live.values()
@@ -83,11 +83,12 @@ class ExhaustiveSearch:
             return frozenset(n for row in live for n in row if slots[n].high - slots[n].low == INFINITY)
 
         counts = read_by(self._properties) - read_by([])
-        return {p: counts & read_by([p]) if counts else counts for p in self._properties}
+        return {p.gauge: counts & read_by([p]) if counts else counts for p in self._properties}
 
     def _group(self, prop: Property) -> Group:
         """All that can be settled along with it at little cost; or if that is too much, it alone."""
-        group = tuple(p for p in self._properties if self._counts_read[p] <= self._counts_read[prop])
+        read = self._counts_read
+        group = tuple(p for p in self._properties if read[p.gauge] <= read[prop.gauge])
         return group if self._estimate(group) <= MOST_POSITIONS else (prop,)
 
     def _survey(self, group: Group, budget: int) -> bool:
