@@ -1,5 +1,6 @@
 """The pages in headless Chromium, opened from disk."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -40,6 +41,7 @@ def test_a_counterexample_steps_both_ways_by_mouse_and_keyboard(visit):
         story = page.locator(STORY)
         table = story.locator(".cp-holding", has_text="Table").locator(".cp-card")
         story.locator("summary").click()
+        expect(story.locator(".cp-controls")).to_be_visible()
         expect(table).to_have_count(0)
         page.keyboard.press("End")
         expect(table).to_have_count(2)
@@ -76,7 +78,8 @@ def test_all_can_be_read_with_scripts_off(visit):
     with visit("duel.html", java_script_enabled=False) as page:
         page.locator(f"{STORY} summary").click()
         expect(page.locator(f"{STORY} li.cp-move").last).to_be_visible()
-        expect(page.locator(f"{STORY} .cp-holding", has_text="Table").locator(".cp-card")).to_have_count(2)
+        table = page.locator(f"{STORY} .cp-holding", has_text="Table")
+        expect(table).to_have_text(re.compile("Table.*[♥♠] .[♥♠]"))
         formal = page.locator("#duel-rule-dealing pre")
         expect(formal).to_be_hidden()
         page.locator("#duel-rule-dealing summary").click()

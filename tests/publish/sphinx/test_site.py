@@ -1,5 +1,6 @@
 """`cardproof docs`, and what its pages say."""
 
+import lzma
 import re
 from urllib.parse import unquote
 
@@ -47,11 +48,12 @@ def test_an_example_is_drawn_and_told(site):
 def test_a_proved_claim_has_a_certificate_for_each_table(site):
     proved = claim(soup(site / "duel.html"), "duel-claim-ten-at-most")
     assert text_of(proved.select_one(".cp-finding")).startswith("proved for 2 or 3 players")
-    links = proved.select("a[href$='.smt2']")
+    links = proved.select("a[href$='.smt2.xz']")
     assert len(links) == 2
     for link in links:
         context = z3.Context()
-        answers = z3.Z3_eval_smtlib2_string(context.ref(), (site / link["href"]).read_text())
+        text = lzma.decompress((site / link["href"]).read_bytes()).decode()
+        answers = z3.Z3_eval_smtlib2_string(context.ref(), text)
         assert set(re.findall(r"(?m)^(?:un)?sat$", answers)) == {"unsat"}
 
 

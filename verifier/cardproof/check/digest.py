@@ -20,8 +20,8 @@ def rules_digest(ruleset: Ruleset) -> str:
     claims, tallies, examples, advice, and the defs that only those use.
     """
     rules = _rules(ruleset)
-    described = [list(_described(rule)) for rule in (*rules, *_defs_used(ruleset, rules))]
-    return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:_HEX_DIGITS]
+    parts = [list(described(rule)) for rule in (*rules, *_defs_used(ruleset, rules))]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:_HEX_DIGITS]
 
 
 def _rules(ruleset: Ruleset) -> list[tree.Node]:
@@ -64,7 +64,7 @@ def _nodes(root: tree.Node) -> Iterator[tree.Node]:
             pending += reversed(tree.children(node))
 
 
-def _described(root: tree.Node) -> Iterator[object]:
+def described(root: tree.Node) -> Iterator[object]:
     """In prefix order. Unused fields are left out, so that a new one leaves old digests as they were."""
     for node in _nodes(root):
         fields = [

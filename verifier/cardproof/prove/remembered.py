@@ -51,7 +51,7 @@ def check(program: Program, properties: Sequence[Property], stored: str, name: s
     findings = {prop.gauge: judge.examine(prop) for prop in properties}
     if name:
         proofs = {gauge: replace(finding, game=None) for gauge, finding in findings.items()}
-        _remember("checks", name, stored, (proofs, judge.runs))
+        remember("checks", name, stored, (proofs, judge.runs))
     return Check(findings, judge.runs)
 
 
@@ -59,7 +59,7 @@ def recall_check(
     program: Program, properties: Sequence[Property], stored: str, name: str, evidence: Evidence
 ) -> Check | None:
     """The games of the `evidence` are replayed all the same, since they have to be told."""
-    if (known := _recall("checks", name, stored)) is None:
+    if (known := recall("checks", name, stored)) is None:
         return None
     log.info("this evidence has been checked before")
     proofs, runs = known
@@ -75,12 +75,12 @@ def remember_answer(job: Job, outcome: Outcome, evidence: Path, stored: str) -> 
     if not job.certificates:
         results = [replace(result, seconds=0.0) for result in outcome.results]
         rests_on = evidence.relative_to(cache_folder()), _digest(stored)
-        _remember("answers", _job_digest(job), "", (*rests_on, replace(outcome, results=results)))
+        remember("answers", _job_digest(job), "", (*rests_on, replace(outcome, results=results)))
 
 
 def recall_answer(job: Job) -> Outcome | None:
     """It stands only for as long as its evidence does, so that `--recheck` has that to check."""
-    if not job.cache or job.recheck or (known := _recall("answers", _job_digest(job), "")) is None:
+    if not job.cache or job.recheck or (known := recall("answers", _job_digest(job), "")) is None:
         return None
     evidence, digest, outcome = known
     if _digest(read_evidence(cache_folder() / evidence)) != digest:
@@ -103,12 +103,13 @@ def _job_digest(job: Job) -> str:
     return _digest(repr(about))
 
 
-def _remember(kind: str, name: str, stored: str, found: object) -> None:
+def remember(kind: str, name: str, stored: str, found: object) -> None:
+    """In the folder `kind`. It is recalled only for the same `stored` text, cardproof, solver and Python."""
     if key := signing_key():
         write_cached(cache_folder() / kind / name, pickle.dumps(found), _version(kind, name, stored), key)
 
 
-def _recall(kind: str, name: str, stored: str) -> Any:
+def recall(kind: str, name: str, stored: str) -> Any:
     key = signing_key()
     data = key and read_cached(cache_folder() / kind / name, _version(kind, name, stored), key)
     return pickle.loads(data) if data else None

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from cardproof.check.digest import described
 from cardproof.check.imports import bundled, locate
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.prove.jobs import witness_path
-from cardproof.prove.store import evidence_folder
+from cardproof.prove.store import evidence_folder, read_evidence
 from cardproof.syntax.diagnostics import CardproofError
 
 # A game or variant as a page names it, and where the page would have a file of that name.
@@ -40,29 +41,38 @@ def fingerprint(references: Sequence[Reference], with_evidence: bool) -> str | N
 
 def fingerprint_of(ruleset: Ruleset, with_evidence: bool) -> str:
     parts: list[object] = [
-        _package_state(),
+        package_digest(),
         *((file.source.name, file.source.text) for file in ruleset.files),
     ]
     if with_evidence:
-        parts += map(_state, _witnesses(ruleset))
-        parts += map(_state, sorted(evidence_folder(ruleset.name).glob("*.json")))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+        evidence = sorted(evidence_folder(ruleset.name).glob("*.json"))
+        parts += [_witnesses(ruleset), *((path.name, read_evidence(path)) for path in evidence)]
+    return _digest(parts)
 
 
-def _witnesses(ruleset: Ruleset) -> list[Path]:
-    named = (witness for claim in ruleset.claims.values() for witness in claim.witnesses)
-    return [witness_path(ruleset, witness) for witness in named]
+def formal_digest(ruleset: Ruleset) -> str:
+    """Of all that a verdict can depend on. Prose, comments and layout do not count."""
+    files = [[list(described(part)) for part in (file.header, *file.declarations)] for file in ruleset.files]
+    return _digest([files, _witnesses(ruleset)])
 
 
 @cache
-def _package_state() -> list[object]:
-    """A verdict that an older cardproof reached is not kept."""
-    return [_state(path) for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
+def package_digest() -> str:
+    """A page that an older cardproof made is not kept."""
+    return _digest([_contents(path) for path in sorted(Path(__file__).parent.parent.rglob("*.py"))])
 
 
-def _state(path: Path) -> object:
+def _witnesses(ruleset: Ruleset) -> list[str | None]:
+    named = (witness for claim in ruleset.claims.values() for witness in claim.witnesses)
+    return [_contents(witness_path(ruleset, witness)) for witness in named]
+
+
+def _contents(path: Path) -> str | None:
     try:
-        status = path.stat()
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
     except (OSError, ValueError):
         return None
-    return str(path), status.st_size, status.st_mtime_ns
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,27 +1,27 @@
 """A whole rulebook: the rules, and what playing and proving them has shown."""
 
+from collections.abc import Sequence
+
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.examples import play_example
-from cardproof.prove.verify import verify
 from cardproof.publish.content import examples, flows, how_it_plays
+from cardproof.publish.content.certified import Certified
 from cardproof.publish.content.compose import Composer
 from cardproof.publish.content.guarantees import guarantee, withdrawn
-from cardproof.publish.content.remembered import remembered
 from cardproof.publish.content.rulebook import Example, Flow, Omission, Rule, Rulebook, Statistics
+from cardproof.publish.content.story_budget import within_budget
 from cardproof.syntax.diagnostics import CardproofError
 
 
-def assemble(ruleset: Ruleset, jobs: int, search: bool) -> Rulebook:
-    """Without `search`, a claim that has none is "not checked"."""
+def assemble(ruleset: Ruleset, results: Sequence[Certified]) -> Rulebook:
     composer = Composer(ruleset)
     rules = composer.rules
-    results = verify(ruleset, search=search, certificates=True, jobs=jobs).results
-    movements, drawn, statistics = remembered(ruleset, lambda: _play(composer))
+    movements, drawn, statistics = _play(composer)
     return Rulebook(
         rules=rules,
         flows=movements,
         examples=tuple(found for found in drawn if isinstance(found, Example)),
-        guarantees=tuple(guarantee(rule, results, ruleset, composer.base) for rule in rules.claims),
+        guarantees=within_budget([guarantee(rule, results, ruleset, composer.base) for rule in rules.claims]),
         withdrawn=withdrawn(rules, composer.base),
         statistics=statistics,
         omissions=(*rules.omissions, *(found for found in drawn if isinstance(found, Omission))),

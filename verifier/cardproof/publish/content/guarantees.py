@@ -10,6 +10,7 @@ from cardproof.ir.configure import changed_options, configure
 from cardproof.prove.odds_wording import odds_for_a_page
 from cardproof.prove.results import NOT_CHECKED, Result
 from cardproof.publish.content import stories, wording
+from cardproof.publish.content.certified import Certified
 from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rules, Story
 from cardproof.syntax import tree
 
@@ -17,7 +18,7 @@ from cardproof.syntax import tree
 VERDICTS = ("refuted", "unknown", NOT_CHECKED, "proved")
 
 
-def guarantee(rule: Rule, results: Sequence[Result], ruleset: Ruleset, base: Ruleset | None) -> Guarantee:
+def guarantee(rule: Rule, results: Sequence[Certified], ruleset: Ruleset, base: Ruleset | None) -> Guarantee:
     claim = ruleset.claims[rule.name]
     own = [result for result in results if result.claim == rule.name]
     findings = tuple(_finding(result, ruleset) for result in own)
@@ -44,7 +45,7 @@ def _is_a_promise(claim: tree.Claim) -> bool:
     return claim.expectation == "true" and not claim.only_asks
 
 
-def _finding(result: Result, ruleset: Ruleset) -> Finding:
+def _finding(result: Certified, ruleset: Ruleset) -> Finding:
     setup, saved = configure(ruleset, options=result.options), None
     if result.exhibit:
         # With its rules named from their own folder, the file gives away no path of this machine.
@@ -57,7 +58,7 @@ def _finding(result: Result, ruleset: Ruleset) -> Finding:
         verdict=result.verdict if is_checked else NOT_CHECKED,
         value=_value(result) if is_checked else "",
         reason=result.reason if is_checked else "",
-        certificate=result.certificate,
+        certificate=result.packed,
         saved_game=saved,
         odds="" if result.fraction is None else odds_for_a_page(result.fraction),
     )

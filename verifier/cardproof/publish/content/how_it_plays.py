@@ -10,6 +10,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.publish.content import wording
+from cardproof.publish.content.remembered import remembered
 from cardproof.publish.content.rulebook import Bar, Chart, Statistics
 
 GAMES = 2000
@@ -19,7 +20,7 @@ _MOST_STEPS = 20_000
 
 def statistics(setup: Setup) -> Statistics:
     program = lower(setup)
-    found = simulate(program, GAMES, max_steps=_MOST_STEPS, jobs=1)
+    found = remembered(program, "statistics", lambda: simulate(program, GAMES, max_steps=_MOST_STEPS, jobs=1))
     has_choices = any(map(ir.asks_a_player, program.nodes))
     has_tips = any(duty.is_advice for duty in setup.ruleset.duties.values())
     bot = "the advised bot, which follows the tips and otherwise" if has_tips else "the uniform bot, which"

@@ -1,25 +1,32 @@
-"""Keeps what took long to play out, for as long as the rules and cardproof stay the same. Never a verdict."""
+"""Keeps what took long to work out, in files that are signed as the verifier's own notes are."""
 
 import hashlib
-import pickle
 from collections.abc import Callable
 from typing import TypeVar
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.publish.freshness import fingerprint_of
-from cardproof.syntax.cache import read_cached, write_cached
-from cardproof.syntax.files import cache_folder
+from cardproof.ir.program import Program
+from cardproof.prove.remembered import recall, remember
+from cardproof.prove.store import evidence_path
+from cardproof.publish.freshness import package_digest
 
 T = TypeVar("T")
 
+FOLDER = "rulebooks"
 
-def remembered(ruleset: Ruleset, work_out: Callable[[], T]) -> T:
-    """One file for each list of rulesets, so that the cache does not grow as they are edited."""
-    name = hashlib.sha256(repr([root.source.name for root in ruleset.roots]).encode()).hexdigest()
-    path, state = cache_folder() / "rulebooks" / name, fingerprint_of(ruleset, with_evidence=False)
-    if stored := read_cached(path, state):
-        known: T = pickle.loads(stored)
-        return known
-    found = work_out()
-    write_cached(path, pickle.dumps(found), state)
+
+def file_name(ruleset: Ruleset, *about: object) -> str:
+    """It stays the same as the rules are edited, so that the cache does not grow."""
+    return hashlib.sha256(repr([[str(path) for path in ruleset.root_paths], *about]).encode()).hexdigest()
+
+
+def remembered(program: Program, name: str, work_out: Callable[[], T]) -> T:
+    """For what playing the program shows. It outlasts an edit of the prose, so it must quote none."""
+    setup = program.setup
+    state = evidence_path(program).stem + package_digest()
+    place = FOLDER, file_name(setup.ruleset, name, setup.options), state
+    found: T | None = recall(*place)
+    if found is None:
+        found = work_out()
+        remember(*place, found)
     return found

@@ -175,7 +175,7 @@ class Story:
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim's verdict at one table, with the text of its certificate and of its saved game.
+    """A claim's verdict at one table, with its certificate, compressed by xz, and its saved game.
 
     `verdict` may also be "not checked". `setting` names the options that are not at their defaults.
     `value` is what is known of a `max` or `min`.
@@ -186,7 +186,7 @@ class Finding:
     verdict: str
     value: str
     reason: str
-    certificate: str | None
+    certificate: bytes | None
     saved_game: str | None
     # Of a `chance` claim, such as "1 in 3.51 (28.5%, exactly 1369/4807)".
     odds: str = ""

@@ -6,13 +6,13 @@ from docutils import nodes
 
 from cardproof.prove.results import NOT_CHECKED
 from cardproof.publish.content import wording
-from cardproof.publish.content.rulebook import Finding, Frame, Guarantee, Rule, Rulebook, Statistics, Story
-from cardproof.publish.render import drawings
+from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rulebook, Statistics, Story
+from cardproof.publish.render import drawings, story
 from cardproof.publish.render import elements as e
 from cardproof.publish.render.rules import RuleSections
 
-# Given a file's name, its text and the words of the link, returns a link that downloads it.
-Download = Callable[[str, str, str], nodes.Node]
+# Given a file's name, its content and the words of the link, returns a link that downloads it.
+Download = Callable[[str, str | bytes, str], nodes.Node]
 
 _GROUPS = {
     "proved": ("True", "Proved, not just tried: no deal and no way of playing is an exception."),
@@ -68,7 +68,8 @@ def guarantees(page: RuleSections, book: Rulebook, download: Download) -> nodes.
             groups.append(page.section("The odds", e.line("", _ABOUT_ODDS), *members))
     intro = (
         "These statements are about the very rules printed above, with the default options unless others are "
-        "named. A certificate is a proof that any SMT-LIB solver can check again."
+        "named. A certificate is a proof that any SMT-LIB solver can check again, once it is unpacked "
+        "with xz or 7-Zip."
     )
     return page.section(
         "What is guaranteed", e.line("", intro), _standings(page, found, book.withdrawn), *groups
@@ -100,8 +101,8 @@ def _guarantee(page: RuleSections, guarantee: Guarantee, download: Download) -> 
     # Under this heading a statement reads as true unless it is marked otherwise.
     if (guarantee.verdict == "refuted") == (guarantee.expected == "true"):
         notes.append(e.line("note", _EXPECTATIONS[guarantee.expected]))
-    story = _story(guarantee.story, guarantee.verdict) if guarantee.story else None
-    return e.box(f"claim {_style(guarantee.verdict)}", page.box(guarantee.rule), *verdicts, *notes, story)
+    game = _story(guarantee.story, guarantee.verdict) if guarantee.story else None
+    return e.box(f"claim {_style(guarantee.verdict)}", page.box(guarantee.rule), *verdicts, *notes, game)
 
 
 def _style(verdict: str) -> str:
@@ -119,7 +120,7 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     yield _figures("chance", {finding.players: finding.odds for finding in group})
     yield f" {first.reason}" if first.reason else None
     for title, suffix, texts in (
-        ("Certificate", "smt2", {finding.players: finding.certificate for finding in group}),
+        ("Certificate", "smt2.xz", {finding.players: finding.certificate for finding in group}),
         ("Saved game", "json", {finding.players: finding.saved_game for finding in group}),
     ):
         files = {players: text for players, text in texts.items() if text}
@@ -145,22 +146,6 @@ def _figures(noun: str, by_players: dict[int, str]) -> str | None:
     return f" The {noun} is {next(iter(values)) if is_uniform else wording.by_table(values)}."
 
 
-def _story(story: Story, verdict: str) -> e.Box:
-    """Complete as a list and a last position. The script adds the controls, and redraws the position."""
+def _story(told: Story, verdict: str) -> e.Box:
     kind = "the counterexample" if verdict == "refuted" else "a game that shows it"
-    faces = [[face.rank, face.suit, face.name] for face in story.faces]
-    zones = [[zone.label, zone.ordered, zone.owner] for zone in story.zones]
-    board = e.box("board", *(e.holding(zone) for zone in story.zones if zone.cards))
-    game = e.box(
-        "game",
-        e.box("beats", *map(_frame, story.frames), tag="ol"),
-        board,
-        **e.data(faces=faces, zones=zones),
-    )
-    game["classes"].append("no-search")
-    handle = e.line("", f"Step through {kind} ({story.when})", tag="summary")
-    return e.box("story", handle, game, tag="details")
-
-
-def _frame(frame: Frame) -> e.Line:
-    return e.beat(frame.beat, **e.data(zones=frame.zones, values=frame.values))
+    return story.story(told, f"Step through {kind} ({told.when})")

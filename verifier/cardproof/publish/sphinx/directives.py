@@ -14,8 +14,8 @@ from sphinx.util.docutils import SphinxDirective
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.publish.content import wording
-from cardproof.publish.content.assemble import assemble
 from cardproof.publish.content.compose import Composer
+from cardproof.publish.content.library import rulebook
 from cardproof.publish.content.rulebook import Omission, Rules
 from cardproof.publish.freshness import Reference, fingerprint_of, load_named
 from cardproof.publish.render.book import rulebook_section
@@ -110,7 +110,7 @@ class RulebookDirective(_RulesDirective):
         return self.arguments[0]
 
     def show(self, ruleset: Ruleset) -> list[nodes.Node]:
-        book = assemble(ruleset, self.config._cardproof_jobs, self.config.cardproof_verify)
+        book = rulebook(ruleset, self.config._cardproof_jobs, self.config.cardproof_verify)
         _warn(book.omissions)
         prefix = wording.slug(ruleset.name) or "game"
         prefix += f"--{len(self.page.listings) + 1}" if ("game", ruleset.name) in self.page.targets else ""
@@ -139,9 +139,10 @@ class RulebookDirective(_RulesDirective):
         }
         return addnodes.index(entries=[("single", term, anchor, "", None) for term, anchor in terms.items()])
 
-    def _download(self, name: str, content: str, words: str) -> nodes.Node:
+    def _download(self, name: str, content: str | bytes, words: str) -> nodes.Node:
         """Sphinx copies the file from beside its doctrees."""
-        stem, _, suffix = name.rpartition(".")
+        suffix = "smt2.xz" if name.endswith(".smt2.xz") else name.rpartition(".")[2]
+        stem = name.removesuffix(f".{suffix}")
         path = Path(
             self.env.doctreedir, "cardproof", self.env.docname, f"{wording.slug(stem)[-120:]}.{suffix}"
         )

@@ -9,8 +9,8 @@
     return element;
   }
 
-  function drawCard([rank, suit, name], isFresh) {
-    const styles = ["card", "♥♦".includes(suit || "?") && "red", isFresh && "fresh"];
+  function drawCard([rank, suit, name], style) {
+    const styles = ["card", "♥♦".includes(suit || "?") && "red", style];
     styles.push(Math.max(rank.length, suit.length) > 2 && "long");
     const card = make("span", styles.filter(Boolean).join(" "), make("span", "rank", rank), make("span", "suit", suit));
     card.title = name;
@@ -19,18 +19,34 @@
     return card;
   }
 
-  function enliven(game) {
-    const faces = JSON.parse(game.dataset.faces);
-    const zones = JSON.parse(game.dataset.zones);
+  function unpack(text) {
+    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  }
+
+  // `cards` says where in the line each card's name starts.
+  function drawCardsIn(line, cards, faces) {
+    const letters = [...line.textContent];
+    const parts = [];
+    let done = 0;
+    for (const [start, card] of cards) {
+      const [rank, suit] = faces[card];
+      parts.push(letters.slice(done, start).join(""), drawCard(faces[card], "inline"));
+      done = start + [...rank, ...suit].length;
+    }
+    line.replaceChildren(...parts, letters.slice(done).join(""));
+  }
+
+  async function enliven(game) {
+    const { faces, zones, frames } = await unpack(game.dataset.game);
     const list = game.querySelector(".cp-beats");
     const board = game.querySelector(".cp-board");
     const stops = [];
     let position = { zones: {}, values: {} };
-    for (const line of list.children) {
-      position = {
-        zones: { ...position.zones, ...JSON.parse(line.dataset.zones ?? "{}") },
-        values: { ...position.values, ...JSON.parse(line.dataset.values ?? "{}") },
-      };
+    for (const [number, [moved, changed, cards]] of frames.entries()) {
+      const line = list.children[number];
+      drawCardsIn(line, cards, faces);
+      position = { zones: { ...position.zones, ...moved }, values: { ...position.values, ...changed } };
       if (line.matches(".cp-step, .cp-gap")) continue;
       const index = stops.push({ line, ...position }) - 1;
       line.addEventListener("click", () => go(index));
@@ -46,7 +62,7 @@
         const [name, isPile, owner] = zones[zone];
         const label = rows.has(owner) ? name.replace(`Seat ${owner}'s `, "") : name;
         if (!rows.has(owner)) rows.set(owner, make("div", "row"));
-        const cards = now.zones[zone].map((card) => drawCard(faces[card], !before.zones[zone].includes(card)));
+        const cards = now.zones[zone].map((card) => drawCard(faces[card], !before.zones[zone].includes(card) && "fresh"));
         const count = make("span", "aside", ` (${cards.length}${isPile && cards.length > 1 ? ", top first" : ""})`);
         rows.get(owner).append(make("div", "holding", make("p", "label", label, count), make("p", "cards", ...cards)));
       }
