@@ -10,15 +10,15 @@ _PATIENCE_SECONDS = 300
 
 
 class Editor:
-    def __init__(self):
+    def __init__(self, can=None):
         self.process = subprocess.Popen([*COMMAND, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         # Ends a silent server, so that a test fails rather than hangs.
         self._watchdog = threading.Timer(_PATIENCE_SECONDS, self.process.kill)
         self._watchdog.daemon = True
         self._watchdog.start()
         self._requests = 0
-        self._texts = {}
-        self.capabilities = self.request("initialize", {"processId": None, "capabilities": {}})[
+        self.texts = {}
+        self.capabilities = self.request("initialize", {"processId": None, "capabilities": can or {}})[
             "capabilities"
         ]
         self.notify("initialized", {})
@@ -38,14 +38,14 @@ class Editor:
     def request(self, method, params):
         self._requests += 1
         self.notify(method, params, id=self._requests)
-        answer = self._await(lambda message: message.get("id") == self._requests)
+        answer = self._await(lambda message: message.get("id") == self._requests and "method" not in message)
         assert "error" not in answer, answer
         return answer["result"]
 
     def type(self, uri, text):
         """Opens the file, or changes it."""
         document = {"uri": uri, "version": 1}
-        if uri in self._texts:
+        if uri in self.texts:
             self.notify(
                 "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
             )
@@ -53,22 +53,26 @@ class Editor:
             self.notify(
                 "textDocument/didOpen", {"textDocument": {**document, "languageId": "cards", "text": text}}
             )
-        self._texts[uri] = text
+        self.texts[uri] = text
 
     def close_all(self):
-        for uri in self._texts:
+        for uri in self.texts:
             self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
-        self._texts = {}
+        self.texts = {}
 
     def errors(self, uri):
         """The next that are published for this file."""
-        return self._await(lambda message: message.get("params", {}).get("uri") == uri)["params"][
+        return self._await(lambda message: (message.get("params") or {}).get("uri") == uri)["params"][
             "diagnostics"
         ]
 
+    def asked(self, method):
+        """Waits for the server to make this request."""
+        self._await(lambda message: message.get("method") == method)
+
     def ask(self, method, uri, after=""):
         """A request with the cursor at the end of the first `after` in the text."""
-        text = self._texts[uri]
+        text = self.texts[uri]
         lines = text[: text.index(after) + len(after)].split("\n")
         position = {"line": len(lines) - 1, "character": len(lines[-1].encode("utf-16-le")) // 2}
         return self.request(f"textDocument/{method}", {"textDocument": {"uri": uri}, "position": position})

@@ -4,14 +4,12 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from cardproof.check.imports import locate
-from cardproof.check.loader import load
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import loading, terminal
 from cardproof.cli.reports import verdicts
@@ -19,15 +17,12 @@ from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Folders
 from cardproof.ir.configure import applies, configure
 from cardproof.ir.setup import OptionValue
-from cardproof.prove import trace
-from cardproof.prove.jobs import Job, left_out, plan_jobs, witness_path
+from cardproof.prove import last_verdicts, trace
+from cardproof.prove.jobs import Job, left_out, plan_jobs
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
 from cardproof.prove.verify import report_of
 from cardproof.syntax.cache import trim_cache
-from cardproof.syntax.diagnostics import CardproofError
-
-_LOOK_EVERY = 0.2
 
 
 @dataclass(frozen=True)
@@ -70,6 +65,7 @@ def run(request: Request, pool: Pool) -> int:
                 if not request.as_json:
                     with display.paused():
                         verdicts.show_table(setup, outcome.results, files, request.verbose)
+            last_verdicts.note(ruleset, [result for outcome in done for result in outcome.results])
             idle = report_of(done).idle_rules
             unchecked = [] if request.claims else left_out(ruleset.claims.values(), own)
             content["idle_rules"] += [verdicts.idle_json(ruleset, rule) for rule in idle]
@@ -153,36 +149,3 @@ def _progress(jobs: Sequence[Job]) -> Iterator[_Display]:
 
     with bar:
         yield _Display(update, bar.stop, bar.start)
-
-
-def run_on_every_save(request: Request, pool: Pool) -> int:
-    watched = {locate(name) for name in (*request.games, *request.variants)}
-    while True:
-        before = _contents(watched)
-        for game in request.games:
-            with suppress(CardproofError):
-                ruleset = load(game, request.variants)
-                watched |= {Path(file.source.name) for file in ruleset.files}
-                named = (witness for claim in ruleset.claims.values() for witness in claim.witnesses)
-                watched |= {witness_path(ruleset, witness) for witness in named}
-        before = _contents(watched) | before
-        try:
-            run(request, pool)
-        except CardproofError as problem:
-            terminal.say(str(problem), stderr=True)
-            # A file that does not load is not among the ruleset's, but is the one about to be mended.
-            watched |= {Path(d.span.source.name) for d in problem.diagnostics if d.span}
-            before = _contents(watched) | before
-        terminal.say("Watching for changes; Ctrl-C stops.", stderr=True)
-        while _contents(watched) == before:
-            time.sleep(_LOOK_EVERY)
-
-
-def _contents(paths: set[Path]) -> dict[Path, tuple[int, int] | None]:
-    def stamp(path: Path) -> tuple[int, int] | None:
-        try:
-            return path.stat().st_mtime_ns, path.stat().st_size
-        except OSError:
-            return None
-
-    return {path: stamp(path) for path in paths}

@@ -12,8 +12,10 @@ from cardproof.check.imports import SUFFIX
 from cardproof.check.ruleset import Ruleset
 from cardproof.lsp.analysis import Analysis, analyse
 from cardproof.lsp.positions import Ruler
+from cardproof.prove.last_verdicts import notes_path
 from cardproof.syntax.diagnostics import Source, Span
 from cardproof.syntax.files import source_of
+from cardproof.syntax.stamps import Stamps
 
 
 class Documents:
@@ -24,6 +26,8 @@ class Documents:
         self._typed: dict[str, tuple[Source, str]] = {}
         # For completion while a file does not parse.
         self.last_rulesets: dict[str, Ruleset] = {}
+        # What the open files use, and where `verify` leaves its verdicts on them.
+        self.used_files, self.verdict_files = Stamps(), Stamps()
 
     def refresh(self) -> list[str]:
         """Any file may use any other, so every analysis goes. Returns the files that are open."""
@@ -31,6 +35,8 @@ class Documents:
         self._typed = {uri: (source_of(str(_path(uri)), text), text) for uri, text in texts.items()}
         self._analyses = {}
         self.last_rulesets = {uri: ruleset for uri, ruleset in self.last_rulesets.items() if uri in texts}
+        self.used_files = Stamps()
+        self.verdict_files = Stamps(notes_path(_path(uri)) for uri in texts)
         return list(texts)
 
     async def analysis(self, uri: str) -> Analysis | None:
@@ -45,6 +51,7 @@ class Documents:
             found = await asyncio.shield(pending)
             if found.ruleset:
                 self.last_rulesets[uri] = found.ruleset
+                self.used_files.add(found.ruleset.paths.values())
             if self._analyses.get(uri) is pending:
                 return found
         return None

@@ -7,12 +7,15 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.ir.configure import configure
 from cardproof.ir.setup import OptionValue
 from cardproof.syntax.cache import read_cached, write_cached
+from cardproof.syntax.diagnostics import CardproofError
 from cardproof.syntax.files import cache_folder
 
 if TYPE_CHECKING:
@@ -26,7 +29,9 @@ class LastVerdict:
     """One claim at one table. `figure` is its value or its odds, and `texts` the files as they then were."""
 
     claim: str
-    options: dict[str, OptionValue]
+    players: int
+    # The options that were not at their defaults.
+    changed: dict[str, OptionValue]
     verdict: str
     figure: str | None
     as_expected: bool
@@ -37,7 +42,7 @@ def note(ruleset: Ruleset, results: Iterable["Result"]) -> None:
     """A claim keeps its verdicts at other tables, unless those are about an earlier text."""
     texts = texts_digest(ruleset)
     new = [
-        LastVerdict(result.claim, result.options, result.verdict, _figure(result), result.as_expected, texts)
+        _entry(ruleset, result, texts)
         for result in results
         if result.deal is None and result.claim in ruleset.claims
     ]
@@ -50,7 +55,7 @@ def note(ruleset: Ruleset, results: Iterable["Result"]) -> None:
         for old in read(path)
         if old.claim in ruleset.claims and (old.claim not in claims or old.texts == texts)
     ]
-    latest = {(entry.claim, *entry.options.items()): entry for entry in (*kept, *new)}
+    latest = {(entry.claim, entry.players, *entry.changed.items()): entry for entry in (*kept, *new)}
     write_cached(path, json.dumps([*map(asdict, latest.values())]).encode(), _FORMAT)
 
 
@@ -67,9 +72,21 @@ def texts_digest(ruleset: Ruleset) -> str:
     return _digest(sorted(file.source.text for file in ruleset.files))
 
 
-def _figure(result: "Result") -> str | None:
+def _entry(ruleset: Ruleset, result: "Result", texts: str) -> LastVerdict:
+    players = int(result.options["players"])
+    usual = _defaults(ruleset, players)
+    changed = {name: value for name, value in result.options.items() if usual.get(name) != value}
     figure = result.fraction if result.value is None else result.value
-    return None if figure is None else str(figure)
+    shown = None if figure is None else str(figure)
+    return LastVerdict(result.claim, players, changed, result.verdict, shown, result.as_expected, texts)
+
+
+@lru_cache(maxsize=16)
+def _defaults(ruleset: Ruleset, players: int) -> dict[str, OptionValue]:
+    try:
+        return configure(ruleset, players).options
+    except CardproofError:
+        return {"players": players}
 
 
 def _digest(value: object) -> str:

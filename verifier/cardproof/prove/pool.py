@@ -112,19 +112,23 @@ class Pool:
         self._threads = ThreadPoolExecutor(self._size)
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []
-        self._lock, self._is_closed = threading.Lock(), False
+        self._lock, self.is_stopped = threading.Lock(), False
 
     def __enter__(self) -> "Pool":
         return self
 
     def __exit__(self, *_problem: object) -> None:
-        with self._lock:
-            self._is_closed = True
-            for worker in self._workers:
-                worker.process.kill()
+        self.stop()
         self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
             worker.close()
+
+    def stop(self) -> None:
+        """For good, and from any thread. Whoever waits for an unfinished job gets `InterruptedError`."""
+        with self._lock:
+            self.is_stopped = True
+            for worker in self._workers:
+                worker.process.kill()
 
     def warm_up(self) -> None:
         """Starts a worker now, so that it loads while the rules are being read."""
@@ -144,7 +148,7 @@ class Pool:
 
     def _take(self) -> _Worker:
         with self._lock:
-            if self._is_closed:
+            if self.is_stopped:
                 raise InterruptedError
             worker = self._idle.pop() if self._idle else _Worker()
             self._workers.add(worker)
@@ -174,6 +178,8 @@ class Pool:
         stops: Counter[int | None] = Counter()
         reasons: dict[int, str] = {}
         while isinstance(answer := self._attempt(job, notify), _Stop):
+            if self.is_stopped:
+                raise InterruptedError
             last, failure = answer.last, answer.cause.failure
             trace.log.info("a worker was stopped (%s) at the table %s", failure.name.lower(), job.options)
             gauge = last.gauge if last else None

@@ -53,11 +53,16 @@ def command(watch: bool, jobs: int | None, **given: Any) -> None:
     # Rules and results live to the end, so frequent collections would find little.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
+        if watch:
+            from cardproof.cli.verify_run import Request
+            from cardproof.cli.watching import run_on_every_save
+
+            run_on_every_save(Request(**given), jobs)
         with Pool(jobs) as pool:
             pool.warm_up()
-            from cardproof.cli.verify_run import Request, run, run_on_every_save
+            from cardproof.cli.verify_run import Request, run
 
-            status = (run_on_every_save if watch else run)(Request(**given), pool)
+            status = run(Request(**given), pool)
     except KeyboardInterrupt:
         say("Stopped.", stderr=True)
         status = AS_EXPECTED if watch else INTERRUPTED
