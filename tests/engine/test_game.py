@@ -95,6 +95,6 @@ def test_an_illegal_move_names_its_rule_and_changes_nothing(tmp_path):
     assert game.legal_moves == ["lay JH"]
     with pytest.raises(CardproofError, match="`hearts_first` says: Lay one of the 4 hearts if you can"):
         game.play("lay a♠")
-    with pytest.raises(CardproofError, match="seat 0 can choose from: lay JH"):
+    with pytest.raises(CardproofError, match=r"seat 0 does not hold AH\. Seat 0 can choose from: lay JH"):
         game.play("lay AH")
     assert game == before

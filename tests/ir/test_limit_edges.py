@@ -73,10 +73,10 @@ EDGES = {
         lambda n: using(f"best k in 1 to {n} by k mod 7"),
         "cannot pick",
     ),
-    "moves": (limits.MOVES_ON_OFFER, saying("1 to {n}"), "too many moves"),
-    "moves that vary": (limits.MOVES_ON_OFFER, saying("1 to most"), "too many moves"),
+    "a range chosen from": (limits.RANGE_NUMBERS, saying("1 to {n}"), "too many moves"),
+    "a range that varies": (limits.RANGE_NUMBERS, saying("1 to most"), "too many moves"),
     "a range summed over": (
-        limits.MOVES_ON_OFFER,
+        limits.RANGE_NUMBERS,
         lambda n: using(f"sum(k mod 3 for k in 1 to {n})"),
         "too many",
     ),

@@ -24,7 +24,8 @@ def test_a_move_is_typed_by_number_in_full_or_by_its_card(duel, typed):
 def test_only_the_own_view_is_shown(duel):
     shown = set(re.findall(r"\b[JQKA][HS]\b", play(duel, "table\nmoves\nlay QS\n1\n").stdout))
     assert shown - {"QS"} == {"AH", "JH", "KS", "QH"}
-    assert play(duel, "lay QS\n").stdout.count("QS") == 1
+    held, unseen = (play(duel, f"lay {card}\n").stdout.split("seat 0> ")[1] for card in ("QH", "QS"))
+    assert unseen.replace("QS", "QH") == held
     assert "QS" not in play(duel, "table\n1\n").stdout
 
 

@@ -2,8 +2,10 @@
 
 Bundled rules gain names from release to release, and none of those may break a ruleset that already has
 it. So the bundled one is renamed, and commands, moves and saved games go on meaning the user's.
+Between two bundled libraries, the one that is used first keeps the name.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,31 +35,40 @@ class _Clash:
     key: Key
     own: _Declared
     bundled: _Declared
+    # The other bundled files that declare it.
+    rivals: frozenset[tree.File]
 
 
 def set_apart(imports: Imports) -> tuple[dict[tree.File, tree.File], list[Diagnostic]]:
     """Each file as it is to be merged, and a warning for each name that was declared on both sides."""
-    clashes = {clash.key: clash for clash in _clashes(imports.files)}
+    clashes = list(_clashes(imports.files))
     if not clashes:
         return {file: file for file in imports.files}, []
     theirs = {
-        file: [key for key, clash in clashes.items() if _means_bundled(file, clash, imports)]
-        for file in imports.files
+        file: [clash for clash in clashes if _means_bundled(file, clash, imports)] for file in imports.files
     }
-    taken = {name for file, keys in theirs.items() for name in _names_taken(file, is_renamed=bool(keys))}
-    new_names = {key: _new_name(clash, taken) for key, clash in clashes.items()}
+    taken = {name for file, meant in theirs.items() for name in _names_taken(file, is_renamed=bool(meant))}
+    new_names = {clash: _new_name(clash, taken) for clash in clashes}
     files = {
-        file: Renaming({key: new_names[key] for key in keys}).of_file(file) if keys else file
-        for file, keys in theirs.items()
+        file: Renaming({clash.key: new_names[clash] for clash in meant}).of_file(file) if meant else file
+        for file, meant in theirs.items()
     }
-    return files, [_warning(clash, new_names[key]) for key, clash in clashes.items()]
+    return files, [_warning(clash, new_names[clash]) for clash in clashes if not clash.own.is_bundled]
 
 
 def _clashes(files: list[tree.File]) -> Iterator[_Clash]:
-    """Two of the user's, or two bundled ones, are left for the merge to refuse."""
+    """Two of the user's are left for the merge to refuse, and so are two bundled ones but for libraries."""
+    declared: dict[Key, dict[tree.File, _Declared]] = defaultdict(dict)
     for key, earlier, later in _declared_twice(files):
-        if key not in _UNIQUE and earlier.is_bundled != later.is_bundled:
-            yield _Clash(key, later, earlier) if earlier.is_bundled else _Clash(key, earlier, later)
+        if key not in _UNIQUE:
+            declared[key] |= {earlier.file: earlier, later.file: later}
+    for key, by_file in declared.items():
+        bundled = [each for each in by_file.values() if each.is_bundled]
+        keeper = next((each for each in by_file.values() if not each.is_bundled), None) or bundled[0]
+        if len(bundled) == 1 or all(each.file.header.kind == "library" for each in bundled):
+            for each in (each for each in bundled if each is not keeper):
+                rivals = frozenset(other.file for other in bundled if other is not each)
+                yield _Clash(key, keeper, each, rivals)
 
 
 def _declared_twice(files: list[tree.File]) -> Iterator[tuple[Key, _Declared, _Declared]]:
@@ -107,9 +118,9 @@ def _new_name(clash: _Clash, taken: set[str]) -> str:
 
 def _means_bundled(file: tree.File, clash: _Clash, imports: Imports) -> bool:
     """A game or variant means what it builds on. A library may also lean on the game that uses it."""
-    if is_bundled(file.source):
-        return True
     known = {file, *imports.uses[file]}
+    if is_bundled(file.source):
+        return clash.bundled.file in known or clash.rivals.isdisjoint(known)
     return file.header.kind != "library" and clash.bundled.file in known and clash.own.file not in known
 
 

@@ -6,25 +6,24 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+from cardproof.cli.menu import Menu
 from cardproof.cli.reports.game import say_ending, table_name
-from cardproof.cli.reports.view import in_hand_order, show_moves, show_table
+from cardproof.cli.reports.view import show_table
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.terminal import MOST_LINES, Styled, quoted, say, tell
 from cardproof.engine import session
 from cardproof.engine.game import Game
-from cardproof.engine.machine import read_move
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.narration.refusals import duty_against, why_not
 from cardproof.engine.stepping.bots import BotName
 from cardproof.syntax.diagnostics import CardproofError
 
-_MOVES_SHOWN = 60
 _LINES_ON_RESUMING = 40
 _HELP = """\
 Type a move, its number, or just its card. If you have only one move, Enter makes it. Also:
   undo         take back your last move
   table        show the table again
-  moves        list every legal move
+  moves        list the legal moves; `moves QS` lists those with that card or word
   save [FILE]  save the game; `cardproof play --resume FILE` goes on with it
   quit         leave
 If the game has a move of one of these names, put a slash before the command: /undo."""
@@ -80,15 +79,11 @@ class Sitting:
             self._save(self.keep_in)
         return game.status == "playing"
 
-    @property
-    def _moves(self) -> list[str]:
-        return in_hand_order(self.game.program.setup, self.game.legal_moves)
-
     def _show(self) -> None:
         say()
         show_table(self.game.machine, self.seat)
         say()
-        show_moves(self.game.machine, self._moves, _MOVES_SHOWN)
+        Menu(self.game).show()
 
     def _read(self) -> str:
         prompt = f"seat {self.seat}> "
@@ -128,7 +123,7 @@ class Sitting:
             case "table":
                 self._show()
             case "moves":
-                show_moves(self.game.machine, self._moves)
+                Menu(self.game).show_matching(rest)
             case "save":
                 self._save_as(rest.strip().strip("\"'"))
             case "undo" if self._earlier:
@@ -142,17 +137,17 @@ class Sitting:
         return False
 
     def _meant(self, text: str) -> str | None:
-        legal = self._moves
-        numbered = {str(number): move for number, move in enumerate(legal, 1)}
-        numbered |= {"": legal[0]} if len(legal) == 1 else {}
-        if text in numbered:
-            return numbered[text]
-        moves = (read_move(self.game.program, attempt, legal) for attempt in self._attempts(text))
-        return next(filter(None, moves), None)
+        menu = Menu(self.game)
+        numbered = menu.numbered(text)
+        if numbered and menu.is_listed:
+            return numbered
+        found = next(filter(None, map(self.game.find, self._attempts(text))), None)
+        return self.game.machine.write(found) if found else numbered
 
     def _attempts(self, text: str) -> list[str]:
         """The text as typed, then as the arguments of each action on offer."""
-        return [text, *(f"{offer.action} {text}" for offer in self.game.machine.choice.offers if text)]
+        actions = dict.fromkeys(offer.action for offer in self.game.machine.choice.offers)
+        return [text, *(f"{action} {text}" for action in actions if text)]
 
     def _refusal(self, text: str) -> str:
         machine = self.game.machine

@@ -63,7 +63,7 @@ class _SameLuck(Game):
         luck = Chance(self.seed, mix(self._times_shuffled[cards])).state
         pile.sort(key=lambda card: mix(luck ^ self._tags[card]))
 
-    def _pick(self, moves: list[Move]) -> Move:
+    def _pick(self, moves: Sequence[Move]) -> Move:
         items = frozenset(map(self.machine.write, moves))
         self._times_drawn[items] += 1
         tag = crc32(" ".join(sorted(items)).encode())

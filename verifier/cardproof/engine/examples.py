@@ -3,20 +3,23 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import assert_never
 
 from cardproof.check import types
 from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import Game, MissingItem
-from cardproof.engine.machine import Machine, Move, read_move
+from cardproof.engine.machine import Machine, Move
+from cardproof.engine.narration.move_shapes import described
 from cardproof.engine.narration.refusals import duty_against
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure, example_settings
 from cardproof.ir.lower.examples import Condition, Operand, lower_example
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
+
+_MOVES_NAMED = 60
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class _ScriptedGame(Game):
         ahead = takewhile(lambda line: not isinstance(line, tree.ScriptedMove), script)
         self.due = deque(line for line in ahead if isinstance(line, tree.ScriptedDraw))
 
-    def _draw(self, moves: list[Move]) -> Move:
+    def _draw(self, moves: Sequence[Move]) -> Move:
         if self.due and not self.wrong_draw:
             line = self.due.popleft()
             try:
@@ -126,7 +129,7 @@ def _make_move(game: _ScriptedGame, line: tree.ScriptedMove) -> Difference | Non
         return Difference(
             line.span, f"it is seat {game.player}'s turn, not seat {line.seat}'s{_on_offer(game)}"
         )
-    if read_move(game.program, text, game.legal_moves) is None:
+    if game.find(text) is None:
         return Difference(line.span, _refusal(game, text) + _on_offer(game))
     game.play(text)
     return _breakdown(game, line.span)
@@ -137,11 +140,12 @@ def _compare_moves(game: Game, line: tree.ExpectMoves) -> Difference | None:
         _check_action(game.program.setup.ruleset, move)
     if game.player is None:
         return Difference(line.span, "play is over, and nobody has a move")
-    legal = game.legal_moves
-    meant = {move.text: read_move(game.program, move.text, legal) for move in line.moves}
+    found = {move.text: game.find(move.text) for move in line.moves}
+    meant = {text: move and game.machine.write(move) for text, move in found.items()}
     if line.legal:
         problems = [_refusal(game, text) for text, move in meant.items() if move is None]
-        problems += [f"`{move}` is legal too" for move in legal if move not in meant.values()]
+        others = (move for move in map(game.machine.write, game.moves) if move not in meant.values())
+        problems += [f"`{move}` is legal too" for move in islice(others, _MOVES_NAMED)]
     else:
         problems = [f"`{move}` is legal" for move in meant.values() if move]
     return Difference(line.span, "; ".join(problems)) if problems else None
@@ -163,6 +167,8 @@ def _refusal(game: Game, text: str) -> str:
 
 
 def _on_offer(game: Game) -> str:
+    if len(game.moves) > _MOVES_NAMED:
+        return f"; the legal moves are {'; '.join(described(game.machine))}"
     return f"; the legal moves are {', '.join(game.legal_moves)}"
 
 

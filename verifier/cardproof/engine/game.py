@@ -9,7 +9,7 @@ from typing import Literal
 
 from cardproof.engine import loops
 from cardproof.engine.chance import BOT_STREAM, Chance
-from cardproof.engine.machine import Move, read_move
+from cardproof.engine.machine import Move
 from cardproof.engine.narration.refusals import why_not
 from cardproof.engine.positions import positions
 from cardproof.engine.record import Misfit, Record, Replay, read_draw, record_of
@@ -74,7 +74,7 @@ class Game:
         self.draws = 0
         self._chance, self._bot_chance = Chance(seed), Chance(seed, BOT_STREAM)
         self._watch = loops.loop_watch()
-        self._legal: list[Move] = []
+        self._legal: Sequence[Move] = []
         self._advance()
 
     @staticmethod
@@ -95,6 +95,11 @@ class Game:
     def player(self) -> int | None:
         """The seat that must move."""
         return self.machine.mover() if self.status == "playing" else None
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        """Those of `legal_moves`, without the work of writing them out."""
+        return self._legal
 
     @property
     def legal_moves(self) -> list[str]:
@@ -152,14 +157,17 @@ class Game:
     def view(self, seat: int) -> View:
         return view_of(self.machine, seat)
 
+    def find(self, text: str) -> Move | None:
+        """The legal move that the text means."""
+        return self.machine.find(text, self._legal)
+
     def play(self, move: str) -> None:
         """Make one of `legal_moves`."""
-        legal = self.legal_moves
-        text = read_move(self.program, move, legal)
-        if text is None:
-            hint = why_not(self.machine, move) if legal else "the game is over"
+        meant = self.find(move)
+        if meant is None:
+            hint = why_not(self.machine, move) if self._legal else "the game is over"
             raise error(Code.ILLEGAL_MOVE, f"`{move}` is not a legal move", hint=hint)
-        self._make(self._legal[legal.index(text)])
+        self._make(meant)
 
     def play_bot(self, bot: BotName | Bot = "advised") -> str:
         """Let a bot move, and return its move."""
@@ -233,17 +241,17 @@ class Game:
             else:
                 self.status = "finished" if isinstance(node, ir.End) else "failed"
 
-    def _pick(self, moves: list[Move]) -> Move:
+    def _pick(self, moves: Sequence[Move]) -> Move:
         return moves[self._chance.below(len(moves))]
 
-    def _draw(self, moves: list[Move]) -> Move:
+    def _draw(self, moves: Sequence[Move]) -> Move:
         # As for a shuffle, the seed is drawn on even where the item is given.
         picked = self._pick(moves)
         if self.draws >= len(self._given_draws):
             return picked
         return self._named_draw(self._given_draws[self.draws], moves)
 
-    def _named_draw(self, item: str, moves: list[Move]) -> Move:
+    def _named_draw(self, item: str, moves: Sequence[Move]) -> Move:
         move = read_draw(self.machine, item, moves)
         if move is None:
             items = Record(moves=tuple(map(self.machine.write, moves))).draws

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from cardproof.engine import events
 from cardproof.engine.peeking import Peek, is_named_card, peeks
+from cardproof.engine.python.combinations import Combinations, Joined, Unlisted
+from cardproof.engine.python.combinations import Move as Move
 from cardproof.engine.python.offers import CompiledOffer
 from cardproof.engine.python.program import compiled
-from cardproof.engine.python.runtime import BITS, TooMany, TooManyGroups
+from cardproof.engine.python.runtime import BITS, TooMany, TooManyGroups, TooManyMoves
 from cardproof.engine.sight import Place, can_see, opening_sight
 from cardproof.engine.visibility import offer_of
 from cardproof.ir import graph
@@ -17,10 +19,12 @@ from cardproof.ir.expr import DECK, INFINITY, NONE, Bound, Expr
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 
-# The index of an offer, and the values of its arguments.
-Move = tuple[int, tuple[int, ...]]
 # Each offer that has a move, with a list of moves and the mask of those in it that count.
+# `Combinations` all count, and have the mask _ALL.
 Offered = list[tuple[CompiledOffer, Sequence[Move], int]]
+_ALL = -1
+# So few moves are written out even if they could be counted: whoever goes through them is then quicker.
+_FEW_MOVES = 300
 
 
 class Machine:
@@ -135,21 +139,29 @@ class Machine:
         assert isinstance(node, ir.Choose)
         return node
 
-    def moves(self) -> list[Move]:
+    def moves(self) -> Sequence[Move]:
         """The legal moves in a fixed order."""
         return self.listed(self.offered())
 
     def offered(self) -> Offered:
         """The legal moves, in the form that `advised` narrows and `listed` writes out."""
-        found = []
+        found: Offered = []
         try:
             for offer in self._code.offers[self.at]:
-                moves, mask = offer.legal(self.values, self.masks, self.piles, self.zone_of)
+                if offer.counted:
+                    moves = offer.counted.legal(self._state)
+                    mask = _ALL if moves else 0
+                else:
+                    moves, mask = offer.legal(self.values, self.masks, self.piles, self.zone_of)
                 if mask:
                     found.append((offer, moves, mask))
         except TooMany as what:
             raise self._too_many(self.at, what) from None
         return found
+
+    def most_moves(self) -> int:
+        """How many legal moves there are, if those with different copies of a card count apart."""
+        return sum(len(moves) if mask == _ALL else mask.bit_count() for _, moves, mask in self.offered())
 
     def advised(self, offered: Offered) -> Offered:
         """What the advice leaves. It reads nothing that the mover cannot see."""
@@ -158,14 +170,17 @@ class Machine:
         guess = self.guess(peek) if peek else None
         for place, (offer, moves, mask) in enumerate(offered, 1):
             if offer.advice:
+                has_others = bool(kept) or place < len(offered)
                 try:
-                    if guess:
+                    if offer.counted and isinstance(moves, Combinations):
+                        moves = offer.counted.advised((guess or self)._state, moves, has_others)
+                        mask, tests = _ALL if moves else 0, []
+                    elif guess:
                         tests = offer.test_advice_in(guess._state, self._state, mask)
                     else:
                         tests = offer.test_advice(self.values, self.masks, self.piles, self.zone_of, mask)[2]
                 except TooMany as what:
                     raise self._too_many(self.at, what) from None
-                has_others = kept or place < len(offered)
                 for number, test in enumerate(tests):
                     if mask & test or (has_others and not offer.advice[number].if_able):
                         mask &= test
@@ -200,29 +215,64 @@ class Machine:
         """As the generated code takes it."""
         return self.values, self.masks, self.piles, self.zone_of
 
-    def listed(self, offered: Offered) -> list[Move]:
+    def listed(self, offered: Offered) -> Sequence[Move]:
         found: list[Move] = []
+        parts: list[Sequence[Move]] = []
         for offer, moves, mask in offered:
-            if offer.may_repeat and not offer.offer.is_chance:
+            if mask == _ALL and len(moves) > _FEW_MOVES:
+                parts += found, moves
+                found = []
+            elif mask == _ALL:
+                found += moves
+            elif offer.may_repeat and not offer.offer.is_chance:
                 found += self._distinct(offer, map(moves.__getitem__, BITS[mask]))
             else:
                 for bit in BITS[mask]:
                     found.append(moves[bit])
-        return found
+        return Joined([*parts, found]) if parts else found
 
-    def forbidden(self) -> dict[Move, str]:
-        """The moves that only a duty stands in the way of, each with the first such duty's name."""
-        reasons: dict[Move, str] = {}
-        for offer in self._code.offers[self.at]:
-            try:
-                moves, mask, tests = offer.test_duties(self.values, self.masks, self.piles, self.zone_of, -1)
-            except TooMany as what:
-                raise self._too_many(self.at, what) from None
-            for duty, test in zip(offer.duties, tests, strict=True):
-                if mask & test or not duty.if_able:
-                    reasons.update((moves[bit], duty.rule) for bit in BITS[mask & ~test])
-                    mask &= test
-        return reasons
+    def find(self, text: str, moves: Sequence[Move]) -> Move | None:
+        """The first of the `moves` that `text` means."""
+        if isinstance(moves, Unlisted):
+            moves = moves.within(self.cards_named(text))
+        written: dict[str, Move] = {}
+        for move in moves:
+            written.setdefault(self.write(move), move)
+        meant = read_move(self.program, text, written)
+        return None if meant is None else written[meant]
+
+    def cards_named(self, text: str) -> int:
+        """The mask of every card that a word of the text may stand for."""
+        pack, words = self.program.setup.pack, text.replace(",", " ").split()
+        spelled = {word.lower() for word in words}
+        named = {card for card, name in enumerate(pack.names) if name.lower() in spelled}
+        return sum(1 << card for card in named.union(*map(pack.copies_of, words)))
+
+    def forbidden(self, cards: int = _ALL) -> dict[Move, str]:
+        """The moves that only a duty stands in the way of, each with the first such duty's name.
+
+        It may leave out those that take a card outside the mask `cards`.
+        """
+        return {move: duty for duty, moves in self._ruled_out(cards) for move in moves}
+
+    def duties_that_bind(self) -> list[str]:
+        """The names of those that rule out a move here."""
+        return list(dict.fromkeys(duty for duty, moves in self._ruled_out(_ALL) if any(moves)))
+
+    def _ruled_out(self, cards: int) -> Iterator[tuple[str, Iterable[Move]]]:
+        try:
+            for offer in (offer for offer in self._code.offers[self.at] if offer.duties):
+                if offer.counted:
+                    for name, before, after in offer.counted.by_duty(self._state):
+                        yield name, before.within(cards).without(after.within(cards))
+                    continue
+                moves, mask, tests = offer.test_duties(*self._state, -1)
+                for duty, test in zip(offer.duties, tests, strict=True):
+                    if mask & test or not duty.if_able:
+                        yield duty.rule, map(moves.__getitem__, BITS[mask & ~test])
+                        mask &= test
+        except TooMany as what:
+            raise self._too_many(self.at, what) from None
 
     def _distinct(self, offer: CompiledOffer, moves: Iterable[Move]) -> Iterable[Move]:
         first: dict[object, Move] = {}
@@ -360,7 +410,7 @@ class Machine:
         if isinstance(what, TooManyGroups):
             hint = f"the limit is {limits.GROUPS_TRIED:,}; ask for fewer cards, or choose among fewer"
             return error(Code.LIMIT, "too many groups of cards to try", self.program.nodes[node].span, hint)
-        hint = f"the limit is {limits.MOVES_ON_OFFER:,}"
+        hint = f"the limit is {what.limit if isinstance(what, TooManyMoves) else limits.RANGE_NUMBERS:,}"
         return error(
             Code.LIMIT, "too many moves or numbers to go through", self.program.nodes[node].span, hint
         )

@@ -1,7 +1,7 @@
 """A game as what chance and the players did, and how to play that again."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -65,19 +65,18 @@ class Replay:
     def used(self) -> Record:
         return Record(self.record.shuffles[: self.shuffles_used], self.record.moves[: self.moves_used])
 
-    def _next_move(self, _state: GameState, moves: list[Move]) -> Move | None:
+    def _next_move(self, _state: GameState, moves: Sequence[Move]) -> Move | None:
         if self.moves_used == len(self.record.moves):
             return None
-        written = {self.machine.write(move): move for move in reversed(moves)}
-        text = read_move(self.machine.program, self.record.moves[self.moves_used], written)
-        if text is None:
+        move = self.machine.find(self.record.moves[self.moves_used], moves)
+        if move is None:
             raise Misfit(self.moves_used, self.machine)
         self.moves_used += 1
         if len(moves) > 1 and self.machine.choice.is_chance:
             self.free_draws += 1
         elif len(moves) > 1:
             self.free_choices += 1
-        return written[text]
+        return move
 
     def _next_shuffle(self, pile: list[int]) -> tuple[int, ...] | None:
         if self.shuffles_used == len(self.record.shuffles):

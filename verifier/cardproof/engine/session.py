@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from cardproof.check.digest import rules_digest
 from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import MAX_STEPS, Game, MissingItem
-from cardproof.engine.machine import Move, read_move
+from cardproof.engine.machine import Move
 from cardproof.engine.narration import phrases
 from cardproof.engine.record import Misfit, Record, read_draw
 from cardproof.engine.saved import SavedGame, write_saved
@@ -116,16 +116,15 @@ def whole_record(saved: SavedGame, setup: Setup) -> Record:
         order = next(shuffles, None)
         return order if order is not None and sorted(order) == sorted(pile) else None
 
-    def choose(state: GameState, offered: list[Move]) -> Move | None:
+    def choose(state: GameState, offered: Sequence[Move]) -> Move | None:
         machine = state.machine
         if machine.choice.is_chance:
             drawn = read_draw(machine, draws.popleft(), offered)
             woven.extend([machine.write(drawn)] if drawn else [])
             return drawn
-        legal = {machine.write(move): move for move in offered}
-        text = read_move(program, moves[0], legal) if moves else None
-        woven.extend([moves.popleft()] if text else [])
-        return legal[text] if text else None
+        move = machine.find(moves[0], offered) if moves else None
+        woven.extend([moves.popleft()] if move else [])
+        return move
 
     state = GameState(program)
     for _ in play(state, shuffle, choose):

@@ -1,6 +1,7 @@
 """Arranges the first shuffle so that the first deal gives the hands asked for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -149,7 +150,7 @@ def _opening(program: ir.Program, seed: int, order: tuple[int, ...] | None) -> l
         chance.shuffle(pile)
         return list(orders.pop()) if orders else pile
 
-    def chooser(state: GameState, moves: list[Move]) -> Move:
+    def chooser(state: GameState, moves: Sequence[Move]) -> Move:
         return moves[chance.below(len(moves))] if state.machine.choice.is_chance else moves[0]
 
     state, seen = GameState(program, record_events=True), 0

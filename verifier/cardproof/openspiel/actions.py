@@ -9,7 +9,7 @@ from cardproof.check.types import WORD
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.python.program import compiled
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Bound
+from cardproof.ir.expr import Bound, Op
 from cardproof.syntax import limits
 
 # Every move of an action is listed if it can have no more than this.
@@ -68,4 +68,5 @@ class Actions:
 
 def _most_moves(offer: ir.Offer) -> int:
     ways = math.prod(argument.value.high - argument.value.low + 1 for argument in offer.arguments)
-    return int(min(ways, limits.MOVES_ON_OFFER))
+    is_one_range = [binder.source.op for binder in offer.binders] == [Op.RANGE]
+    return int(min(ways, limits.RANGE_NUMBERS if is_one_range else limits.MOVES_COUNTED))

@@ -95,7 +95,7 @@ class _Walk:
             return self._from_head(state, pause, depth, rarity)
         if isinstance(pause, ir.Choose):
             # Moves that read the same count apart, since the cards may stand for others that are no copies.
-            self.widest = max(self.widest, sum(mask.bit_count() for _, _, mask in state.machine.offered()))
+            self.widest = max(self.widest, state.machine.most_moves())
         following = list(_successors(state, pause))
         lengths = [self.longest(successor, depth + 1, rarity * len(following)) for successor in following]
         moves, steps = map(max, zip(*lengths, strict=True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -128,7 +129,7 @@ class Node:
             else:
                 self._ask(moves)
 
-    def _ask(self, moves: list[Move]) -> None:
+    def _ask(self, moves: Sequence[Move]) -> None:
         machine = self._state.machine
         self.branches = {n: Branch(*move) for n, move in self._tree.actions.number(machine, moves).items()}
         self.player = machine.mover()
@@ -160,7 +161,7 @@ def _draws(machine: Machine, draw: Draw) -> dict[int, Branch]:
     return branches
 
 
-def _items(machine: Machine, moves: list[Move]) -> dict[int, Branch]:
+def _items(machine: Machine, moves: Sequence[Move]) -> dict[int, Branch]:
     """An item that is listed twice is one outcome, twice as likely."""
     weights = Counter(values for _, values in moves)
     distinct = {move[1]: move for move in moves}.values()

@@ -15,7 +15,10 @@ INLINED_SIZE = 200_000
 EFFORT = 3_000_000
 STATE_SIZE = 50_000
 SETUPS_CHECKED = 64
-MOVES_ON_OFFER = 100_000
+RANGE_NUMBERS = 100_000
+# For one action at one choice. Moves are only counted where ir/cardwise.py allows it.
+MOVES_LISTED = 1_000_000
+MOVES_COUNTED = 10_000_000
 # For one going through of subsets, and for one split.
 GROUPS_TRIED = 5_000_000
 LARGEST_NUMBER = 2**62

@@ -1,7 +1,6 @@
 """Shows a person the table and their moves."""
 
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from cardproof.cli.reports.game import say_ending, say_title
@@ -18,7 +17,6 @@ from cardproof.engine.views import in_sight, memory_of, plain_fields, seen_so_fa
 from cardproof.engine.visibility import UNSEEN
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
-from cardproof.ir.setup import Setup
 
 # Of a longer face-up pile, only this many cards from the top are written out.
 _PILE_SHOWN = 8
@@ -57,35 +55,6 @@ def show_table(machine: Machine, seat: int) -> None:
     width = max((len(label) for label, _ in rows), default=0)
     for label, phrase in rows:
         say(Styled(f"{phrases.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
-
-
-def in_hand_order(setup: Setup, moves: Sequence[str]) -> list[str]:
-    """Each action's moves with cards, sorted as a hand is shown."""
-    places = {
-        setup.pack.names[card]: at for at, card in enumerate(phrases.by_suit(setup, range(len(setup.pack))))
-    }
-    runs = groupby(moves, lambda move: move.split()[0])
-    return [
-        move
-        for _, run in runs
-        for move in sorted(run, key=lambda move: [places[word] for word in move.split() if word in places])
-    ]
-
-
-def show_moves(machine: Machine, moves: Sequence[str], most: int | None = None) -> None:
-    """Numbered, in as many columns as fit."""
-    setup, listed = machine.program.setup, moves[:most]
-    digits, widest = len(str(len(listed))), max(map(len, listed))
-    columns = max(1, (shutil.get_terminal_size().columns - 2) // (digits + widest + 4))
-    cards = {name: phrases.card_name(setup, card) for card, name in enumerate(setup.pack.names)}
-    for start in range(0, len(listed), columns):
-        pieces: list[str | Styled | phrases.CardName] = []
-        for number, move in enumerate(listed[start : start + columns], start + 1):
-            words = phrases.joined(" ", ((cards.get(word, word),) for word in move.split()))
-            pieces += [Styled(f"{number:{digits}}) ", "cyan"), *words, " " * (widest - len(move) + 2)]
-        say(*pieces[:-1], indent=2)
-    if len(listed) < len(moves):
-        say(f"and {len(moves) - len(listed):,} more: `moves` lists them all", indent=2)
 
 
 def _index(place: ir.Zone | ir.Slot, seat: int) -> str:

@@ -39,10 +39,10 @@ class ExpressionWriter:
         twin._known = dict(self._known)
         return twin
 
-    def in_state(self, state: State) -> "ExpressionWriter":
-        """For another position, inside the same loops."""
+    def in_state(self, state: State, outer: "ExpressionWriter | None" = None) -> "ExpressionWriter":
+        """For another position, inside the same loops. `outer` was made for it further out in them."""
         other = ExpressionWriter(state, self.f)
-        other._known = {item: self._known[item] for item in self._items}
+        other._known = (outer._known if outer else {}) | {item: self._known[item] for item in self._items}
         other._items, other._rounds = self._items, self._rounds
         return other
 
@@ -310,7 +310,7 @@ class ExpressionWriter:
         """The first number of a range, and how many it has."""
         first = self.word(source.args[0])
         span = self._arithmetic("sub", self.word(source.args[1]), first, True)
-        self.hand_back_if(span >= limits.MOVES_ON_OFFER)
+        self.hand_back_if(span >= limits.RANGE_NUMBERS)
         return first, self.f.extreme("max", span + 1, 0)
 
     @contextmanager
@@ -327,7 +327,7 @@ class ExpressionWriter:
             most = min(most, self.state.cards)
             count, first, loop = f.count_bits(source), None, f.each_bit(source)
         else:
-            most = min(source.high - source.low + 1, limits.MOVES_ON_OFFER)
+            most = min(source.high - source.low + 1, limits.RANGE_NUMBERS)
             first, count = self.numbers(source)
             loop = f.each_below(count)
         rounds = self._rounds * most

@@ -55,6 +55,9 @@ class GameWriter(ABC):
     def read(self, writer: ExpressionWriter, probe: ir.Probe) -> None:  # noqa: B027
         """At each probe. It must leave the position as it is."""
 
+    def find_moves(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> Moves:
+        return find_moves(writer, offer, advice_reads)
+
     def begin(self, f: Function) -> None:
         """The first thing that the function does."""
         self.state.reset(f)
@@ -213,7 +216,7 @@ class GameWriter(ABC):
         if self._advised and (peek := peeks(self.program)[at]):
             seat = f.resize(writer.within(node.player, 0, self.program.players - 1))
             advice_reads = write_guess(f, self.state, seat, peek)
-        offers = [find_moves(writer, offer, advice_reads) for offer in node.offers]
+        offers = [self.find_moves(writer, offer, advice_reads) for offer in node.offers]
         if not offers:
             return
         narrowed: dict[str, Value] = {}

@@ -27,6 +27,8 @@ class Moves(ABC):
         self.writer, self.offer, self._advice_reads = writer, offer, advice_reads
         self.demands = _demands(offer, advice_reads)
         self.f, self.state = writer.f, writer.state
+        # What has been worked out in the guess, outside the loops that are being written.
+        self._guessed: ExpressionWriter | None = None
         pack = self.state.program.setup.pack
         # To chance, each copy of a card is a move of its own.
         self.has_copies = len(set(pack.faces)) < len(pack) and not offer.is_chance
@@ -64,7 +66,18 @@ class Moves(ABC):
         """The writer for that entry of `demands`. Advice may have to go by a guess."""
         self.state.charge_to(writer.f, ("rule", self.demands[demand].rule))
         is_advice, state = demand >= len(self.offer.duties), self._advice_reads
-        return writer.in_state(state) if is_advice and state and state is not self.state else writer
+        if is_advice and state and state is not self.state:
+            return writer.in_state(state, self._guessed)
+        return writer
+
+    def _hoist_demands(self, writer: ExpressionWriter) -> None:
+        """Before each loop. An if-able may ask about all the moves, which must not be done anew for each."""
+        for index, demand in enumerate(self.demands):
+            judge = self._judge(writer, index)
+            judge.hoist([demand.condition])
+            if judge is not writer:
+                self._guessed = judge
+        self.state.charge_to(writer.f, ("moves", self.offer.action))
 
     def _values(self, writer: ExpressionWriter) -> list[Operand]:
         slots = self.state.program.slots
@@ -202,7 +215,7 @@ class ListedMoves(Moves):
         has_alike_cards = self.has_copies and (has_words or any(self.is_card))
         self._may_repeat = not offer.is_chance and (has_alike_cards or not _names_every_item(offer))
         f, self._width = self.f, 1 + len(offer.arguments) * (2 if self._may_repeat else 1)
-        most = prod(min(x.item.high - x.item.low + 1, limits.MOVES_ON_OFFER) for x in offer.binders)
+        most = prod(min(x.item.high - x.item.low + 1, limits.RANGE_NUMBERS) for x in offer.binders)
         self._room = int(min(most, self.ROOM))
         self._rows = self.state.module.field((self._room + 1) * self._width)
         self._listed = self.state.module.field(self._room + 1)
@@ -221,14 +234,13 @@ class ListedMoves(Moves):
 
         def count(candidates: Operand) -> None:
             # Well short of where the interpreter gives up.
-            writer.hand_back_if(f.increase(tried, candidates) > 10 * limits.MOVES_ON_OFFER)
+            writer.hand_back_if(f.increase(tried, candidates) > limits.MOVES_LISTED)
 
         with ExitStack() as nest:
             nest.enter_context(writer.only_if(first))
             for binder, test in zip(binders, tests, strict=True):
                 item, source = binder.item, binder.source
-                if binder is binders[-1]:
-                    self._hoist_demands(writer)
+                self._hoist_demands(writer)
                 if source.op is Op.RANGE:
                     nest.enter_context(writer.each(item, source, [test]))
                     count(1)
@@ -243,12 +255,6 @@ class ListedMoves(Moves):
             self._add_row(writer, f.increase(found))
         f.set(self._found, f.get(found))
         self.state.spend(f, f.get(tried))
-
-    def _hoist_demands(self, writer: ExpressionWriter) -> None:
-        for demand in self.demands:
-            self.state.charge_to(writer.f, ("rule", demand.rule))
-            writer.hoist([demand.condition])
-        self.state.charge_to(writer.f, ("moves", self.offer.action))
 
     def _add_row(self, writer: ExpressionWriter, number: Value) -> None:
         f, met = writer.f, writer.f.resize(0)

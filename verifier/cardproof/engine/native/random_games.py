@@ -7,17 +7,19 @@ import numpy as np
 
 from cardproof.engine import chance, loops
 from cardproof.engine.native.assembly import WORD, Function, Place, Value
+from cardproof.engine.native.counted_moves import CountedMoves
 from cardproof.engine.native.expressions import ExpressionWriter
 from cardproof.engine.native.game_writer import GameWriter
 from cardproof.engine.native.jit import Code, Memory
 from cardproof.engine.native.offers import Moves
 from cardproof.engine.native.reading_log import ReadingLog
 from cardproof.engine.native.repeats import RepeatWatch
-from cardproof.engine.native.state import Exit, Site
+from cardproof.engine.native.state import Exit, Site, State
 from cardproof.engine.simulation.outcomes import BATCH, SEED_STRIDE, Columns, Outcomes
 from cardproof.engine.simulation.readings import Readings
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir import program as ir
+from cardproof.ir.cardwise import cardwise_offer
 from cardproof.syntax import limits
 
 
@@ -74,6 +76,13 @@ class RandomGames(GameWriter):
             state.put(f, pile, other, cards[1])
         f.set(self._shuffler, f.get(stream))
         f.set(self._watch.quiet, 0)
+
+    def find_moves(self, writer: ExpressionWriter, offer: ir.Offer, advice_reads: State | None) -> Moves:
+        """A bot needs only one of the moves, so they are not listed if they can be counted."""
+        if shape := cardwise_offer(offer, self.program.setup.pack):
+            self.state.charge_to(writer.f, ("moves", offer.action))
+            return CountedMoves(writer, offer, advice_reads, shape)
+        return super().find_moves(writer, offer, advice_reads)
 
     def pick(
         self, writer: ExpressionWriter, node: ir.Choose, offers: list[Moves], counts: list[Value]

@@ -4,8 +4,8 @@ The text reads `v` (slots), `m` (each zone as a mask), `q` (each pile as a list)
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import assert_never
@@ -22,6 +22,8 @@ _LONGEST_INLINE = 240
 _DEEPEST_GUARD = 24
 # A mask with more parts, worked out again for each item of a loop, costs more than going through the cards.
 _MOST_PARTS_IN_A_LOOP = 8
+# The item of a loop that no expression reads.
+_ROW = b.unknown("row", 0, 1)
 _NEGATED = {Op.EQ: " != ", Op.LE: " > "}
 _INFIX = {Op.MUL: "*", Op.EQ: "==", Op.LE: "<=", Op.AND: "and", Op.OR: "or"}
 
@@ -80,6 +82,16 @@ class ExpressionWriter:
             self.lines.append("DEEP_LOOPS.count += 1")
         with self._block(f"for {name} in {values}:", _Scope(item, names={item: name})):
             yield name
+
+    @contextmanager
+    def each_row(self, items: Sequence[Expr], rows: str, part: str = "") -> Iterator[str]:
+        """A loop over rows that have, at the subscript `part`, a value for each of the items."""
+        with self.each(_ROW, rows) as row, ExitStack() as loops:
+            for place, item in enumerate(items):
+                name = self._fresh()
+                header = f"for {name} in [{row}{part}[{place}]]:"
+                loops.enter_context(self._block(header, _Scope(item, names={item: name})))
+            yield row
 
     def only(self, header: str) -> AbstractContextManager[None]:
         """A block under an `if` or `else`. What is first needed inside it is worked out only there."""

@@ -1,12 +1,13 @@
 """Writes the Python functions that find the moves of one offer."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from math import ceil
 
 from cardproof.check.types import WORD
+from cardproof.engine.python.counted_offers import CountedOffer
 from cardproof.engine.python.expressions import ExpressionWriter
 from cardproof.engine.python.functions import STATE, Function, define
 from cardproof.engine.python.runtime import BITS
@@ -14,12 +15,13 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir import pruning
 from cardproof.ir.card_sets import requirements
+from cardproof.ir.cardwise import cardwise_offer
 from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.ir.pack import Pack
 from cardproof.syntax import limits
 
 # Counting down through rejected candidates must end too, so they get a limit of their own.
-_MOST_CANDIDATES = 20 * limits.MOVES_ON_OFFER
+_MOST_CANDIDATES = 2 * limits.MOVES_LISTED
 
 
 class CompiledOffer:
@@ -37,6 +39,8 @@ class CompiledOffer:
         self._is_one_card = self._values == items and len(items) == 1 and offer.binders[0].source.has_cards
         has_copies = len(set(pack.faces)) < len(pack)
         self.may_repeat = has_copies or any(value.op in (Op.ITE, Op.TABLE) for value in self._values)
+        shape = cardwise_offer(offer, pack)
+        self.counted = shape and CountedOffer(offer, index, shape, self._cards)
 
     def group_sizes(self, values: Sequence[int]) -> Iterator[int]:
         """How many cards a move has in each of its groups."""
@@ -72,8 +76,8 @@ class CompiledOffer:
     def test_advice_in(self, guess: Sequence[object], state: Sequence[object], within: int) -> list[int]:
         """A mask for each line of advice, as it judges the moves of one state in another."""
         listed = None if self._is_one_card else self._items(*state)
-        met = {move: self._meets(*guess, listed[move][1] if listed else (move,)) for move in BITS[within]}
-        return [sum(1 << move for move in met if met[move][line]) for line in range(len(self.advice))]
+        rows = [(move, listed[move][1] if listed else (move,)) for move in BITS[within]]
+        return list(self._meets(*guess, rows, within.bit_length()))
 
     @cached_property
     def _items(self) -> Function:
@@ -85,15 +89,16 @@ class CompiledOffer:
 
     @cached_property
     def _meets(self) -> Function:
-        """Returns whether the move with these items meets each line of advice."""
+        """Returns a mask for each line of advice. Each of the `rows` is a bit, and the items of its move."""
         constants: dict[object, str] = {}
         writer = self._writer(self.advice, constants)
-        with ExitStack() as loops:
-            for number, binder in enumerate(self.offer.binders):
-                loops.enter_context(writer.each(binder.item, f"[items[{number}]]"))
-            results = [writer.text(line.condition) for line in self.advice]
-            writer.lines.append(f"return [{', '.join(results)}]")
-        return define(f"{STATE}, items", writer.lines, constants)
+        passes = [writer.store("bytearray(b'0') * bits") for _ in self.advice]
+        with writer.each_row([binder.item for binder in self.offer.binders], "rows", "[1]") as row:
+            for digits, line in zip(passes, self.advice, strict=True):
+                is_met = writer.text(line.condition)
+                writer.lines.append(f"if {is_met}: {digits}[{row}[0]] = ord('1')")
+        result = f"return map(mask_of, [{', '.join(passes)}])"
+        return define(f"{STATE}, rows, bits", [*writer.lines, result], constants)
 
     def _tester(self, demands: Sequence[ir.Demand]) -> Function:
         """Returns the moves, their mask and a mask for each demand, exact only `within` the mask given."""
@@ -133,7 +138,7 @@ class CompiledOffer:
             # A single range is held to the limit before it starts.
             if len(self.offer.binders) > 1:
                 writer.lines.append(f"{tried} += {candidates}")
-                writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooMany")
+                writer.lines.append(f"if {tried} > {_MOST_CANDIDATES}: raise TooManyMoves")
 
         if binder.source.op is Op.RANGE:
             with writer.each(binder.item, writer.values(binder.source, _step(binder, requirements(test)))):
@@ -163,7 +168,7 @@ class CompiledOffer:
     ) -> tuple[str, str, list[str]]:
         offer = self.offer
         found, tried = writer.store("[]"), writer.store("0")
-        passes = [writer.store("0") for _ in demands]
+        passes = [writer.store("bytearray()") for _ in demands]
         first, *tests = self._stages
 
         def nest(depth: int) -> None:
@@ -173,14 +178,15 @@ class CompiledOffer:
                 return
             results = [writer.text(demand.condition) for demand in demands]
             arguments = "".join(f"+{writer.text(value)}, " for value in values)
-            for mask, result in zip(passes, results, strict=True):
-                writer.lines.append(f"if {result}: {mask} |= 1 << len({found})")
+            for digits, result in zip(passes, results, strict=True):
+                writer.lines.append(f"{digits} += b'1' if {result} else b'0'")
             writer.lines.append(f"{found}.append(({self.index}, ({arguments})))")
-            writer.lines.append(f"if len({found}) > {limits.MOVES_ON_OFFER}: raise TooMany")
+            writer.lines.append(f"if len({found}) > {limits.MOVES_LISTED}: raise TooManyMoves")
 
         with writer.only(f"if {writer.text(first)}:"):
             nest(0)
-        return found, writer.store(f"(1 << len({found})) - 1"), passes
+        masks = [writer.store(f"mask_of({digits})") for digits in passes]
+        return found, writer.store(f"(1 << len({found})) - 1"), masks
 
 
 def _step(binder: ir.Binder, conditions: Sequence[Expr]) -> int:

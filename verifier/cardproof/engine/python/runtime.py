@@ -10,8 +10,18 @@ class TooMany(Exception):
     """More numbers or moves than any player could go through."""
 
 
+@dataclass
+class TooManyMoves(TooMany):
+    limit: int = limits.MOVES_LISTED
+
+
 class TooManyGroups(TooMany):
     """More groups of cards than can be tried in good time."""
+
+
+def mask_of(flags: bytearray) -> int:
+    """From a digit for each bit, lowest first. Setting bits one by one would take quadratic time."""
+    return int(flags[::-1] or b"0", 2)
 
 
 class _Bits(dict[int, tuple[int, ...]]):
@@ -45,7 +55,7 @@ def lowest(mask: int) -> int:
 
 def numbers(low: int, high: int, step: int = 1) -> range:
     """The multiples of `step`."""
-    if high - low >= limits.MOVES_ON_OFFER:
+    if high - low >= limits.RANGE_NUMBERS:
         raise TooMany
     return range(low + -low % step, high + 1, step)
 

@@ -48,7 +48,7 @@ def interpret(
     narrowed: Counter[str] = Counter()
     while game.status == "playing":
         if any(offer.duties for offer in game.machine.choice.offers):
-            narrowed.update(set(game.machine.forbidden().values()))
+            narrowed.update(game.machine.duties_that_bind())
         game.play_bot(bot)
     scores = (game.status == "finished" and game.scores) or [0] * len(columns.scores)
     if any(abs(score) > limits.LARGEST_NUMBER for score in scores):

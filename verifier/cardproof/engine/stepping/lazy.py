@@ -66,7 +66,7 @@ class LazyState(GameState):
         """A draw that no rule has asked for. `advance` comes back to the same choice after it."""
         return Draw(self._outcomes(Look(lowest(self._pools[0].cards)))) if self._pools else None
 
-    def advised(self, moves: list[Move]) -> list[Move]:
+    def advised(self, moves: Sequence[Move]) -> Sequence[Move]:
         assert not self._pools, "advice would read the stand-ins"
         return super().advised(moves)
 

@@ -58,12 +58,12 @@ class GameState:
             self.steps += 1
         return node
 
-    def moves(self) -> list[Move]:
+    def moves(self) -> Sequence[Move]:
         """The legal moves, in a fixed order."""
         self._offered = self.machine.offered()
         return self.machine.listed(self._offered)
 
-    def advised(self, moves: list[Move]) -> list[Move]:
+    def advised(self, moves: Sequence[Move]) -> Sequence[Move]:
         """Those that the advice leaves of what `moves()` has just returned."""
         advised = self.machine.advised(self._offered)
         return moves if advised == self._offered else self.machine.listed(advised)
@@ -84,7 +84,7 @@ class GameState:
 
 
 class Bot(Protocol):
-    def __call__(self, state: GameState, moves: list[Move], /) -> Move | None:
+    def __call__(self, state: GameState, moves: Sequence[Move], /) -> Move | None:
         """One of `moves`, of which there is at least one; or None to leave the game there."""
 
 

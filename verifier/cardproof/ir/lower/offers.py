@@ -9,6 +9,7 @@ from math import comb, prod
 from cardproof.check import types
 from cardproof.check.calls import asked_parameters, supplied_parameters
 from cardproof.ir import build as b
+from cardproof.ir.cardwise import exists_by_count
 from cardproof.ir.expr import Expr, Op, sizes_of
 from cardproof.ir.folds import exists_over
 from cardproof.ir.graph import slots_read
@@ -130,7 +131,7 @@ class Offers:
         return b.and_(*tests)
 
     def _any(self, moves: Moves, *conditions: Expr) -> Expr:
-        return exists_over(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
+        return exists_by_count(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
 
     def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
         """More than one only where a choice of a varying number of cards is written out."""
@@ -290,8 +291,8 @@ class Offers:
         ways = prod(map(self._fewest_items, earlier))
         if added:
             ways *= comb(self._fewest_items(added[-1]), len(added))
-        if ways > limits.MOVES_ON_OFFER:
-            hint = f"the limit is {limits.MOVES_ON_OFFER:,}; split the choice into several"
+        if ways > limits.MOVES_LISTED:
+            hint = f"the limit is {limits.MOVES_LISTED:,}; split the choice into several"
             raise error(Code.LIMIT, "this offers too many moves", at.span, hint)
 
     def _fewest_items(self, binder: Binder) -> int:

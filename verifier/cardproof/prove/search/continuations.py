@@ -1,6 +1,7 @@
 """Plays on at random from the start of a game that another search has found."""
 
 import random
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -38,7 +39,7 @@ def _continued(
         shuffles.append(given[0] if fits else tuple(chance.sample(pile, len(pile))))
         return shuffles[-1]
 
-    def choose(state: GameState, moves: list[Move]) -> Move:
+    def choose(state: GameState, moves: Sequence[Move]) -> Move:
         given = opening.moves[len(made) : len(made) + 1]
         same = [move for move in moves if state.machine.write(move) in given] if given else []
         made.append((state.machine.at, chance.choice(same or moves)))

@@ -6,10 +6,11 @@ do the same in the same position do not: their game either ends or repeats.
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
+from math import ceil
 
 from cardproof.engine.machine import Move
 from cardproof.engine.positions import positions
@@ -18,6 +19,8 @@ from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import CardproofError
 
+# Of more moves than this, the players know only an evenly spread sample.
+_MOST_WEIGHED = 500
 # Longer cycles, and those that take rarer habits, are left to annealing.
 _GAMES, _LONGEST_GAME = 8, 40
 
@@ -33,9 +36,10 @@ def _habitual_game(program: ir.Program, step: str, chance: random.Random) -> Rec
     """All players share a liking for each action, and within an action for each move."""
     likings: dict[Hashable, float] = defaultdict(chance.random)
 
-    def favourite(state: GameState, moves: list[Move]) -> Move:
+    def favourite(state: GameState, moves: Sequence[Move]) -> Move:
         offers = state.machine.choice.offers
-        return max(moves, key=lambda move: (likings[offers[move[0]].action], likings[move]))
+        weighed = moves[:: ceil(len(moves) / _MOST_WEIGHED)]
+        return max(weighed, key=lambda move: (likings[offers[move[0]].action], likings[move]))
 
     state, seen = GameState(program), set[Hashable]()
     pauses = play(state, lambda pile: chance.sample(pile, len(pile)), favourite)

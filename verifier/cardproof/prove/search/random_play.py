@@ -7,7 +7,7 @@ a real game, so a candidate that fails on one is no invariant, and no solver nee
 
 import random
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -33,6 +33,8 @@ _SETTING_UP = 5
 _LOOPS_PER_PAUSE = 25
 # Likings are raised to this power, so that one action dominates; the floor keeps every move possible.
 _SKEW, _LEAST_LIKING = 4, 1e-6
+# Of more moves than this, only a sample is weighed.
+_MOST_WEIGHED, _SAMPLE = 1_000, 16
 # The share of lopsided deals that give long suits, not high cards.
 _BY_SUIT = 0.4
 
@@ -135,7 +137,7 @@ class Samples:
         def is_too_long(moved: int) -> bool:
             return state.steps >= _LONGEST_GAME or (longest is not None and state.steps + moved >= longest)
 
-        def bot(_state: GameState, moves: list[Move]) -> Move | None:
+        def bot(_state: GameState, moves: Sequence[Move]) -> Move | None:
             move = choose(machine, state.advised(moves) if style is _Style.ADVISED else moves)
             return None if is_too_long(len(made) + 1) else move
 
@@ -166,15 +168,17 @@ class Samples:
             kept[index] = Step(previous, position, self.games)
         return position
 
-    def _biased_chooser(self) -> Callable[[Machine, list[Move]], Move]:
+    def _biased_chooser(self) -> Callable[[Machine, Sequence[Move]], Move]:
         """Each player has a liking for each action, for the whole game."""
         likings: dict[tuple[int, str], float] = defaultdict(
             lambda: self._random.random() ** _SKEW + _LEAST_LIKING
         )
 
-        def choose(machine: Machine, moves: list[Move]) -> Move:
+        def choose(machine: Machine, moves: Sequence[Move]) -> Move:
             if moves[0][0] == moves[-1][0]:
                 return self._random.choice(moves)
+            if len(moves) > _MOST_WEIGHED:
+                moves = self._random.sample(moves, _SAMPLE)
             offers, player = machine.choice.offers, machine.mover()
             weights = [likings[player, offers[offer].action] for offer, _ in moves]
             return self._random.choices(moves, weights)[0]

@@ -4,13 +4,13 @@ Runs of moves are cut out, the longest first, and a cut is kept only if the game
 the same reading. So the record is a counterexample at every moment, and the budget may end the work anywhere.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from cardproof.check.declarations import DECLINE
 from cardproof.engine.game import MAX_STEPS
-from cardproof.engine.machine import Move, read_move
+from cardproof.engine.machine import Move
 from cardproof.engine.record import Record
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
@@ -32,13 +32,12 @@ def fitted(program: ir.Program, record: Record) -> Record:
         order = next(shuffles, None)
         return order if order is not None and sorted(order) == sorted(pile) else None
 
-    def choose(state: GameState, offered: list[Move]) -> Move | None:
-        legal = {state.machine.write(move): move for move in offered}
-        text = read_move(program, wanted[-1], legal)
-        if text is None and DECLINE not in legal:
-            return None
-        moves.append(wanted.pop() if text else DECLINE)
-        return legal[text or DECLINE]
+    def choose(state: GameState, offered: Sequence[Move]) -> Move | None:
+        if move := state.machine.find(wanted[-1], offered):
+            moves.append(wanted.pop())
+        elif move := state.machine.find(DECLINE, offered):
+            moves.append(DECLINE)
+        return move
 
     with suppress(CardproofError):
         for _ in islice(play(GameState(program), shuffle, choose), MAX_STEPS):

@@ -6,7 +6,7 @@ seen, the ways in which shuffled cards can fill them. It ignores variables, so i
 
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -46,7 +46,7 @@ def _pauses(program: Program, reduction: Reduction, chance: random.Random) -> It
         shuffled_zones.append(machine.zone_to_shuffle)
         return chance.sample(pile, len(pile))
 
-    def pick(_state: GameState, moves: list[Move]) -> Move | None:
+    def pick(_state: GameState, moves: Sequence[Move]) -> Move | None:
         return chance.choice(moves) if len(moves) <= _MOST_MOVES else None
 
     shuffles = 0

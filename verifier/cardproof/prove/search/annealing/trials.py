@@ -1,6 +1,6 @@
 """Plays plans and reports how they did. This is the interpreter's way; `native_trials` is the fast one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -102,11 +102,11 @@ class Steered:
         order = self._plan[self._chapter + genes.order : self._chapter + genes.liking]
         return [card for card in order if card in present]
 
-    def _choose(self, _state: GameState, moves: list[Move]) -> Move:
+    def _choose(self, _state: GameState, moves: Sequence[Move]) -> Move:
         self.work += CHOICE_WORK
         return self._favourite(moves) if len(moves) > 1 else moves[0]
 
-    def _favourite(self, moves: list[Move]) -> Move:
+    def _favourite(self, moves: Sequence[Move]) -> Move:
         genes, plan = self._genes, self._plan
         scripted = plan[self._chapter + genes.script + self.choices % plans.SCRIPT]
         self.choices += 1
