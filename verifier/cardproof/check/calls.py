@@ -7,7 +7,19 @@ from cardproof.check.names import BUILT_IN_FUNCTIONS, NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
-from cardproof.check.types import ANYTHING, BOOL, CARDS, NUMBER, PLAYER, ListType, Scalar, Type, ZoneType
+from cardproof.check.secrets import is_built_in_seen
+from cardproof.check.types import (
+    ANYTHING,
+    BOOL,
+    CARD,
+    CARDS,
+    NUMBER,
+    PLAYER,
+    ListType,
+    Scalar,
+    Type,
+    ZoneType,
+)
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code
 
@@ -34,6 +46,8 @@ class CallChecker:
                 hint = f"it takes {'a player and a distance' if most == 2 else 'one'}"
                 return self.report(Code.TYPE, f"too many arguments for `{name}`", call.arguments[most], hint)
             return self._built_in(call, scope)
+        if is_built_in_seen(self.ruleset, call):
+            return self._seen(call, scope)
         definition = self.names.look_up(call.name, scope)
         if isinstance(definition, tree.Def):
             return self.apply(call, definition, scope)
@@ -106,6 +120,17 @@ class CallChecker:
             else:
                 self.report(Code.TYPE, "`times` counts a step", name, "write `times(A)` or `times(A in B)`")
         return NUMBER
+
+    def _seen(self, call: tree.Call, scope: Scope) -> Type:
+        if not scope.watching:
+            hint = "write it in the claim itself; the rules can keep a `var` for each card"
+            self.report(Code.MISPLACED, "only claims can read `seen`", call, hint)
+        if len(call.arguments) != 2:
+            self.report(Code.TYPE, "`seen` needs a player and a card", call, "write `seen(p, card)`")
+            return BOOL
+        for argument, wanted in zip(call.arguments, (PLAYER, CARD), strict=True):
+            self.expressions.expect(argument, wanted, scope)
+        return BOOL
 
     def can(self, node: tree.Can, scope: Scope) -> Type:
         self.expressions.expect(node.player, PLAYER, scope)

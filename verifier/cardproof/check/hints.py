@@ -10,6 +10,8 @@ FOREIGN_VALUES = {
     **dict.fromkeys(("null", "nil", "nothing", "nobody"), "write `none`"),
     **dict.fromkeys(("yes", "no"), "write `true` or `false`"),
     **dict.fromkeys(("next", "previous"), "write `left(…)` or `right(…)`"),
+    "seen": "a claim can ask `seen(p, card)`",
+    "keeps_secrets": "it is a whole claim, with no place and nothing beside it",
     "range": "write `1 to 5`",
     "random": "chance comes only from `shuffle`",
     "player": "name one, as in `for p in seats`",

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cardproof.check.checker import Checker
-from cardproof.check.imports import Imports, locate
+from cardproof.check.claim_words import as_meant, with_claims_as_meant
+from cardproof.check.imports import Imports, is_bundled, locate
 from cardproof.check.merge import merge
-from cardproof.check.odds import as_meant, with_odds
 from cardproof.check.own_names import set_apart
 from cardproof.check.ruleset import Ruleset
+from cardproof.check.secrets import KEEPS_SECRETS
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Source, Span, did_you_mean, error
 from cardproof.syntax.files import source_of
@@ -38,7 +39,7 @@ def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None
         hint = "a variant fits only the game that it names after `of`"
         raise error(Code.IMPORT, title, stranger.header.span, hint)
     files, warnings = set_apart(imports)
-    files = {read: with_odds(file, files.values()) for read, file in files.items()}
+    files = {read: with_claims_as_meant(file, files.values()) for read, file in files.items()}
     ruleset = Ruleset(tuple(files.values()), tuple(files[root] for root in roots), warnings=warnings)
     merge(ruleset, {files[file]: {files[other] for other in used} for file, used in imports.uses.items()})
     return ruleset
@@ -46,16 +47,19 @@ def assemble(paths: Sequence[Path], unsaved: Mapping[Path, Source] | None = None
 
 def claim_from_text(ruleset: Ruleset, text: str) -> tree.Claim:
     """The ruleset's claim of that name, or else a new claim that says `text`."""
-    if text.strip() in ruleset.claims:
-        return ruleset.claims[text.strip()]
+    named = ruleset.claims.get(text.strip())
+    # A claim that a bundled game gains takes no name from the user's own defs.
+    own = ruleset.values.get(text.strip())
+    if named and not (own and is_bundled(named.span.source) and not is_bundled(own.span.source)):
+        return named
     source = source_of("--claim", text)
     try:
         return _new_claim(ruleset, source, text)
     except CardproofError:
-        name = text.strip()
-        hint = did_you_mean(name, ruleset.claims) if re.fullmatch(r"[\w -]+", name) else ""
+        name, claims = text.strip(), [*ruleset.claims, KEEPS_SECRETS]
+        hint = did_you_mean(name, claims) if re.fullmatch(r"[\w -]+", name) else ""
         # The name of a def or a variable may be nearer still, and then the error already says so.
-        if not hint or hint != did_you_mean(name, [*ruleset.claims, *ruleset.values]):
+        if not hint or hint != did_you_mean(name, [*claims, *ruleset.values]):
             raise
         title = f"no claim is called `{name}`"
         raise error(Code.UNKNOWN_NAME, title, Span(source, 0, len(source.text)), hint) from None

@@ -54,6 +54,13 @@ class Slot:
     seers: tuple[Expr, ...] = ()
 
 
+def seer(place: Zone | Slot, seat: int) -> Expr:
+    """Whether that seat sees it."""
+    if place.sight == "rule":
+        return place.seers[seat]
+    return b.const(place.sight == "public" or (place.sight == "private" and place.owner == seat))
+
+
 def is_sight_changing(place: Zone | Slot) -> bool:
     return not all(seer.is_const for seer in place.seers)
 

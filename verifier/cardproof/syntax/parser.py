@@ -23,7 +23,7 @@ _NO_PHRASE |= {"chooses", "may", "can", "in", "to", "from", "and", "or", "if", "
 _NAMERS = {"let": "=", "together": "in"}
 # These are keywords only before `NAME in`, and `random` also at the start of a line of an example.
 _BEFORE_A_BINDING = {"random", "blind", "split"}
-# After `chance`, these may go on with a name or start a condition. check/odds.py settles which.
+# After `chance`, these may go on with a name or start a condition. check/claim_words.py settles which.
 _EITHER_WAY = ("(", "[", "-")
 
 

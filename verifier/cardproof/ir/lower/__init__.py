@@ -15,11 +15,18 @@ def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = F
 
     Claims change neither the moves on offer nor the course of any game.
     """
+    program, has_idle_ghosts = _lowered(setup, claims, watch_rules, notes_sight=True)
+    return _lowered(setup, claims, watch_rules, notes_sight=False)[0] if has_idle_ghosts else program
+
+
+def _lowered(
+    setup: Setup, claims: Sequence[tree.Claim], watch_rules: bool, notes_sight: bool
+) -> tuple[ir.Program, bool]:
     with effort.limited(limits.EFFORT):
-        lowering = Lowering(setup, claims, watch_rules, example=None)
+        lowering = Lowering(setup, claims, watch_rules, example=None, notes_sight=notes_sight)
         main = setup.ruleset.steps["main"]
         with lowering.expressions.budget.reporting_limits():
             lowering.probes.look_at_start()
             lowering.inliner.inline(main.name, main, ())
             lowering.statements.end(main.name, [b.FALSE] * setup.players, is_draw=False)
-            return lowering.finish()
+            return lowering.finish(), lowering.sightings.are_idle

@@ -106,8 +106,11 @@ class CardMoves:
     def shuffle(self, node: tree.Shuffle, env: Env) -> None:
         zone = self.expressions.scalar(node.zone, env)
         self.effects.guard()
+        shuffle = ir.Shuffle(node.span, NEXT, zone)
         if self.shuffles:
-            self.effects.emit(ir.Shuffle(node.span, NEXT, zone))
+            self.effects.emit(shuffle)
+        else:
+            self.effects.before_each(shuffle)
 
     def show(self, node: tree.Show, env: Env) -> None:
         if isinstance(self.symbols.ruleset.types[node.cards], types.Scalar):
@@ -117,4 +120,4 @@ class CardMoves:
             cards = self._cards(self.expressions.parts(node.cards, env))
         viewer = self.expressions.present(node.viewer, env) if node.viewer else b.NOTHING
         self.effects.guard()
-        self.effects.code.emit(ir.Show(node.span, NEXT, cards, viewer))
+        self.effects.emit(ir.Show(node.span, NEXT, cards, viewer))

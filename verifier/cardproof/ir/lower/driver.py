@@ -22,6 +22,7 @@ from cardproof.ir.lower.loops import Loops
 from cardproof.ir.lower.offers import Offers
 from cardproof.ir.lower.probes import Probes
 from cardproof.ir.lower.sight import settle_sight
+from cardproof.ir.lower.sightings import Sightings
 from cardproof.ir.lower.snapshots import without_unread
 from cardproof.ir.lower.statements import Statements
 from cardproof.ir.lower.values import plain
@@ -36,7 +37,12 @@ class Lowering:
     """For one program: a game with these claims, or an example. No part is handed this object."""
 
     def __init__(
-        self, setup: Setup, claims: Sequence[tree.Claim], watch_rules: bool, example: tree.Example | None
+        self,
+        setup: Setup,
+        claims: Sequence[tree.Claim],
+        watch_rules: bool,
+        example: tree.Example | None,
+        notes_sight: bool = True,
     ) -> None:
         ruleset, expressions = setup.ruleset, constants(setup)
         symbols, budget = expressions.symbols, expressions.budget
@@ -56,6 +62,10 @@ class Lowering:
         ghosts = Ghosts(symbols, code, stack, faults, expressions)
         ghosts.add_counters([*readers, *hooks])
         effects = Effects(symbols, code, faults, probes)
+        self.sightings = Sightings(symbols, effects)
+        if notes_sight:
+            self.sightings.add_ghosts([*readers, *hooks])
+        expressions.seen = self.sightings.seen
         loops = Loops(symbols, budget, code, stack, lists, effects)
         moves = CardMoves(symbols, faults, lists, expressions, effects, loops, shuffles=example is None)
         inliner = Inliner(ruleset, code, stack, expressions, effects, loops, probes, ghosts, hooks, outside)

@@ -1,6 +1,6 @@
 """Emits changes of state, the guards that stand before them, and the temporaries that outlast them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from cardproof.check import types
@@ -27,9 +27,12 @@ class Effects:
     tally_exit: int | None = None
     # The locals that note something for each item of a stored list.
     rows: set[int] = field(default_factory=set)
+    # May emit ghost code that must see the position before the node.
+    before_each: Callable[[ir.AnyEffect], None] = lambda _: None
     _locals: set[Expr] = field(default_factory=set)
 
     def emit(self, node: ir.AnyEffect) -> None:
+        self.before_each(node)
         self.code.emit(node)
         self.probes.note_effect(node)
 

@@ -47,6 +47,7 @@ class Expressions:
         # `p can …`, and `times`, `old` and `winners`, have a meaning only in a game, whose driver sets these.
         self.can: Callable[[tree.Can, Env], Expr] = _not_constant
         self.ghost: Callable[[tree.Call | tree.Name, Env], Value] = _not_constant
+        self.seen: Callable[[Expr, Expr], Expr]
         self._applied: dict[tuple[tree.Def, tuple[Value, ...]], tuple[Value, Faults]] = {}
         self._faults_of_lets: dict[tree.Name, Faults] = {}
 
@@ -352,6 +353,8 @@ class Expressions:
         match name:
             case "times" | "old":
                 return self.ghost(call, env)
+            case "seen":
+                return self.seen(self.present(first, env), self.present(rest[0], env))
             case "number":
                 return self.present(first, env)
             case "abs":

@@ -1,16 +1,17 @@
-"""Settles what `chance (…)` and `chance -…` mean at the start of a claim.
+"""Settles what `keeps_secrets`, `chance (…)` and `chance -…` mean at the start of a claim.
 
-The parser takes that `chance` for a name, since it cannot know what other files declare.
+The parser takes each for a name, since it cannot know what other files declare.
 """
 
 from collections.abc import Collection
 from dataclasses import replace
 
+from cardproof.check.secrets import declares
 from cardproof.syntax import tree
 from cardproof.syntax.parser import parse_odds
 
 
-def with_odds(file: tree.File, files: Collection[tree.File]) -> tree.File:
+def with_claims_as_meant(file: tree.File, files: Collection[tree.File]) -> tree.File:
     """The same object, unless one of its claims is to be read again."""
 
     def reread(declaration: tree.Declaration) -> tree.Declaration:
@@ -36,10 +37,4 @@ def as_meant(assertion: tree.Assertion, files: Collection[tree.File]) -> tree.As
     is_parameter = isinstance(assertion.place, tree.Moment) and any(
         name.text == "chance" for name in assertion.place.parameters
     )
-    return assertion if is_parameter or any(map(_declares_chance, files)) else parse_odds(assertion.span)
-
-
-def _declares_chance(file: tree.File) -> bool:
-    nodes = (node for declaration in file.declarations for node in tree.descendants(declaration))
-    values = tree.Def | tree.Var | tree.Zone | tree.Option | tree.Kind | tree.Member
-    return any(isinstance(node, values) and node.name.text == "chance" for node in nodes)
+    return assertion if is_parameter or declares(files, "chance") else parse_odds(assertion.span)
