@@ -256,7 +256,7 @@ def test_verdicts(tmp_path):
         ("proved", odds, ""),
         ("refuted", odds, "The claim says 1/3."),
         ("refuted", None, "No game gets to a moment where this is looked at."),
-        ("unknown", None, "The chance of ending cannot be worked out. `ends` asks whether every game ends."),
+        ("proved", 1, ""),
     ]
 
 

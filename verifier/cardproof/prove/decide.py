@@ -255,7 +255,8 @@ class _Decider:
         text = ProofText(without_odds(program), check.runs)
         for gauge, (result, finding) in enumerate(zip(results, findings, strict=True)):
             prop = self._properties[gauge]
-            is_proof = prop.rests_on_proof(finding.seen, finding.reach)
+            is_sure_to_end = prop.form == "chance_ends" and result.fraction == 1
+            is_proof = is_sure_to_end or prop.rests_on_proof(finding.seen, finding.reach)
             gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
             checks = text.of(finding.lemmas) if is_proof and job.certificates else None
             if checks:

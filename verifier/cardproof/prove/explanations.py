@@ -25,11 +25,14 @@ def lack_of(program: ir.Program, searched: Searched) -> Lack:
 def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
     if searched.ending is Ending.SETTLED:
         return "The evidence found did not pass its check."
-    if prop.form == "chance_ends":
-        return "The chance of ending cannot be worked out. `ends` asks whether every game ends."
     sentences = ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
     if prop.form == "chance":
         sentences += _no_figure(program, searched)
+    elif searched.obstacle and prop.form == "chance_ends":
+        loop = _quoted(program.nodes[searched.obstacle.at].span)
+        sentences.append(f"No run of luck was found that is sure to get play out of the loop {loop}.")
+    elif prop.form == "chance_ends":
+        sentences.append("The game is too large to work the figure out.")
     elif searched.obstacle and prop.form == "ends":
         sentences += _endless(program, searched.obstacle)
     elif searched.obstacle:

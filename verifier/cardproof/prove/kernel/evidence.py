@@ -1,7 +1,7 @@
 """What the searches hand to the judge, and its stored form. None of it is believed until checked."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass, field
 from enum import Enum, auto
 from typing import Any, Literal
@@ -21,9 +21,10 @@ from cardproof.ir.expr import (
 )
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.ending.wishes import wished_item
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
-from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit, Ranking
+from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit, LoopRanking, Ranking
 from cardproof.prove.kernel.pairs.lemmas import two_cards
 from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits
@@ -56,6 +57,31 @@ class Weighing:
     steps: int | None
 
 
+@dataclass(frozen=True)
+class Stalling:
+    """The chance that `step` ends is said to come from a graph of so many `steps`.
+
+    With a `habit`, it is only that of players who take those actions whenever they are on offer.
+    """
+
+    step: str
+    steps: int
+    habit: frozenset[str] | None = None
+
+
+@dataclass(frozen=True)
+class LuckyDeal:
+    """After the `shuffle`, one of these `orders` is said to rule out another in the loop of `head`.
+
+    The slots in `ranges` are said to lie between those values then.
+    """
+
+    head: int
+    shuffle: int
+    orders: tuple[tuple[int, ...], ...]
+    ranges: Mapping[int, tuple[int, int]]
+
+
 class Ending(Enum):
     """How the searches for one gauge ended."""
 
@@ -82,6 +108,8 @@ class Evidence:
     # Whether an exhaustive search went ahead of the provers. Nor does the kernel read this.
     took_shortcut: bool = False
     weighings: dict[int, Weighing] = field(default_factory=dict)
+    stallings: list[Stalling] = field(default_factory=list)
+    lucky_deals: list[LuckyDeal] = field(default_factory=list)
 
 
 def to_json(evidence: Evidence) -> dict[str, Any]:
@@ -104,6 +132,9 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
             return ["limit", goal.gauge, goal.low, goal.high, goal.anywhere, probes]
         if isinstance(goal, Assertion):
             return ["assertion", goal.at, number(goal.condition)]
+        if isinstance(goal, LoopRanking):
+            wishes = [[at, number(wish)] for at, wish in goal.wishes.items()]
+            return ["loop", sorted(goal.heads), by_head(goal.ranks), sorted(goal.spared), wishes]
         return ["ranking", goal.step, by_head(goal.ranks)]
 
     def window(w: Window | None) -> list[Any] | None:
@@ -139,6 +170,10 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         "exhaustions": exhaustions,
         "took_shortcut": evidence.took_shortcut,
         "weighings": [[gauge, how.steps] for gauge, how in evidence.weighings.items()],
+        "stallings": [
+            [x.step, x.steps, None if x.habit is None else sorted(x.habit)] for x in evidence.stallings
+        ],
+        "lucky_deals": [[x.head, x.shuffle, x.orders, [*x.ranges.items()]] for x in evidence.lucky_deals],
     }
 
 
@@ -160,6 +195,11 @@ def from_json(content: Any, program: Program) -> Evidence:
     def goal(kind: Any, *rest: Any) -> Goal:
         if kind == "ranking":
             return Ranking(str(rest[0]), by_head(rest[1]))
+        if kind == "loop":
+            wishes = {node(at): exprs[index] for at, index in rest[3]}
+            _require(all(_is_number(e) and e.free <= {wished_item(program, at)} for at, e in wishes.items()))
+            heads, spared = (frozenset(map(node, nodes)) for nodes in (rest[0], rest[2]))
+            return LoopRanking(heads, by_head(rest[1]), spared, wishes)
         if kind == "assertion":
             condition = exprs[rest[1]]
             _require(condition.is_truth and not condition.free and condition.op is not Op.RANGE)
@@ -205,6 +245,14 @@ def from_json(content: Any, program: Program) -> Evidence:
         evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), Method(method))
     for gauge, steps in content["weighings"]:
         evidence.weighings[_whole(gauge)] = Weighing(None if steps is None else _whole(steps))
+    for step, steps, habit in content["stallings"]:
+        actions = None if habit is None else frozenset(map(str, habit))
+        evidence.stallings.append(Stalling(str(step), _whole(steps), actions))
+    for head, shuffle, orders, ranges in content["lucky_deals"]:
+        ends = {_whole(slot): (_whole(low), _whole(high)) for slot, (low, high) in ranges}
+        _require(all(0 <= slot < len(program.slots) and low <= high for slot, (low, high) in ends.items()))
+        packs = tuple(tuple(map(_whole, order)) for order in orders)
+        evidence.lucky_deals.append(LuckyDeal(node(head), node(shuffle), packs, ends))
     for gauges, steps, positions in content["exhaustions"]:
         _require(all(0 <= _whole(gauge) < len(program.gauges) for gauge in gauges))
         evidence.exhaustions.append(

@@ -14,6 +14,7 @@ from cardproof.prove.kernel.exact.smtlib import Script
 from cardproof.prove.kernel.invariants_and_rankings import (
     Lemma,
     Limit,
+    LoopRanking,
     Ranking,
     assertions_of,
     heads_inside,
@@ -35,6 +36,8 @@ def steps(model: ExactModel, earlier: Sequence[Lemma], lemma: Lemma) -> Iterator
         if isinstance(goal, Ranking):
             loops.update(heads_inside(model.program, goal.step))
             continue
+        if isinstance(goal, LoopRanking):
+            raise ValueError("only the abstract model checks ranks")
         for at, condition in assertions_of(model.program, goal).items():
             if condition is not b.TRUE:
                 assertions[at].append(condition)

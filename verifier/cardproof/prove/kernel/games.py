@@ -38,6 +38,11 @@ class Repeat:
     needs_players: bool
     needs_draws: bool
 
+    @property
+    def needs_chance(self) -> bool:
+        """If not, the game up to here has some probability, and so the chance of ending is below 1."""
+        return self.needs_luck or self.needs_draws
+
 
 class _Enough(Exception):
     pass

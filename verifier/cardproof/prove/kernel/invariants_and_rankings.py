@@ -8,11 +8,14 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model, Stretch, Visit
+from cardproof.prove.kernel.ending.wishes import Wishes, luck_at
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.results import Method
 
 # A rank must not fall below this.
 FLOOR = -(10**9)
+# Nor may one that falls only by luck be above this.
+CEILING = -FLOOR
 
 Invariant = Mapping[int, tuple[Expr, ...]]
 
@@ -55,7 +58,22 @@ class Ranking:
     ranks: Mapping[int, tuple[Expr, ...]]
 
 
-Goal = Limit | Assertion | Ranking
+@dataclass(frozen=True, eq=False)
+class LoopRanking:
+    """Play that keeps to these `heads` almost surely passes, in the end, only those that are `spared`.
+
+    From a spared head to the next, the ranks never rise. From any other they fall, if chance grants the
+    `wishes`. Bad luck may raise them, but between the floor and the ceiling there are only so many tuples, so
+    a run of good luck of one fixed length would be impossible; and such a run almost surely comes.
+    """
+
+    heads: frozenset[int]
+    ranks: Mapping[int, tuple[Expr, ...]]
+    spared: frozenset[int] = frozenset()
+    wishes: Wishes = field(default_factory=dict)
+
+
+Goal = Limit | Assertion | Ranking | LoopRanking
 
 
 @dataclass(frozen=True)
@@ -118,6 +136,11 @@ def goal_obligations(model: Model, source: int, goal: Goal) -> Iterator[Obligati
         for head in sorted(ahead.intersection(inside)) if source in inside else ():
             if visit := model.stretch(source).arrivals.get(head):
                 yield Obligation(head, visit, _falls(goal, source, model.stretch(source), head))
+    elif isinstance(goal, LoopRanking):
+        if source in goal.heads:
+            stretch = _with_luck(model, source, {} if source in goal.spared else goal.wishes)
+            for head in sorted(goal.heads.intersection(stretch.arrivals)):
+                yield Obligation(head, stretch.arrivals[head], _falls(goal, source, stretch, head))
     elif isinstance(goal, Assertion):
         if goal.at in ahead and (visit := model.stretch(source).visit(goal.at)):
             yield Obligation(goal.at, visit, visit.state.value(goal.condition))
@@ -141,12 +164,22 @@ def within(limit: Limit, probe: ir.Probe) -> Expr:
     return b.implies(probe.when, b.and_(above, below))
 
 
-def _falls(ranking: Ranking, source: int, stretch: Stretch, head: int) -> Expr:
+def _with_luck(model: Model, source: int, wishes: Wishes) -> Stretch:
+    on_the_way = sorted(model.ahead(source).intersection(wishes))
+    given = {at: luck for at in on_the_way if (luck := luck_at(model.program, at, wishes[at]))}
+    return model.explore(source, model.start(source), given) if given else model.stretch(source)
+
+
+def _falls(ranking: Ranking | LoopRanking, source: int, stretch: Stretch, head: int) -> Expr:
     """An endless game would have a first rank that falls again and again, and never rises: past FLOOR."""
-    before = map(stretch.before.value, ranking.ranks.get(source, ()))
-    after = map(stretch.arrivals[head].state.value, ranking.ranks.get(head, ()))
-    result = b.FALSE
+    before = [*map(stretch.before.value, ranking.ranks.get(source, ()))]
+    after = [*map(stretch.arrivals[head].state.value, ranking.ranks.get(head, ()))]
+    may_stay = isinstance(ranking, LoopRanking) and source in ranking.spared and len(before) == len(after)
+    needs_luck = isinstance(ranking, LoopRanking) and bool(ranking.wishes)
+    result = b.TRUE if may_stay else b.FALSE
     for old, new in reversed(list(zip(before, after, strict=False))):
         falls_here = b.and_(b.less(new, old), b.at_most(b.const(FLOOR), old))
+        if needs_luck:
+            falls_here = b.and_(falls_here, b.at_most(old, b.const(CEILING)))
         result = b.or_(falls_here, b.and_(b.at_most(new, old), result))
     return result

@@ -12,6 +12,7 @@ from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Program
 from cardproof.prove.kernel import abstract_lemmas, exact_lemmas, games
 from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.ending.in_practice import InPractice, in_practice
 from cardproof.prove.kernel.evidence import Evidence, Exhaustion, Weighing, from_json
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit
@@ -38,6 +39,8 @@ class Finding:
     # Of a `chance` claim: its exact probability, and how that was found.
     fraction: Fraction | None = None
     fraction_method: Method | None = None
+    # Of the chance of ending; and of a step that can go on for ever by luck.
+    in_practice: InPractice | None = None
 
     @property
     def goal(self) -> Goal | None:
@@ -59,7 +62,8 @@ class Judge:
             evidence = from_json(json.loads(stored), program)
         except Exception:  # whatever is wrong with it, it shows nothing
             evidence = Evidence()
-        self._games, self._weighings = evidence.games, evidence.weighings
+        self._evidence, self._games, self._weighings = evidence, evidence.games, evidence.weighings
+        self._endings: dict[str, tuple[InPractice, list[Goal]]] = {}
         # The valid lemmas, in the company in which they were checked.
         self.runs: list[list[Lemma]] = []
         for run in _runs(evidence.lemmas):
@@ -88,6 +92,8 @@ class Judge:
         if prop.form == "ends":
             finding.game = games.find_repeat(self._program, sighting.record, prop.step, with_events=True)
             finding.seen = 0 if finding.game else -INFINITY
+            if finding.game and finding.game.needs_chance:
+                finding.in_practice = self._in_practice(prop.step)[0]
         else:
             reading = games.extreme_reading(
                 self._program, sighting.record, prop.gauge, prop.upward, sighting.value, True
@@ -98,7 +104,22 @@ class Judge:
     def _odds(self, prop: Property) -> Finding:
         if prop.form == "chance" and prop.gauge in self._weighings:
             return _weighed(self._with_odds, prop.gauge, self._weighings[prop.gauge])
-        return Finding()
+        return self._chance_of_ending(prop) if prop.form == "chance_ends" else Finding()
+
+    def _chance_of_ending(self, prop: Property) -> Finding:
+        surely = self.examine(prop.surely)
+        if prop.surely.verdict(surely.seen, surely.reach) == "proved":
+            method = Method.EXHAUSTIVE if surely.is_exhaustive else surely.lemmas[-1].method
+            return Finding(lemmas=surely.lemmas, in_practice=InPractice(Fraction(1), Fraction(1), method))
+        found, needed = self._in_practice(prop.step)
+        lemmas = _leading_to(self.lemmas, needed)
+        return Finding(game=surely.game, game_method=surely.game_method, lemmas=lemmas, in_practice=found)
+
+    def _in_practice(self, step: str) -> tuple[InPractice, list[Goal]]:
+        if step not in self._endings:
+            goals = [goal for lemma in self.lemmas for goal in lemma.goals]
+            self._endings[step] = in_practice(self._program, step, self._evidence, goals)
+        return self._endings[step]
 
     def _admit(self, run: list[Lemma]) -> bool:
         try:

@@ -1,13 +1,13 @@
 """What a claim asks of a program, and which verdict follows from a game and a proof."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from cardproof.ir.expr import INFINITY, Bound
 from cardproof.ir.program import Probe, Program
 from cardproof.prove.kernel.evidence import Purpose
-from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Limit, Ranking
+from cardproof.prove.kernel.invariants_and_rankings import Goal, Limit, Ranking
 from cardproof.prove.results import Verdict
 from cardproof.syntax import tree
 
@@ -28,6 +28,11 @@ class Property:
         return self.form in ("chance", "chance_ends")
 
     @property
+    def surely(self) -> "Property":
+        """For the chance that a step ends, the claim that it always does. Any other is itself."""
+        return replace(self, form="ends", figure=None) if self.form == "chance_ends" else self
+
+    @property
     def upward(self) -> bool:
         """Whether it is high readings that matter. A claim that must hold is about its lowest."""
         return self.form in ("possible", "max")
@@ -42,7 +47,7 @@ class Property:
 
     @property
     def purpose(self) -> Purpose:
-        return "loop" if self.form == "ends" else "high" if self.upward else "low"
+        return "loop" if self.surely.form == "ends" else "high" if self.upward else "low"
 
     @property
     def target(self) -> int | None:
@@ -56,7 +61,7 @@ class Property:
         """How far `goal` lets the gauge go at its probes, times `sign`. For "ends", below zero settles it."""
         if isinstance(goal, Ranking):
             return -INFINITY if self.form == "ends" and goal.step == self.step else INFINITY
-        if isinstance(goal, Assertion) or goal.gauge != self.gauge or self.form == "ends":
+        if not isinstance(goal, Limit) or goal.gauge != self.gauge or self.form == "ends":
             return INFINITY
         if goal.low is not None and goal.high is not None and goal.low > goal.high:
             return -INFINITY
@@ -110,6 +115,15 @@ class Property:
     def verdict_on(self, fraction: Fraction) -> Verdict:
         """Of a `chance` claim whose exact probability is known."""
         return "proved" if self.figure in (None, fraction) else "refuted"
+
+    def verdict_within(self, low: Fraction, high: Fraction, is_below_one: bool) -> Verdict:
+        """Of a `chance` claim whose probability has these bounds."""
+        if is_below_one and low == 1:
+            raise AssertionError("a replayed game contradicts a checked proof")
+        if low == high:
+            return self.verdict_on(low)
+        is_wrong = self.figure is not None and not low <= self.figure <= high
+        return "refuted" if is_wrong or (is_below_one and self.figure == 1) else "unknown"
 
     def rests_on_proof(self, seen: Bound, reach: Bound) -> bool:
         """Whether the verdict takes more than a game."""

@@ -39,7 +39,7 @@ class GameSearches:
 
     def try_witnesses(self, prop: Property, witnesses: Sequence[Record]) -> None:
         for record in witnesses:
-            self.try_game(prop, shrink.fitted(self._program, record), Method.STORED_GAME)
+            self.try_game(prop.surely, shrink.fitted(self._program, record), Method.STORED_GAME)
 
     def play(self, prop: Property) -> None:
         self._samples.extend_to(self._pauses)
@@ -131,11 +131,19 @@ class GameSearches:
         self._samples.follow(record, method)
         if prop.form == "ends":
             if repeat := games.find_repeat(self._program, record, prop.step):
+                if not repeat.needs_chance and self._needs_chance(prop):
+                    del self._games[prop.gauge, "loop"]
                 self._keep(prop, Sighting(repeat.record, 0, method))
             return
         enough = None if prop.is_extreme else prop.target
         if reading := games.extreme_reading(self._program, record, prop.gauge, prop.upward, enough):
             self._keep(prop, Sighting(reading.record, reading.value, method))
+
+    def _needs_chance(self, prop: Property) -> bool:
+        """Of the loop found so far. One without chance says more."""
+        known = self._games.get((prop.gauge, "loop"))
+        repeat = known and games.find_repeat(self._program, known.record, prop.step)
+        return bool(repeat and repeat.needs_chance)
 
     def _keep(self, prop: Property, sighting: Sighting) -> None:
         if prop.sign * sighting.value > self._ledger.seen(prop):

@@ -20,6 +20,7 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search import odds
 from cardproof.prove.search.context import Context
+from cardproof.prove.search.ending.searches import GLANCE, EndingSearches
 from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
@@ -65,9 +66,9 @@ class Portfolio:
         self.context, self.ledger = Context(model, evidence.lemmas), Ledger(model.program, evidence)
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
-        plain = [prop for prop in waiting if not prop.is_chance]
+        plain = [prop.surely for prop in waiting if prop.form != "chance"]
         self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, plain, job.effort)
-        self._job = job
+        self._job, self._ending = job, EndingSearches(self.context, self.ledger, self._proofs)
         self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use(Method.CEGIS))
 
     def may_use(self, method: Method) -> bool:
@@ -200,7 +201,44 @@ class Portfolio:
                     Method.WEIGHING, partial(odds.weigh_tree, self._with_odds, self.context, self.ledger)
                 ),
             ]
-        return []
+        return self._for_ending(prop)
+
+    def _for_ending(self, prop: Property) -> list[Search]:
+        """Those for `ends` have their turn too: a proof makes the chance 1, and a loop may make it less."""
+        ending, surely = self._ending, prop.surely
+
+        def borrowed(searches: Sequence[Search]) -> list[Search]:
+            finders = (Method.EXHAUSTIVE, Method.RANDOM_PLAY, Method.ANNEALING)
+            return [(m, name, ending.for_every_game(run, m in finders)) for m, name, run in searches]
+
+        features = self.context.features
+        richer = [SUMS, *([CLASSES] if features.has_classes() else []), FACES, THOROUGH]
+        if features.moves_by_class():
+            richer.sort(key=lambda strategy: strategy is not CLASSES)
+        first, stall, quickly = self._for_luck()
+        whole = _search(Method.WEIGHING, partial(ending.weigh, None))
+        later = [_search(Method.LUCK, partial(ending.prove, strategy)) for strategy in richer]
+        searches = [
+            first,
+            *borrowed([*self._exhaust(surely, is_late=False), _search(Method.RANDOM_PLAY, self.games.play)]),
+            stall,
+            quickly,
+            *([whole, *later] if ending.is_small else later),
+            *borrowed([self._anneal(_FIRST_TRY)]),
+            stall,
+            *([] if ending.is_small else [whole]),
+            *borrowed(self.hard_searches(surely, "true")),
+            stall,
+        ]
+        return [(method, name, ending.reviewed(run)) for method, name, run in searches]
+
+    def _for_luck(self) -> list[Search]:
+        """The quick ones."""
+        return [
+            _search(Method.WEIGHING, partial(self._ending.weigh, GLANCE)),
+            _search(Method.WEIGHING, self._ending.stall),
+            _search(Method.LUCK, partial(self._ending.prove, QUICK)),
+        ]
 
     def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""
@@ -215,6 +253,13 @@ class Portfolio:
         if seen > -INFINITY:
             if prop.verdict(seen, self.ledger.reach(prop)) == "refuted" and prop.form != "possible":
                 self.games.shorten(prop)
+            # Whoever calls the claim false knows of the loop already.
+            is_news = self._job.is_picked or self._job.claims[prop.gauge].expectation != "false"
+            if prop.form == "ends" and is_news and self._ending.hangs_on_luck(prop):
+                self.games.play(prop)
+                for method, _, search in self._for_luck():
+                    if self.may_use(method):
+                        self._ending.reviewed(search)(prop)
         elif prop.form not in ("ends", *ABOUT_FAULTS):
             if self.ledger.reach(prop) > -INFINITY and self.may_use(Method.CEGIS):
                 self._proofs.show_unreached(prop)

@@ -51,14 +51,14 @@ class ProofSearches:
         self.failing_probe: dict[Property, int] = {}
 
     def infer(self, strategy: Strategy, prop: Property) -> None:
-        cegis = self._cegis(prop, strategy)
+        cegis = self.cegis(prop, strategy)
         try:
             if prop.form == "ends":
-                self._file(find_ranking(self._context, cegis, prop.step, strategy.rankings))
+                self.file(find_ranking(self._context, cegis, prop.step, strategy.rankings))
             elif goal := self.goal(prop):
                 free = self._for_any_position(goal, cegis.detail) if strategy is QUICK else None
-                if not self._file(free):
-                    self._file(self._bound(prop, cegis, self._where_open(prop, goal)))
+                if not self.file(free):
+                    self.file(self._bound(prop, cegis, self._where_open(prop, goal)))
         except OutOfTime:
             note_failure(self._context, cegis, prop, None)
             raise
@@ -74,7 +74,7 @@ class ProofSearches:
     def reachability(self, prop: Property) -> None:
         is_needed = prop.form != "ends" and self.goal(prop)
         invariant = reachable_states(self._context, prop.gauge) if is_needed else None
-        if invariant is None or not self._file(Lemma(Detail.SIZES, invariant, (), Method.REACHABILITY)):
+        if invariant is None or not self.file(Lemma(Detail.SIZES, invariant, (), Method.REACHABILITY)):
             return
         before = self._ledger.reach(prop)
         try:
@@ -102,20 +102,20 @@ class ProofSearches:
     def show_anywhere(self, prop: Property) -> None:
         """For a claim that is known to hold: it may do so by construction."""
         with suppress(Exhausted):
-            self._file(self._for_any_position(prop.limit(1), self._cegis(prop, QUICK).detail))
+            self.file(self._for_any_position(prop.limit(1), self.cegis(prop, QUICK).detail))
 
     def show_unreached(self, prop: Property) -> None:
         with suppress(GaveUp, Exhausted):
-            outcome = self._cegis(prop, QUICK).prove(Limit(prop.gauge, 1, 0))
-            self._file(outcome if isinstance(outcome, Lemma) else None)
+            outcome = self.cegis(prop, QUICK).prove(Limit(prop.gauge, 1, 0))
+            self.file(outcome if isinstance(outcome, Lemma) else None)
 
     def establish(self, strategy: Strategy, prop: Property, assertion: Assertion) -> bool:
         """Proves a fact that another search needs for this property."""
         if strategy.detail is Detail.CLASSES and not self._context.features.has_classes():
             return False
         with suppress(GaveUp, Exhausted):
-            outcome = self._cegis(prop, strategy).prove(assertion)
-            return isinstance(outcome, Lemma) and self._file(outcome)
+            outcome = self.cegis(prop, strategy).prove(assertion)
+            return isinstance(outcome, Lemma) and self.file(outcome)
         return False
 
     def _where_open(self, prop: Property, goal: Limit) -> Limit:
@@ -135,7 +135,7 @@ class ProofSearches:
             end -= 1
         return prop.limit(sign * int(end)) if -INFINITY < end < reach else None
 
-    def _cegis(self, prop: Property, strategy: Strategy) -> Cegis:
+    def cegis(self, prop: Property, strategy: Strategy) -> Cegis:
         if strategy.detail is Detail.COUNTS and not self._context.features.is_about_sums(prop.gauge):
             strategy = replace(strategy, detail=Detail.SIZES)
         queries = int(strategy.queries * self._scale)
@@ -172,7 +172,7 @@ class ProofSearches:
             return Lemma(detail, {}, (replace(goal, anywhere=True),), Method.ARITHMETIC)
         return None
 
-    def _file(self, lemma: Lemma | None) -> bool:
+    def file(self, lemma: Lemma | None) -> bool:
         if lemma is None or (self._is_careful and not is_valid(self._context.model, self._lemmas, lemma)):
             return False
         log.info("    proved a lemma (%s)", lemma.method)

@@ -9,14 +9,15 @@ twice. Each rank has a floor, so the order is well founded.
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from cardproof.engine.machine import Machine
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir.expr import Expr
-from cardproof.prove.kernel.invariants_and_rankings import FLOOR, Lemma, Ranking, heads_inside
+from cardproof.prove.kernel.invariants_and_rankings import FLOOR, Goal, Lemma, Ranking, heads_inside
 from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.invariants.candidate import Rows
@@ -33,20 +34,43 @@ _NEAR_FLOOR = FLOOR + 1_000
 # No game gets this far from zero. The solver does, on its way to the floor.
 _RUNAWAY = 10**5
 
+# Positions at one head and at the next.
+Pairs = list[tuple[Machine, Machine]]
+Ranks = dict[int, tuple[Expr, ...]]
+
 
 def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemma | None:
-    """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
     heads = heads_inside(context.program, step)
-    steps = _Steps(context, cegis, heads)
+    steps = Steps(context, cegis, heads, sampled_steps(context, heads))
+    return learn_ranks(context, cegis, steps, lambda ranks: Ranking(step, ranks), rounds)
+
+
+def sampled_steps(context: Context, heads: list[int]) -> Pairs:
+    return [
+        (before, after)
+        for head in heads
+        for before, after, _ in context.samples.steps_to(head)[:_STEPS_PER_HEAD]
+        if before and before.at in heads
+    ]
+
+
+def learn_ranks(
+    context: Context, cegis: Cegis, steps: "Steps", goal: Callable[[Ranks], Goal], rounds: int
+) -> Lemma | None:
+    """Ranks the steps seen in games, and again with each step that the solver finds against the ranking."""
+    last = None
     # The ranks that fit the games, before the solver had its say.
     first: dict[int, list[Expr]] = {}
     for _ in range(rounds):
-        ranks = steps.rank(heads, np.ones(len(steps.ways), bool))
+        ranks = steps.ranks()
         if ranks is None:
             log.info("    gave up: no term falls on every cycle of the %d steps known", len(steps.ways))
             note_endless(context, cegis.gauge, min(steps.unranked))
             return None
-        first = first or ranks
+        if ranks == last:
+            log.info("    gave up: the ranks fall, but have no ceiling")
+            return None
+        first, last = first or ranks, ranks
         length = max(map(len, ranks.values()), default=0)
         padded = {head: (*found, *[b.ZERO] * (length - len(found))) for head, found in ranks.items()}
         if log.isEnabledFor(logging.DEBUG):
@@ -54,7 +78,7 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
                 log.debug(
                     "    rank at %s: %s", context.names.place(head), ", ".join(map(context.names.term, rank))
                 )
-        outcome = cegis.prove(Ranking(step, padded), steps.leaves)
+        outcome = cegis.prove(goal(padded), steps.leaves)
         if isinstance(outcome, Lemma):
             return Lemma(outcome.detail, outcome.invariant, outcome.goals, Method.RANKING)
         against = dict(zip(steps.leaves, zip(outcome.before, outcome.after, strict=True), strict=True))
@@ -64,10 +88,18 @@ def find_ranking(context: Context, cegis: Cegis, step: str, rounds: int) -> Lemm
     return None
 
 
-class _Steps:
-    """Steps from head to head, with every feature before and after each."""
+class Steps:
+    """Steps from head to head, with every feature before and after each. Cycles of `spared` need no rank."""
 
-    def __init__(self, context: Context, cegis: Cegis, heads: list[int]) -> None:
+    def __init__(
+        self,
+        context: Context,
+        cegis: Cegis,
+        heads: list[int],
+        pairs: Pairs,
+        spared: frozenset[int] = frozenset(),
+    ) -> None:
+        self._heads, self._spared = heads, spared
         found = (feature for head in heads for feature in cegis.features_at(head))
         # Of quantities that fall alike, one that a loop tests is the likeliest to have a bound.
         features = {
@@ -88,12 +120,6 @@ class _Steps:
         self.unranked = heads
         self.ways: Array = np.zeros((0, 2), np.int64)
         self._before = self._after = np.zeros((0, len(quantities)), np.int64)
-        pairs = [
-            (before, after)
-            for head in heads
-            for before, after, _ in context.samples.steps_to(head)[:_STEPS_PER_HEAD]
-            if before and before.at in heads
-        ]
         if pairs:
             ends = [read(positions, self.leaves) for positions in zip(*pairs, strict=True)]
             self.add([(before.at, after.at) for before, after in pairs], *ends)
@@ -107,7 +133,10 @@ class _Steps:
         known = {leaf: values[:, index] for index, leaf in enumerate(self.leaves)}
         return np.stack([np.broadcast_to(evaluate(e, known), len(values)) for e in self._quantities], axis=1)
 
-    def rank(self, heads: list[int], left: Rows) -> dict[int, list[Expr]] | None:
+    def ranks(self) -> dict[int, list[Expr]] | None:
+        return self._rank(self._heads, np.ones(len(self.ways), bool))
+
+    def _rank(self, heads: list[int], left: Rows) -> dict[int, list[Expr]] | None:
         """Ranks for these heads that account for the steps still `left`."""
         following: dict[int, set[int]] = defaultdict(set)
         for source, target in np.unique(self.ways[left], axis=0).tolist():
@@ -118,9 +147,9 @@ class _Steps:
         for reach in dict.fromkeys(ahead.values()):
             cycle = [head for head in heads if ahead[head] == reach]
             inside = left & np.isin(self.ways, cycle).all(axis=1)
-            if inside.any():
+            if inside.any() and not self._spared.issuperset(cycle):
                 found, self.unranked = self._falling(cycle, inside), cycle
-                rest = self.rank(cycle, inside & ~found[1]) if found else None
+                rest = self._rank(cycle, inside & ~found[1]) if found else None
                 if found is None or rest is None:
                     return None
                 for head in cycle:

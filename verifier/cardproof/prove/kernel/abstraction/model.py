@@ -7,7 +7,7 @@ of its games. A stuck player or a failed rule is a path to a `Fail` node, never 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import assert_never
@@ -59,6 +59,7 @@ class Model:
         self.empty_zones = dataflow.empty_zones(program)
         self._dead_ends = paths.dead_ends(program)
         self.stretch, self.after, self.ahead = cache(self._stretch), cache(self._after), cache(self._ahead)
+        self.start = cache(self._start)
         unknowns = [
             b.unknown(f"slot{number}", slot.low, slot.high) for number, slot in enumerate(program.slots)
         ]
@@ -70,14 +71,17 @@ class Model:
         self._opening = State(initial, placements.Unopened(room, program.start_zone))
 
     def _stretch(self, source: int) -> Stretch:
+        return self.explore(source, self.start(source))
+
+    def _start(self, source: int) -> Visit:
         if source == START:
-            return self.explore(source, Visit((), self._opening))
+            return Visit((), self._opening)
         fixed = {slot: just(b.const(value)) for slot, value in self.constant_slots[source].items()}
         placement, empty = self.anywhere.placement, self.empty_zones[source]
         are_empty = b.and_(*(b.at_most(placement.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
         state = self.anywhere.with_slots(fixed).with_placement(placements.WithEmptyZones(placement, empty))
         known = b.and_(are_empty, state.value(self._loop_test(source)))
-        return self.explore(source, Visit((), state).then(known, False))
+        return Visit((), state).then(known, False)
 
     def _loop_test(self, head: int) -> Expr:
         """What has just been found true, however play comes to the head."""
@@ -88,7 +92,10 @@ class Model:
         ]
         return b.or_(*tests) if head != 0 else b.TRUE
 
-    def explore(self, source: int, start: Visit) -> Stretch:
+    def explore(
+        self, source: int, start: Visit, given: Mapping[int, tuple[Expr, Expr]] | None = None
+    ) -> Stretch:
+        """At each node `given`, play is taken to meet the second test after it if it met the first before."""
         nodes, stretch = self.program.nodes, Stretch(start.state)
         first = 0 if source == START else graph.successors(nodes[source])[0]
         rounds = paths.rounds_of_turns(self.program, self.ahead(source))
@@ -112,7 +119,11 @@ class Model:
                 stretch.visits[at] = join([*cases.values()])
             for case, visit in cases.items():
                 for target, onward in self._follow(at, visit, stretch):
-                    reach(target, case, onward)
+                    if given and at in given:
+                        tests = visit.state.value(given[at][0]), onward.state.value(given[at][1])
+                        reach(target, case, onward.then(b.implies(*tests), False))
+                    else:
+                        reach(target, case, onward)
         stretch.arrivals = {head: join(visits) for head, visits in sorted(arriving.items())}
         return stretch
 

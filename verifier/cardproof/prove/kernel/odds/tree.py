@@ -16,10 +16,10 @@ from cardproof.ir import program as ir
 from cardproof.prove.kernel.odds.race import GaveUp, Mass, Race
 
 MOST_STEPS = 400_000
-_HIT, _MISS, _NO_READING = -1, -2, -3
+HIT, _MISS, _NO_READING = -1, -2, -3
 _NOTHING = Mass(Fraction(0), Fraction(0))
 _AT_THE_END = {
-    _HIT: Mass(Fraction(1), Fraction(1)),
+    HIT: Mass(Fraction(1), Fraction(1)),
     _MISS: Mass(Fraction(1), Fraction(0)),
     _NO_READING: _NOTHING,
 }
@@ -30,7 +30,7 @@ Row = dict[int, Fraction]
 def weigh(race: Race, steps: int, on_pause: Callable[[], None]) -> Fraction | None:
     """None if no game takes a reading."""
     graph = _Graph(race, min(steps, MOST_STEPS), on_pause)
-    masses = _solved(graph.rows, on_pause)
+    masses = solved(graph.rows, on_pause)
     changes = [
         (
             at,
@@ -66,7 +66,7 @@ class _Graph:
         self.rows[0][self._next(LazyState(race.program))] = Fraction(1)
         while self._waiting:
             number, state, pause = self._waiting.pop()
-            ways = [(self._next(after), weight) for after, weight in _ways_on(state, pause)]
+            ways = [(self._next(after), weight) for after, weight in ways_on(state, pause)]
             if isinstance(pause, ir.Choose) and not pause.is_chance:
                 self.choices[number] = state.machine.at, [position for position, _ in ways]
                 ways = ways[:1]
@@ -81,7 +81,7 @@ class _Graph:
             raise GaveUp
         pause = state.advance()
         if isinstance(pause, ir.End | ir.Fail):
-            return {self._race.hit: _HIT, self._race.miss: _MISS}.get(state.machine.at, _NO_READING)
+            return {self._race.hit: HIT, self._race.miss: _MISS}.get(state.machine.at, _NO_READING)
         if isinstance(pause, ir.Choose) and not pause.is_chance and len(state.moves()) > 1:
             # A player may go by cards that the rules have not yet looked at.
             pause = state.next_undecided() or pause
@@ -111,7 +111,7 @@ class _Graph:
         return trapped
 
 
-def _ways_on(state: LazyState, pause: Pause) -> Iterator[tuple[LazyState, int]]:
+def ways_on(state: LazyState, pause: Pause) -> Iterator[tuple[LazyState, int]]:
     if isinstance(pause, Draw):
         for outcome in pause.outcomes:
             after = state.copy()
@@ -127,7 +127,7 @@ def _ways_on(state: LazyState, pause: Pause) -> Iterator[tuple[LazyState, int]]:
         yield state, 1
 
 
-def _solved(chain: list[Row], on_pause: Callable[[], None]) -> dict[int, Mass]:
+def solved(chain: list[Row], on_pause: Callable[[], None]) -> dict[int, Mass]:
     """By Gaussian elimination from the last position, so that each row is left with only earlier ones."""
     rows = [dict(row) for row in chain]
     before = defaultdict(set)

@@ -23,6 +23,7 @@ from cardproof.prove.kernel.invariants_and_rankings import (
     Assertion,
     Goal,
     Lemma,
+    LoopRanking,
     Ranking,
     assertions_of,
     heads_inside,
@@ -104,7 +105,7 @@ class Refinement:
     def targets(self, goal: Goal) -> list[int]:
         if isinstance(goal, Ranking):
             return heads_inside(self._program, goal.step)
-        return [*assertions_of(self._program, goal)]
+        return sorted(goal.heads) if isinstance(goal, LoopRanking) else [*assertions_of(self._program, goal)]
 
     # ---- Asking the solver
 

@@ -1,0 +1,1 @@
+"""The chance that a step ends when the players do their worst. A fault or a stuck player ends it too."""

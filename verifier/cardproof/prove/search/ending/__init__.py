@@ -1,0 +1,1 @@
+"""The searches for the chance that a step ends."""
