@@ -9,6 +9,7 @@ from zlib import crc32
 from cardproof.engine.chance import Chance, mix
 from cardproof.engine.game import Game
 from cardproof.engine.machine import Move
+from cardproof.engine.record import Record
 from cardproof.engine.stepping.bots import BotName
 from cardproof.ir.program import Program
 
@@ -103,6 +104,20 @@ def _play(table: tuple[Program, Program], seed: int, number: int, found: Search)
         found.decisions += 1
     found.unfinished += 1
     return None
+
+
+def parting_after(table: tuple[Program, Program], records: Sequence[Record]) -> Parting | None:
+    """Plays each side's record, which have the same moves, and tells whether the two then differ."""
+    first, second = (
+        Game(program, 0, record.shuffles, record_events=False, draws=record.draws)
+        for program, record in zip(table, records, strict=True)
+    )
+    moves = records[0].decisions
+    for move in moves:
+        first.play(move)
+        second.play(move)
+    kind = None if "stopped" in (first.status, second.status) else _difference(first, second)
+    return Parting(kind, (first, second), len(moves)) if kind else None
 
 
 def _difference(first: Game, second: Game) -> Kind | None:

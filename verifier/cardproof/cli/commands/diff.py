@@ -15,6 +15,13 @@ from cardproof.ir.setup import OptionValue
 @flags.seed
 @click.option("--games", type=click.IntRange(1), default=200, metavar="N", help="How many games to try.")
 @click.option(
+    "--positions",
+    type=click.IntRange(0),
+    default=100_000,
+    metavar="N",
+    help="How many positions a complete search may visit at each table.",
+)
+@click.option(
     "--timeout",
     type=click.FloatRange(0),
     default=10,
@@ -32,12 +39,13 @@ def command(
     variants: tuple[str, ...],
     seed: int | None,
     games: int,
+    positions: int,
     timeout: float,
     jobs: int | None,
     no_cache: bool,
     as_json: bool,
 ) -> None:
-    """Show where two rulesets first behave differently.
+    """Show where two rulesets first behave differently, or prove that they never do.
 
     --with and --set change the second game, which is the first again if only one is named.
     """
@@ -47,6 +55,7 @@ def command(
     from cardproof.cli.terminal import say_json
     from cardproof.compare.lockstep import search
     from cardproof.compare.pairs import Comparison
+    from cardproof.compare.sameness import prove_sameness
 
     if second is None and not (options or variants):
         raise click.UsageError("name a second GAME, or change this one with --with or --set")
@@ -54,12 +63,15 @@ def command(
     if not as_json:
         say_rules(comparison)
     found = search(comparison.tables, games, seed or 0)
+    sameness = [] if found.parting else prove_sameness(comparison.tables, positions)
+    if sameness:
+        found.parting = sameness[-1].parting
     if not as_json:
-        say_play(found)
+        say_play(found, sameness)
     table = found.parting.games[0].program.players if found.parting else comparison.tables[0][0].players
     verdicts = comparison.verdicts(table, timeout, jobs, not no_cache) if timeout else None
     if as_json:
-        say_json(described(comparison, found, verdicts))
+        say_json(described(comparison, found, sameness, verdicts))
     elif verdicts is not None:
         say_claims(table, verdicts)
     differs = (

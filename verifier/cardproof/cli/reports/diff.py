@@ -1,5 +1,6 @@
 """Words what `diff` found. The two sides are called A and B."""
 
+from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from cardproof.cli.reports.game import table_name
 from cardproof.cli.terminal import Styled, say, tell
 from cardproof.compare.lockstep import Parting, Search
 from cardproof.compare.pairs import Comparison, VerdictPair
+from cardproof.compare.sameness import Finding, Sameness
 from cardproof.engine.game import Game
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import Line, narrate
@@ -17,6 +19,13 @@ from cardproof.prove.results import Result
 
 _SIDES = "AB"
 _SHARED_LINES, _OWN_LINES, _MOVES_LISTED = 40, 12, 12
+_FINDINGS: dict[Finding, str] = {
+    "same program": "Proved the same with {players}: the two come to the same program.",
+    "complete search": "Proved the same with {players}, by a complete search of {positions}.\n"
+    "Every game has the same moves, scores and result in both. What players see was not compared.",
+    "too large": "No proof with {players}: too many positions to search. --positions N allows more.",
+    "other luck": "No proof with {players}: the two do not always shuffle or draw the same things.",
+}
 _COLOURS = {"added": "green", "removed": "red", "changed": "yellow", "reworded": "dim"}
 
 
@@ -43,10 +52,20 @@ def say_rules(comparison: Comparison) -> None:
         say("No rule or option is written differently.", indent=2)
 
 
-def say_play(found: Search) -> None:
+def say_play(found: Search, sameness: list[Sameness]) -> None:
     _heading("Play")
-    parting = found.parting
-    if parting is None:
+    if found.parting:
+        _say_parting(found.parting)
+        return
+    by_finding: dict[Finding, list[Sameness]] = defaultdict(list)
+    for table in sameness:
+        by_finding[table.finding].append(table)
+    for finding, tables in by_finding.items():
+        sizes = ", ".join(str(table.players) for table in tables)
+        players = "1 player" if sizes == "1" else f"{sizes} players"
+        positions = phrases.counted(sum(table.positions for table in tables), "position")
+        say(_FINDINGS[finding].format(players=players, positions=positions), indent=2)
+    if not all(table.is_proved for table in sameness):
         cut = f", {found.unfinished:,} of them cut short" if found.unfinished else ""
         sizes = ", ".join(map(str, sorted(found.players)))
         say(
@@ -55,7 +74,9 @@ def say_play(found: Search) -> None:
             "The rules may still differ in a game that was not tried. --games N tries more.",
             indent=2,
         )
-        return
+
+
+def _say_parting(parting: Parting) -> None:
     stories = [_story(game) for game in parting.games]
     shared = _shared(stories)
     if parting.kind == "scores":
@@ -89,7 +110,9 @@ def say_claims(players: int, pairs: list[VerdictPair]) -> None:
         say(f"Unknown in both: {', '.join(unknown)}.", indent=2)
 
 
-def described(comparison: Comparison, found: Search, pairs: list[VerdictPair] | None) -> dict[str, object]:
+def described(
+    comparison: Comparison, found: Search, sameness: list[Sameness], pairs: list[VerdictPair] | None
+) -> dict[str, object]:
     parting = found.parting
     return {
         "rules": [{"change": r.change, "rule": r.rule, "at": str(r.at)} for r in comparison.rules],
@@ -103,6 +126,10 @@ def described(comparison: Comparison, found: Search, pairs: list[VerdictPair] | 
             "unfinished": found.unfinished,
             "players": sorted(found.players),
         },
+        "sameness": [
+            {"players": s.players, "proved": s.is_proved, "finding": s.finding, "positions": s.positions}
+            for s in sameness
+        ],
         "difference": parting
         and {
             "kind": parting.kind,
