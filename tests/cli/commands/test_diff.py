@@ -60,25 +60,24 @@ def test_rules_that_play_alike_are_not_told_apart_by_luck(duel, tmp_path, old, n
 def test_it_says_how_sameness_was_proved_and_calls_nothing_else_a_proof(duel, tmp_path):
     told = cardproof("diff", duel, duel, *QUICK).stdout
     assert told.endswith("Proved the same with 2 players: the two come to the same program.\n")
-    write_rules(tmp_path, 'variant "Idle" of duel\nvar laid: bool\nafter lay:\n    laid = true\n', "idle")
+    write_rules(tmp_path, DUEL.replace("deal 3", "deal 1"), "duel")
+    write_rules(tmp_path, 'variant "Idle" of duel\nvar begun: bool\nafter lay:\n    begun = true\n', "idle")
     outcome = cardproof("diff", duel, "idle", *QUICK)
     assert (outcome.status, "may still differ" in outcome.stdout) == (0, False)
     assert "Proved the same with 2 players, by a complete search of " in outcome.stdout
-    told = cardproof("diff", duel, "idle", *QUICK, "--positions", 100).stdout
+    told = cardproof("diff", duel, "idle", *QUICK, "--positions", 60).stdout
     assert "Proved" not in told
     assert "No difference was found in 20 games (40 decisions; players: 2)" in told
     assert "may still differ" in told
 
 
 def test_a_difference_that_the_games_miss_is_found_by_the_search(duel, tmp_path):
-    rare = (
-        "duty rare on lay(p, card) when hand[p] == [JH, QH] and AS in hand[left(p)]:\n    must: card == JH\n"
-    )
+    rare = "duty rare on lay(p, card) when p == 0 and hand[p] == [JH, QH, KH]:\n    must: card == JH\n"
     write_rules(tmp_path, f'variant "Rare" of duel\n{rare}', "rare")
     outcome = cardproof("diff", duel, "rare", "--games", 1, "--timeout", 0, "--json")
     assert (outcome.status, outcome.json["sameness"][0]["finding"]) == (1, "differs")
     found = outcome.json["difference"]
-    assert (found["A"]["legal"], found["B"]["legal"]) == (["lay JH", "lay QH"], ["lay JH"])
+    assert (found["A"]["legal"], found["B"]["legal"]) == (["lay JH", "lay QH", "lay KH"], ["lay JH"])
 
 
 def test_a_table_that_only_one_side_seats(duel, tmp_path):

@@ -165,7 +165,7 @@ def _ways_on(pair: Pair, pauses: tuple[Pause, Pause]) -> Iterator[Pair] | Ending
     if _standing(first, pauses[0]) != _standing(second, pauses[1]):
         is_luck = any(isinstance(p, ir.Shuffle) or (isinstance(p, ir.Choose) and p.is_chance) for p in pauses)
         return Ending.OTHER_LUCK if is_luck else Ending.APART
-    if ir.asks_a_player(pauses[0]) or isinstance(pauses[0], ir.End):
+    if isinstance(pauses[0], ir.End) or (isinstance(pauses[0], ir.Choose) and not pauses[0].is_chance):
         scores = first.machine.scores, second.machine.scores
         if None not in scores and scores[0] != scores[1]:
             return Ending.APART

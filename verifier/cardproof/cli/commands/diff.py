@@ -17,7 +17,7 @@ from cardproof.ir.setup import OptionValue
 @click.option(
     "--positions",
     type=click.IntRange(0),
-    default=100_000,
+    default=50_000,
     metavar="N",
     help="How many positions a complete search may visit at each table.",
 )
