@@ -14,6 +14,7 @@ LAYERS = [
     "syntax",
     "check",
     "ir",
+    "wording",
     "engine",
     "prove",
     "compare",

@@ -11,7 +11,7 @@ from cardproof.ir.program import Probe
 from cardproof.prove import decide
 from cardproof.prove.results import Method
 from cardproof.prove.search.portfolio import Portfolio
-from cardproof.prove.wording import Wording
+from cardproof.wording.terms import Terms
 from support.deciding import DRAWING, program_with, results_for, tiny_results
 from support.rulesets import write_rules
 
@@ -54,7 +54,7 @@ def test_an_unknown_names_the_statement_the_loop_and_the_position(tmp_path):
     assert result.verdict == "unknown"
     assert result.lack.at.line == line_of(path, "win p")
     assert result.lack.loop.line == line_of(path, "while true:")
-    assert "area is 1000001" in result.lack.position
+    assert "the area is 1000001" in result.lack.position
     assert f"The proof fails at tiny.cards:{result.lack.at.line} (`win p`)." in result.reason
     assert "area is 1000001" in result.reason and not result.lack.is_out_of_time
 
@@ -88,24 +88,31 @@ def test_the_json_of_an_unknown(tmp_path):
 @pytest.mark.parametrize(
     ("claim", "words"),
     [
-        ("count(stock) == 0", "stock is empty"),
-        ("count(stock) > 0", "stock is not empty"),
-        ("count(stock) < n", "count(stock) is at most n - 1"),
-        ("n + count(stock) == 8", "n + count(stock) is 8"),
-        ("n < 3 or count(hand[0]) != 2", "count(hand[0]) is not 2 whenever n is at least 3"),
+        ("count(stock) == 0", "the stock has no cards"),
+        ("count(stock) > 0", "the stock has at least 1 card"),
+        ("count(stock) < n", "the number of cards in the stock is less than n"),
+        ("n + count(stock) == 8", "n plus the number of cards in the stock is 8"),
+        (
+            "n < 3 or count(hand[0]) != 2",
+            "the number of cards in seat 0's hand is not 2 whenever n is at least 3",
+        ),
         (
             "count(c for c in hand[0] where c.suit == hearts) >= 2",
-            "the number of hearts in hand[0] is at least 2",
+            "seat 0's hand has at least 2 cards of hearts",
         ),
-        ("count(c for c in stock where c.rank == ace) == 1", "the number of cards of rank ace in stock is 1"),
-        ("AS in hand[1]", "hand[1] holds AS"),
+        ("count(c for c in stock where c.rank == ace) == 1", "the stock has 1 card of rank ace"),
+        ("AS in hand[1]", "AS is in seat 1's hand"),
+        (
+            "sum(c.order for c in stock where c.suit == hearts) == 9",
+            "what the cards of hearts in the stock add up to is 9",
+        ),
         ("sum(c.order * n for c in stock) == 2", None),
     ],
 )
 def test_facts_in_words(tmp_path, claim, words):
     program = program_with(tmp_path, DRAWING, f"at end: {claim}")
     probe = next(node for node in program.nodes if isinstance(node, Probe))
-    assert Wording(program).fact(probe.value) == words
+    assert Terms(program).fact(probe.value) == words
 
 
 class Clock:

@@ -115,7 +115,7 @@ def random_draft(chance, features=None):
             stacked = "«<hook>;replace def worth(c: card) = inherited mod 2»"
             files["stacked"] = writer.fill(f'variant "Stacked" of random\n{stacked}')
             roots.append("stacked")
-    files[roots[0]] += "\nuse claims"
+    files[roots[0]] += writer.fill("\nuse claims\n<wordings>")
     sorts = chance.choices(["<measure>", "<count>"], weights=[4, 1], k=3)
     head = "«;;;;false ;«;;open »»claim %<when>:<doc>"
     measures = tuple((writer.fill(head), writer.fill(sort, "lead")) for sort in sorts)

@@ -58,7 +58,7 @@ def test_a_whole_game(tmp_path):
           Seat 0 is dealt JH AH
           Seat 1 is dealt QS KS
           Everyone sees KH
-          Trumps: hearts
+          Trump suit: hearts
         Bargaining
           Seat 0: bid 2
           Seat 0: give JH to seat 1

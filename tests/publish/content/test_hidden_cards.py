@@ -95,4 +95,4 @@ def test_an_example_tells_what_chance_took(bazaar):
     source = bazaar.ruleset.examples["A steal"]
     beats = example(bazaar.rules.examples[0], source, play_example(bazaar.ruleset, source)).beats
     lines = ["".join(p if isinstance(p, str) else p.rank for p in beat.parts) for beat in beats]
-    assert lines[:2] == ["Seat 0: steal (takes K from seat 1's hand)", "Seat 0's hand has K."]
+    assert lines[:2] == ["Seat 0: steal (takes K from seat 1's hand)", "K is in seat 0's hand."]

@@ -165,6 +165,11 @@ DECLARATIONS = {
     "prose": ['"""So it is, with {players}."""'],
     "readings": ['reading """Or so."""«;\nreading """Or not."""»'],
     "doc": ["", "", "", "\n    «<prose>;<readings>;<prose>\n    <readings>»"],
+    "wordings": [
+        """\
+«;replace »wording «n;worth(c);score[p];fast of mode;step tidy;card of action play» "the thing"
+wording is_same(a, b) "{a} is {b}"«; else "{a} and {b} differ"»"""
+    ],
     "when": ["", "", "", " when <constant>"],
     "kinds": [
         'kind suit: «hearts "H" | spades "S";(hearts "H" | spades "S")»<doc>\n'

@@ -14,6 +14,7 @@ from cardproof.check.statements import StatementChecker
 from cardproof.check.teaching import check_teaching
 from cardproof.check.types import ANYTHING, BOOL, Type
 from cardproof.check.variables import VariableChecker
+from cardproof.check.wordings import check_wordings
 from cardproof.syntax import limits, tree
 from cardproof.syntax.diagnostics import Code
 
@@ -64,6 +65,7 @@ class Checker:
         for doc in (*(file.doc for file in ruleset.files), *(definition.doc for definition in described)):
             self.expressions.doc(doc)
         check_teaching(ruleset, self.report, self.expressions)
+        check_wordings(ruleset, self.report)
         self.packs.check()
         self._essentials()
 

@@ -90,6 +90,8 @@ class _Merger:
                 self.ruleset.teaching.append(declaration)
             case tree.Header() | tree.FileProse() | tree.Use():
                 pass  # These were read with the file.
+            case tree.Wording():
+                pass  # The checker settles these, once it knows the names.
             case _:
                 assert_never(declaration)
 

@@ -43,6 +43,7 @@ _FIELDS: dict[tuple[type[tree.Node], str], Namespace | None] = {
     (tree.Zone, "sight"): None,
     (tree.Var, "sight"): None,
     (tree.Drop, "keyword"): None,
+    (tree.Wording, "sort"): None,
     (tree.Use, "names"): None,
 }
 
@@ -92,6 +93,8 @@ class Renaming:
             case tree.RuleName(keyword=word), "name":
                 renamed = (space for space in rule_namespaces(word) if (space, value.text) in self._new_names)
                 return self._within(value, next(renamed, None))
+            case tree.Wording(sort=tree.Name()), "name":
+                return self._within(value, "step")
             case tree.Call(name=tree.Name(text="times")), "arguments":
                 return self._within(value, "step")
             case (tree.Call(), "name") | (tree.Binary(), _):

@@ -43,6 +43,8 @@ class Ruleset:
     option_words: dict[tree.Expression, int] = field(default_factory=dict)
     # The arguments of `can` that are written `_`.
     left_open: set[tree.Expression] = field(default_factory=set)
+    # By what is worded, and the part of it or else "".
+    wordings: dict[tuple[tree.Node, str], tree.Wording] = field(default_factory=dict)
     kinds: dict[str, Scalar] = field(default_factory=dict)
     members: dict[str, tuple[Scalar, tree.Member]] = field(default_factory=dict)
     spelling: Spelling = field(default_factory=lambda: Spelling((), ()))

@@ -16,8 +16,8 @@ from cardproof.lsp.phrases import PARAMETER_TYPES
 from cardproof.syntax import grammar, tree
 
 _FILE = re.compile(r"^(use\b.*|variant\b.*\bof)\s*\Z")
-_ACTION = re.compile(r"(\b(chooses|may)(\s.*\bor)?|\b(can|on|alongside))\s+\Z")
-_STEP = re.compile(r"(\b(stop|restart|before|after|ends)\s+|\btimes\((\w+\s+in\s+)?)\Z")
+_ACTION = re.compile(r"(\b(chooses|may)(\s.*\bor)?|\b(can|on|alongside|wording\s+action))\s+\Z")
+_STEP = re.compile(r"(\b(stop|restart|before|after|ends|wording\s+step)\s+|\btimes\((\w+\s+in\s+)?)\Z")
 _DECLARATION_START = re.compile(r"^[^\s#]", re.MULTILINE)
 _BINDER = re.compile(r"\b(?:let|for|best|first|random|split|together)\s+(\w+)")
 _PARAMETER = re.compile(r"[(,]\s*(?:blind\s+(?=\w+\s+in\b))?([^\W\d]\w*)")

@@ -37,7 +37,9 @@ def describe(ruleset: Ruleset, meaning: tree.Node, is_sound: bool) -> str:
         case tree.Named():
             prose = [_words(ruleset, meaning.doc.prose, is_sound)] if meaning.doc.prose else []
             readings = (f"Reading: {_words(ruleset, reading, is_sound)}" for reading in meaning.doc.readings)
-            return "\n\n".join([heading(ruleset, meaning), *prose, *readings])
+            wording = ruleset.wordings.get((meaning, ""))
+            worded = [f"In words: {wording.words.span.text}"] if wording else []
+            return "\n\n".join([heading(ruleset, meaning), *prose, *readings, *worded])
         case tree.Member():
             kind, _ = ruleset.members.get(meaning.name.text, ("member of a kind", None))
             return f"{meaning.name.text}: {kind}"

@@ -26,6 +26,10 @@ def outline(declarations: Iterable[tree.Declaration], ruler: Ruler) -> Iterator[
                 keyword = keyword_of(definition)
                 kind = _KINDS.get(keyword, SymbolKind.Constant)
                 yield DocumentSymbol(name.text, kind, whole, ruler.range(name.span), detail=keyword)
+            case tree.Wording(name=name):
+                yield DocumentSymbol(
+                    name.text, SymbolKind.String, whole, ruler.range(name.span), detail="wording"
+                )
             case tree.Hook(moment=moment):
                 title = f"{moment.when} {moment.step.text}"
                 yield DocumentSymbol(title, SymbolKind.Event, whole, ruler.range(moment.span))

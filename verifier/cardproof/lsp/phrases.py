@@ -25,6 +25,7 @@ _PHRASES = {
 _OPENED_BY_A_WORD = tree.Pick | tree.Random | tree.Split | tree.Top | tree.Together
 _OF_SIGHT = tree.Turn | tree.Tell | tree.SeenBy
 _GROUPS = "N of CARDS, M to N of CARDS\n\nEvery group of so many different cards, each a list in pack order."
+_WORDING = 'wording NAME "words"\n\nWhat logs, reports and rulebooks say in place of the name.'
 _LEFT_OPEN = "_\n\nAny argument that the player could choose."
 PARAMETER_TYPES = {
     "cards": "cards\n\nAny list of cards. A zone given as `cards` can be read, not changed.",
@@ -56,6 +57,9 @@ def _explanations(analysis: Analysis, node: tree.Node) -> Iterator[Explanation]:
         word = re.split(r"\W", node.span.text, maxsplit=1)[0]
         yield Explanation(Span(source, start, start + len(word)), _PHRASES[word])
     match node:
+        case tree.Wording():
+            word_at = source.text.index("wording", start)
+            yield Explanation(Span(source, word_at, word_at + len("wording")), _WORDING)
         case tree.Groups(count=count, cards=cards) | tree.Parameter(count=count, source=cards) if (
             count and cards
         ):

@@ -7,8 +7,8 @@ from cardproof.ir import program as ir
 from cardproof.prove.kernel.evidence import Ending, Searched
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Lack, Obstacle
-from cardproof.prove.wording import listed
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording.english import listed
 
 _LONGEST_QUOTE = 60
 

@@ -18,11 +18,12 @@ from cardproof.syntax.prose import parse_prose
 Body = tuple[t.Doc, t.Block]
 Count = t.Number | None
 Names = tuple[t.Name, ...]
+Worded = tuple[t.Name | None, t.Name | None, t.Name, Names]
 
 _SEQUENCES = {"names", "name_list", "members", "parameters", "block", "settings"}
 _SEQUENCES |= {"arguments", "keys", "start", "variable", "case", "place", "dimension"}
 _WRAPPERS = {"lone_assertion", "lone_expression", "only_case", "reading", "otherwise"}
-_WRAPPERS |= {"subscript", "number", "card", "name"}
+_WRAPPERS |= {"rewording", "subscript", "number", "card", "name"}
 _WRAPPERS |= {"additive", "multiplicative", "direction", "duty_kind", "expectation", "extreme", "bracketed"}
 _OPERATORS = {"either": "or", "both": "and", "equal": "==", "within": "in"}
 _OPERATORS |= {"number_range": "to", "rotation": "from"}
@@ -132,6 +133,22 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
 
     def _drop(self, at: Span, keyword: t.Name, *names: t.Name) -> tuple[t.Drop, ...]:
         return tuple(t.Drop(at, keyword, name) for name in names)
+
+    def _wording(self, at: Span, worded: Worded, words: t.Name, denial: t.Name | None) -> t.Wording:
+        denied = parse_prose(denial.span, self.parse_expression) if denial else None
+        return t.Wording(at, *worded, parse_prose(words.span, self.parse_expression), denied)
+
+    def _worded_value(self, at: Span, name: t.Name, parameters: Names | None) -> Worded:
+        return None, None, name, parameters or ()
+
+    def _worded_family(self, at: Span, name: t.Name, index: t.Name) -> Worded:
+        return None, None, name, (index,)
+
+    def _worded_step(self, at: Span, sort: t.Name, name: t.Name) -> Worded:
+        return None, sort, name, ()
+
+    def _worded_part(self, at: Span, part: t.Node, sort: t.Name | None, name: t.Name) -> Worded:
+        return t.Name(part.span, part.span.text), sort, name, ()
 
     def _doc(self, at: Span, prose: t.Prose | None, *readings: t.Prose) -> t.Doc:
         return t.Doc(at, prose, readings)

@@ -103,6 +103,7 @@ FORMS = {
     "action": "action play(p, card in hand[p]):",
     "duty": "duty follow_suit on play(p, card):",
     "advice": "advice lead_high on play(p, card):",
+    "wording": 'wording taken[p] "the tricks of {p}"',
     "drop": "drop duty follow_suit",
     "claim": "claim hands_stay_small:",
     "example": 'example "Title":',

@@ -368,6 +368,18 @@ class Replace(Node):
     definition: Definition
 
 
+class Wording(Node):
+    """The words for a name, or for a `part` of it: a value of an option, or an argument of a step."""
+
+    part: Name | None
+    # `step` or `action`, before the name of one.
+    sort: Name | None
+    name: Name
+    parameters: tuple[Name, ...]
+    words: Prose
+    denial: Prose | None
+
+
 class Players(Named):
     least: int
     most: int
@@ -490,6 +502,7 @@ Form = Literal[
     "never_stuck",
     "no_errors",
     "has_outcome",
+    "keeps_secrets",
 ]
 
 
@@ -601,7 +614,9 @@ class ReferenceRow(Node):
 
 Teaching = Summary | Section | Term | ReferenceRow
 Definition = Players | Pack | PackInPlay | Kind | Option | Zone | Var | Def | Step | Duty | Claim | Example
-Declaration = Definition | Header | FileProse | Use | Require | Default | Hook | Drop | Replace | Teaching
+Declaration = (
+    Definition | Header | FileProse | Use | Require | Default | Hook | Drop | Replace | Wording | Teaching
+)
 
 
 class File(_Record):

@@ -26,6 +26,7 @@ from cardproof.engine.per_program import per_program
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
+from cardproof.wording import english
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Transfer(_Told):
     sources: list[int]
     target: int
     is_shown: bool = False
+    is_face_up: bool = False
 
 
 @dataclass
@@ -108,6 +110,11 @@ class Happenings:
         self._values = [slot.initial for slot in program.slots]
         self._routine = _routine_changes(program)
 
+    def take_as_given(self, event: Event) -> None:
+        """What an example sets up is not told, but later changes start from it."""
+        if isinstance(event, Changed):
+            self._values[event.slot] = event.value
+
     def add(self, told: list[Happening], index: int, event: Event) -> None:
         """Appends to `told`, or merges with what it ends in."""
         match event:
@@ -144,7 +151,7 @@ class Happenings:
             told[-1] = Transfer(index, event.node, cards, list(event.sources), event.target, True)
             return
         for earlier in reversed(told):
-            if not isinstance(earlier, Transfer) or earlier.is_shown:
+            if not isinstance(earlier, Transfer) or earlier.is_shown or earlier.is_face_up:
                 break
             is_same_statement = self._program.nodes[earlier.node].span == span
             is_owned = self._program.zones[event.target].owner is not None
@@ -168,7 +175,7 @@ class Happenings:
         card, last = self._program.sides.index(event.slot), told[-1] if told else None
         is_laid = isinstance(last, Transfer) and card in last.cards and self._is_one_statement(last, event)
         if isinstance(last, Transfer) and is_laid and event.value:
-            last.is_shown = True
+            last.is_face_up = True
         elif isinstance(last, Turning) and last.is_up == event.value:
             last.cards.append(card)
         else:
@@ -190,12 +197,17 @@ class Happenings:
             case Transfer() if is_deal(program.nodes[happening.node]):
                 return phrases.dealt(program, happening.cards, happening.target)
             case Transfer() if set(happening.sources) == {happening.target}:
-                zone = phrases.place(program.zones[happening.target])
-                return (f"{zone} is rearranged: ", *phrases.cards(program.setup, happening.cards))
-            case Transfer():
-                return phrases.transfer(
-                    program, happening.cards, happening.sources, happening.target, happening.is_shown
+                zone = phrases.name_of(program, program.zones[happening.target])
+                return (
+                    f"{zone} {'are' if english.is_plural(zone) else 'is'} rearranged: ",
+                    *phrases.cards(program.setup, happening.cards),
                 )
+            case Transfer():
+                moved = phrases.transfer(
+                    program, happening.cards, happening.sources, happening.target, happening.is_face_up
+                )
+                is_news = happening.is_shown and program.zones[happening.target].sight != "public"
+                return (*moved, ", for all to see") if is_news else moved
             case Shuffle():
                 return phrases.shuffled(program, happening.zone, happening.size, happening.gathered)
             case Showing():
@@ -212,7 +224,7 @@ class Happenings:
     def _changed(self, number: int, old: int, new: int) -> Phrase:
         slot = self._program.slots[number]
         gain = (f" ({new - old:+})",) if slot.family == "score" and slot.type.name == "number" else ()
-        return (f"{phrases.place(slot)}: ", *phrases.value(self._program.setup, new, slot.type), *gain)
+        return (*phrases.state(self._program, slot, new), *gain)
 
 
 @per_program

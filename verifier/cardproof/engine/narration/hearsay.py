@@ -30,12 +30,12 @@ def _of_each_card(program: ir.Program, node: ir.Tell, event: Told) -> Phrase:
     zone, type_ = program.zones[event.zone], node.said[0].type
     if type_ != BOOL:
         answers = phrases.joined(", ", (phrases.value(program.setup, value, type_) for value in event.values))
-        return (f"{node.words[0]} in {phrases.place(zone)}: ", *(answers or ("no cards",)))
+        return (f"{node.words[0]} in {phrases.name_of(program, zone)}: ", *(answers or ("no cards",)))
     places = [place for place, holds in enumerate(event.values, 1) if holds]
     which = (
         phrases.numbered("card", places) if zone.ordered and places else phrases.counted(len(places), "card")
     )
-    return (f"{node.words[0]}: {which} of {phrases.place(zone)}",)
+    return (f"{node.words[0]}: {which} of {phrases.name_of(program, zone)}",)
 
 
 def turned(program: ir.Program, cards: Sequence[int], is_up: bool) -> Phrase:
@@ -48,4 +48,4 @@ def opened(program: ir.Program, event: Opened) -> Phrase:
         who = "everyone"
     else:
         who = phrases.seats(event.seats) if event.seats else "nobody"
-    return (f"{who} can now see {phrases.place(event.place(program))}",)
+    return (f"{who} can now see {phrases.name_of(program, event.place(program))}",)

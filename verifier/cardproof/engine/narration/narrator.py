@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
 from cardproof.engine.events import Chose, Event, Marked, Moved, Sealed
@@ -21,6 +22,7 @@ from cardproof.engine.outline import outline
 from cardproof.engine.visibility import UNSEEN, as_seen, is_start_of, offer_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,23 @@ class Line:
 
 
 def narrate(
-    program: ir.Program, events: Sequence[Event], viewer: int | None = None, to_move: int | None = None
+    program: ir.Program,
+    events: Sequence[Event],
+    viewer: int | None = None,
+    to_move: int | None = None,
+    since: int = 0,
 ) -> list[Line]:
-    """With a `viewer`, only what that seat sees. `events` may stop anywhere; a seat may then be `to_move`."""
+    """With a `viewer`, only what that seat sees. `events` may stop anywhere; a seat may then be `to_move`.
+
+    The first events, up to `since`, only set the position up.
+    """
     narrator = _Narrator(program)
     seen = _once_each(events) if viewer is None else as_seen(program, events, viewer)
     for index, event in without_turn_taking(program, seen, to_move):
-        narrator.take(index, event)
+        if index < since:
+            narrator.happenings.take_as_given(event)
+        else:
+            narrator.take(index, event)
     return narrator.lines()
 
 
@@ -100,7 +112,7 @@ class _Scene:
 class _Narrator:
     def __init__(self, program: ir.Program) -> None:
         self._program, self._outline = program, outline(program)
-        self._happenings = Happenings(program)
+        self.happenings = Happenings(program)
         self._root = _Scene(0, 0, has_choice=True)
         self._open: list[_Scene] = []
         # The move whose effects are being gathered, with the step that its action runs as.
@@ -153,7 +165,7 @@ class _Narrator:
         told: list[Happening] = []
         for part in self._parts(scene):
             if isinstance(part, tuple):
-                self._happenings.add(told, *part)
+                self.happenings.add(told, *part)
                 continue
             yield from self._effect_lines(told, depth)
             told = []
@@ -162,7 +174,8 @@ class _Narrator:
 
     def _scene(self, scene: _Scene, depth: int) -> list[Line]:
         lines = list(self._tell(scene, depth + 1))
-        title = phrases.spaced(self._outline.name(scene.mark)) + (f" {scene.number}" if scene.number else "")
+        title = Lexicon(self._program.setup.ruleset).step(self._outline.name(scene.mark))
+        title += f" {scene.number}" if scene.number else ""
         is_waiting = any(scene is other for other in self._open)
         if len(lines) > 1 or (scene.number and scene.has_choice) or (is_waiting and lines):
             span = self._program.nodes[scene.mark].span
@@ -171,7 +184,7 @@ class _Narrator:
 
     def _effect_lines(self, told: list[Happening], depth: int) -> Iterator[Line]:
         for happening in told:
-            pieces = phrases.capitalised(self._happenings.phrase(happening))
+            pieces = phrases.capitalised(self.happenings.phrase(happening))
             yield Line("effect", pieces, self._program.nodes[happening.node].span, depth, happening.event)
 
     def _sealed_line(self, index: int, sealed: Sealed, depth: int) -> Line:
@@ -188,13 +201,16 @@ class _Narrator:
         offer = offer_of(program, chose)
         arguments = [(value, a.type) for value, a in zip(chose.arguments, chose.about, strict=True)]
         cards = [value for value, type_ in arguments if type_.name == "card"]
-        words = [phrases.value(program.setup, *argument) for argument in arguments]
-        if len(cards) == len(arguments) > 0:
-            words = [phrases.cards(program.setup, cards)]
+        words: list[Phrase] = []
+        for are_cards, run in groupby(arguments, key=lambda argument: argument[1].name == "card"):
+            if are_cards:
+                words.append(phrases.cards(program.setup, [value for value, _ in run]))
+            else:
+                words += [phrases.value(program.setup, *argument) for argument in run]
         pieces = phrases.joined(" ", [(f"Seat {chose.player}: {phrases.spaced(offer.action)}",), *words])
         told: list[Happening] = []
         for index, event in events:
-            self._happenings.add(told, index, event)
+            self.happenings.add(told, index, event)
         effects = []
         for happening in told:
             if isinstance(happening, Transfer) and cards and sorted(happening.cards) == sorted(cards):
@@ -208,7 +224,7 @@ class _Narrator:
                     about = program.slots[slot]
                     if (new, about.type.name) in said and about.family != "score":
                         del happening.values[slot]
-            phrase = self._happenings.phrase(happening)
+            phrase = self.happenings.phrase(happening)
             effects.append(phrases.without_subject(phrase, chose.player))
         if any(effects):
             pieces += (" (", *phrases.joined("; ", filter(None, effects)), ")")

@@ -8,6 +8,14 @@ from cardproof.engine.visibility import UNSEEN
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 from cardproof.ir.setup import Setup
+from cardproof.syntax import tree
+from cardproof.wording import english, nouns
+from cardproof.wording.english import counted as counted
+from cardproof.wording.english import spaced as spaced
+from cardproof.wording.expressions import Wording
+from cardproof.wording.lexicon import Lexicon
+from cardproof.wording.nouns import Noun
+from cardproof.wording.scope import Scope
 
 _SIGNS = {("clubs", "C"): "♣", ("diamonds", "D"): "♦", ("hearts", "H"): "♥", ("spades", "S"): "♠"}
 
@@ -47,7 +55,7 @@ def joined(separator: str, phrases: Iterable[Phrase]) -> Phrase:
 
 def capitalised(phrase: Phrase) -> Phrase:
     first, *rest = phrase
-    return (first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest)
+    return (english.capitalised(first) if isinstance(first, str) else first, *rest)
 
 
 def without_subject(phrase: Phrase, seat: int) -> Phrase:
@@ -55,17 +63,21 @@ def without_subject(phrase: Phrase, seat: int) -> Phrase:
     return (first.removeprefix(f"seat {seat} "), *phrase[1:]) if isinstance(first, str) else phrase
 
 
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
+def drawn(setup: Setup, marked: str) -> Phrase:
+    """Words from the `wording` package, with their cards as pieces of their own."""
+    pieces: list[str | CardName] = []
+    for place_, piece in enumerate(marked.split(nouns.CARD_MARK)):
+        copies = setup.pack.copies_of(piece) if place_ % 2 else []
+        pieces.append(card_name(setup, copies[0]) if copies else piece)
+    return tuple(filter(None, pieces))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def pieces(setup: Setup, condition: tree.Expression) -> Phrase:
+    return drawn(setup, Wording(setup.ruleset).said(condition, Scope()).text)
 
 
 def numbered(noun: str, numbers: Sequence[int]) -> str:
-    *others, last = map(str, numbers)
-    return f"{noun}s {', '.join(others)} and {last}" if others else f"{noun} {last}"
+    return f"{noun if len(numbers) == 1 else english.plural(noun)} {english.listed(numbers)}"
 
 
 def seats(numbers: Sequence[int]) -> str:
@@ -99,11 +111,49 @@ def _some_cards(number: int) -> str:
 def value(setup: Setup, number: int, type_: Scalar) -> Phrase:
     if number == UNSEEN:
         return ("a card" if type_.name == "card" else "in secret",)
-    if type_.name == "bool":
-        return ("yes" if number else "no",)
     if type_.name == "card" and number != NONE:
         return (card_name(setup, number),)
-    return (f"seat {number}" if type_.name == "player" and number != NONE else setup.write(number, type_),)
+    return (Lexicon(setup.ruleset).value(setup, number, type_).text,)
+
+
+def _noun(program: ir.Program, what: ir.Zone | ir.Slot) -> Noun:
+    lexicon = Lexicon(program.setup.ruleset)
+    declared = lexicon.indexed(what.name)
+    return lexicon.noun(*declared) if declared else Noun(f"the {spaced(what.family)}")
+
+
+def name_of(program: ir.Program, what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
+    """A zone or variable, in a sentence about the seat `subject`."""
+    return _about(nouns.plain(_noun(program, what).text), subject)
+
+
+def _about(text: str, subject: int | None) -> str:
+    return text.replace(f"seat {subject}'s ", "their ")
+
+
+def _into(program: ir.Program, zone: ir.Zone, subject: int | None) -> str:
+    noun = _noun(program, zone)
+    if noun.text == "the cards set aside":
+        return "aside"
+    is_a_heap = noun.is_plural and not noun.text.endswith(" cards")
+    return _about(nouns.plain(f"in {noun}" if is_a_heap else noun.inside), subject)
+
+
+def state(program: ir.Program, slot: ir.Slot, number: int) -> Phrase:
+    """That the variable has this value: "seat 1 has passed", "contract: 100"."""
+    setup, noun = program.setup, _noun(program, slot)
+    lexicon = Lexicon(setup.ruleset)
+    declared = lexicon.indexed(slot.name)
+    if declared and slot.type.name == "bool" and number != UNSEEN:
+        if lexicon.reads_as_a_clause(declared[0]):
+            return drawn(setup, lexicon.clause(*declared, bool(number)))
+        noun = Noun(spaced(slot.family))
+    if noun.deed and number != UNSEEN:
+        return drawn(setup, f"{lexicon.value(setup, number, slot.type)} {noun.deed}")
+    label = noun.text.removeprefix("the ").removeprefix("number of ")
+    if noun.count and not noun.count.thing and number != UNSEEN:
+        return drawn(setup, noun.count.of(str(number)))
+    return (*drawn(setup, f"{label}: "), *value(setup, number, slot.type))
 
 
 def place(what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
@@ -119,39 +169,43 @@ def place(what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
 
 
 def transfer(
-    program: ir.Program, moved: Sequence[int], sources: Sequence[int], target: int, is_shown: bool
+    program: ir.Program, moved: Sequence[int], sources: Sequence[int], target: int, is_face_up: bool
 ) -> Phrase:
     origins, to = [program.zones[source] for source in dict.fromkeys(sources)], program.zones[target]
     origin = origins[0] if len(origins) == 1 else None
     if len(moved) == program.cards > 1 and not origin:
-        return (f"the pack is gathered in {place(to)}",)
+        return (f"the pack is gathered in {name_of(program, to)}",)
     what = cards(program.setup, moved)
-    face_up = " face up" if is_shown and to.sight != "public" else ""
+    face_up = " face up" if is_face_up and to.sight != "public" else ""
     if origin and origin.owner is not None and to.owner in (None, origin.owner):
-        out_of = "" if _is_hand(origin) else f" from {place(origin, origin.owner)}"
-        return (f"seat {origin.owner} puts ", *what, f"{out_of}{face_up} in {place(to, origin.owner)}")
-    out_of = f" from {place(origin)}" if origin else ""
+        out_of = "" if _is_hand(origin) else f" from {name_of(program, origin, origin.owner)}"
+        return (f"seat {origin.owner} puts ", *what, f"{out_of}{face_up} {_into(program, to, origin.owner)}")
+    out_of = f" from {name_of(program, origin)}" if origin else ""
     if to.owner is not None:
-        into = "" if _is_hand(to) or to.sight == "hidden" else f" into {place(to, to.owner)}"
+        into = "" if _is_hand(to) or to.sight == "hidden" else f" into {name_of(program, to, to.owner)}"
         return (f"seat {to.owner} takes ", *what, f"{face_up}{out_of}{into}")
-    return (*what, f" {_go(moved)}{face_up}{out_of} to {place(to)}")
+    return (*what, f" {_go(moved)}{face_up}{out_of} to {name_of(program, to)}")
 
 
 def dealt(program: ir.Program, moved: Sequence[int], target: int) -> Phrase:
     to = program.zones[target]
     is_sorted = not to.ordered and UNSEEN not in moved
     what = cards(program.setup, by_suit(program.setup, moved) if is_sorted else moved)
-    return (f"seat {to.owner} is dealt ", *what) if _is_hand(to) else (*what, f" {_go(moved)} to {place(to)}")
+    return (
+        (f"seat {to.owner} is dealt ", *what)
+        if _is_hand(to)
+        else (*what, f" {_go(moved)} to {name_of(program, to)}")
+    )
 
 
 def shuffled(program: ir.Program, zone: int, size: int, gathered: Sequence[int]) -> Phrase:
     """`gathered` has the source of each card that was put in just before."""
-    pile = place(program.zones[zone])
+    pile = name_of(program, program.zones[zone])
     if size == program.cards:
         return ("the pack is shuffled",)
     if not gathered:
         return (f"{pile} is shuffled",)
-    origin = f" from {place(program.zones[gathered[0]])}" if len(set(gathered)) == 1 else ""
+    origin = f" from {name_of(program, program.zones[gathered[0]])}" if len(set(gathered)) == 1 else ""
     return (
         f"{_some_cards(len(gathered))}{origin} {'is' if len(gathered) == 1 else 'are'} shuffled into {pile}",
     )

@@ -2,12 +2,14 @@
 
 from dataclasses import astuple, dataclass
 
-from cardproof.engine.events import Event
+from cardproof.check.declarations import DECLINE
+from cardproof.engine.events import Chose, Event
 from cardproof.engine.game import Game
 from cardproof.engine.loops import Loop
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import Line, narrate
 from cardproof.engine.record import Record, Replay
+from cardproof.engine.visibility import offer_of
 from cardproof.ir import program as ir
 
 
@@ -41,7 +43,21 @@ def tell_until(
         if len(replay.events) >= wanted:
             break
     events = replay.events[:wanted]
-    return Telling(events, narrate(program, events), len(events) == end, cycle_start)
+    return Telling(events, _without_declines(program, events), len(events) == end, cycle_start)
+
+
+def _without_declines(program: ir.Program, events: list[Event]) -> list[Line]:
+    """In a story, a player who lets an offer go by has done nothing."""
+    kept: list[Line] = []
+    for line in reversed(narrate(program, events)):
+        event = events[line.event]
+        is_decline = (
+            line.kind == "move" and isinstance(event, Chose) and offer_of(program, event).action == DECLINE
+        )
+        heads_nothing = line.kind == "step" and bool(kept) and kept[-1].depth <= line.depth
+        if not is_decline and not heads_nothing:
+            kept.append(line)
+    return kept[::-1]
 
 
 def tell_game(game: Game, record: Record, loop: Loop | None, most_events: int) -> Telling:

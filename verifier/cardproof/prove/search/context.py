@@ -20,7 +20,7 @@ from cardproof.prove.search.invariants.generator import Generator
 from cardproof.prove.search.names import Names
 from cardproof.prove.search.random_play import Samples
 from cardproof.prove.search.vectorized import Array
-from cardproof.prove.wording import Wording
+from cardproof.wording.terms import Terms
 
 # So many laps of a loop are enough to tell which sums it conserves.
 _LAPS = 150
@@ -42,7 +42,7 @@ class Context:
         self.features, self.names = Features(model), Names(model.program)
         self._constants, self._moduli = self.features.constants(), self.features.moduli()
         self.deadline = float("inf")
-        self.wording = Wording(model.program)
+        self.wording = Terms(model.program)
         self.obstacles: dict[int, Obstacle] = {}
         # For each gauge, the last model that stood in the way of an unrolling, and its reading.
         self.models: dict[int, tuple[int, Assignment]] = {}

@@ -12,7 +12,7 @@ from cardproof.prove.results import Obstacle
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.invariants.cegis import Cegis, Counterexample
 from cardproof.prove.search.vectorized import leaves
-from cardproof.prove.wording import listed
+from cardproof.wording.english import listed
 
 # More than a few facts hide the one that matters.
 _MOST_FACTS, _MOST_MISSING = 4, 2

@@ -1,5 +1,6 @@
 """A recorded game as frames to step through."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from cardproof.engine import events
@@ -9,11 +10,14 @@ from cardproof.engine.narration.narrator import abridge
 from cardproof.engine.narration.story import tell_until
 from cardproof.engine.record import redo
 from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.prove.results import Exhibit
-from cardproof.publish.content import packs, wording
+from cardproof.publish.content import packs
 from cardproof.publish.content.rulebook import Beat, Frame, Holding, Story
+from cardproof.wording import english
+from cardproof.wording.lexicon import Lexicon
 
 # A page stays light however long the game. The saved game beside it is always whole.
 _MOST_LINES = 300
@@ -40,22 +44,32 @@ class Board:
 
     def holding(self, zone: int) -> Holding:
         about = self.program.zones[zone]
-        label = wording.heading(phrases.place(about).removeprefix("the "))
+        label = english.capitalised(phrases.name_of(self.program, about).removeprefix("the "))
         return Holding(
             label, tuple(self._faces[card] for card in self.cards(zone)), about.ordered, about.owner
         )
 
-    def value(self, slot: int) -> str:
-        (word,) = phrases.value(self.program.setup, self._machine.values[slot], self.program.slots[slot].type)
-        return word if isinstance(word, str) else word.symbol
-
     def variables(self) -> dict[str, str]:
-        """One entry for each variable, with a value per index. Those with one for every card are left out."""
-        found: dict[str, list[str]] = {}
-        for number, slot in enumerate(self.program.slots):
-            if slot.role == "variable" and slot.card is None:
-                found.setdefault(phrases.spaced(slot.family), []).append(self.value(number))
-        return {name: " · ".join(values) for name, values in found.items()}
+        """One entry for each variable, which names each index. Those with one for every card are left out."""
+        setup, found = self.program.setup, defaultdict[str, list[str]](list)
+        lexicon = Lexicon(setup.ruleset)
+        for slot, number in zip(self.program.slots, self._machine.values, strict=True):
+            declared = lexicon.indexed(slot.name) if slot.role == "variable" and slot.card is None else None
+            if declared is None:
+                continue
+            said, value = found[lexicon.label(slot.family)], printed(phrases.value(setup, number, slot.type))
+            (_, index), is_flag = declared, slot.type.name == "bool"
+            if not index:
+                said.append(value)
+            elif is_flag and number:
+                said.append(index[0].text)
+            elif not is_flag and (number != NONE or slot.type.name == "number"):
+                said.append(f"{value} for {index[0]}")
+        return {name: english.listed(said) if said else "none" for name, said in found.items()}
+
+
+def printed(phrase: phrases.Phrase) -> str:
+    return "".join(piece if isinstance(piece, str) else piece.symbol for piece in phrase)
 
 
 def story(setup: Setup, exhibit: Exhibit, when: str) -> Story:
