@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 settings.register_profile("cardproof", derandomize=True, deadline=None, database=None)
@@ -17,3 +18,10 @@ def pytest_configure(config):
         os.environ["CARDPROOF_CACHE"] = os.path.join(folder, "cache")
         os.environ["CARDPROOF_KEY_FOLDER"] = os.path.join(folder, "key")
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """What `verify` prints in this process is not to depend on how busy the machine is."""
+    monkeypatch.setattr("cardproof.cli.reports.progress._PATIENCE", float("inf"))
+    monkeypatch.setattr("cardproof.prove.under_way._FIRST_LOOK", float("inf"))

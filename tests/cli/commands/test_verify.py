@@ -72,20 +72,22 @@ def line_of(text):
 def test_a_whole_file_in_a_card_players_words():
     done = verify()
     assert (done.status, done.stderr) == (0, "")
-    tables = done.stdout.split("\n\n")
-    titles = ["Race, 2 players", "Race, 3 players", "Race, 2 players, prize=3", "Race, 3 players, prize=3"]
-    assert [table.splitlines()[0] for table in tables[:4]] == titles
-    assert "\n  proved    Hands are [bold]equal[/bold] after a lap.\n" in tables[0]
-    assert "\n  refuted   The stock lasts.   (expected)\n" in tables[0]
-    assert tables[0].endswith(f"Now count(stock) is 0.   race.cards:{line_of('count(stock) > 0')}")
-    assert "The stock lasts" not in tables[1]
-    assert tables[2].splitlines()[1:] == ["  proved    at end: score[0] == 3"]
+    claims, warnings, summary = done.stdout.split("\n\n")
+    assert claims.splitlines()[:2] == ["Race", "  2 3  players"]
+    assert claims.splitlines()[5:] == [
+        "  ✓ ✓  game_ends    Every game ends.",
+        "  ✓ ✓  equal_hands  Hands are [bold]equal[/bold] after a lap.",
+        "  ✗ .  stock_lasts  The stock lasts.   (expected)",
+        "  ✓ ✓  top_prize    at end: score[0] == 3   (with prize=3)",
+    ]
     never = "can never apply with the default options (proved)"
-    assert f"warning: the rule `tie_break` {never}   race.cards:{line_of('step tie_break')}" in tables[4]
-    assert "warning: `never_made` was not checked" in tables[4]
-    assert tables[5].startswith("12 proved, 1 refuted; all as claimed.")
+    assert f"warning: the rule `tie_break` {never}   race.cards:{line_of('step tie_break')}" in warnings
+    assert "warning: `never_made` was not checked" in warnings
+    assert summary.startswith("12 proved (✓), 1 refuted (✗); all as claimed.")
     assert not any(word in done.stdout for word in ("invariant", "model", "solver", "ranking", "replay"))
-    assert "equal_hands: " in verify("--verbose").stdout
+    in_full = verify("--verbose").stdout
+    assert "With 3 players, proved: exhaustive search, " in in_full
+    assert f"race.cards:{line_of('count(stock) > 0')}\n" in in_full
 
 
 def test_the_json_of_a_whole_file():

@@ -69,7 +69,7 @@ def test_watch_runs_again_on_every_save_and_survives_a_mistake(start, tmp_path):
 
     save(8)
     child = start("--watch", "--claim", "eight")
-    assert re.search(r"  proved    In the end .{30,37}\r\n {12}\w.* pack\.", shown())
+    assert re.search(r"  proved    eight  In the end .{23,30}\r\n {12}\w.*\s+pack\.", shown())
     save("eihgt")
     assert "nothing is called `eihgt`" in shown()
     save(7)

@@ -1,28 +1,32 @@
 """One run of `cardproof verify`: plans the jobs, shows progress and results, and writes files."""
 
-import logging
-import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import loading, terminal
-from cardproof.cli.reports import verdicts
+from cardproof.cli.reports import progress, verdict_json, verdicts
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
-from cardproof.cli.verify_files import Folders
-from cardproof.ir.configure import applies, configure
+from cardproof.cli.verify_files import Files, Folders
+from cardproof.compare.bases import Decide, Entry, base_of, entries_of
+from cardproof.ir.configure import applies
 from cardproof.ir.setup import OptionValue
-from cardproof.prove import last_verdicts, trace
+from cardproof.prove import last_verdicts
 from cardproof.prove.jobs import Job, left_out, plan_jobs
+from cardproof.prove.messages import Outcome
 from cardproof.prove.pool import Pool
 from cardproof.prove.results import Result
+from cardproof.prove.under_way import UnderWay
 from cardproof.prove.verify import report_of
 from cardproof.syntax.cache import trim_cache
+
+_LOOK_EVERY = 0.2
+# Seconds after Ctrl-C, for the kernel to check what the searches have found by then.
+_LAST_CHECK = 5.0
 
 
 @dataclass(frozen=True)
@@ -44,53 +48,107 @@ class Request:
 
 
 def run(request: Request, pool: Pool) -> int:
-    started = time.monotonic()
-    plans = [_plan(request, game) for game in dict.fromkeys(request.games)]
-    folders = Folders(request.certificates, request.save)
-    jobs = [job for _, own in plans for job in own]
-    results: list[Result] = []
-    content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
-    with _progress(jobs) as display:
-        outcomes = pool.run(jobs, display.update)
-        for ruleset, own in plans:
-            done = []
-            for job, outcome in zip(own, islice(outcomes, len(own)), strict=True):
-                setup = configure(ruleset, options=job.options)
-                # A table that only one claim's `when` names has other claims too, which were not looked at.
-                made = {claim for claim in ruleset.claims.values() if applies(claim, setup)}
-                files = folders.write(setup, outcome.results, not request.claims and made <= {*job.claims})
-                done.append(outcome)
-                results += outcome.results
-                content["results"] += map(partial(verdicts.result_json, ruleset), outcome.results, files)
-                if not request.as_json:
+    whole = Run(request, pool)
+    whole.decide([loading.load(game, request.variants) for game in dict.fromkeys(request.games)])
+    return whole.finish()
+
+
+class Run:
+    """Reports each game as soon as it is decided, and the earlier ones are. After Ctrl-C, as far as it is."""
+
+    def __init__(self, request: Request, pool: Pool) -> None:
+        self._request, self._pool, self._started = request, pool, time.monotonic()
+        self.entries: list[Entry] = []
+        self._planned = 0
+        self._content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
+
+    def decide(self, rulesets: Sequence[Ruleset]) -> None:
+        plans = [plan(self._request, ruleset) for ruleset in rulesets]
+        self._folders = Folders(self._request.certificates, self._request.save)
+        work = UnderWay(self._pool, [job for jobs in plans for job in jobs])
+        self._planned = sum(len(job.claims) for job in work.jobs)
+        bounds = pairwise(accumulate(map(len, plans), initial=0))
+        waiting = [(ruleset, range(*ends)) for ruleset, ends in zip(rulesets, bounds, strict=True)]
+        try:
+            with progress.shown(work, self._request.as_json) as display:
+                while waiting:
+                    ruleset, own = waiting[0]
+                    while (outcomes := work.outcomes(own, _LOOK_EVERY)) is None:
+                        display.update(range(own.start, len(work.jobs)))
+                    jobs = work.jobs[own.start : own.stop]
+                    found = self._compared(ruleset, jobs, [o.results for o in outcomes], self._pool.run)
+                    del waiting[0]
                     with display.paused():
-                        verdicts.show_table(setup, outcome.results, files, request.verbose)
-            last_verdicts.note(ruleset, [result for outcome in done for result in outcome.results])
-            idle = report_of(done).idle_rules
-            unchecked = [] if request.claims else left_out(ruleset.claims.values(), own)
-            content["idle_rules"] += [verdicts.idle_json(ruleset, rule) for rule in idle]
-            content["unchecked_claims"] += [verdicts.unchecked_json(ruleset, claim) for claim in unchecked]
-            if not request.as_json:
-                # Whoever asks for certain tables knows that claims about others are left out.
-                is_narrowed = request.players is not None or bool(request.options) or request.deal is not None
-                with display.paused():
-                    verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)
-    if request.as_json:
-        terminal.say_json(content)
-    else:
-        verdicts.show_summary(results, time.monotonic() - started)
-    trim_cache()
+                        self._report(jobs, *found)
+                        self._warn(ruleset, jobs, outcomes)
+        except KeyboardInterrupt:
+            work.break_off(_LAST_CHECK)
+            for ruleset, own in waiting:
+                jobs = work.jobs[own.start : own.stop]
+                self._report(jobs, *self._compared(ruleset, jobs, [*map(work.reached, own)], None))
+            self.finish(interrupted=True)
+            raise
+
+    def finish(self, **more: object) -> int:
+        """Returns the exit status. `more` are further fields of the JSON."""
+        if self._request.as_json:
+            terminal.say_json(self._content | more)
+        else:
+            verdicts.show_summary(self.entries, time.monotonic() - self._started, self._planned)
+        trim_cache()
+        return status_of([entry.result for entry in self.entries])
+
+    def _compared(
+        self, ruleset: Ruleset, jobs: Sequence[Job], results: list[list[Result]], decide: Decide | None
+    ) -> tuple[list[Entry], str]:
+        base = base_of(ruleset)
+        return entries_of(jobs, results, base, decide), base.title if base else ""
+
+    def _report(self, jobs: Sequence[Job], entries: list[Entry], base: str) -> None:
+        if not entries:
+            return
+        files = self._write_files(entries)
+        self.entries += entries
+        self._content["results"] += [verdict_json.result_json(entry, files[entry]) for entry in entries]
+        last_verdicts.note(jobs[0].ruleset, [entry.result for entry in entries])
+        if not self._request.as_json:
+            verdicts.GameReport(jobs, entries, files, base, self._request.verbose).show()
+
+    def _write_files(self, entries: Sequence[Entry]) -> dict[Entry, Files]:
+        tables: defaultdict[object, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            tables[*entry.setup.options.values()].append(entry)
+        files: dict[Entry, Files] = {}
+        for own in tables.values():
+            setup = own[0].setup
+            # A table that only one claim's `when` names has other claims too, which were not looked at.
+            made = {claim for claim in setup.ruleset.claims.values() if applies(claim, setup)}
+            are_all = not self._request.claims and made <= {entry.claim for entry in own}
+            files.update(zip(own, self._folders.write(setup, [e.result for e in own], are_all), strict=True))
+        return files
+
+    def _warn(self, ruleset: Ruleset, jobs: Sequence[Job], outcomes: Sequence[Outcome]) -> None:
+        request, idle = self._request, report_of(outcomes).idle_rules
+        unchecked = [] if request.claims else left_out(ruleset.claims.values(), jobs)
+        self._content["idle_rules"] += [verdict_json.idle_json(ruleset, rule) for rule in idle]
+        self._content["unchecked_claims"] += [verdict_json.unchecked_json(ruleset, c) for c in unchecked]
+        if not request.as_json:
+            # Whoever asks for certain tables knows that claims about others are left out.
+            is_narrowed = request.players is not None or bool(request.options) or request.deal is not None
+            verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)
+
+
+def status_of(results: Sequence[Result]) -> int:
     surprises = {result.verdict for result in results if not result.as_expected}
     return AS_EXPECTED if not surprises else UNKNOWN if surprises == {"unknown"} else OTHERWISE
 
 
-def _plan(request: Request, game: str) -> tuple[Ruleset, list[Job]]:
-    ruleset = loading.load(game, request.variants)
+def plan(request: Request, ruleset: Ruleset) -> list[Job]:
     planned = plan_jobs(
         ruleset, request.players, request.options, request.claims, request.all_options, request.deal
     )
     wants_proofs = request.certificates is not None
-    return ruleset, [
+    return [
         replace(
             job,
             timeout=request.timeout,
@@ -109,43 +167,3 @@ def _scope(request: Request, ruleset: Ruleset) -> list[str]:
     if ruleset.options:
         scope.append("these options" if request.options.keys() - {"players"} else "the default options")
     return scope
-
-
-@dataclass(frozen=True)
-class _Display:
-    """`update` takes a job's index and how many of its claims are settled."""
-
-    update: Callable[[int, int], None] = lambda _job, _settled: None
-    stop: Callable[[], None] = lambda: None
-    start: Callable[[], None] = lambda: None
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self.stop()
-        yield
-        self.start()
-
-
-@contextmanager
-def _progress(jobs: Sequence[Job]) -> Iterator[_Display]:
-    if not sys.stderr.isatty() or trace.log.isEnabledFor(logging.INFO):
-        yield _Display()
-        return
-    from rich import progress
-
-    columns = progress.TextColumn("Deciding claims"), progress.BarColumn(), progress.MofNCompleteColumn()
-    bar = progress.Progress(
-        *columns,
-        progress.TimeElapsedColumn(),
-        console=terminal.console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    task, counts = bar.add_task("", total=sum(len(job.claims) for job in jobs)), [0] * len(jobs)
-
-    def update(job: int, settled: int) -> None:
-        counts[job] = settled
-        bar.update(task, completed=sum(counts))
-
-    with bar:
-        yield _Display(update, bar.stop, bar.start)

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -57,7 +57,7 @@ class _Worker:
         )
         self.jobs_done, self._is_late = 0, False
 
-    def run(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
+    def run(self, job: Job, notify: Callable[[Progress], None]) -> Outcome | _Stop:
         assert self.process.stdin and self.process.stdout
         last: Progress | None = None
         has_searched = False
@@ -79,8 +79,9 @@ class _Worker:
                     return _Stop(last, message, time.monotonic() - heard)
                 last, alarm = message, self._alarm(max(message.allowed, 0) + _GRACE)
                 heard, has_searched = time.monotonic(), has_searched or message.gauge is not None
-                notify(message.settled)
-        except (EOFError, OSError, pickle.UnpicklingError):
+                notify(message)
+        # A ValueError comes of a pipe that the pool has closed, on its way out.
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             cause = Breakdown(Failure.LATE if self._is_late else Failure.DIED)
             return _Stop(last, cause, time.monotonic() - heard)
         finally:
@@ -120,7 +121,7 @@ class Pool:
     def __exit__(self, *_problem: object) -> None:
         self.stop()
         self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers:
+        for worker in self._workers.copy():
             worker.close()
 
     def stop(self) -> None:
@@ -134,17 +135,26 @@ class Pool:
         """Starts a worker now, so that it loads while the rules are being read."""
         self._idle.append(self._take())
 
-    def run(self, jobs: Sequence[Job], notify: Callable[[int, int], None] | None = None) -> Iterator[Outcome]:
-        """Outcomes in the order of `jobs`. `notify` hears a job's index and its number of settled claims."""
-        tell = notify or (lambda _index, _settled: None)
+    def run(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+        """Outcomes in the order of `jobs`."""
+        futures = self.submit(jobs, lambda _index, _progress: None)
+        return (future.result() for future in futures)
+
+    def submit(self, jobs: Sequence[Job], notify: Callable[[int, Progress], None]) -> list[Future[Outcome]]:
+        """`notify` hears a job's index and its worker's messages, in another thread."""
         largest_first = sorted(
             enumerate(jobs), key=lambda x: -len(x[1].claims) * int(x[1].options["players"])
         )
         futures = {
-            index: self._threads.submit(self._supervise, job, partial(tell, index))
+            index: self._threads.submit(self._supervise, job, partial(notify, index))
             for index, job in largest_first
         }
-        return (futures[index].result() for index in range(len(jobs)))
+        return [futures[index] for index in range(len(jobs))]
+
+    def run_aside(self, job: Job) -> Outcome | None:
+        """At once, on a worker beyond the pool's size. None if that had to be stopped."""
+        answer = self._attempt(job, lambda _progress: None)
+        return answer if isinstance(answer, Outcome) else None
 
     def _take(self) -> _Worker:
         with self._lock:
@@ -154,7 +164,7 @@ class Pool:
             self._workers.add(worker)
         return worker
 
-    def _attempt(self, job: Job, notify: Callable[[int], None]) -> Outcome | _Stop:
+    def _attempt(self, job: Job, notify: Callable[[Progress], None]) -> Outcome | _Stop:
         worker, answer = self._take(), None
         try:
             answer = worker.run(job, notify)
@@ -167,13 +177,12 @@ class Pool:
                     self._workers.remove(worker)
                 worker.close()
 
-    def _supervise(self, job: Job, notify: Callable[[int], None]) -> Outcome:
+    def _supervise(self, job: Job, notify: Callable[[Progress], None]) -> Outcome:
         """When a worker is stopped, a new one goes on with the next search."""
         # It loads much, and the first worker is to be started before that.
         from cardproof.prove.remembered import recall_answer
 
         if known := recall_answer(job):
-            notify(len(job.claims))
             return known
         stops: Counter[int | None] = Counter()
         reasons: dict[int, str] = {}
@@ -198,7 +207,6 @@ class Pool:
             else:
                 answer = _given_up(job, answer.cause.reason)
                 break
-        notify(len(job.claims))
         results = [
             replace(result, reason=reasons[gauge])
             if reasons.get(gauge) and result.verdict == "unknown"

@@ -1,119 +1,167 @@
-"""Shows the verifier's results, in a card player's words or as JSON."""
+"""The report on a game's claims: a line for each, with what needs attention first."""
 
-import re
-import shutil
 import sys
-import textwrap
 from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from cardproof.check.ruleset import Ruleset
-from cardproof.cli.reports.game import say_deal, table_name
-from cardproof.cli.terminal import Styled, quoted, say, tell
+from cardproof.cli.reports.claim_details import Details
+from cardproof.cli.reports.claim_rows import Mark, Row, mark_of, urgency
+from cardproof.cli.reports.game import say_deal
+from cardproof.cli.reports.margins import place, say_after, say_in_one_line, say_wrapped
+from cardproof.cli.terminal import Styled, say
 from cardproof.cli.verify_files import Files
-from cardproof.engine.narration.phrases import counted, spaced
-from cardproof.ir.lower import lower
-from cardproof.ir.setup import Setup
-from cardproof.prove.exhibits import told
-from cardproof.prove.odds_wording import estimate_in_words, odds_in_words
-from cardproof.prove.results import Exhibit, IdleRule, Lack, Method, Result, Verdict
+from cardproof.compare.bases import Entry
+from cardproof.engine.narration.phrases import counted
+from cardproof.ir.configure import changed_options, configure
+from cardproof.prove.jobs import Job
+from cardproof.prove.results import IdleRule, Verdict
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
-if TYPE_CHECKING:
-    from cardproof.engine.simulation.estimates import Estimate
-
-_INDENT = 12
-# How many lines of a game to tell: of a surprise, and of one that the file expects.
-_WHOLE_STORY, _BRIEF_STORY = 40, 4
-
-
-def show_table(setup: Setup, results: Sequence[Result], files: Sequence[Files], verbose: bool) -> None:
-    say(Styled(table_name(setup), "bold"))
-    say_deal(results[0].deal)
-    gaps = Counter(gap for result in results for gap in result.gaps)
-    shared = {gap.warning(): gap for gap, count in gaps.items() if count > 1}
-    program = cache(lambda: lower(setup))
-    for result, own in zip(results, files, strict=True):
-        _show_result(result, verbose)
-        for warning in result.warnings:
-            if warning not in shared:
-                _say_wrapped(f"warning: {warning}", "yellow")
-        is_in_full = verbose or not result.as_expected
-        if result.exhibit and (verbose or (result.verdict == "refuted" and not result.reason)):
-            shown = result.exhibit if result.exhibit.lines is not None else told(program(), result.exhibit)
-            _show_game(shown, _WHOLE_STORY if is_in_full else _BRIEF_STORY)
-            if own.game and is_in_full:
-                command = f"cardproof replay {quoted(own.game)}"
-                say(Styled(f"To see it all: {command}", "dim"), indent=_INDENT)
-    for gap in shared.values():
-        _say_wrapped(gap.warning("Each proof above"), "yellow", label=Styled("warning", "yellow"))
-    say()
+_SIGNS: dict[Mark, str] = {"proved": "✓", "refuted": "✗", "differs": "≠", "unknown": "?"}
+_PLAIN_SIGNS: dict[Mark, str] = {"proved": "+", "refuted": "x", "differs": "#", "unknown": "?"}
+_NOT_CLAIMED, _NOT_REACHED = ".", "-"
+# A longer name pushes its own line's words aside, and no others.
+_WIDEST_NAME = 28
+# With more choices of options than this, a claim's line gives only their number.
+_MOST_CHOICES = 2
 
 
-def _say_wrapped(text: str, style: str = "", note: str = "", label: Styled | None = None) -> None:
-    """On a screen, long lines are broken so that the column of verdicts stays clear."""
-    width = (
-        shutil.get_terminal_size().columns - _INDENT if sys.stdout and sys.stdout.isatty() else sys.maxsize
-    )
-    lines = textwrap.wrap(" ".join(text.split()), max(width, 30), break_on_hyphens=False) or [""]
-    margin = Styled(f"  {label.text}".ljust(_INDENT), label.style) if label else " " * _INDENT
-    gap = "   " if len(lines[-1]) + len(note) + 3 <= width else "\n"
-    body, ending = (part.replace("\n", "\n" + " " * _INDENT) for part in ("\n".join(lines), gap + note))
-    say(margin, Styled(body, style), Styled(ending if note else "", "dim"))
+@dataclass(frozen=True)
+class GameReport:
+    """`entries` lacks some of the jobs' claims if the run was broken off."""
+
+    jobs: Sequence[Job]
+    entries: Sequence[Entry]
+    files: Mapping[Entry, Files]
+    base: str
+    is_verbose: bool
+
+    def show(self) -> None:
+        rows = self._rows()
+        surprising = sorted((r for r in rows if r.surprises), key=_urgency, reverse=True)
+        as_before = [row for row in rows if row.is_as_before and not row.is_in_full]
+        others = [row for row in rows if not (row.surprises or row in as_before)]
+        details = Details(self.files, self.is_verbose, self.jobs[0].is_picked, surprising)
+        self._show_heading()
+        self._show_rows(surprising, details)
+        if surprising and (others or as_before):
+            say()
+        self._show_rows(others, details)
+        self._show_names(as_before, "proved", f"Still true, as in {self.base}")
+        self._show_names(as_before, "refuted", "Still false")
+        for gap in details.shared_gaps(self.entries):
+            say_after([Styled("  warning   ", "yellow")], gap, "yellow", Styled("", ""))
+        say()
+
+    @cached_property
+    def _columns(self) -> list[int]:
+        return sorted({int(job.options["players"]) for job in self.jobs})
+
+    @cached_property
+    def _choices(self) -> list[str]:
+        """For each job, the options that are not the default."""
+        return [", ".join(changed_options(configure(j.ruleset, options=j.options))) for j in self.jobs]
+
+    @cached_property
+    def _jobs_of(self) -> dict[str, list[int]]:
+        """For each claim, in the order of the file or of the command line, the jobs that decide it."""
+        first = self.jobs[0]
+        found: dict[str, list[int]] = {} if first.is_picked else {name: [] for name in first.ruleset.claims}
+        for index, job in enumerate(self.jobs):
+            for claim in job.claims:
+                found.setdefault(claim.name.text, []).append(index)
+        return {name: indices for name, indices in found.items() if indices}
+
+    @cached_property
+    def _usual_choices(self) -> tuple[str, ...]:
+        """The choices of options that the heading names. A claim that was decided with others says so."""
+        counts = Counter(map(self._choices_of, self._jobs_of))
+        usual = counts.most_common(1)[0][0]
+        return ("",) if ("",) in counts else usual
+
+    def _choices_of(self, claim: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._choices[index] for index in self._jobs_of[claim]))
+
+    def _rows(self) -> list[Row]:
+        by_claim: dict[str, list[Entry]] = {name: [] for name in self._jobs_of}
+        for entry in self.entries:
+            by_claim[entry.result.claim].append(entry)
+        is_in_full = self.is_verbose or self.jobs[0].is_picked
+        return [Row(entries, self.base, is_in_full) for entries in by_claim.values() if entries]
+
+    def _show_heading(self) -> None:
+        choices, heading = self._usual_choices, [self.jobs[0].ruleset.title]
+        if len(self._columns) == 1:
+            heading.append(counted(self._columns[0], "player"))
+        heading.append(choices[0] if len(choices) == 1 else f"{len(choices)} choices of options")
+        say(Styled(", ".join(filter(None, heading)), "bold"))
+        say_deal(self.jobs[0].deal)
+        if len(self._columns) > 1:
+            say(Styled(f"{' '.join(map(str, self._columns))}  players", "dim"), indent=2)
+
+    def _show_rows(self, rows: Sequence[Row], details: Details) -> None:
+        named = [row.name for row in rows if row.name != row.words()]
+        width = max((len(name) for name in named if len(name) <= _WIDEST_NAME), default=0)
+        for row in rows:
+            lead, words = [Styled("  ", ""), *self._marks(row), Styled(" ", "")], row.words()
+            if row.name != words:
+                lead.append(Styled(f"{row.name:<{width}}  ", "bold" if row.surprises else "cyan"))
+            notes = "; ".join(filter(None, [self._options_of(row), *row.notes()]))
+            note = Styled(f"({notes})" if notes else "", "" if row.surprises else "dim")
+            if details.has_room(row):
+                say_after(lead, words, "", note)
+            else:
+                say_in_one_line(lead, words, note)
+            details.show(row)
+
+    def _marks(self, row: Row) -> list[Styled]:
+        """A lone column has room for the word."""
+        marks = []
+        for players in self._columns:
+            entry, planned = row.cell(players), self._jobs_of[row.entries[0].result.claim]
+            width = len(str(players))
+            if entry and len(self._columns) == 1:
+                marks.append(Styled(f"{mark_of(entry):<9}", _colour(entry)))
+            elif entry:
+                marks.append(Styled(f"{_signs()[mark_of(entry)]:>{width}} ", _colour(entry)))
+            else:
+                is_claimed = any(self.jobs[index].options["players"] == players for index in planned)
+                marks.append(Styled(f"{_NOT_REACHED if is_claimed else _NOT_CLAIMED:>{width}} ", "dim"))
+        return marks
+
+    def _options_of(self, row: Row) -> str:
+        choices = self._choices_of(row.entries[0].result.claim)
+        if choices == self._usual_choices:
+            return ""
+        others = [choice for choice in choices if choice]
+        if len(others) > _MOST_CHOICES:
+            return f"with {len(choices)} choices of options"
+        return f"{'also ' if '' in choices else ''}with {' or '.join(others)}"
+
+    def _show_names(self, rows: Sequence[Row], verdict: Verdict, heading: str) -> None:
+        if names := [row.name for row in rows if row.entries[0].result.verdict == verdict]:
+            lead = [Styled(f"  {heading}: ", "green")]
+            say_after(lead, ", ".join(names) + ".", "", Styled("", ""), margin=4)
 
 
-def _show_result(result: Result, verbose: bool) -> None:
-    colour = "green" if result.as_expected else "yellow" if result.verdict == "unknown" else "bold red"
-    notes = []
-    if result.expected != "true":
-        notes.append("expected" if result.as_expected else f"the file calls it {result.expected}")
-    if result.value is not None and str(result.value) not in re.findall(r"-?\d+", result.words):
-        notes.append(f"it is {result.value}")
-    if verbose:
-        name = f"{result.claim}: " if result.claim.strip() != result.words else ""
-        notes.append(f"{name}{result.method}, {result.seconds:.1f} s")
-    else:
-        notes += [m.value for m in result.methods if m in (Method.BY_CONSTRUCTION, Method.STORED_GAME)]
-    note = f"({'; '.join(notes)})" if notes else ""
-    _say_wrapped(result.words, note=note, label=Styled(result.verdict, colour))
-    ends = [f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None]
-    if result.verdict == "unknown" and ends:
-        _say_wrapped(f"It is {' and '.join(ends)}.")
-    if result.fraction is not None:
-        _say_wrapped(f"The chance is {odds_in_words(result.fraction)}.")
-    if result.reason:
-        _say_wrapped(result.reason)
-    if result.estimate:
-        _say_wrapped(estimate_in_words(result.estimate))
-        _say_wrapped("For more games or other bots, see `cardproof simulate --measure`.", "dim")
-    if verbose and result.lack and result.lack.at:
-        _say_wrapped(f"Tried: {', '.join(result.lack.tried)}.", "dim")
+def _urgency(row: Row) -> tuple[bool, bool]:
+    """A game that breaks off explains much of what else has gone wrong."""
+    worst = max(row.entries, key=urgency)
+    assert worst.claim.assertion
+    is_broken = worst.claim.assertion.form in ("never_stuck", "no_errors", "has_outcome")
+    return worst.result.verdict != "unknown", is_broken
 
 
-def _show_game(exhibit: Exhibit, most: int) -> None:
-    lines = exhibit.lines or ()
-    if not lines and exhibit.loop is None:
-        say("Nothing has happened yet.", indent=_INDENT)
-    elif exhibit.loop is None and most == _BRIEF_STORY and len(lines) > most + 2:
-        # The end is what shows it.
-        margin = min(line.depth for line in lines[-most:])
-        say(Styled("…", "dim"), indent=_INDENT)
-        tell(lines[-most:], _INDENT - 2 * margin)
-    elif exhibit.loop is None:
-        tell(lines, _INDENT, most)
-    else:
-        tell([line for line in lines if line.event < exhibit.cycle_start], _INDENT, most // 2)
-        # Of steps that run equally often, the one written last is usually the one around the others.
-        steps = {n: step for step, n in exhibit.loop.period.items() if n}
-        counts = [counted(n, spaced(step)) for n, step in steps.items()]
-        cycle = f": {', '.join(counts[:3])}" if counts else ""
-        _say_wrapped(f"From here on it repeats{cycle}.", "bold")
-        tell([line for line in lines if line.event >= exhibit.cycle_start], _INDENT, most // 2)
-    _say_wrapped(exhibit.closing, note=_place(exhibit.at))
+def _colour(entry: Entry) -> str:
+    result = entry.result
+    return "green" if result.as_expected else "yellow" if result.verdict == "unknown" else "bold red"
+
+
+def _signs() -> dict[Mark, str]:
+    return _SIGNS if (sys.stdout.encoding or "").lower().startswith("utf") else _PLAIN_SIGNS
 
 
 def show_warnings(idle: Sequence[IdleRule], scope: Sequence[str], unchecked: Sequence[tree.Claim]) -> None:
@@ -129,80 +177,27 @@ def show_warnings(idle: Sequence[IdleRule], scope: Sequence[str], unchecked: Seq
 
 
 def _warn(text: str, at: Span) -> None:
-    say(Styled(f"warning: {text}", "yellow"), Styled(f"   {_place(at)}", "dim"))
+    say_wrapped(f"warning: {text}", "yellow", place(at), margin=0)
 
 
-def show_summary(results: Sequence[Result], seconds: float) -> None:
-    counts = Counter(result.verdict for result in results)
-    tally = ", ".join(f"{counts[name]} {name}" for name in get_args(Verdict) if counts[name])
-    surprises = [result.verdict for result in results if not result.as_expected]
+def show_summary(entries: Sequence[Entry], seconds: float, planned: int) -> None:
+    """It counts each claim at each table, and is the key to the signs."""
+    counts = Counter(map(mark_of, entries))
+    tables = {(entry.setup.ruleset, entry.setup.players) for entry in entries}
+    has_signs = len(tables) > len({ruleset for ruleset, _ in tables})
+    tally = []
+    for mark in (mark for mark in _SIGNS if counts[mark]):
+        word = "with another figure" if mark == "differs" else mark
+        tally.append(f"{counts[mark]} {word}" + (f" ({_signs()[mark]})" if has_signs else ""))
+    surprises = [entry.result.verdict for entry in entries if not entry.result.as_expected]
     if contradicted := len(surprises) - surprises.count("unknown"):
         ending = f"{contradicted} not as claimed"
+    elif surprises or len(entries) < planned:
+        ending = "nothing contradicted, but not all settled"
     else:
-        ending = "nothing contradicted, but not all settled" if surprises else "all as claimed"
-    say(Styled(f"{tally}; {ending}." if results else "No claim applies here.", "bold"), f" {seconds:.1f} s")
-
-
-def _place(span: Span) -> str:
-    return f"{Path(span.source.name).name}:{span.line}"
-
-
-def result_json(ruleset: Ruleset, result: Result, files: Files) -> dict[str, Any]:
-    optional = {
-        "deal": result.deal,
-        "value": result.value,
-        "fraction": None if result.fraction is None else str(result.fraction),
-        "estimate": result.estimate and _estimate_json(result.estimate),
-        "low": result.low if result.value is None else None,
-        "high": result.high if result.value is None else None,
-        "reason": result.reason or None,
-        **(_lack_json(result.lack) if result.lack else {}),
-        "shows": result.exhibit.closing if result.exhibit else None,
-        "saved_game": str(files.game) if files.game else None,
-        "certificate": str(files.certificate) if files.certificate else None,
-    }
-    return {
-        "game": ruleset.name,
-        "claim": result.claim,
-        "options": result.options,
-        "verdict": result.verdict,
-        "as_expected": result.as_expected,
-        "method": result.method,
-        "seconds": result.seconds,
-        "warnings": list(result.warnings),
-        **{key: value for key, value in optional.items() if value is not None},
-    }
-
-
-def _estimate_json(estimate: "Estimate") -> dict[str, Any]:
-    return {
-        "share": estimate.share,
-        "interval": list(estimate.interval),
-        "games": estimate.reached,
-        "bot": estimate.bot,
-    }
-
-
-def _lack_json(lack: Lack) -> dict[str, Any]:
-    return {
-        "tried": list(lack.tried),
-        "timed_out": lack.is_out_of_time,
-        "fails_at": lack.at and str(lack.at),
-        "loop": lack.loop and str(lack.loop),
-        "missing": list(lack.missing) or None,
-        "position": list(lack.position) or None,
-        "outcome": list(lack.outcome) or None,
-    }
-
-
-def idle_json(ruleset: Ruleset, rule: IdleRule) -> dict[str, Any]:
-    return {
-        "game": ruleset.name,
-        "rule": rule.description,
-        "at": str(rule.at),
-        "proved_unreachable": rule.proved_unreachable,
-    }
-
-
-def unchecked_json(ruleset: Ruleset, claim: tree.Claim) -> dict[str, Any]:
-    return {"game": ruleset.name, "claim": claim.name.text, "at": str(claim.span)}
+        ending = "all as claimed"
+    if len(entries) < planned:
+        tally.append(f"{planned - len(entries)} not reached" + (f" ({_NOT_REACHED})" if has_signs else ""))
+    say_wrapped(
+        f"{', '.join(tally)}; {ending}." if tally else "No claim applies here.", "bold", f"{seconds:.1f} s", 0
+    )
