@@ -33,7 +33,7 @@ def has_enough(binders: Sequence[Binder], condition: Expr, cards: int) -> Expr |
     if len(chosen_together(binders, condition)) > 1:
         return None
     # Any different cards can be handed out lowest first, and so meet these.
-    apart = {test for pair in combinations(items, 2) for test in _ways_to_differ(*pair)}
+    apart = {test for pair in combinations(items, 2) for test in ways_to_differ(*pair)}
     others: list[Expr] = []
     tests: dict[Expr, list[Expr]] = {item: [] for item in items}
     for part in requirements(condition):
@@ -65,7 +65,7 @@ def requirements(condition: Expr) -> list[Expr]:
     return list(found)
 
 
-def _ways_to_differ(earlier: Expr, later: Expr) -> list[Expr]:
+def ways_to_differ(earlier: Expr, later: Expr) -> list[Expr]:
     return [b.less(earlier, later), b.not_(b.equal(earlier, later)), b.not_(b.equal(later, earlier))]
 
 
@@ -77,6 +77,6 @@ def _unlike_pairs(items: list[Expr], required: list[Expr]) -> set[tuple[Expr, Ex
     for earlier, later in combinations(items, 2):
         if b.less(earlier, later) in stated:
             below[later] |= {earlier, *below[earlier]}
-        if not stated.isdisjoint(_ways_to_differ(earlier, later)):
+        if not stated.isdisjoint(ways_to_differ(earlier, later)):
             unlike.add((earlier, later))
     return unlike | {(lower, item) for item in items for lower in below[item]}

@@ -20,7 +20,7 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
 from cardproof.prove.search import odds
 from cardproof.prove.search.context import Context
-from cardproof.prove.search.ending.searches import GLANCE, EndingSearches
+from cardproof.prove.search.ending.searches import EndingSearches
 from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
@@ -216,7 +216,7 @@ class Portfolio:
         if features.moves_by_class():
             richer.sort(key=lambda strategy: strategy is not CLASSES)
         first, stall, quickly = self._for_luck()
-        whole = _search(Method.WEIGHING, partial(ending.weigh, None))
+        whole = _search(Method.WEIGHING, partial(ending.weigh, False))
         later = [_search(Method.LUCK, partial(ending.prove, strategy)) for strategy in richer]
         searches = [
             first,
@@ -235,7 +235,7 @@ class Portfolio:
     def _for_luck(self) -> list[Search]:
         """The quick ones."""
         return [
-            _search(Method.WEIGHING, partial(self._ending.weigh, GLANCE)),
+            _search(Method.WEIGHING, partial(self._ending.weigh, True)),
             _search(Method.WEIGHING, self._ending.stall),
             _search(Method.LUCK, partial(self._ending.prove, QUICK)),
         ]

@@ -7,8 +7,10 @@ affects only what can be proved: a sum is tied to a partition only if that `refi
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
 
+from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.card_sets import requirements, ways_to_differ
 from cardproof.ir.expr import Expr, Op, subexpressions
 
 # For each card, the lowest card of its class.
@@ -47,6 +49,30 @@ def told_apart(body: Expr, item: Expr, cards: int) -> Partition | None:
     return partition_by(tuple(table.data[card] for table in readers) for card in range(cards))
 
 
+@lru_cache(maxsize=256)
+def pair_test(source: Expr, item: Expr, body: Expr, cards: int) -> tuple[Partition, Expr] | None:
+    """For a sum that asks of each card whether another of its source goes with it, by what is printed on both.
+
+    The classes that it tells apart, and what it asks of two different cards of the class of `item`.
+    """
+    inner = (e for e in subexpressions([body]) if e.op is Op.SUM and e.args[0] is source)
+    total = next((e for e in inner if body in (e, b.less(b.ZERO, e)) and e.args[1].is_truth), None)
+    if total is None or not source.has_cards or item in source.free or (other := total.data[0]) is item:
+        return None
+    required = requirements(total.args[1])
+    # Any two different cards can be taken in either order, but not in both.
+    first, second = (other, item) if b.less(other, item) in required else (item, other)
+    test = b.and_(*(part for part in required if part not in ways_to_differ(first, second)))
+    own, others = told_apart(test, item, cards), told_apart(test, other, cards)
+    return None if own is None or others is None else (common(own, others), b.substitute(test, {other: item}))
+
+
+def _paired(program: ir.Program) -> Iterator[Partition]:
+    for e in subexpressions(e for node in program.nodes for e in graph.expressions(node)):
+        if e.op is Op.SUM and (found := pair_test(e.args[0], e.data[0], e.args[1], program.cards)):
+            yield found[0]
+
+
 def card_tests(program: ir.Program) -> Iterator[tuple[Expr, Expr]]:
     """The item and body of each sum over cards, selection and move of chosen cards. Claims come first."""
     nodes = sorted(program.nodes, key=lambda node: not isinstance(node, ir.Probe))
@@ -69,7 +95,7 @@ def _looked_up(program: ir.Program) -> Iterator[Partition]:
 def partitions_of(program: ir.Program) -> list[Partition]:
     """A few partitions, each of which serves as many of the program's sums as it can."""
     found = [told_apart(body, item, program.cards) for item, body in card_tests(program)]
-    found += _looked_up(program)
+    found += [*_looked_up(program), *_paired(program)]
     wanted = [own for own in dict.fromkeys(found) if own and 1 < len(set(own)) <= MOST_CLASSES]
     faces = program.setup.pack.faces
     # Otherwise the suits and the first few ranks would fill one partition between them.

@@ -326,6 +326,7 @@ class Fold:
         facts.for_each_card(result, allows_for)
         facts.note(result, card_by_card, Detail.CARDS)
         facts.note(result, lambda: self._is_by_class(result, body), Detail.CLASSES)
+        facts.note(result, lambda: self._counts_pairs(result, body), Detail.CLASSES)
         if cases := _weighable_cases(body, self._item):
             facts.define(result, lambda: self._is_weighed(result, body, cases), weights or None)
         elif zone is not None and marked_parts(body, self._item, self._room.cards):
@@ -387,6 +388,19 @@ class Fold:
                 amounts.append(_times(each, cards.amount(mask), sum(mask)))
                 ties.append(cards.is_whole(mask))
         return b.and_(b.equal(result, b.add(*amounts)), *ties)
+
+    def _counts_pairs(self, result: Expr, body: Expr) -> Expr:
+        """Where two cards of a class make a pair, a zone that has two has a pair."""
+        source, room = self._source, self._room
+        found = classes.pair_test(source, self._item, body, room.cards) if isinstance(source, Expr) else None
+        partition = found and next((p for p in room.partitions() if classes.refines(p, found[0])), None)
+        if not found or not partition:
+            return b.TRUE
+        pairs = (
+            b.and_(b.less(b.ONE, self._cards.amount(mask)), self._at(found[1], b.const(card)))
+            for card, mask in classes.members(partition).items()
+        )
+        return b.implies(b.or_(*pairs), b.less(b.ZERO, result))
 
     def _is_marked(self, result: Expr, zone: Expr, body: Expr) -> Expr:
         zones = [z for z in self._room.zones if zone is b.WHOLE_DECK or zone.low <= z <= zone.high]

@@ -17,7 +17,7 @@ from cardproof.prove.search.proof_searches import ProofSearches
 from cardproof.prove.trace import log
 
 # Steps of a graph: for a first look, and for each habit.
-GLANCE, _FOR_A_HABIT = 5_000, 3_000
+_GLANCE, _FOR_A_HABIT = 6_000, 1_500
 # With a larger pack, a graph is seldom small. It gets this share of the steps.
 _SMALL_PACK, _SHARE_IF_LARGE = 16, 0.1
 _MOST_HABITS = 4
@@ -60,13 +60,12 @@ class EndingSearches:
 
         return search
 
-    def weigh(self, steps: int | None, prop: Property) -> None:
-        """With None, as many steps as the pack makes worth while."""
-        most = MOST_STEPS if self.is_small else int(MOST_STEPS * _SHARE_IF_LARGE)
-        if steps is None:
+    def weigh(self, is_glance: bool, prop: Property) -> None:
+        steps = _GLANCE if is_glance else MOST_STEPS
+        if not is_glance:
             self._weighed.add(prop.step)
         if self._known(prop.step).low == 0:
-            self._weigh(Stalling(prop.step, steps or most))
+            self._weigh(Stalling(prop.step, steps if self.is_small else int(steps * _SHARE_IF_LARGE)))
 
     def stall(self, prop: Property) -> None:
         """Players keep to the actions of a loop that has been found, or to one of them."""
