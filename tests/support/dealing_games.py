@@ -87,24 +87,24 @@ _FORMS = {
 }
 
 
-def _filled(chance, form, margin=""):
+def filled(chance, form, margin="", forms=_FORMS):
     while inner := re.search("«([^«»]*)»", form):
         form = form[: inner.start()] + chance.choice(inner[1].split(";")) + form[inner.end() :]
     lines = []
     for line in form.split("\n"):
         deeper = margin + " " * (len(line) - len(line.lstrip())) + "    " * ("<>" in line)
         phrases = re.sub(
-            r"<([a-z]+)>", lambda m, at=deeper: _filled(chance, chance.choice(_FORMS[m[1]]), at), line
+            r"<([a-z]+)>", lambda m, at=deeper: filled(chance, chance.choice(forms[m[1]]), at, forms), line
         )
         lines.append(phrases.replace("<>", f"\n{deeper}"))
-    return "\n".join(lines)
+    return f"\n{margin}".join(lines)
 
 
 def dealing_game(chance):
-    return _filled(chance, _TABLE)
+    return filled(chance, _TABLE)
 
 
 def question(chance):
-    return _filled(
+    return filled(
         chance, "<place>«;; where <condition>; where <count> and (<condition>)»: chance <condition>"
     )

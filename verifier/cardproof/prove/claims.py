@@ -142,11 +142,8 @@ def _of_ending(
         return replace(result, reason=" ".join(said), exhibit=shown)
     if searched is None:
         return replace(result, method=NOT_CHECKED, methods=(), reason="It has not been looked into.")
-    if low == 0:
-        # A loop that was left open is beside the point, once some games are known not to end.
-        is_moot = loop is not None or high < 1
-        searched = replace(searched, obstacle=None) if is_moot else searched
-        said.append(why_unknown(program, prop, searched))
+    # A loop that was left open is beside the point, once some games are known not to end.
+    said.append(why_unknown(program, prop, replace(searched, obstacle=None) if said else searched))
     return replace(result, method="none", methods=(), reason=" ".join(said), lack=lack_of(program, searched))
 
 

@@ -153,7 +153,8 @@ class _Decider:
             seconds = [self._spent[other].seconds for other in range(gauge)]
             limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), job.timeout)
             # Games that break off cast doubt only on proofs.
-            is_settled = self._evidence.lemmas and self._settles(prop, portfolio.brief_searches, True, limit)
+            has_proofs = self._evidence.lemmas or self._evidence.stallings or self._evidence.lucky_deals
+            is_settled = has_proofs and self._settles(prop, portfolio.brief_searches, True, limit)
             searched[gauge] = Searched(_ending(bool(is_settled), spent.is_cut and limit == job.timeout))
         elif is_hard:
             is_late = not self._settles(prop, portfolio.brief_searches, True, job.timeout) and spent.is_cut

@@ -25,14 +25,8 @@ def only_by_luck(step: str, known: InPractice) -> str:
 
 def bounds_in_words(low: Fraction, high: Fraction, has_a_loop: bool) -> list[str]:
     """Of a chance that is not known exactly. The loop, if there is one, has no luck in it."""
-    if low > 0:
-        most = f"at most {_figure(high)}" if high < 1 else "perhaps more"
-        return [
-            f"The chance is {_figure(low)} if the players could see every card, and {most} if they go by "
-            "what they can see."
-        ]
-    if high < 1:
-        return [f"The chance is at most {_figure(high)}."]
+    if low > 0 or high < 1:
+        return [f"The chance is from {low} to {high}."]
     return ["The chance is below 1: some game can go on for ever with no luck at all."] if has_a_loop else []
 
 

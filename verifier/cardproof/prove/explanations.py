@@ -32,7 +32,7 @@ def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
         loop = _quoted(program.nodes[searched.obstacle.at].span)
         sentences.append(f"No run of luck was found that is sure to get play out of the loop {loop}.")
     elif prop.form == "chance_ends":
-        sentences.append("The game is too large to work the figure out.")
+        sentences.append("The game is too large for an exact figure, or that hangs on what the players know.")
     elif searched.obstacle and prop.form == "ends":
         sentences += _endless(program, searched.obstacle)
     elif searched.obstacle:

@@ -51,7 +51,7 @@ def told_apart(body: Expr, item: Expr, cards: int) -> Partition | None:
 
 @lru_cache(maxsize=256)
 def pair_test(source: Expr, item: Expr, body: Expr, cards: int) -> tuple[Partition, Expr] | None:
-    """For a sum that asks of each card whether another of its source goes with it, by what is printed on both.
+    """For a sum that asks of each card whether another of its source goes with it, by their faces.
 
     The classes that it tells apart, and what it asks of two different cards of the class of `item`.
     """

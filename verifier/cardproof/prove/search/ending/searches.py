@@ -34,7 +34,8 @@ class EndingSearches:
 
     @property
     def is_small(self) -> bool:
-        return self._program.cards <= _SMALL_PACK
+        is_dealt = any(isinstance(node, ir.Shuffle | ir.MoveCard) for node in self._program.nodes)
+        return self._program.cards <= _SMALL_PACK or not is_dealt
 
     def hangs_on_luck(self, prop: Property) -> bool:
         repeat = self._repeat(prop)
