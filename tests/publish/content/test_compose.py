@@ -39,7 +39,7 @@ def test_a_bundled_rulebook_has_words_for_every_rule(name):
 
 def test_rules_come_in_the_order_of_play_with_those_of_libraries():
     rules = Composer(shipped("thousand")).rules
-    order = names(rule for chapter in rules.chapters for rule in chapter)
+    order = names(rule for chapter in rules.chapters for rule in chapter.rules)
     expected = [
         "dealing",
         "auction",
@@ -59,7 +59,9 @@ def test_the_pack_and_the_values_are_worked_out_from_the_rules():
     rules = Composer(shipped("thousand")).rules
     (pack,) = rules.packs
     assert [face.rank for face, _ in pack.rows[0]] == ["A", "10", "K", "Q", "J", "9"]
-    tables = [{faces[0].name: value for faces, value in rule.legends[0].columns} for rule in rules.values]
+    tables = [
+        {faces[0].name: value for faces, value in rule.legends[0].columns} for rule in rules.values.rules
+    ]
     assert {"ace": 11, "ten": 10, "king": 4, "queen": 3, "jack": 2, "nine": 0} in tables
     assert {"hearts": 100, "diamonds": 80, "clubs": 60, "spades": 40} in tables
 
@@ -89,7 +91,7 @@ def test_numbers_are_given_for_every_table(tmp_path, prose, expected):
     text = DUEL.replace("2 to 3, usually 2", "2 to 4, usually 3").replace(
         "The most valuable hand wins.", prose
     )
-    assert as_text(composed(tmp_path, text).outline[0].words) == expected
+    assert as_text(composed(tmp_path, text).outline.rules[0].words) == expected
 
 
 def test_a_rule_without_prose_appears_and_is_reported(tmp_path):
@@ -123,14 +125,14 @@ step never_run:
     shuffle stock
 '''
     rules = composed(tmp_path, DUEL + more)
-    assert names(rule for chapter in rules.chapters for rule in chapter) == [
+    assert names(rule for chapter in rules.chapters for rule in chapter.rules) == [
         "dealing",
         "peeking",
         "laying",
         "lay",
     ]
     found = [(names(other.rules), other.needs) for option in rules.options for other in option.alternatives]
-    assert found == [(["no_jacks"], ""), (["after dealing"], "strict = true")]
+    assert found == [(["no_jacks"], ""), (["after dealing"], "“strict” applies")]
     assert names(rules.further) == ["never_run"]
 
 
@@ -147,6 +149,7 @@ def test_a_variant_marks_what_it_adds_replaces_and_drops(tmp_path):
     assert [(rule.name, rule.change) for rule in rules.changes] == [
         ("worth", "changed"),
         ("after laying", "new"),
+        ("ten_at_most", "changed"),
         ("table_stays_bare", "dropped"),
     ]
     assert as_text(rule_named(rules, "worth").formerly) == "Aces count."

@@ -26,12 +26,13 @@ def test_a_rulebook_has_every_part(site):
         "Where the traditional rules are silent",
         "How it plays",
         "What is guaranteed",
+        "Reference",
     ]
     assert "Żółć, Übermut и пьяница." in text_of(page)
     assert len(page.select(".cp-pack .cp-card")) == 8
     assert page.select_one("#duel-rule-dealing details .highlight .k")
-    assert re.search("2,000 games with 2 players.*uniform bot", text_of(page.find(id="duel-how-it-plays")))
-    assert len(page.select(".cp-shares .cp-column")) == 2
+    assert re.search("100,000 games with 2 players.*uniform bot", text_of(page.find(id="duel-how-it-plays")))
+    assert len(page.select(".cp-statistics:not(.cp-other-table) .cp-shares .cp-column")) == 2
 
 
 def test_an_example_is_drawn_and_told(site):
@@ -41,7 +42,7 @@ def test_an_example_is_drawn_and_told(site):
     assert [text_of(beat) for beat in example.select("li")] == [
         "Seat 0 may only lay J♥ or A♠.",
         "Seat 0: lay J♥",
-        "Seat 0's hand has 1 card and table has J♥.",
+        "Seat 0's hand has 1 card and J♥ is on the table.",
     ]
 
 

@@ -21,16 +21,18 @@ def assemble(ruleset: Ruleset, results: Sequence[Certified]) -> Rulebook:
         rules=rules,
         flows=movements,
         examples=tuple(found for found in drawn if isinstance(found, Example)),
-        guarantees=within_budget([guarantee(rule, results, ruleset, composer.base) for rule in rules.claims]),
+        guarantees=within_budget([guarantee(rule, results, composer) for rule in rules.claims]),
         withdrawn=withdrawn(rules, composer.base),
         statistics=statistics,
         omissions=(*rules.omissions, *(found for found in drawn if isinstance(found, Omission))),
     )
 
 
-def _play(composer: Composer) -> tuple[tuple[Flow, ...], list[Example | Omission], Statistics | None]:
+def _play(composer: Composer) -> tuple[tuple[Flow, ...], list[Example | Omission], tuple[Statistics, ...]]:
     drawn = [_example(rule, composer.ruleset) for rule in composer.rules.examples]
-    return flows.flows(composer.outline), drawn, how_it_plays.statistics(composer.setups[0])
+    usual, at = composer.setups[0], composer.tables.at
+    statistics = tuple(how_it_plays.statistics(setup, at(setup), setup is usual) for setup in composer.setups)
+    return flows.flows(composer.outline), drawn, statistics
 
 
 def _example(rule: Rule, ruleset: Ruleset) -> Example | Omission:

@@ -58,6 +58,10 @@ def is_cut_short(result: Result) -> bool:
     return result.reason in (Failure.DIED.value, Failure.LATE.value)
 
 
+def with_certificate_packed(result: Result) -> Certified:
+    return Certified(**vars(replace(result, certificate=None)), packed=_packed(result))
+
+
 def _finding(result: Result) -> object:
     figures = result.value, result.low, result.high
     return result.claim, tuple(result.options.items()), result.verdict, result.method == NOT_CHECKED, figures

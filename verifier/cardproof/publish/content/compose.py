@@ -1,6 +1,8 @@
 """From a ruleset to its rules in the words and the order of a rulebook."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from cardproof.check import types
@@ -8,12 +10,33 @@ from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants, option_choices
 from cardproof.ir.lower.constants import pack_in_play
-from cardproof.ir.setup import written
-from cardproof.publish.content import packs, settings, sight, wording
+from cardproof.ir.setup import OptionValue, written
+from cardproof.publish.content import overview, packs, settings, sight, terms, wording
+from cardproof.publish.content.cues import Cues
+from cardproof.publish.content.layout import Layout, Part, Slot
 from cardproof.publish.content.order import Outline, Setups, Source, has_prose
-from cardproof.publish.content.rulebook import Alternative, Option, PackPicture, Place, Rule, Rules, Words
+from cardproof.publish.content.passages import Passages
+from cardproof.publish.content.rarity import put_exceptions_last
+from cardproof.publish.content.rulebook import (
+    Alternative,
+    Chapter,
+    Option,
+    PackPicture,
+    Place,
+    Rule,
+    Rules,
+    Words,
+)
+from cardproof.publish.content.seating import seating
+from cardproof.publish.content.tables import Tables
 from cardproof.publish.content.writer import RuleWriter, unplaced
 from cardproof.syntax import tree
+from cardproof.wording.lexicon import Lexicon
+
+Chosen = dict[str, OptionValue]
+
+# Of an option's numbers. More are given as a range.
+_MOST_LISTED = 5
 
 
 class Composer:
@@ -28,38 +51,113 @@ class Composer:
         has_base = self._variants and self._game.header.kind == "game"
         base = Composer(load_paths([Path(self._game.source.name)])) if has_base else None
         self.base: Ruleset | None = base.ruleset if base else None
-        self._writer: RuleWriter = RuleWriter(ruleset, self.setups[0].players, base._writer if base else None)
+        self.tables, self._lexicon = Tables(ruleset), Lexicon(ruleset)
+        self._alternatives = {name: self._other_outlines(name) for name in ruleset.options}
+        others = [outline for found in self._alternatives.values() for _, outline in found]
+        if not any(isinstance(part, tree.Section) for part in ruleset.teaching):
+            put_exceptions_last(self.outline)
+        self._layout = Layout(self.outline, others, lambda rule: _is_advice(rule) or self._is_valued(rule))
+        in_play = list(dict.fromkeys(rule for o in (self.outline, *others) for rule in o.under(o.main)))
+        self._glossary = terms.glossary(ruleset, [rule for rule in in_play if not _is_advice(rule)])
+        self._explain_before_use()
+        usual, before = self.setups[0], base._writer if base else None
+        self._writer: RuleWriter = RuleWriter(
+            usual, self.tables, Cues(usual, in_play), self._layout.named, before
+        )
         self.rules = self._compose()
+
+    def _other_outlines(self, option: str) -> list[tuple[Chosen, Outline]]:
+        return [(chosen, Outline(setups)) for chosen, setups in settings.alternatives(self.setups[0], option)]
+
+    def _is_valued(self, rule: Source) -> bool:
+        """Whether it is a def that amounts to a legend of values."""
+        is_def = isinstance(rule, tree.Def) and rule in self.outline.children
+        return is_def and isinstance(rule, tree.Def) and bool(packs.legends(rule, self.outline.live[rule]))
+
+    def _explain_before_use(self) -> None:
+        """A def has no moment of its own in play, so it goes where its words are needed and understood."""
+        defs = [rule for rule in self._layout.rules if isinstance(rule, tree.Def)]
+        for entry in self._glossary:
+            if entry.declared and not isinstance(entry.explanation, tree.Prose):
+                for rule in (rule for rule in defs if entry.is_used_in(self.ruleset, rule)):
+                    self._layout.hold_back(rule, entry.explanation)
+            if isinstance(entry.explanation, tree.Def):
+                self._layout.bring_forward(entry.explanation, partial(entry.is_used_in, self.ruleset))
 
     def _compose(self) -> Rules:
         """Each rule is written once, and the order here decides which of them shows a helper."""
-        ruleset, setups, write = self.ruleset, self.setups, self._writer.write
+        ruleset, setups, writer, layout = self.ruleset, self.setups, self._writer, self._layout
         assert ruleset.players
-        frame, chapters = self.outline.parts()
+        players, pictures, valued = (
+            writer.write(ruleset.players, setups),
+            tuple(self._packs()),
+            self._valued(),
+        )
+        optional = self._write_play([*valued, *layout.rules])
+        tips = self._rules(self.outline.children, self.outline, advice=True)
+        options = tuple(map(self._option, ruleset.options.values()))
+        places = tuple(self._places())
+        further = tuple(writer.write(rule, setups) for rule in self._left_over())
+        claims = tuple(writer.write(c, settings.for_claim(c, setups)) for c in ruleset.claims.values())
+        examples = tuple(writer.write(e, settings.for_example(e, setups)) for e in ruleset.examples.values())
+        aim, readings = self._words(self._game.doc.prose), tuple(self._readings())
+        novelty = tuple(p for file in self._variants for p in self._words(file.doc.prose))
+
+        passages = Passages(writer.written, optional, self._glossary, self._words)
+        values = Chapter("", passages.of([Slot(rule) for rule in valued]))
+        frame = Chapter("", passages.of(layout.frame.slots, is_overview=True))
+        chapters = tuple(
+            Chapter(self._title(part), passages.of(part.slots)) for part in layout.chapters if part.slots
+        )
+        main, sizes = writer.written[self.outline.main], tuple(setup.players for setup in setups)
+        cards = wording.counts(pack.size for pack in pictures)
+        table = f"The game is for {wording.players(sizes)}, with {cards} cards."
+        summary = overview.summary(ruleset, self._words, table, main, chapters or (frame,))
+        reference = overview.reference(ruleset, self._words, main, (replace(frame, title="Play"), *chapters))
+        told = [rule.words for rule in writer.written.values() if rule.kind != "claim" or not readings]
+        afterword = passages.explaining_all([aim, novelty, *summary.lines, *told])
+        foreword = passages.explaining_all([*(words for _, words in readings), *(c.words for c in claims)])
+        # An author who has left the order to the rulebook is not warned about it.
+        teachers = {part.span.source for part in ruleset.teaching}
         return Rules(
             name=ruleset.name,
             title=ruleset.title,
             native_title=(self._variants or [self._game])[-1].header.native_title,
-            aim=wording.words(self._game.doc.prose, setups),
+            aim=aim,
+            summary=summary,
             base=(self.base.name, self.base.title) if self.base else None,
-            novelty=tuple(p for file in self._variants for p in wording.words(file.doc.prose, setups)),
-            players=write(ruleset.players, setups),
-            table_sizes=tuple(setup.players for setup in setups),
-            packs=tuple(self._packs()),
-            values=self._values(),
-            outline=self._rules(frame, self.outline),
-            chapters=tuple(filter(None, (self._rules(chapter, self.outline) for chapter in chapters))),
-            tips=self._rules(self.outline.children, self.outline, advice=True),
-            options=tuple(map(self._option, ruleset.options.values())),
-            places=tuple(self._places()),
+            novelty=novelty,
+            players=players,
+            table_sizes=sizes,
+            seating=seating(setups),
+            packs=pictures,
+            values=values,
+            outline=frame,
+            chapters=chapters,
+            afterword=afterword,
+            before_readings=foreword,
+            terms=passages.terms,
+            reference=reference,
+            tips=tips,
+            options=options,
+            places=places,
             sight_notes=tuple(sight.notes(ruleset)),
-            further=tuple(write(rule, setups) for rule in self._left_over()),
-            claims=tuple(write(c, settings.for_claim(c, setups)) for c in ruleset.claims.values()),
-            examples=tuple(write(e, settings.for_example(e, setups)) for e in ruleset.examples.values()),
-            readings=tuple(self._readings()),
-            changes=tuple(self._writer.changes()),
-            omissions=tuple(self._writer.omissions),
+            further=further,
+            claims=claims,
+            examples=examples,
+            readings=readings,
+            changes=tuple(writer.changes()),
+            omissions=(*writer.omissions, *(o for o in passages.omissions if o.at.source in teachers)),
         )
+
+    def _words(self, prose: tree.Prose | None) -> Words:
+        return wording.words(prose, self.setups, self.tables)
+
+    def _title(self, part: Part) -> str:
+        head = part.head
+        if isinstance(head, tree.Step):
+            return wording.capitalised(self._lexicon.step(head.name.text))
+        return part.title or (self._writer.written[head].title if head else "")
 
     def _packs(self) -> Iterator[PackPicture]:
         in_play: dict[Source, Setups] = {}
@@ -69,35 +167,68 @@ class Composer:
         for source, setups in in_play.items():
             yield packs.picture(setups[0], self._writer.write(source, setups, len(self.setups)))
 
-    def _values(self) -> tuple[Rule, ...]:
-        """The defs that amount to a legend of values, those for cards first."""
+    def _valued(self) -> list[Source]:
+        """The legends that no section has placed, those for cards first."""
         defs = (rule for rule in self.outline.children if isinstance(rule, tree.Def))
-        valued = [rule for rule in defs if packs.legends(rule, self.outline.live[rule])]
-        valued.sort(key=lambda d: self.ruleset.types[d.parameters[0].name] != types.CARD)
-        return self._rules(valued, self.outline)
+        valued = [rule for rule in defs if rule not in self._layout.named and self._is_valued(rule)]
+        return [*sorted(valued, key=lambda d: self.ruleset.types[d.parameters[0].name] != types.CARD)]
+
+    def _write_play(self, rules: Iterable[Source]) -> set[Source]:
+        """Returns those that are left to be told under an option."""
+        optional = set()
+        for rule in rules:
+            if rule in self.outline.live:
+                self._writer.write(rule, self.outline.live[rule], len(self.setups))
+            elif rule in self._layout.named:
+                ways = [way for found in self._alternatives.values() for way in found if rule in way[1].live]
+                agreed = wording.joined(dict.fromkeys(self._settings(chosen) for chosen, _ in ways), "or")
+                self._writer.write(rule, ways[0][1].live[rule], len(self.setups), option=agreed)
+            else:
+                optional.add(rule)
+        return optional
 
     def _rules(self, rules: Iterable[Source], outline: Outline, advice: bool = False) -> tuple[Rule, ...]:
         """Those not yet written: the advice among them, or all the rest."""
-        wanted = [r for r in rules if (isinstance(r, tree.Duty) and r.is_advice) == advice]
+        wanted = [rule for rule in rules if _is_advice(rule) == advice]
         tables, writer = len(outline.live[outline.main]), self._writer
         return tuple(writer.write(r, outline.live[r], tables) for r in wanted if r not in writer.written)
 
-    def _option(self, option: tree.Option) -> Option:
-        name, rule = option.name.text, self._writer.write(option, self.setups)
-        defaults = wording.cases(self.setups, lambda setup: written(setup.options[name]))
-        values = tuple(map(written, option_choices(self.ruleset, name)))
-        return Option(rule, *wording.varying(defaults), values, tuple(self._alternatives(name)))
+    def _settings(self, chosen: Chosen) -> str:
+        return " and ".join(self._lexicon.setting(name, value) for name, value in chosen.items())
 
-    def _alternatives(self, option: str) -> Iterator[Alternative]:
-        for chosen, setups in settings.alternatives(self.setups[0], option):
-            outline = Outline(setups)
-            found = list(outline.under(outline.main))
+    def _option(self, option: tree.Option) -> Option:
+        name, rule, lexicon = option.name.text, self._writer.write(option, self.setups), self._lexicon
+        values, usual = option_choices(self.ruleset, name), self.setups[0].options[name]
+
+        def said(value: OptionValue) -> str:
+            return (
+                lexicon.option_word(name, value).text
+                if isinstance(value, str)
+                else lexicon.option_value(name, value)
+            )
+
+        numbers = [value for value in values if type(value) is int]
+        if len(numbers) > _MOST_LISTED:
+            others = f"any of {wording.counts(numbers)}"
+        else:
+            others = wording.joined([said(v) for v in values if v != usual] or ["another number"], "or")
+        default, aside = wording.varying(wording.cases(self.setups, lambda setup: said(setup.options[name])))
+        labels = {written(value): lexicon.option_value(name, value) for value in values}
+        rule = replace(rule, title=wording.capitalised(lexicon.label(name)))
+        return Option(
+            rule, default, aside, others if len(values) != 1 else "", labels, tuple(self._brought_in(name))
+        )
+
+    def _brought_in(self, option: str) -> Iterator[Alternative]:
+        for chosen, outline in self._alternatives[option]:
+            found, setups = list(outline.under(outline.main)), outline.live[outline.main]
             rules = self._rules(found, outline) + self._rules(found, outline, advice=True)
-            needs = [f"{name} = {written(v)}" for name, v in chosen.items() if name != option]
+            needs = [self._settings({name: value}) for name, value in chosen.items() if name != option]
             if len(setups) < len(self.setups):
-                needs.append(wording.players(setup.players for setup in setups))
+                needs.append(f"there are {wording.players(setup.players for setup in setups)}")
             if rules or needs:
-                yield Alternative(written(chosen[option]), rules, " and ".join(needs))
+                when = self.tables.choice(option, written(chosen[option]))
+                yield Alternative(self._settings({option: chosen[option]}), rules, " and ".join(needs), when)
 
     def _places(self) -> Iterator[Place]:
         seeing = sight.Sight(self.setups)
@@ -123,9 +254,13 @@ class Composer:
 
     def _readings(self) -> Iterator[tuple[Rule | None, Words]]:
         for file in (self._game, *self._variants):
-            yield from ((None, wording.words(reading, self.setups)) for reading in file.doc.readings)
+            yield from ((None, self._words(reading)) for reading in file.doc.readings)
         for rule in self._writer.written.values():
             yield from ((rule, reading) for reading in rule.readings)
         for helper in self.ruleset.values.values():
             if helper not in self._writer.written and helper in self._writer.formal.shown:
-                yield from ((unplaced(helper), wording.words(r, self.setups)) for r in helper.doc.readings)
+                yield from ((unplaced(helper), self._words(r)) for r in helper.doc.readings)
+
+
+def _is_advice(rule: Source) -> bool:
+    return isinstance(rule, tree.Duty) and rule.is_advice

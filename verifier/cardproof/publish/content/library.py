@@ -4,6 +4,7 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.prove.remembered import recall, remember
 from cardproof.publish.content import certified
 from cardproof.publish.content.assemble import assemble
+from cardproof.publish.content.other_tables import proofs_elsewhere
 from cardproof.publish.content.remembered import FOLDER, file_name
 from cardproof.publish.content.rulebook import Rulebook
 from cardproof.publish.freshness import fingerprint_of
@@ -19,6 +20,7 @@ def rulebook(ruleset: Ruleset, jobs: int, search: bool) -> Rulebook:
             assert isinstance(book, Rulebook)
             return book
     results = certified.results(ruleset, jobs, search)
+    results += proofs_elsewhere(ruleset, results, jobs, search)
     # A search leaves evidence of its own. Without one, evidence that came meanwhile outdates the book.
     state = fingerprint_of(ruleset, with_evidence=True) if search else state
     book = assemble(ruleset, results)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants
 from cardproof.ir.setup import Setup
+from cardproof.publish.content.untouched import Untouched
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -25,7 +26,8 @@ def has_prose(ruleset: Ruleset, rule: Source) -> bool:
 class Outline:
     """`children` has each rule under the first that needs it; `live` has the setups where it applies.
 
-    Steps, actions, hooks and duties count as rules, and so do the defs that have prose.
+    Steps, actions, hooks and duties count as rules, and so do the defs that have prose. A rule that waits
+    for a flag is not needed until play may have set it, even if a step that names it has run before.
     """
 
     def __init__(self, setups: Sequence[Setup]) -> None:
@@ -35,7 +37,16 @@ class Outline:
         self.live: dict[Source, Setups] = {}
         self.moves: dict[Setup, set[tree.Statement]] = {setup: set() for setup in setups}
         self._constants = {setup: constants(setup) for setup in setups}
+        self._untouched = Untouched(self.ruleset)
+        # For each rule and setup, how many variables were untouched at the latest visit.
+        self._visits: dict[tuple[Source, Setup], int] = {}
         self._visit(self.main, None, tuple(setups))
+        self._untouched.variables.clear()
+        self._visit(self.main, None, tuple(setups))
+        for rule, below in self.children.items():
+            if isinstance(rule, tree.Action):
+                # Which moves are allowed comes before what follows from one.
+                below.sort(key=lambda child: isinstance(child, tree.Step | tree.Hook))
 
     def under(self, rule: Source) -> Iterator[Source]:
         """The rule and everything below it, in order."""
@@ -68,31 +79,33 @@ class Outline:
         return [head, *chapters]
 
     def _has_phases(self, rule: Source) -> bool:
-        phases = list(filter(_is_phase, self.children[rule])) if _is_phase(rule) else []
+        phases = list(filter(is_phase, self.children[rule])) if is_phase(rule) else []
         return len(phases) > 1 or any(map(self._has_phases, phases))
 
     def _visit(self, rule: Source, parent: Source | None, setups: Setups) -> None:
-        known = self.live.get(rule, ())
-        setups = tuple(setup for setup in setups if setup not in known)
+        untouched = len(self._untouched.variables)
+        setups = tuple(setup for setup in setups if self._visits.get((rule, setup)) != untouched)
         if not setups:
             return
-        self.live[rule] = (*known, *setups)
-        is_helper = isinstance(rule, tree.Def) and not has_prose(self.ruleset, rule)
-        if not known and not is_helper:
+        self._visits.update(((rule, setup), untouched) for setup in setups)
+        known = self.live.get(rule, ())
+        self.live[rule] = tuple(dict.fromkeys((*known, *setups)))
+        is_new = not known and not (isinstance(rule, tree.Def) and not has_prose(self.ruleset, rule))
+        if is_new:
             self.children[rule] = []
             if parent:
                 self.children[parent].append(rule)
-        owner = parent if is_helper and parent else rule
-        self._hooks(rule, "before", setups)
+        owner = rule if is_new or not parent else parent
+        self._hooks(rule, "before", owner, setups)
         for part in lineage(self.ruleset, rule):
             code = tuple(node for node in tree.children(part) if node is not part.doc)
             self._walk(code, owner, setups)
-        self._hooks(rule, "after", setups)
+        self._hooks(rule, "after", owner, setups)
 
-    def _hooks(self, step: Source, when: str, setups: Setups) -> None:
+    def _hooks(self, step: Source, when: str, owner: Source, setups: Setups) -> None:
         for hook in self.ruleset.hooks if isinstance(step, tree.Step) else ():
             if hook.moment.when == when and self.ruleset.steps.get(hook.moment.step.text) is step:
-                self._visit(hook, step, self._acting(hook.body, setups))
+                self._visit(hook, owner, self._acting(hook.body, setups))
 
     def _acting(self, body: tree.Block, setups: Setups) -> Setups:
         """The setups in which a block may do something."""
@@ -119,6 +132,8 @@ class Outline:
 
     def _inside(self, item: Code, owner: Source, setups: Setups) -> list[tuple[Code, Setups]]:
         """Visits the rules that `item` itself names, and returns its parts."""
+        if isinstance(item, tree.Loop | tree.Assign):
+            self._untouched.pass_through(item)
         match item:
             case tuple():
                 return [(part, setups) for part in item]
@@ -151,11 +166,12 @@ class Outline:
         for name in names:  # grows as it goes
             if name not in actions:
                 continue
+            is_new = actions[name] not in self.children
             self._visit(actions[name], owner, setups)
             for duty in self.ruleset.duties.values():
                 if duty.action.text == name:
                     binding = self._where(duty.when, True, setups) if duty.when else setups
-                    self._visit(duty, actions[name], binding)
+                    self._visit(duty, actions[name] if is_new else owner, binding)
             beside = (other.name.text for other in self.ruleset.beside.get(name, ()))
             names += [other for other in beside if other not in names]
 
@@ -164,6 +180,8 @@ class Outline:
 
     def _truth(self, condition: tree.Expression, setup: Setup) -> bool | None:
         """None if it depends on the course of the game."""
+        if (at_first := self._untouched.truth(condition)) is not None:
+            return at_first
         match condition:
             case tree.Binary(operator="and" | "or"):
                 decisive = condition.operator == "or"
@@ -183,5 +201,5 @@ class Outline:
             return None
 
 
-def _is_phase(rule: Source) -> bool:
+def is_phase(rule: Source) -> bool:
     return isinstance(rule, tree.Step) and not isinstance(rule, tree.Action)

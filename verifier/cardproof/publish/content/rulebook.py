@@ -1,8 +1,10 @@
 """A rulebook as plain data: what it says, and nothing of how it looks."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from cardproof.publish.content.tables import ALWAYS, Cases, When
 from cardproof.syntax.diagnostics import Span
 
 Change = Literal["", "new", "changed", "dropped"]
@@ -23,6 +25,7 @@ class Varying:
 
     text: str
     cases: tuple[tuple[int, str], ...]
+    texts: Cases = ()
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,66 @@ class Rule:
     legends: tuple[Legend, ...] = ()
     # How it is played, in a few words each.
     manners: tuple[str, ...] = ()
+    when: When = ALWAYS
+    # A label for a rule that does not apply at every table, such as "With 2 players".
+    condition: str = ""
+    # Words that are not the author's and lead into the prose, or stand in for it.
+    cue: str = ""
+    # Whether a section has given it its place. Its prose then speaks for itself.
+    is_placed: bool = False
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A paragraph: the prose of some `rules`, or else `words` of its own, which may explain a term.
+
+    An echo repeats what is told under an option, for a reader who has chosen that.
+    """
+
+    rules: tuple[Rule, ...] = ()
+    words: Words = ()
+    anchor: str = ""
+    headword: str = ""
+    is_echo: bool = False
+
+    @property
+    def said(self) -> Words:
+        return (*self.words, *(paragraph for rule in self.rules for paragraph in rule.words))
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    passages: tuple[Passage, ...]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for passage in self.passages if not passage.is_echo for rule in passage.rules]
+
+
+@dataclass(frozen=True)
+class Term:
+    """`pattern` has a use of it as its first group. It is explained at `anchor`."""
+
+    pattern: re.Pattern[str]
+    anchor: str
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`written_for` is the title of the game or variant that it tells of, unless that is this one."""
+
+    lines: tuple[Words, ...]
+    written_for: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """Of the table of reference."""
+
+    label: str
+    cells: tuple[tuple[Words, When], ...]
 
 
 @dataclass(frozen=True)
@@ -107,19 +170,21 @@ class Flow:
 class Alternative:
     """A value of an option that is not its default, the rules it brings in, and what it needs."""
 
-    value: str
+    setting: str
     rules: tuple[Rule, ...]
     needs: str = ""
+    when: When = ALWAYS
 
 
 @dataclass(frozen=True)
 class Option:
-    """`values` is empty where any number will do."""
+    """`default` and `others` are in words. `labels` has words for each value as `--set` takes it."""
 
     rule: Rule
     default: str
     other_defaults: Aside | None
-    values: tuple[str, ...]
+    others: str
+    labels: dict[str, str]
     alternatives: tuple[Alternative, ...]
 
 
@@ -177,7 +242,7 @@ class Story:
 class Finding:
     """A claim's verdict at one table, with its certificate, compressed by xz, and its saved game.
 
-    `verdict` may also be "not checked". `setting` names the options that are not at their defaults.
+    `verdict` may also be "not checked". `setting` is a clause on the options that are not at their defaults.
     `value` is what is known of a `max` or `min`.
     """
 
@@ -190,6 +255,7 @@ class Finding:
     saved_game: str | None
     # Of a `chance` claim, such as "1 in 3.51 (28.5%, exactly 1369/4807)".
     odds: str = ""
+    when: When = ALWAYS
 
 
 @dataclass(frozen=True)
@@ -204,6 +270,8 @@ class Guarantee:
     story: Story | None
     standing: Literal["", "holds", "broken", "restated", "undecided"]
     is_chance: bool = False
+    # The table of the story.
+    told_at: When = ALWAYS
 
 
 @dataclass(frozen=True)
@@ -225,15 +293,20 @@ class Chart:
 
 @dataclass(frozen=True)
 class Statistics:
+    """Of one table. `conclusion` says which seat is favoured."""
+
     summary: str
+    conclusion: str
     charts: tuple[Chart, ...]
+    when: When
+    is_usual: bool
 
 
 @dataclass(frozen=True)
 class Omission:
     """A fault in the rule or example `name` that the author should hear of."""
 
-    kind: Literal["prose", "example"]
+    kind: Literal["prose", "example", "term"]
     name: str
     message: str
     at: Span
@@ -241,12 +314,13 @@ class Omission:
 
 @dataclass(frozen=True)
 class Rules:
-    """The part of a rulebook that needs no game played. Each chapter's first rule gives it its title."""
+    """The part of a rulebook that needs no game played."""
 
     name: str
     title: str
     native_title: str | None
     aim: Words
+    summary: Summary
     # For a variant: the name and title of its game, what it says of itself, and what it alters.
     base: tuple[str, str] | None
     novelty: Words
@@ -254,10 +328,17 @@ class Rules:
     players: Rule
     # The usual one first.
     table_sizes: tuple[int, ...]
+    seating: str
     packs: tuple[PackPicture, ...]
-    values: tuple[Rule, ...]
-    outline: tuple[Rule, ...]
-    chapters: tuple[tuple[Rule, ...], ...]
+    values: Chapter
+    # What stands above the first heading of play.
+    outline: Chapter
+    chapters: tuple[Chapter, ...]
+    # These explain the terms that only later parts of the page use.
+    afterword: tuple[Passage, ...]
+    before_readings: tuple[Passage, ...]
+    terms: tuple[Term, ...]
+    reference: tuple[Row, ...]
     places: tuple[Place, ...]
     sight_notes: tuple[str, ...]
     options: tuple[Option, ...]
@@ -276,9 +357,7 @@ class Rules:
         return [
             self.players,
             *(pack.rule for pack in self.packs),
-            *self.values,
-            *self.outline,
-            *(rule for chapter in self.chapters for rule in chapter),
+            *(rule for chapter in (self.values, self.outline, *self.chapters) for rule in chapter.rules),
             *(place.rule for place in self.places),
             *(option.rule for option in self.options),
             *optional,
@@ -295,5 +374,5 @@ class Rulebook:
     guarantees: tuple[Guarantee, ...]
     # The guarantees of its game that a variant drops.
     withdrawn: tuple[Rule, ...]
-    statistics: Statistics | None
+    statistics: tuple[Statistics, ...]
     omissions: tuple[Omission, ...]

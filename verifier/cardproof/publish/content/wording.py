@@ -7,11 +7,13 @@ from typing import TypeVar
 from cardproof.ir.configure import render
 from cardproof.ir.setup import Setup
 from cardproof.publish.content.rulebook import Aside, Run, Varying, Words
+from cardproof.publish.content.tables import Tables
 from cardproof.syntax import tree
 
 T = TypeVar("T", bound=Hashable)
 
 _CLAUSE_END = re.compile(r"[.,;:!?](?=\s|$)|\n\n")
+_SENTENCE_END = re.compile(r"[.!?](?=\s+[^\sa-z])|[。！？]")
 _SPELT = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1))
 
 
@@ -69,7 +71,7 @@ def cases(setups: Sequence[Setup], value: Callable[[Setup], T]) -> dict[T, list[
     return found
 
 
-def words(prose: tree.Prose | None, setups: Sequence[Setup]) -> Words:
+def words(prose: tree.Prose | None, setups: Sequence[Setup], tables: Tables | None = None) -> Words:
     """As it reads for the first setup. The other cases of a number follow at the end of its clause."""
     runs: list[Run] = []
     # An aside that waits for the end of the clause, and the place just after its number.
@@ -80,7 +82,8 @@ def words(prose: tree.Prose | None, setups: Sequence[Setup]) -> Words:
             found = _values(part, setups)
             usual, aside = varying(found)
             each = tuple((size, value) for value, sizes in found.items() for size in sizes)
-            runs.append(Varying(usual, each) if aside else usual)
+            texts = tables.of_expression(part) if tables else ()
+            runs.append(Varying(usual, each if aside else (), texts) if aside or texts else usual)
             if waiting:
                 # With a second number in the clause, each aside stays beside its own.
                 runs.insert(*waiting)
@@ -118,6 +121,15 @@ def _paragraphs(runs: Iterable[Run]) -> Words:
         paragraphs[-1].append(first)
         paragraphs += [[text] for text in rest]
     return tuple(tuple(filter(None, paragraph)) for paragraph in paragraphs if any(paragraph))
+
+
+def first_sentence(said: Words) -> Words:
+    runs: list[Run] = []
+    for run in said[0]:
+        if isinstance(run, str) and (end := _SENTENCE_END.search(run)):
+            return ((*runs, run[: end.end()]),)
+        runs.append(run)
+    return (tuple(runs),)
 
 
 def as_text(said: Words) -> str:

@@ -1,16 +1,18 @@
 """Writes one rule at a time, and notes how it differs from the game that a variant is based on."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from cardproof.check.merge import keyword_of
-from cardproof.check.ruleset import Ruleset
+from cardproof.ir.setup import Setup
 from cardproof.publish.content import packs, wording
+from cardproof.publish.content.cues import Cues
 from cardproof.publish.content.formal import FormalText, without_prose
 from cardproof.publish.content.manners import Manners
-from cardproof.publish.content.order import Setups, Source, lineage
+from cardproof.publish.content.order import Setups, Source, has_prose, lineage
 from cardproof.publish.content.rulebook import Omission, Rule
+from cardproof.publish.content.tables import ALWAYS, Tables
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
@@ -18,9 +20,13 @@ _NEEDS_PROSE = (tree.Step, tree.Duty, tree.Hook, tree.Option, tree.Claim)
 
 
 class RuleWriter:
-    """`base` has written the rules of the game without its variants."""
+    """`base` has written the rules of the game without its variants. A section has named those `placed`."""
 
-    def __init__(self, ruleset: Ruleset, usual_players: int, base: "RuleWriter | None") -> None:
+    def __init__(
+        self, usual: Setup, tables: Tables, cues: Cues, placed: Container[Source], base: "RuleWriter | None"
+    ) -> None:
+        ruleset, usual_players = usual.ruleset, usual.players
+        self._tables, self._cues, self._placed = tables, cues, placed
         self.ruleset, self.formal = ruleset, FormalText(ruleset)
         self.written: dict[Source, Rule] = {}
         self.omissions: list[Omission] = []
@@ -31,8 +37,13 @@ class RuleWriter:
             f.source for f in (base or self).ruleset.files
         }
 
-    def write(self, source: Source, setups: Setups, tables: int = 0, needs_prose: bool = False) -> Rule:
-        """`tables` is how many there are in all, where a rule that is for fewer should say so."""
+    def write(
+        self, source: Source, setups: Setups, tables: int = 0, needs_prose: bool = False, option: str = ""
+    ) -> Rule:
+        """`tables` is how many there are in all, where a rule that is for fewer should say so.
+
+        `option` is what must be agreed on, for a rule that is not told under its option.
+        """
         setups = tuple(sorted(setups, key=lambda s: (s.players != self._usual_players, s.players)))
         line, bare = lineage(self.ruleset, source), unplaced(source)
         # What a variant adds through `inherited` needs words of its own.
@@ -40,18 +51,39 @@ class RuleWriter:
             at = source.name.span if isinstance(source, tree.Definition) else source.moment.span
             message = f"{bare.kind} `{bare.name}` has no prose, so the rulebook shows only its formal text"
             self.omissions.append(Omission("prose", bare.name, message, at))
+        only_for = tuple(setup.players for setup in setups) if len(setups) < tables else ()
+        conditions = [f"with {wording.players(only_for)}"] if only_for else []
+        conditions += [f"only if {option}"] if option else []
         rule = replace(
             bare,
             anchor=self._anchor(bare),
-            words=tuple(paragraph for part in line for paragraph in wording.words(part.doc.prose, setups)),
+            words=tuple(
+                paragraph
+                for part in line
+                for paragraph in wording.words(part.doc.prose, setups, self._tables)
+            ),
             formal=self.formal.of(source),
-            readings=tuple(wording.words(reading, setups) for part in line for reading in part.doc.readings),
-            only_for=tuple(setup.players for setup in setups) if len(setups) < tables else (),
+            readings=tuple(
+                wording.words(reading, setups, self._tables) for part in line for reading in part.doc.readings
+            ),
+            only_for=only_for,
+            when=self._tables.of_rule(source)
+            if tables or isinstance(source, tree.Claim | tree.Example)
+            else ALWAYS,
+            condition=wording.capitalised(", ".join(conditions)),
+            cue=self._cue(source),
+            is_placed=source in self._placed,
             legends=packs.legends(source, setups) if isinstance(source, tree.Def) else (),
             manners=self._manners.of(source, setups),
         )
         self.written[source] = self._compared(source, rule)
         return self.written[source]
+
+    def _cue(self, source: Source) -> str:
+        is_told = has_prose(self.ruleset, source)
+        if is_told and source in self._placed:
+            return ""
+        return self._cues.of(source) or ("" if is_told else self._cues.without_prose(source))
 
     def _anchor(self, rule: Rule) -> str:
         prefix = rule.kind if rule.kind in ("claim", "example", "option", "zone") else "rule"
@@ -87,18 +119,16 @@ class RuleWriter:
         return replace(rule, change="changed", formerly=() if is_kept else old.words)
 
     def changes(self) -> Iterator[Rule]:
-        """Once all is written. Claims and examples change no play, so only dropped claims are listed."""
+        """Once all is written. Examples are left out."""
         written = self.written
-        yield from (
-            rule for rule in written.values() if rule.change and rule.kind not in ("claim", "example")
-        )
+        yield from (rule for rule in written.values() if rule.change and rule.kind != "example")
         for value in self.ruleset.values.values():
             if value not in written and self.is_added(value) and self._original(value):
                 yield replace(unplaced(value), change="changed")
         kept = {original.span for original in map(self._original, written) if original}
         for span, old in self._in_base.items():
             if span not in kept and old.kind not in ("example", "pack"):
-                yield replace(old, anchor="", change="dropped", words=(), formerly=old.words)
+                yield replace(old, anchor="", change="dropped", words=(), formerly=old.words, when=ALWAYS)
 
 
 def unplaced(source: Source) -> Rule:

@@ -5,7 +5,8 @@ from docutils import nodes
 from cardproof.publish.content import wording
 from cardproof.publish.content.rulebook import Rulebook
 from cardproof.publish.render import elements as e
-from cardproof.publish.render import evidence
+from cardproof.publish.render import evidence, overview
+from cardproof.publish.render.changes import changes
 from cardproof.publish.render.evidence import Download
 from cardproof.publish.render.rules import RuleSections
 
@@ -16,9 +17,10 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
         prefix,
         rules.title,
         e.line("native", f"Also called {rules.native_title}") if rules.native_title else None,
-        *e.paragraphs(rules.aim, "aim"),
+        *page.prose.paragraphs(rules.aim, "aim"),
         _glance(book, page),
-        page.changes(),
+        overview.summary(page),
+        changes(page, book),
         page.table(),
         page.play(),
         page.sight(book.flows),
@@ -29,6 +31,7 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
         page.readings(),
         evidence.statistics(page, book.statistics),
         evidence.guarantees(page, book, download),
+        overview.reference(page),
     )
     found["classes"].append("cp-rulebook")
     # The author's quotes and dashes are left as written, whatever their language.

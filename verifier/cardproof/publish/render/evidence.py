@@ -1,15 +1,18 @@
 """The sections of a rulebook that rest on games played and on proofs."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from docutils import nodes
 
 from cardproof.prove.results import NOT_CHECKED
 from cardproof.publish.content import wording
-from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rulebook, Statistics, Story
-from cardproof.publish.render import drawings, story
+from cardproof.publish.content.guarantees import VERDICTS
+from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rulebook, Statistics
+from cardproof.publish.content.tables import ALWAYS, either
+from cardproof.publish.render import drawings, marks, story
 from cardproof.publish.render import elements as e
-from cardproof.publish.render.rules import RuleSections
+from cardproof.publish.render.page import Page
 
 # Given a file's name, its content and the words of the link, returns a link that downloads it.
 Download = Callable[[str, str | bytes, str], nodes.Node]
@@ -32,11 +35,26 @@ _STANDINGS = {
     "restated": "Restated for this variant",
     "undecided": "Not settled here",
 }
+_MEANINGS = {
+    _STANDINGS["restated"]: "“Restated”: the statement or its numbers differ here, and its verdict is below.",
+    "Withdrawn": "“Withdrawn”: the variant has dropped the claim, so it is unchecked and may be false.",
+}
+_ABOUT_CLAIMS = (
+    "These statements are about the very rules printed above, with the default options unless others are "
+    "named."
+)
+_OPENED_BY = {
+    "Certificate": "Unpack it with xz or 7-Zip, and give it to an SMT-LIB solver such as Z3 or cvc5.",
+    "Saved game": "The command “cardproof replay” shows it, in the folder that has the rules.",
+}
 
 
-def statistics(page: RuleSections, found: Statistics | None) -> nodes.section | None:
-    if found is None:
-        return None
+def statistics(page: Page, found: Sequence[Statistics]) -> nodes.section:
+    seating = e.line("caption", page.rules.seating) if max(page.rules.table_sizes) > 1 else None
+    return page.section("How it plays", *map(_table_played, found), seating)
+
+
+def _table_played(found: Statistics) -> e.Box:
     charts = [
         e.box(
             "figure",
@@ -46,7 +64,13 @@ def statistics(page: RuleSections, found: Statistics | None) -> nodes.section | 
         )
         for chart in found.charts
     ]
-    return page.section("How it plays", e.line("", found.summary), e.box("charts", *charts))
+    return e.box(
+        "statistics" if found.is_usual else "statistics other-table",
+        e.line("conclusion", found.conclusion) if found.conclusion else None,
+        e.line("", found.summary),
+        e.box("charts", *charts),
+        **marks.only(found.when),
+    )
 
 
 def tally(guarantees: Sequence[Guarantee]) -> str:
@@ -55,28 +79,35 @@ def tally(guarantees: Sequence[Guarantee]) -> str:
     return ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in _GROUPS if verdict in verdicts)
 
 
-def guarantees(page: RuleSections, book: Rulebook, download: Download) -> nodes.section:
+def guarantees(page: Page, book: Rulebook, download: Download) -> nodes.section:
     found, groups = book.guarantees, []
     odds = [g for g in found if g.is_chance and g.verdict == "proved"]
     for verdict, (title, intro) in _GROUPS.items():
         if members := [
             _guarantee(page, g, download) for g in found if g.verdict == verdict and g not in odds
         ]:
-            groups.append(page.section(title, e.line("", intro), *members))
+            groups.append(page.section(title, e.line("", intro, **marks.group(verdict)), *members))
         if verdict == "proved" and odds:
             members = [_guarantee(page, g, download) for g in odds]
             groups.append(page.section("The odds", e.line("", _ABOUT_ODDS), *members))
-    intro = (
-        "These statements are about the very rules printed above, with the default options unless others are "
-        "named. A certificate is a proof that any SMT-LIB solver can check again, once it is unpacked "
-        "with xz or 7-Zip."
-    )
     return page.section(
-        "What is guaranteed", e.line("", intro), _standings(page, found, book.withdrawn), *groups
+        "What is guaranteed",
+        e.line("", _ABOUT_CLAIMS),
+        e.line("caption", *_about_downloads(found)),
+        _standings(page, found, book.withdrawn),
+        *groups,
     )
 
 
-def _standings(page: RuleSections, found: Sequence[Guarantee], withdrawn: Sequence[Rule]) -> e.Box | None:
+def _about_downloads(guarantees: Sequence[Guarantee]) -> Iterator[str]:
+    findings = [finding for guarantee in guarantees for finding in guarantee.findings]
+    if any(finding.certificate for finding in findings):
+        yield f"A certificate is a proof that you can have checked again. {_OPENED_BY['Certificate']} "
+    if any(finding.saved_game for finding in findings):
+        yield f"A saved game has every card and move. {_OPENED_BY['Saved game']}"
+
+
+def _standings(page: Page, found: Sequence[Guarantee], withdrawn: Sequence[Rule]) -> e.Box | None:
     if not page.rules.base:
         return None
     rows = {
@@ -88,21 +119,62 @@ def _standings(page: RuleSections, found: Sequence[Guarantee], withdrawn: Sequen
         for title, rules in rows.items()
         if rules
     ]
-    return e.box("standings", e.line("label", "The guarantees of ", e.link_to_game(*page.rules.base)), *lines)
+    key = " ".join(meaning for title, meaning in _MEANINGS.items() if rows[title])
+    label = e.line("label", "The guarantees of ", e.link_to_game(*page.rules.base))
+    return e.box("", e.box("standings", label, *lines), e.line("caption", key) if key else None)
 
 
-def _guarantee(page: RuleSections, guarantee: Guarantee, download: Download) -> e.Box:
+def _guarantee(page: Page, guarantee: Guarantee, download: Download) -> e.Box:
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in guarantee.findings:
         groups.setdefault((finding.verdict, finding.setting, finding.reason), []).append(finding)
     stem = f"{page.rules.name}-{guarantee.rule.name}"
-    verdicts = [e.line("finding", *_findings(group, stem, download)) for group in groups.values()]
+    verdicts = [
+        e.line("finding", *_findings(group, stem, download), **marks.only(either(f.when for f in group)))
+        for group in sorted(groups.values(), key=lambda group: VERDICTS.index(group[0].verdict))
+    ]
     notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
     # Under this heading a statement reads as true unless it is marked otherwise.
     if (guarantee.verdict == "refuted") == (guarantee.expected == "true"):
         notes.append(e.line("note", _EXPECTATIONS[guarantee.expected]))
-    game = _story(guarantee.story, guarantee.verdict) if guarantee.story else None
-    return e.box(f"claim {_style(guarantee.verdict)}", page.box(guarantee.rule), *verdicts, *notes, game)
+    tried = marks.verdicts((f.when, f.verdict, _figure(f)) for f in guarantee.findings)
+    return e.box(
+        f"claim {_style(guarantee.verdict)}",
+        page.box(replace(guarantee.rule, when=ALWAYS)),
+        _where_it_holds(guarantee.findings),
+        *verdicts,
+        *notes,
+        _story(guarantee),
+        **tried,
+        **marks.only(guarantee.rule.when),
+    )
+
+
+def _where_it_holds(findings: Sequence[Finding]) -> e.Line | None:
+    """For a claim that is wrong at some tables only."""
+    wrong, right = ([f for f in findings if f.verdict == verdict] for verdict in ("refuted", "proved"))
+    return (
+        e.line("conclusion", f"Not true for {_tables(wrong)}; but true for {_tables(right)}.")
+        if wrong and right
+        else None
+    )
+
+
+def _tables(findings: Sequence[Finding]) -> str:
+    sizes: dict[str, list[int]] = {}
+    for finding in findings:
+        sizes.setdefault(finding.setting, []).append(finding.players)
+    return ", and for ".join(
+        wording.players(each) + (f" where {s}" if s else "") for s, each in sizes.items()
+    )
+
+
+def _figure(finding: Finding) -> str:
+    figures = (
+        _figures("figure", {finding.players: finding.value}),
+        _figures("chance", {finding.players: finding.odds}),
+    )
+    return "".join(filter(None, figures)).strip()
 
 
 def _style(verdict: str) -> str:
@@ -113,9 +185,7 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     """Findings that differ only in the number of players."""
     first = group[0]
     yield e.word(f"verdict {_style(first.verdict)}", first.verdict)
-    yield f" for {wording.players(finding.players for finding in group)}"
-    yield from (" with ", e.code(first.setting)) if first.setting else ()
-    yield "."
+    yield f" for {_tables(group)}."
     yield _figures("figure", {finding.players: finding.value for finding in group})
     yield _figures("chance", {finding.players: finding.odds for finding in group})
     yield f" {first.reason}" if first.reason else None
@@ -132,7 +202,10 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
         ]
         if links:
             around = ("", "") if len(group) == 1 else (f"{title}s for ", " players.")
-            yield from (" ", e.word("downloads", around[0], *e.listed(links), around[1]))
+            yield from (
+                " ",
+                e.word("downloads", around[0], *e.listed(links), around[1], title=_OPENED_BY[title]),
+            )
 
 
 def _figures(noun: str, by_players: dict[int, str]) -> str | None:
@@ -146,6 +219,8 @@ def _figures(noun: str, by_players: dict[int, str]) -> str | None:
     return f" The {noun} is {next(iter(values)) if is_uniform else wording.by_table(values)}."
 
 
-def _story(told: Story, verdict: str) -> e.Box:
-    kind = "the counterexample" if verdict == "refuted" else "a game that shows it"
-    return story.story(told, f"Step through {kind} ({told.when})")
+def _story(guarantee: Guarantee) -> e.Box | None:
+    if not (told := guarantee.story):
+        return None
+    kind = "the counterexample" if guarantee.verdict == "refuted" else "a game that shows it"
+    return story.story(told, f"Step through {kind} ({told.when})", **marks.only(guarantee.told_at))

@@ -19,7 +19,7 @@ from cardproof.publish.content.library import rulebook
 from cardproof.publish.content.rulebook import Omission, Rules
 from cardproof.publish.freshness import Reference, fingerprint_of, load_named
 from cardproof.publish.render.book import rulebook_section
-from cardproof.publish.render.rules import rule_box
+from cardproof.publish.render.page import rule_box
 from cardproof.publish.sphinx.domain import Catalogue, Listing, Page, Target, pages
 from cardproof.syntax.diagnostics import CardproofError, Code, did_you_mean, error, printable
 from cardproof.syntax.files import write_atomically
