@@ -105,7 +105,9 @@ def pairs(seed, folder):
 
 def test_generated_games_with_a_slip_are_proved_the_same_only_if_they_are(tmp_path):
     counts = Counter()
-    for seed in range(1000 if LONG else 8):
+    for seed in range(1000):
+        if not LONG and seed >= 6 and counts.keys() >= {"same program", Ending.SAME, Ending.APART}:
+            break
         with suppress(CardproofError, TooLarge):
             for setups, is_identical in pairs(seed, tmp_path):
                 programs, real = tuple(map(lower, setups)), truth(setups)

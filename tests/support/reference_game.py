@@ -57,7 +57,7 @@ class ReferenceGame(Evaluator):
         super().__init__(ruleset, options)
         self.claims = claims
         self.readings = {claim: set() for claim in claims}
-        # The name of each step that has run, and the condition of each `if` that has held.
+        # The name of each step that has run, each hook's moment, and the condition of each `if` that has held.
         self.used = set()
         self.breaks = set()
         self.tallies = [h for d in ruleset.values.values() if isinstance(d, tree.Tally) for h in d.hooks]
@@ -158,10 +158,14 @@ class ReferenceGame(Evaluator):
 
     def due(self, hooks, moment, arguments):
         return [
-            (self.block, hook.body, Names(zip(hook.moment.parameters, arguments.values(), strict=False)))
+            (self.hook, hook, Names(zip(hook.moment.parameters, arguments.values(), strict=False)))
             for hook in hooks
             if _place(hook.moment) == moment
         ]
+
+    def hook(self, hook, env):
+        self.used.add(hook.moment.span)
+        self.block(hook.body, env)
 
     def keep_tallies(self, moment, arguments):
         later = self.todo

@@ -216,6 +216,7 @@ duty manners on play(@, card)«; when <condition>»:<doc>
     «must;if able;if able»: <demand>
 «duty;advice» habits on play(@, card)«; when <condition>»:
     if able: <demand>«;\n    «must;if able»: <demand>»
+«;;;duty modest on play(@, card):\n    <remark>\n    «must;if able»: <demand>«;\n    <remark>»»
 «;;<advice>»
 duty limits on other«; when n > 0»:
     must: n <compare> <small>
@@ -233,6 +234,7 @@ step turn(@: player):<doc>
         "    «must;if able»: <demand>«; or <condition>»«;\n    «must;if able»: <demand>»",
         "advice hints on other(@):\n    «must;if able»: «false;<condition>»",
     ],
+    "remark": ["just in case", "«yields to;overrides» manners«;, manners;, manners, manners»"],
     "several": ["cs in «2;1 to 2» of hand[@]«; where total(cs) > 1»"],
     "picks": [
         *("0 to n", "[n, 1, goal]", "[true, n > 1]", "[shown, <card>]", "[trumps, hearts]"),
@@ -284,6 +286,7 @@ example "<title>"«; with goal = 1; with goal = 1, strict = true, wild = hearts�
         "0 <move>",
         "expect «legal;illegal»: <move>«;, <move>;, <move>, <move>»",
         "expect <condition>",
+        "dealt hand[0] = JH«;, hand[1] = KS;, KS»«;, stock = KS;, 7»",
         "expect stock == <face>«,;» <face>«;«,;» <face>»",
     ],
 }

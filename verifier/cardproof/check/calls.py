@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from cardproof.check import hints
 from cardproof.check.names import BUILT_IN_FUNCTIONS, NameResolver
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
@@ -53,6 +54,8 @@ class CallChecker:
             return self.apply(call, definition, scope)
         if definition:
             hint = f"write `{name}[…]`" if self.names.family(call.name, scope) else "remove the brackets"
+            if isinstance(definition, tree.Kind) and call.arguments:
+                hint = hints.member(name, call.arguments[0], self.expressions.infer(call.arguments[0], scope))
             self.report(Code.TYPE, f"`{name}` takes no round brackets", call, hint)
         return ANYTHING
 

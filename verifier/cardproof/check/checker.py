@@ -1,12 +1,15 @@
 """The entry point of the checker: joins its parts, and runs their passes in order."""
 
+from contextlib import suppress
 from typing import assert_never
 
 from cardproof.check.claims import ClaimChecker
+from cardproof.check.dead_hooks import dead_hooks
 from cardproof.check.declarations import DeclarationChecker
 from cardproof.check.expressions import ExpressionChecker
 from cardproof.check.names import NameResolver
 from cardproof.check.packs import PackChecker
+from cardproof.check.remarks import check_remarks
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
@@ -38,6 +41,8 @@ class Checker:
             at = self.names.unfinished[0].name if self.names.unfinished else self.ruleset.roots[0].header
             self.report(Code.LIMIT, "these rules are nested too deeply", at)
         self.report.raise_any()
+        with suppress(RecursionError):
+            self.ruleset.warnings += dead_hooks(self.ruleset)
 
     def check_extra(self, claim: tree.Claim) -> None:
         self.names.type_of(claim)
@@ -66,6 +71,7 @@ class Checker:
             self.expressions.doc(doc)
         check_teaching(ruleset, self.report, self.expressions)
         check_wordings(ruleset, self.report)
+        check_remarks(ruleset, self.report)
         self.packs.check()
         self._essentials()
 

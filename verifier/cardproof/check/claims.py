@@ -73,7 +73,20 @@ class ClaimChecker:
             match line:
                 case tree.Expect():
                     self.expressions.expect(line.condition, BOOL, Scope(watching=True, has_winners=True))
+                case tree.ScriptedDeal():
+                    for share in line.shares:
+                        self._share(share)
                 case tree.ScriptedMove() | tree.ScriptedDraw() | tree.ExpectMoves():
                     pass  # Moves are read when the example is played.
                 case _:
                     assert_never(line)
+
+    def _share(self, share: tree.Given) -> None:
+        target = self.expressions.infer(share.target, Scope())
+        if target != ANYTHING and not isinstance(target, types.ZoneType):
+            self.report(Code.TYPE, "cards are dealt to a zone", share.target, "set a variable with `given`")
+        for item in share.written_items:
+            if isinstance(item, tree.Card):
+                self.expressions.expect(item, CARD, Scope())
+            elif not isinstance(item, tree.Number):
+                self.report(Code.TYPE, "this is no written card", item, "write the cards out, as in `AS KH`")

@@ -59,7 +59,7 @@ def _nodes(root: tree.Node) -> Iterator[tree.Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if not isinstance(node, tree.Doc | tree.Prose):
+        if not isinstance(node, tree.Doc | tree.Prose | tree.Remark):
             yield node
             pending += reversed(tree.children(node))
 
@@ -70,7 +70,7 @@ def described(root: tree.Node) -> Iterator[object]:
         fields = [
             (name, _outline(value))
             for name, value in sorted(vars(node).items())
-            if value and not isinstance(value, Span | tree.Doc | tree.Prose)
+            if value and not isinstance(value, Span | tree.Doc | tree.Prose) and name != "remarks"
         ]
         yield type(node).__name__, fields
 

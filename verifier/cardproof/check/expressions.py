@@ -135,7 +135,7 @@ class ExpressionChecker:
                 self.expect(node.condition, BOOL, scope)
                 return self._alike([node.then, node.otherwise], scope, wanted)
             case tree.Listing():
-                item = self._alike(list(node.items), scope, types.item_type(wanted) if wanted else None)
+                item = self._alike(list(node.items), scope, types.item_type(wanted) if wanted else None, True)
                 return ListType(self._no_list(node, item))
             case tree.Selection():
                 for binding in node.bindings:
@@ -197,17 +197,22 @@ class ExpressionChecker:
             )
         return item
 
-    def _alike(self, nodes: list[tree.Expression], scope: Scope, wanted: Type | None = None) -> Type:
+    def _alike(
+        self, nodes: list[tree.Expression], scope: Scope, wanted: Type | None = None, is_list: bool = False
+    ) -> Type:
         """The one type of several expressions. Bare words and numbers go last, to take the others' type."""
         joint: Type = ANYTHING
         nodes = sorted(nodes, key=self._needs_context)
-        for node in nodes:
+        for count, node in enumerate(nodes, 1):
             found = self.infer(node, scope, wanted if joint in (ANYTHING, types.NONE) else joint)
             if common := types.common_type(joint, found):
                 joint = common
             else:
                 title = f"this is {describe(found)}, which does not go with {describe(joint)}"
-                hint = hints.conversion(node, found, joint) or hints.conversion(nodes[0], joint, found)
+                hint = hints.mixed_list(nodes[:count], self.ruleset.types) if is_list else ""
+                hint = (
+                    hint or hints.conversion(node, found, joint) or hints.conversion(nodes[0], joint, found)
+                )
                 joint = self.report(Code.TYPE, title, node, hint)
         return joint
 
@@ -293,7 +298,8 @@ class ExpressionChecker:
             return self.names.type_of(family)
         found = self.infer(base, scope)
         if not types.fits(found, types.PILE):
-            hint = f"to have one for each player, declare it as `{base.span.text}[player]`"
+            named = self.ruleset.meanings.get(base) if isinstance(base, tree.Name) else None
+            hint = hints.index(node, found, named)
             return self.report(Code.TYPE, f"this is {describe(found)}, which has no index", base, hint)
         # An item of `[]` has any type too, though nothing has been reported.
         if found == ANYTHING and self.report.count:

@@ -1,7 +1,7 @@
 """What to suggest when a name is unknown or a type is wrong."""
 
 from cardproof.check import types
-from cardproof.check.types import CARD_PARTS, Scalar, Type
+from cardproof.check.types import CARD_PARTS, NUMBER, Scalar, Type
 from cardproof.syntax import tree
 
 # Words that people bring from other languages, or expect to be built in.
@@ -105,3 +105,40 @@ def attribute(node: tree.Attribute, found: Type) -> str:
     if node.name.text in CARD_PARTS:
         return "an action's first argument is its player, as in `play(p, card)`"
     return f"write `{node.name.text}[{node.card.span.text}]`"
+
+
+def index(node: tree.Index, found: Type, meaning: tree.Node | None) -> str:
+    """For `x[i]`, where `x` is no pile and no family. `meaning` is what `x` names, if it is a name."""
+    base, place = node.base.span.text, node.index.span.text
+    if isinstance(meaning, tree.Kind):
+        return member(base, node.index, NUMBER)
+    if base == "seats":
+        return f"write `seat({place})`"
+    family = f"to have one for each player, declare it as `{base}[player]`"
+    if isinstance(meaning, tree.Var) or (isinstance(meaning, tree.Zone) and not place.isdigit()):
+        return family
+    if isinstance(found, types.ZoneType):
+        unordered = f"only a `pile` has places; pick a card with `first c in {base}`, or with `best`"
+        return f"{unordered}; {family}" if isinstance(meaning, tree.Zone) else unordered
+    if types.item_type(found):
+        return f"only a `pile` has places; pick an item with `first x in {base}`, or with `best`"
+    return "remove the index"
+
+
+def member(kind: str, argument: tree.Expression, found: Type) -> str:
+    """For a kind that is used as if it gave one of its members."""
+    text = argument.span.text
+    if kind in CARD_PARTS and types.fits(found, types.CARD):
+        return conversion(argument, types.CARD, Scalar(kind)) or f"write `({text}).{kind}`"
+    return f"a {kind} goes by its name, or by its place from 0: `first x in {kind} where number(x) == {text}`"
+
+
+def mixed_list(items: list[tree.Expression], known: dict[tree.Node, Type]) -> str:
+    """For a written list of several types, which would do as a key if its items were numbers."""
+    found = {item: known.get(item) for item in items}
+    is_key = all(isinstance(type_, Scalar) and type_.name != "card" for type_ in found.values())
+    odd = [item for item, type_ in found.items() if type_ != NUMBER]
+    if not is_key or all(isinstance(item, tree.Name | tree.Number) for item in odd):
+        return ""
+    numbers = " and ".join(f"`number({item.span.text})`" for item in odd)
+    return f"a list has one type: write {numbers}, or give keys as `by … then …`"

@@ -104,6 +104,8 @@ class ListChecker:
             self.report(Code.TYPE, title, node, "compare `count(…)`, or a list of each card's `.order`")
         elif types.is_optional(item):
             hint = "turn each into a number, with `number(…)`"
+            if str(item) == "suit?":
+                hint = "a joker has no suit; write `number(c.suit)`, which is a fault only for such a card"
             self.report(Code.TYPE, "this list has no order, since an item may be `none`", node, hint)
         elif not isinstance(item, Scalar):
             self.expressions.ordered(node, type_)

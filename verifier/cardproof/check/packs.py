@@ -1,5 +1,6 @@
 """Checks what cards are made of: the kinds, rank and suit among them, and the packs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cardproof.check.expressions import ExpressionChecker
@@ -10,7 +11,7 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.check.scopes import Scope
 from cardproof.check.types import BOOL, Scalar
 from cardproof.syntax import limits, tree
-from cardproof.syntax.diagnostics import Code, did_you_mean
+from cardproof.syntax.diagnostics import Code, Diagnostic, did_you_mean
 
 _BUILT_IN = (*BUILT_IN_VALUES, *BUILT_IN_FUNCTIONS, "bool", "player", "card", "true", "false", "none")
 
@@ -56,6 +57,7 @@ class PackChecker:
             self.expressions.doc(pack.doc)
             for part in pack.parts:
                 self._pack_part(part)
+            self.ruleset.warnings += self._listed_twice(pack)
         for used in self.ruleset.packs_in_play:
             self._pack_in_play(used)
 
@@ -74,6 +76,31 @@ class PackChecker:
         if part.copies == 0 or (part.suits is None and not self.ruleset.kinds["suit"].members):
             self.report(Code.CARD, "this part of the pack has no cards", part, "check its copies and suits")
 
+    def _listed_twice(self, pack: tree.Pack) -> Iterator[Diagnostic]:
+        """Two parts may share a rank on purpose: with other suits, or where one says how many copies."""
+        ranks: dict[object, tree.Name] = {}
+        for part in pack.parts:
+            suits: dict[object, tree.Name] = {}
+            for suit in part.suits or ():
+                if suits.setdefault(suit.text, suit) is not suit:
+                    yield _twice("suit", suit.text, suit, suits[suit.text])
+            setting = part if part.copies > 1 else part.suits and frozenset(suits)
+            for rank, at in self._ranks(part):
+                if (rank, setting) in ranks:
+                    yield _twice("rank", rank, at, ranks[rank, setting])
+                    if part.is_range:
+                        break
+                ranks.setdefault((rank, setting), at)
+
+    def _ranks(self, part: tree.PackPart) -> list[tuple[str, tree.Name]]:
+        """Each with the name that brings it in."""
+        known = self.ruleset.kinds["rank"].members
+        if not (part.is_range and all(end.text in known for end in part.ranks)):
+            return [(name.text, name) for name in part.ranks]
+        low, high = part.ranks
+        between = known[known.index(low.text) : known.index(high.text) + 1]
+        return [(rank, high if rank == high.text else low) for rank in between]
+
     def _pack_in_play(self, used: tree.PackInPlay) -> None:
         self.expressions.doc(used.doc)
         if used.pack.text in self.ruleset.packs:
@@ -86,3 +113,11 @@ class PackChecker:
             hint = "declare one such as `zone stock: pile, hidden`, and deal from it"
             self.report(Code.TYPE, "the pack starts in a single zone", used.zone, hint)
         self.expressions.expect(used.when, BOOL, Scope())
+
+
+def _twice(kind: str, name: str, again: tree.Name, first: tree.Name) -> Diagnostic:
+    title = f"the {kind} `{name}` is listed twice, so the pack has two of each of those cards"
+    hint = "list it once; if copies are meant, write `2 of …`"
+    if kind == "rank":
+        hint = "a rank has only its first place; list it once, or write `2 of …` if copies are meant"
+    return Diagnostic(Code.LISTED_TWICE, title, again.span, hint, ((first.span, "first listed here"),))

@@ -32,6 +32,7 @@ _FIELDS: dict[tuple[type[tree.Node], str], Namespace | None] = {
     (tree.Assertion, "step"): "step",
     (tree.Example, "start"): "step",
     (tree.Duty, "name"): "duty",
+    (tree.Remark, "duties"): "duty",
     (tree.Claim, "name"): "claim",
     (tree.Example, "name"): "example",
     (tree.Pack, "name"): "pack",

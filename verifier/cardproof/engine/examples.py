@@ -7,15 +7,18 @@ from itertools import islice, takewhile
 from typing import assert_never
 
 from cardproof.check import types
+from cardproof.check.blame import blaming
 from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
+from cardproof.engine.dealt import Undealable, order_for
 from cardproof.engine.game import Game, MissingItem
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.narration.move_shapes import described
 from cardproof.engine.narration.refusals import duty_against
-from cardproof.ir import program as ir
+from cardproof.engine.record import read_draw
+from cardproof.engine.stepping.state import GameState
 from cardproof.ir.configure import configure, example_settings
-from cardproof.ir.lower.examples import Condition, Operand, lower_example
+from cardproof.ir.lower.examples import Condition, ExampleProgram, Operand, lower_example
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
 
@@ -48,16 +51,39 @@ class Playthrough:
 
 
 class _ScriptedGame(Game):
-    """Chance takes the items that the example names before its next move, and otherwise the first."""
+    """Chance takes the items that the example names before its next move, and otherwise the first.
 
-    def __init__(self, program: ir.Program, script: Sequence[tree.Node]) -> None:
+    Likewise a shuffle gives the deal that it names, and otherwise keeps the order.
+    """
+
+    def __init__(self, lowered: ExampleProgram, script: Sequence[tree.Node]) -> None:
+        self._shares = lowered.deals
         self.wrong_draw: Difference | None = None
         self.read_ahead(script)
-        super().__init__(program)
+        super().__init__(lowered.program)
 
     def read_ahead(self, script: Sequence[tree.Node]) -> None:
-        ahead = takewhile(lambda line: not isinstance(line, tree.ScriptedMove), script)
+        ahead = [*takewhile(lambda line: not isinstance(line, tree.ScriptedMove), script)]
         self.due = deque(line for line in ahead if isinstance(line, tree.ScriptedDraw))
+        self.deals = deque(line for line in ahead if isinstance(line, tree.ScriptedDeal))
+
+    def _mix(self, pile: list[int]) -> None:
+        if not self.deals or self.wrong_draw:
+            return
+        shares, names = self._shares[self.deals[0]], self.program.setup.pack.names
+        # The shuffle of some other pile is not the one that is meant.
+        if {card.name for share in shares for card in share.cards}.isdisjoint(names[card] for card in pile):
+            return
+        self.deals.popleft()
+        try:
+            pile[:] = order_for(self.state, shares, self._foreseen_draw)
+        except Undealable as problem:
+            self.wrong_draw = Difference(problem.at, problem.reason)
+
+    def _foreseen_draw(self, state: GameState, earlier: int) -> Move:
+        moves = state.moves()
+        named = earlier < len(self.due) and read_draw(state.machine, self.due[earlier].outcome.text, moves)
+        return named or moves[0]
 
     def _draw(self, moves: Sequence[Move]) -> Move:
         if self.due and not self.wrong_draw:
@@ -77,7 +103,8 @@ def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
         # An example that a variant has made impossible, say by changing the pack, is not a mistake in it.
         first, home = problem.diagnostics[0], example.span.source
         if home is ruleset.files[-1].source or first.code not in (Code.CARD, Code.REFUSED, Code.OPTION):
-            raise
+            with blaming(ruleset):
+                raise
         return Difference(
             first.span if first.span and first.span.source is home else example.span, first.title
         )
@@ -85,12 +112,12 @@ def check_example(ruleset: Ruleset, example: tree.Example) -> Difference | None:
 
 def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
     lowered = lower_example(configure(ruleset, options=example_settings(ruleset, example)), example)
-    game, turns = _ScriptedGame(lowered.program, example.script), []
+    game, turns = _ScriptedGame(lowered, example.script), []
     difference = _breakdown(game, example.name.span)
     for place, line in enumerate(example.script, 1):
         if difference:
             break
-        if isinstance(line, tree.ScriptedDraw):
+        if isinstance(line, tree.ScriptedDraw | tree.ScriptedDeal):
             continue
         turn = Turn(line, game.player)
         match line:
@@ -118,6 +145,8 @@ def _breakdown(game: _ScriptedGame, at: Span) -> Difference | None:
         return Difference(at, "play runs on without ever coming to a choice or an end")
     if game.due:
         return Difference(game.due[0].span, "nothing more is taken at random here")
+    if game.deals:
+        return Difference(game.deals[0].span, "these cards are not shuffled before the next move")
     return None
 
 

@@ -1,8 +1,10 @@
 """Settles the number of players, the options and the pack, and works out what depends only on them."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 from cardproof.check import types
+from cardproof.check.blame import blaming
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.lower.constants import constants as constants
 from cardproof.ir.lower.constants import evaluator, pack_in_play
@@ -43,7 +45,9 @@ def configure(
             raise error(Code.OPTION, f"{ruleset.title} has no option `{name}`", hint=hint)
     players = _usual_players(ruleset) if players is None else players
     if players in table_sizes(ruleset):
-        return _settle(ruleset, players, given)
+        # What goes wrong with a value from the command line is no fault of a file.
+        with nullcontext() if given else blaming(ruleset):
+            return _settle(ruleset, players, given)
     try:
         if 1 <= players <= limits.PLAYERS:
             _settle(ruleset, players, given)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from cardproof.check.blame import blaming
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import effort
 from cardproof.ir.configure import applies, configure, option_choices, render, table_sizes
@@ -23,7 +24,8 @@ def validate(ruleset: Ruleset) -> None:
     """
     if ruleset.is_library:
         return
-    _Validation(ruleset).run()
+    with blaming(ruleset, is_sure=True):
+        _Validation(ruleset).run()
 
 
 class _Validation:

@@ -255,8 +255,13 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
         return replace(self._chosen_parameter(at, *parts), is_blind=True)
 
     def _duty(self, at: Span, kind: Token, name: t.Name, action: t.Name, *rest: Any) -> t.Duty:
-        parameters, when, doc, *demands = rest
-        return t.Duty(at, name, doc, kind == "advice", action, parameters or (), when, tuple(demands))
+        parameters, when, doc, *lines = rest
+        demands = tuple(line for line in lines if isinstance(line, t.Demand))
+        remarks = tuple(line for line in lines if isinstance(line, t.Remark))
+        return t.Duty(at, name, doc, kind == "advice", action, parameters or (), when, demands, remarks)
+
+    def _remark(self, at: Span, *duties: t.Name) -> t.Remark:
+        return t.Remark(at, at.text.split()[0], duties)
 
     def _body(self, at: Span, doc: t.Doc, *statements: t.Statement) -> Body:
         return doc, statements
@@ -304,6 +309,9 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
             else:
                 groups[-1][1].extend(part.items)
         return tuple(self._with_cards(given, more) if more else given for given, more in groups)
+
+    def _scripted_deal(self, at: Span, *parts: t.Given | t.Listing) -> t.ScriptedDeal:
+        return t.ScriptedDeal(at, self._givens(at, *parts))
 
     def _with_cards(self, given: t.Given, more: list[t.Expression]) -> t.Given:
         earlier = given.value.items if isinstance(given.value, t.Listing) else (given.value,)

@@ -39,6 +39,9 @@ class Code(StrEnum):
     RULE_FAILED = "E042"
     NAME_IN_USE = "W001"
     UNSEEN_MOVES = "W002"
+    LISTED_TWICE = "W003"
+    DEAD_HOOK = "W004"
+    IDLE_REMARK = "W005"
 
 
 @dataclass(frozen=True)

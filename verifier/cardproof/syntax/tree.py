@@ -483,12 +483,20 @@ class Demand(Node):
     if_able: bool
 
 
+class Remark(Node):
+    """`yields to` or `overrides` some duties, or `just in case`, by its first word."""
+
+    word: str
+    duties: tuple[Name, ...]
+
+
 class Duty(Named):
     is_advice: bool
     action: Name
     parameters: tuple[Name, ...]
     when: Expression | None
     demands: tuple[Demand, ...]
+    remarks: tuple[Remark, ...] = ()
 
 
 Form = Literal[
@@ -546,6 +554,10 @@ class Given(Node):
     target: Expression
     value: Expression
 
+    @property
+    def written_items(self) -> tuple[Expression, ...]:
+        return self.value.items if isinstance(self.value, Listing) else (self.value,)
+
 
 class MoveText(Node):
     text: str
@@ -558,6 +570,10 @@ class ScriptedMove(Node):
 
 class ScriptedDraw(Node):
     outcome: MoveText
+
+
+class ScriptedDeal(Node):
+    shares: tuple[Given, ...]
 
 
 class ExpectMoves(Node):
@@ -573,7 +589,7 @@ class Example(Named):
     settings: tuple[Default, ...]
     givens: tuple[Given, ...]
     start: tuple[Call, ...]
-    script: tuple[ScriptedMove | ScriptedDraw | ExpectMoves | Expect, ...]
+    script: tuple[ScriptedMove | ScriptedDraw | ScriptedDeal | ExpectMoves | Expect, ...]
 
 
 # ---- How the rulebook teaches

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cardproof.check.blame import blaming
 from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir import program as ir
@@ -22,7 +23,7 @@ def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = F
 def _lowered(
     setup: Setup, claims: Sequence[tree.Claim], watch_rules: bool, notes_sight: bool
 ) -> tuple[ir.Program, bool]:
-    with effort.limited(limits.EFFORT):
+    with blaming(setup.ruleset), effort.limited(limits.EFFORT):
         lowering = Lowering(setup, claims, watch_rules, example=None, notes_sight=notes_sight)
         main = setup.ruleset.steps["main"]
         with lowering.expressions.budget.reporting_limits():

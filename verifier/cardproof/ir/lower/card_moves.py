@@ -26,7 +26,7 @@ class CardMoves:
     expressions: Expressions
     effects: Effects
     loops: Loops
-    # In an example, which leaves nothing to chance, a shuffle keeps the order.
+    # In an example that says nothing of what is dealt, a shuffle keeps the order.
     shuffles: bool
 
     def move(self, node: tree.Move, env: Env) -> None:

@@ -67,7 +67,8 @@ class Lowering:
             self.sightings.add_ghosts([*readers, *hooks])
         expressions.seen = self.sightings.seen
         loops = Loops(symbols, budget, code, stack, lists, effects)
-        moves = CardMoves(symbols, faults, lists, expressions, effects, loops, shuffles=example is None)
+        shuffles = example is None or any(isinstance(line, tree.ScriptedDeal) for line in example.script)
+        moves = CardMoves(symbols, faults, lists, expressions, effects, loops, shuffles)
         inliner = Inliner(ruleset, code, stack, expressions, effects, loops, probes, ghosts, hooks, outside)
         chance = Chance(code, expressions, effects, leads_with_first=example is not None)
         choices = Choices(symbols, code, expressions, offers, effects, probes, inliner, chance)

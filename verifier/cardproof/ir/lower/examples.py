@@ -16,7 +16,7 @@ from cardproof.ir.lower.values import plain
 from cardproof.ir.pack import Pack
 from cardproof.ir.setup import Setup
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Code, error
+from cardproof.syntax.diagnostics import Code, Span, error
 
 OUT_OF_PLAY = "out of play"
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
@@ -42,9 +42,25 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class WrittenCard:
+    at: Span
+    name: str
+
+
+@dataclass(frozen=True)
+class Share:
+    """What a `dealt` line gives one zone, in the order that the cards come to it."""
+
+    at: Span
+    zone: int
+    cards: tuple[WrittenCard, ...]
+
+
+@dataclass(frozen=True)
 class ExampleProgram:
     program: ir.Program
     conditions: dict[tree.Expect, list[Condition]]
+    deals: dict[tree.ScriptedDeal, list[Share]]
 
 
 def lower_example(setup: Setup, example: tree.Example) -> ExampleProgram:
@@ -60,7 +76,22 @@ def lower_example(setup: Setup, example: tree.Example) -> ExampleProgram:
         conditions = {line: [*_conditions(lowering.expressions, line.condition)] for line in expects}
         lowering.code.place(lowering.over)
         lowering.code.emit(ir.End(example.span, (b.FALSE,) * setup.players))
-        return ExampleProgram(lowering.finish(), conditions)
+        lines = (line for line in example.script if isinstance(line, tree.ScriptedDeal))
+        deals = {line: _shares(lowering, line) for line in lines}
+        return ExampleProgram(lowering.finish(), conditions, deals)
+
+
+def _shares(lowering: Lowering, line: tree.ScriptedDeal) -> list[Share]:
+    pack = lowering.setup.pack
+    shares: list[Share] = []
+    placed: set[int] = set()
+    for given in line.shares:
+        zone = lowering.expressions.constant(given.target)
+        if any(share.zone == zone for share in shares):
+            raise error(Code.COLLISION, f"`{given.target.span.text}` is given twice", given.target.span)
+        names = ((item.span, pack.names[_next_copy(pack, item, placed)]) for item in given.written_items)
+        shares.append(Share(given.target.span, zone, tuple(WrittenCard(*card) for card in names)))
+    return shares
 
 
 def _lay_out(lowering: Lowering, givens: Sequence[tree.Given]) -> None:
@@ -78,7 +109,7 @@ def _lay_out(lowering: Lowering, givens: Sequence[tree.Given]) -> None:
         lowering.effects.emit(ir.MoveAll(zones[start].span, NEXT, everything, outside, True))
     placed: set[int] = set()
     for zone, given in zones.items():
-        listed = given.value.items if isinstance(given.value, tree.Listing) else (given.value,)
+        listed = given.written_items
         if all(isinstance(item, tree.Card | tree.Number) for item in listed):
             for item in listed:
                 card = _next_copy(lowering.setup.pack, item, placed)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import NoReturn, assert_never
 
 from cardproof.check import types
+from cardproof.check.blame import blaming
+from cardproof.check.constancy import Changes, not_constant
 from cardproof.ir import build as b
 from cardproof.ir.evaluation import settled
 from cardproof.ir.expr import NONE, Expr
@@ -16,7 +18,6 @@ from cardproof.ir.lower.selectors import Selectors
 from cardproof.ir.lower.symbols import Symbols
 from cardproof.ir.lower.values import Env, Literal, Part, Parts, Value, any_copy, plain, same
 from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Code, error
 
 _OPERATORS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "+": b.add,
@@ -32,7 +33,7 @@ _OPERATORS: dict[str, Callable[[Expr, Expr], Expr]] = {
 
 
 def _not_constant(node: tree.Node, env: Env) -> NoReturn:
-    raise error(Code.MISPLACED, "this changes during a game", node.span)
+    raise Changes(node.span)
 
 
 class Expressions:
@@ -52,12 +53,14 @@ class Expressions:
         self._faults_of_lets: dict[tree.Name, Faults] = {}
 
     def constant(self, node: tree.Expression, env: Env | None = None) -> int:
-        with self.budget.reporting_limits(), self.faults.apart() as faults:
-            value = settled(self.scalar(node, env or {}))
+        with blaming(self.ruleset), self.budget.reporting_limits(), self.faults.apart() as faults:
+            try:
+                value = settled(self.scalar(node, env or {}))
+            except Changes as changing:
+                raise not_constant(self.ruleset, node, changing.at) from None
             refuse_certain({key: settled(condition) for key, condition in faults.items()})
-        if not value.is_const:
-            hint = "only the options, the pack and the number of players are known here"
-            raise error(Code.MISPLACED, "this must be known before the game starts", node.span, hint)
+            if not value.is_const:
+                raise not_constant(self.ruleset, node, node.span)
         return int(value.data)
 
     def scalar(self, node: tree.Expression, env: Env) -> Expr:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from cardproof.check.constancy import Changes
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.lower.budget import Budget
 from cardproof.ir.lower.layout import Layout
@@ -33,8 +34,7 @@ class Symbols:
     @property
     def layout(self) -> Layout:
         if self.known_layout is None:
-            hint = "only the options, the pack and the number of players are known here"
-            raise error(Code.MISPLACED, "this changes during a game", self.budget.current.span, hint)
+            raise Changes(self.budget.current.span)
         return self.known_layout
 
     def option(self, option: tree.Option) -> int:
