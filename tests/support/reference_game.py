@@ -57,7 +57,7 @@ class ReferenceGame(Evaluator):
         super().__init__(ruleset, options)
         self.claims = claims
         self.readings = {claim: set() for claim in claims}
-        # The name of each step that has run, each hook's moment, and the condition of each `if` that has held.
+        # The name of each step, hook and duty that has applied, and the condition of each `if` that has held.
         self.used = set()
         self.breaks = set()
         self.tallies = [h for d in ruleset.values.values() if isinstance(d, tree.Tally) for h in d.hooks]

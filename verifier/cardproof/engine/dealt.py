@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from cardproof.engine.events import Moved
+from cardproof.engine.events import Event, Moved
 from cardproof.engine.machine import Move
 from cardproof.engine.narration.phrases import counted
 from cardproof.engine.stepping.state import GameState
@@ -83,7 +83,8 @@ def _need_all(shares: Sequence[Share], lacking: dict[int, int]) -> None:
 def _arrivals(start: GameState, order: list[int], chooser: Chooser) -> list[tuple[int, int]]:
     """Each zone that a shuffled card first comes to, in turn; and last the pile, for those left in it."""
     state, pile = start.copy(), start.machine.zone_to_shuffle
-    state.machine.events = events = []
+    events: list[Event] = []
+    state.machine.events = events
     state.arrange(order)
     taken = 0
     for _ in range(_PATIENCE):
