@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from cardproof.engine.record import Record
 from cardproof.ir.expr import INFINITY
@@ -20,6 +22,9 @@ from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.trace import log
 
+if TYPE_CHECKING:
+    from cardproof.prove.search.native_play import NativePlay
+
 # Random play is counted in pauses of the machine. Each claim earns some, and so do the two about faults.
 _PAUSES_PER_CLAIM, _MOST_PAUSES = 2_500, 16_000
 # A claim that outlasts the easy searches gets this many times the most.
@@ -28,6 +33,10 @@ _SECOND_HELPING = 3
 _USUAL_HEADS = 6
 # Native code counts a round of a deep loop as one unit of work. Testing a meld takes about this many more.
 _DEEP_SURCHARGE = 3
+# With this share of random play spent in deep loops, native code plays some games too.
+_MOSTLY = 0.75
+# A unit of work then takes far longer than usual, so annealing allows a game only this many.
+_MOST_DEEP_WORK = 500_000
 
 
 class GameSearches:
@@ -51,27 +60,51 @@ class GameSearches:
 
     def play_more(self, prop: Property) -> None:
         self._pauses = int(_SECOND_HELPING * _MOST_PAUSES * self._scale)
-        self.play(prop)
+        if not self._settles_natively(prop):
+            self.play(prop)
+
+    def _settles_natively(self, prop: Property) -> bool:
+        """Where deep loops took most of the interpreter's budget, chance has not had a fair turn."""
+        if prop.form == "ends" or self._deep_share < _MOSTLY:
+            return False
+        found = self._native_play.beyond(prop.gauge, prop.upward, self._ledger.seen(prop))
+        self.try_game(prop, found, Method.RANDOM_PLAY)
+        return self._ledger.is_settled(prop)
+
+    @property
+    def _deep_share(self) -> float:
+        return self._samples.in_deep_loops / max(self._samples.pauses, 1)
+
+    @cached_property
+    def _native_play(self) -> "NativePlay":
+        from cardproof.prove.search.native_play import NativePlay
+
+        return NativePlay(self._program, self._effort)
 
     def anneal(self, effort: float, prop: Property) -> None:
         """An effort of 1 takes about a second."""
         expected = prop.expected
         if effort <= 1 and expected is not None and self._ledger.seen(prop) == prop.sign * expected:
             return
+        if self._settles_natively(prop):
+            return
         from cardproof.prove.search import annealing
+        from cardproof.prove.search.annealing.trials import MOST_WORK
 
-        deep_share = self._samples.in_deep_loops / max(self._samples.pauses, 1)
-        effort *= self._effort / (1 + _DEEP_SURCHARGE * deep_share)
+        effort *= self._effort / (1 + _DEEP_SURCHARGE * self._deep_share)
         deadline = self._context.deadline
+        most_work = _MOST_DEEP_WORK if self._deep_share >= _MOSTLY else MOST_WORK
         if prop.form == "ends":
             step = None if prop.step == "main" else prop.step
-            record = annealing.find_loop(self._program, step, effort, deadline)
+            record = annealing.find_loop(self._program, step, effort, deadline, most_work)
         else:
             known = self._games.get((prop.gauge, prop.purpose))
             is_promising = known and (prop.is_extreme or known.method is Method.BMC)
             starts = [known.record] if known and is_promising else []
             wanted = self._wanted(prop)
-            record = annealing.climb(self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline)
+            record = annealing.climb(
+                self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline, most_work
+            )
         self.try_game(prop, record, Method.ANNEALING)
 
     def bmc(self, budget: Budget, prop: Property) -> None:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from math import ceil
 
 from cardproof.engine.machine import Move
@@ -17,6 +17,7 @@ from cardproof.engine.positions import positions
 from cardproof.engine.record import Record, record_of
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
+from cardproof.prove.search.cost_watch import CostWatch
 from cardproof.syntax.diagnostics import CardproofError
 
 # Of more moves than this, the players know only an evenly spread sample.
@@ -28,11 +29,12 @@ _GAMES, _LONGEST_GAME = 8, 40
 @lru_cache(maxsize=8)
 def short_cycle(program: ir.Program, step: str) -> Record | None:
     """A game that comes back to a position without leaving `step`."""
-    games = (_habitual_game(program, step, random.Random(seed)) for seed in range(_GAMES))
+    watch = CostWatch()
+    games = (_habitual_game(program, step, random.Random(seed), watch) for seed in range(_GAMES))
     return next(filter(None, games), None)
 
 
-def _habitual_game(program: ir.Program, step: str, chance: random.Random) -> Record | None:
+def _habitual_game(program: ir.Program, step: str, chance: random.Random, watch: CostWatch) -> Record | None:
     """All players share a liking for each action, and within an action for each move."""
     likings: dict[Hashable, float] = defaultdict(chance.random)
 
@@ -42,7 +44,8 @@ def _habitual_game(program: ir.Program, step: str, chance: random.Random) -> Rec
         return max(weighed, key=lambda move: (likings[offers[move[0]].action], likings[move]))
 
     state, seen = GameState(program), set[Hashable]()
-    pauses = play(state, lambda pile: chance.sample(pile, len(pile)), favourite)
+    game = play(state, lambda pile: chance.sample(pile, len(pile)), favourite)
+    pauses = takewhile(lambda _: not watch.is_too_costly(), game)
     with suppress(CardproofError):
         for head in islice((node for node in pauses if isinstance(node, ir.Head)), _LONGEST_GAME):
             if step not in head.steps:

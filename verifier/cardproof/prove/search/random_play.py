@@ -21,6 +21,7 @@ from cardproof.engine.record import Misfit, Record, Replay, record_of
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.prove.results import Method
+from cardproof.prove.search.cost_watch import CostWatch
 from cardproof.syntax.diagnostics import CardproofError
 
 # Every candidate is tested on all the samples at its head, so more of them slow inference down.
@@ -150,9 +151,12 @@ class Samples:
 
         machine.on_reading = note
         previous: Machine | None = None
+        watch = CostWatch()
         with suppress(CardproofError):
             for node in () if is_too_long(0) else play(state, shuffle, bot):
                 pauses += 1
+                if is_biased and watch.is_too_costly():
+                    break
                 if isinstance(node, ir.Head):
                     previous = self._keep(previous, machine.copy()) if longest is None else None
                     if is_too_long(len(made)):

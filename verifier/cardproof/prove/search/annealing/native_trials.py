@@ -21,8 +21,6 @@ from cardproof.prove.search.annealing.trials import Report, Task
 
 # Plans in a batch: enough that the call from Python costs little beside the games.
 POPULATION = 64
-# With the limit on steps, this brings every batch back to Python within about a second.
-_MOST_WORK = 15_000_000
 
 
 class SteeredGames(GameWriter):
@@ -194,7 +192,6 @@ class NativeTrials:
         )
         self.plans = self._memory[games.plans].reshape(POPULATION, -1)
         self._report = self._memory[games.report].reshape(-1, POPULATION)
-        self._memory[games.state.work_limit][0] = _MOST_WORK
         self._task: Task | None = None
 
     def play(self, task: Task) -> Report:
@@ -205,6 +202,7 @@ class NativeTrials:
             memory[games.meters][:] = self._meters.addresses[task.aim] if self._meters and is_measured else 0
             memory[games.chapters][0] = task.chapters
             memory[games.state.step_limit][0] = task.steps
+            memory[games.state.work_limit][0] = task.most_work
             memory[games.most_shuffles][0], memory[games.most_readings][0] = task.shuffles, task.readings
             memory[games.is_inside][:] = [
                 not is_measured and task.inside in (None, *head.steps) for head in games.heads

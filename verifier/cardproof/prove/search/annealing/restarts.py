@@ -20,6 +20,7 @@ from cardproof.prove.search.annealing.native_trials import Meters, NativeTrials,
 from cardproof.prove.search.annealing.plans import Genes, Plans
 from cardproof.prove.search.annealing.trials import (
     FITNESS,
+    MOST_WORK,
     REPEAT,
     UNLIMITED,
     WORK,
@@ -88,6 +89,7 @@ def climb(
     effort: float,
     starts: Sequence[Record] = (),
     deadline: float = math.inf,
+    most_work: int = MOST_WORK,
 ) -> Record | None:
     """The game with the highest or lowest reading of the gauge that was found, cut short after that reading.
 
@@ -105,7 +107,8 @@ def climb(
     if factory.aims and not any(reading and sign * reading.value >= wanted for reading in found):
         # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
         work = int(effort * _SECOND)
-        best = _compete(_contenders(factory, list(plans), wanted, seed=work), work, wanted, deadline)
+        contenders = _contenders(factory, list(plans), wanted, seed=work, most_work=most_work)
+        best = _compete(contenders, work, wanted, deadline)
         if best.has_plan:
             game = Steered(program, factory.genes, best.plan, replace(best.task, steps=best.steps))
             found.append(witnesses.best_reading(game, gauge, sign))
@@ -113,9 +116,11 @@ def climb(
     return max(readings, key=lambda reading: sign * reading.value).record if readings else None
 
 
-def _contenders(factory: _Factory, starts: list[Plans], goal: int, seed: int) -> list[Annealer]:
+def _contenders(
+    factory: _Factory, starts: list[Plans], goal: int, seed: int, most_work: int
+) -> list[Annealer]:
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
-    tasks = [Task(aim, _FIRST_STEPS) for aim in range(factory.aims)]
+    tasks = [Task(aim, _FIRST_STEPS, most_work=most_work) for aim in range(factory.aims)]
     if len(tasks) == 1:
         tasks = [replace(tasks[0], readings=1), *(replace(tasks[0], shuffles=n) for n in _DEALS), *tasks]
     annealers: list[Annealer] = []
@@ -160,7 +165,11 @@ def _compete(annealers: list[Annealer], work: int, goal: int, deadline: float) -
 
 
 def find_loop(
-    program: ir.Program, step: str | None, effort: float, deadline: float = math.inf
+    program: ir.Program,
+    step: str | None,
+    effort: float,
+    deadline: float = math.inf,
+    most_work: int = MOST_WORK,
 ) -> Record | None:
     """A game that comes back to a position, without leaving `step` in between if one is given.
 
@@ -169,7 +178,8 @@ def find_loop(
     if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
         return None
     factory, work = _Factory(program, None), int(effort * _SECOND)
-    annealers = [factory.annealer(Task(REPEAT, steps, inside=step), steps) for steps in _LOOP_HORIZONS]
+    tasks = (Task(REPEAT, steps, inside=step, most_work=most_work) for steps in _LOOP_HORIZONS)
+    annealers = [factory.annealer(task, task.steps) for task in tasks]
     while (spent := sum(annealer.work for annealer in annealers)) < work and time.monotonic() < deadline:
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)

@@ -28,6 +28,8 @@ REPEAT = -1
 FITNESS, STEPS, SHUFFLES, CHOICES, WORK = ROWS = range(5)
 # Work is counted in units of about a nanosecond of native code.
 GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 200, 55, 115, 5
+# For one game. With the limit on steps, it brings every batch back to Python within about a second.
+MOST_WORK = 15_000_000
 # How much slower the interpreter is.
 _SLOWDOWN = 250
 
@@ -36,13 +38,14 @@ Report = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Task:
-    """Games are cut short after so many steps, shuffles or readings. A repeat stays `inside` that step."""
+    """Games end after so many steps, shuffles, readings or work. A repeat stays `inside` that step."""
 
     aim: int
     steps: int
     shuffles: int = UNLIMITED
     readings: int = UNLIMITED
     inside: str | None = None
+    most_work: int = MOST_WORK
 
     @property
     def chapters(self) -> int:
