@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 
 import pexpect
 import pytest
@@ -54,6 +55,22 @@ def test_progress_is_shown_and_no_worker_outlives_the_command(start, tmp_path, s
         assert child.before.rstrip().endswith("Stopped.")
         assert "\x1b[?25h" in child.before, "the cursor is shown again"
     assert eventually(lambda: has_ended(int(pid.read_text())))
+
+
+def test_a_pipe_gets_a_verdict_while_its_table_is_at_work_and_ctrl_c_reports_it(tmp_path):
+    planted, rules = plant_in_workers(tmp_path, HANGS, 1), write_rules(tmp_path, DRAWING)
+    asked = "--claim=n < 1", "--claim=at end: chance AS in hand[0]"
+    command = [*COMMAND, "verify", rules, *asked, "--no-cache", "--timeout=600"]
+    path = os.pathsep.join(filter(None, [str(planted), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": path}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path, env=environment) as child:
+        first = child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        report = child.stdout.read()
+    assert re.fullmatch(r"after \d+ s: .*: refuted n < 1\.\n", first)
+    assert "  refuted   n < 1\n" in report
+    assert "1 refuted, 1 not reached; 1 not as claimed." in report
+    assert child.returncode == 130
 
 
 def test_watch_runs_again_on_every_save_and_survives_a_mistake(start, tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import loading, terminal
 from cardproof.cli.reports import progress, verdict_json, verdicts
+from cardproof.cli.signals import Terminated
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Files, Folders
 from cardproof.compare.bases import Decide, Entry, base_of, entries_of
@@ -56,11 +57,12 @@ def run(request: Request, pool: Pool) -> int:
 class Run:
     """Reports each game as soon as it is decided, and the earlier ones are. After Ctrl-C, as far as it is."""
 
-    def __init__(self, request: Request, pool: Pool) -> None:
+    def __init__(self, request: Request, pool: Pool, is_reported: bool = True) -> None:
         self._request, self._pool, self._started = request, pool, time.monotonic()
         self.entries: list[Entry] = []
-        self._planned = 0
-        self._content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
+        self._planned, self._is_reported = 0, is_reported
+        self._is_in_words = is_reported and not request.as_json
+        self.content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
 
     def decide(self, rulesets: Sequence[Ruleset]) -> None:
         plans = [plan(self._request, ruleset) for ruleset in rulesets]
@@ -81,8 +83,8 @@ class Run:
                     with display.paused():
                         self._report(jobs, *found)
                         self._warn(ruleset, jobs, outcomes)
-        except KeyboardInterrupt:
-            work.break_off(_LAST_CHECK)
+        except (KeyboardInterrupt, Terminated) as stop:
+            work.break_off(_LAST_CHECK if self._is_reported and isinstance(stop, KeyboardInterrupt) else 0)
             for ruleset, own in waiting:
                 jobs = work.jobs[own.start : own.stop]
                 self._report(jobs, *self._compared(ruleset, jobs, [*map(work.reached, own)], None))
@@ -91,10 +93,10 @@ class Run:
 
     def finish(self, **more: object) -> int:
         """Returns the exit status. `more` are further fields of the JSON."""
-        if self._request.as_json:
-            terminal.say_json(self._content | more)
-        else:
+        if self._is_in_words:
             verdicts.show_summary(self.entries, time.monotonic() - self._started, self._planned)
+        elif self._is_reported:
+            terminal.say_json(self.content | more)
         trim_cache()
         return status_of([entry.result for entry in self.entries])
 
@@ -109,9 +111,9 @@ class Run:
             return
         files = self._write_files(entries)
         self.entries += entries
-        self._content["results"] += [verdict_json.result_json(entry, files[entry]) for entry in entries]
+        self.content["results"] += [verdict_json.result_json(entry, files[entry]) for entry in entries]
         last_verdicts.note(jobs[0].ruleset, [entry.result for entry in entries])
-        if not self._request.as_json:
+        if self._is_in_words:
             verdicts.GameReport(jobs, entries, files, base, self._request.verbose).show()
 
     def _write_files(self, entries: Sequence[Entry]) -> dict[Entry, Files]:
@@ -130,9 +132,9 @@ class Run:
     def _warn(self, ruleset: Ruleset, jobs: Sequence[Job], outcomes: Sequence[Outcome]) -> None:
         request, idle = self._request, report_of(outcomes).idle_rules
         unchecked = [] if request.claims else left_out(ruleset.claims.values(), jobs)
-        self._content["idle_rules"] += [verdict_json.idle_json(ruleset, rule) for rule in idle]
-        self._content["unchecked_claims"] += [verdict_json.unchecked_json(ruleset, c) for c in unchecked]
-        if not request.as_json:
+        self.content["idle_rules"] += [verdict_json.idle_json(ruleset, rule) for rule in idle]
+        self.content["unchecked_claims"] += [verdict_json.unchecked_json(ruleset, c) for c in unchecked]
+        if self._is_in_words:
             # Whoever asks for certain tables knows that claims about others are left out.
             is_narrowed = request.players is not None or bool(request.options) or request.deal is not None
             verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)

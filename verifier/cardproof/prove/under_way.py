@@ -64,7 +64,7 @@ class UnderWay:
     def break_off(self, seconds: float) -> None:
         """Stops the searches, and spends at most so many seconds on checking what they have found."""
         self._pool.stop()
-        if not (unchecked := self._unchecked()):
+        if not (seconds and (unchecked := self._unchecked())):
             return
         with Pool() as pool:
             checks = [threading.Thread(target=self._check, args=(i, pool), daemon=True) for i in unchecked]

@@ -44,7 +44,7 @@ def source_of(name: str, text: str) -> Source:
     return Source(name, unicodedata.normalize("NFC", text))
 
 
-def write_atomically(path: Path, data: str | bytes) -> None:
+def write_atomically(path: Path, data: str | bytes, mode: int | None = None) -> None:
     """A reader sees the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Not from `tempfile`, whose files and folders only their owner may read, even after a move.
@@ -52,6 +52,8 @@ def write_atomically(path: Path, data: str | bytes) -> None:
     try:
         # A file's name that is not UTF-8 may stand in the text.
         draft.write_bytes(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -17,7 +17,10 @@ class Stamps:
         self._stamps = {path: _stamp(path) for path in self._stamps}
 
     def have_changed(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
+        return bool(self.changed())
+
+    def changed(self) -> list[Path]:
+        return [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

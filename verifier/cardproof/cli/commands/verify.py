@@ -12,6 +12,7 @@ from cardproof.cli.terminal import say
 
 _LONGEST_TIMEOUT = 1e6
 _OBJECTS_PER_COLLECTION = 100_000
+_NARROWING = {"claims": "--claim", "players": "--players", "options": "--set", "deal": "--deal"}
 
 
 def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) -> float:
@@ -38,6 +39,7 @@ def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) ->
 )
 @click.option("--save", type=click.Path(path_type=Path), metavar="DIR", help="Where to save the games found.")
 @click.option("--recheck", is_flag=True, help="Check all stored evidence again.")
+@click.option("--accept", is_flag=True, help="Bring a variant's inherited claims and examples up to date.")
 @click.option("--watch", is_flag=True, help="Run again whenever a file is saved.")
 @click.option("--verbose", is_flag=True, help="Show methods, times and every game found.")
 @click.option(
@@ -46,10 +48,17 @@ def _seconds(_context: click.Context, _flag: click.Parameter, seconds: float) ->
 @flags.as_json
 @flags.jobs
 @flags.no_cache
-def command(watch: bool, jobs: int | None, **given: Any) -> None:
+def command(accept: bool, watch: bool, jobs: int | None, **given: Any) -> None:
     """Decide a game's claims, for every number of players."""
     from cardproof.prove.pool import Pool
 
+    if accept and watch:
+        raise click.UsageError("--accept cannot be used with --watch, which would accept every slip")
+    for name, flag in _NARROWING.items() if accept else ():
+        if given[name] not in (None, (), {}):
+            raise click.UsageError(
+                f"--accept needs every claim's verdict at every table, so leave out {flag}"
+            )
     # Rules and results live to the end, so frequent collections would find little.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
@@ -62,7 +71,12 @@ def command(watch: bool, jobs: int | None, **given: Any) -> None:
             pool.warm_up()
             from cardproof.cli.verify_run import Request, run
 
-            status = run(Request(**given), pool)
+            if accept:
+                from cardproof.cli import accepting
+
+                status = accepting.accept(Request(**given), pool)
+            else:
+                status = run(Request(**given), pool)
     except KeyboardInterrupt:
         say("Stopped.", stderr=True)
         status = AS_EXPECTED if watch else INTERRUPTED

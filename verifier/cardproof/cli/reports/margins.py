@@ -10,7 +10,7 @@ from cardproof.syntax.diagnostics import Span
 
 # Of what is told about a claim, below its line.
 MARGIN = 12
-_NARROWEST = 24
+_NARROWEST = 16
 _GAP = "   "
 
 

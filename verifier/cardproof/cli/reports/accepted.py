@@ -1,0 +1,67 @@
+"""Shows what `verify --accept` has written, and what it has left to the author."""
+
+from collections.abc import Mapping, Sequence
+
+from cardproof.check.ruleset import Ruleset
+from cardproof.cli.reports.margins import place, say_wrapped
+from cardproof.cli.terminal import Styled, say
+from cardproof.compare.bases import Entry
+from cardproof.compare.restating import prose
+from cardproof.compare.restating.claims import is_broken
+from cardproof.compare.restating.draft import Draft
+from cardproof.engine.examples import Difference
+from cardproof.syntax import tree
+
+_MARGIN = 2
+
+
+def show(
+    draft: Draft, ruleset: Ruleset, entries: Sequence[Entry], failing: Mapping[tree.Example, Difference]
+) -> None:
+    say()
+    if broken := dict.fromkeys(entry.result.claim for entry in entries if is_broken(entry)):
+        why = "A stuck player, a fault or a missing result is never accepted"
+        say_wrapped(f"Nothing was written. {why}: mend {', '.join(broken)} first.", "bold red", margin=0)
+        return
+    if draft.changes:
+        say(Styled(f"Added to {draft.file.path}:", "bold"))
+        say()
+        for line in draft.text.splitlines():
+            say(Styled(line, "dim" if line.startswith("#") else "green"), indent=_MARGIN if line else 0)
+        say()
+    else:
+        say(Styled(f"Nothing to add to {draft.file.path}.", "bold"))
+    outdated = {figure for change in draft.changes.values() for figure in change.outdated}
+    for figure, at in prose.mentions(ruleset, sorted(outdated)):
+        say_wrapped(f"warning: this prose still speaks of {figure}; is it true?", "yellow", place(at), 0)
+    left = _left(draft, entries)
+    left += [f'the example "{example.name.text}": {found.message}' for example, found in failing.items()]
+    if left:
+        say(Styled("Left for you:", "bold"))
+    elif draft.changes:
+        say(Styled("Every claim and example now comes out as the file says.", "bold"))
+    for line in left:
+        say_wrapped(line, margin=_MARGIN)
+
+
+def _left(draft: Draft, entries: Sequence[Entry]) -> list[str]:
+    surprises: dict[tree.Claim, list[Entry]] = {}
+    for entry in (entry for entry in entries if not entry.result.as_expected):
+        surprises.setdefault(entry.claim, []).append(entry)
+    lines = []
+    for claim, own in surprises.items():
+        if any(entry.result.verdict == "unknown" for entry in own):
+            why = "it is unknown, and only a verdict is accepted"
+        elif claim.span.source.name == str(draft.file.path):
+            why = f"it is your own, at {place(claim.span)}"
+        else:
+            why = "it comes out that way without this variant too"
+        lines.append(f"{claim.name.text}: {why}")
+    return lines
+
+
+def changes_json(draft: Draft) -> list[object]:
+    return [
+        {"file": str(draft.file.path), change.keyword: change.name, "text": change.text}
+        for change in draft.changes.values()
+    ]
