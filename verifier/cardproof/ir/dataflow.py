@@ -1,13 +1,16 @@
 """Dataflow analyses of the control-flow graph: live slots, constant slots and empty zones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr, Op, subexpressions
 
 Fact = TypeVar("Fact")
+_ARITHMETIC = {Op.LINEAR, Op.MUL, Op.DIV, Op.MOD, Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR, Op.ITE, Op.TABLE}
 
 
 def must_hold(
@@ -39,16 +42,29 @@ def constant_slots(program: ir.Program) -> list[frozenset[tuple[int, int]]]:
         written = graph.slots_written(node)
         if not written:
             return known
+        before = dict(known)
         after = {slot: value for slot, value in known if slot not in written}
         for slot, value in node.changes if isinstance(node, ir.Assign) else ():
             # Of two changes to one slot, the later stands.
             for number in slot.values:
                 after.pop(number, None)
-            if slot.is_const and value.is_const:
-                after[slot.data] = value.data
+            if slot.is_const and (folded := _folded(value, before)).is_const:
+                after[slot.data] = folded.data
         return frozenset(after.items())
 
     return must_hold(program, frozenset(enumerate(slot.initial for slot in program.slots)), transfer)
+
+
+def _folded(value: Expr, constants: Mapping[int, int]) -> Expr:
+    """With these numbers in their slots. What is about cards stays as it is."""
+    done: dict[Expr, Expr] = {}
+    for e in subexpressions([value], is_leaf=lambda e: e.op not in _ARITHMETIC):
+        if e.op is Op.LOAD and e.args[0].is_const and e.args[0].data in constants:
+            done[e] = b.const(constants[e.args[0].data])
+        elif e.op in _ARITHMETIC and any(arg in done for arg in e.args):
+            with suppress(b.NumberTooLarge):
+                done[e] = b.rebuild(e, [done.get(arg, arg) for arg in e.args])
+    return done.get(value, value)
 
 
 def empty_zones(program: ir.Program) -> list[frozenset[int]]:

@@ -5,6 +5,7 @@ import pytest
 from cardproof.ir import build as b
 from cardproof.prove.kernel.abstraction import classes, folds, marks, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.state import State
 from support.real_steps import StepFormula, varied_steps
 from support.rulesets import tiny_program
 
@@ -130,3 +131,36 @@ def test_a_planted_fault_is_noticed(tmp_path, monkeypatch, rules, owner, name, f
     program = tiny_program(tmp_path, rules)
     formula = StepFormula(program, Detail.CLASSES)
     assert any(formula.allows(step) == "unsat" for step in varied_steps(program, range(6), 8, 8))
+
+
+ENTRIES = """
+var wear[card]: number = 0
+var last: card?
+var n: number = 0
+action lay(p, card in hand[p]):
+    wear[card] += 1
+    wear[top of stock] += 10
+    if last != none:
+        wear[last] += 100
+    if count(table) == 1:
+        wear[KS] = 7
+    last = card
+    move card under stock
+    n = wear[card] + 2 * wear[top of stock]
+    move top of stock to hand[p]
+main:
+    shuffle stock
+    deal 2 from stock to hand[p] for p in seats
+    while n < 1000:
+        0 chooses lay
+        if count(table) < 2:
+            move top of stock to table
+    win 0
+"""
+
+
+def test_an_entry_for_a_card_is_read_over_the_writes_before_it(tmp_path, monkeypatch):
+    program = tiny_program(tmp_path, ENTRIES)
+    assert answers(program, Detail.COUNTS) == {"sat"}
+    monkeypatch.setattr(State, "_read_over_writes", lambda state, index, slots: state.slots[slots[0]]())
+    assert "unsat" in answers(program, Detail.COUNTS)

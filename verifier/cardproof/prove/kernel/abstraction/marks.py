@@ -160,7 +160,7 @@ class Marked:
         slots = self.mark.slots
         if slots == list(slot.values):
             # Where the card is named outright, the model may know its zone outright too.
-            return state.value(b.subtract(slot, b.const(slots[0])))
+            return b.subtract(state.index(slot), b.const(slots[0]))
         cards = {number: card for card, number in enumerate(slots)}
         return state.value(b.mapped(lambda number: cards.get(number, NONE), slot))
 

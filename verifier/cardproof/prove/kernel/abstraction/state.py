@@ -78,7 +78,11 @@ class State:
 
     def index(self, e: Expr, items: Items = _NO_ITEMS) -> Expr:
         """The value of a zone or of a slot's number."""
-        return self.placement.room.facts.as_index(self.value(e, items))
+        room = self.placement.room
+        if _entry_for_a_card(e, room.cards):
+            # As a sum, it shows outright that two entries are one only if their cards are.
+            return b.add(b.larger(self.value(e.args[0], items), b.ZERO), b.const(e.data[0]))
+        return room.facts.as_index(self.value(e, items))
 
     def group(self, e: Expr, items: Items = _NO_ITEMS) -> groups.Group:
         """For a split, the cards that it takes."""
@@ -111,9 +115,7 @@ class State:
         args = [self.value(arg, items) for arg in e.args]
         match e.op:
             case Op.LOAD:
-                return by_number(
-                    self.index(e.args[0], items), e.args[0].values, lambda slot: self.slots[slot]()
-                )
+                return self._load(self.index(e.args[0], items), e.args[0].values)
             case Op.SIZE:
                 return placement.size(self.index(e.args[0], items))
             case Op.ZONE_OF:
@@ -133,6 +135,34 @@ class State:
                 differs = e.args[0].low < 0 and e.data[0] != e.data[1]
                 return b.ite(b.less(args[0], b.ZERO), b.const(e.data[0]), printed) if differs else printed
         return b.rebuild(e, args)
+
+    def _load(self, index: Expr, slots: range) -> Expr:
+        """The slot at `index`, which is one of `slots`.
+
+        With one for each card, it is read over each write, as from an array. Slot by slot, a solver would
+        have to try every card for every index.
+        """
+        if len(slots) < self.placement.room.cards or index.is_const:
+            return by_number(index, slots, lambda slot: self.slots[slot]())
+        state = self
+        while state.previous and all(state.slots[slot] is state.previous.slots[slot] for slot in slots):
+            state = state.previous
+        if (index, slots) not in state.known:
+            state.known[index, slots] = state._read_over_writes(index, slots)
+        return state.known[index, slots]
+
+    def _read_over_writes(self, index: Expr, slots: range) -> Expr:
+        if self.cases:
+            return first_case([(condition, case._load(index, slots)) for condition, case in self.cases])
+        before = self.previous
+        changes = self.cause.changes if isinstance(self.cause, ir.Assign) else ()
+        if before and changes and not any(slot.is_const for slot, _ in changes):
+            result = before._load(index, slots)
+            for slot, new in changes:
+                if (is_written := b.equal(index, before.index(slot))) is not b.FALSE:
+                    result = b.ite(is_written, before.value(new), result)
+            return result
+        return by_number(index, slots, lambda slot: self.slots[slot]())
 
     def _note_if_alone(self, printed: Expr, lookup: Expr, items: Items) -> None:
         """What is printed on `only(zone)` is what the zone weighs."""
@@ -265,3 +295,11 @@ def _as_promised(term: Expr, e: Expr) -> Expr:
     """Off the path of play a group may have fewer cards than it promises, and facts rest on the bounds."""
     promises_nothing = e.low == (NONE if e.op is Op.BEST else 0)
     return term if promises_nothing else b.larger(term, b.const(int(e.low)))
+
+
+def _entry_for_a_card(index: Expr, cards: int) -> bool:
+    """Whether it is a table that gives each card a slot, in order, and none the first card's."""
+    if index.op is not Op.TABLE or (index.args[0].low, index.args[0].high) != (NONE, cards - 1):
+        return False
+    first = index.data[0]
+    return bool(index.data == (first, *range(first, first + cards)))
