@@ -7,6 +7,7 @@ import gc
 import os
 import pickle
 import signal
+import sys
 import threading
 import traceback
 from queue import SimpleQueue
@@ -17,6 +18,9 @@ from cardproof.prove.decide import decide
 from cardproof.prove.messages import Breakdown, Failure
 from cardproof.syntax import limits
 from cardproof.syntax.diagnostics import CardproofError
+
+# About 300 MB. Below that, what a job leaves behind is not worth the time to clear it away.
+_MOST_OBJECTS = 3_000_000
 
 
 def serve() -> None:
@@ -50,7 +54,8 @@ def serve() -> None:
             except Exception as problem:
                 traceback.print_exc()
                 send(Breakdown(Failure.BUG, repr(problem)))
-            gc.collect()
+            if sys.getallocatedblocks() > _MOST_OBJECTS:
+                gc.collect()
 
 
 def _receive(jobs: SimpleQueue[bytes]) -> None:

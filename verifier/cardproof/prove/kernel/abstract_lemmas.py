@@ -102,7 +102,9 @@ def _from_source(model: Model, lemma: Lemma, source: int) -> _Wanted:
 
 
 def _not_trivial(wanted: Iterable[tuple[Goal | None, Expr, Expr]]) -> _Wanted:
-    return [(goal, path, holds) for goal, path, holds in wanted if holds is not b.TRUE]
+    return [
+        (goal, path, holds) for goal, path, holds in wanted if holds is not b.TRUE and path is not b.FALSE
+    ]
 
 
 def _stage(script: Script, lemma: Lemma, known: Iterable[Expr], wanted: _Wanted) -> Stage:
@@ -118,16 +120,17 @@ def _stage(script: Script, lemma: Lemma, known: Iterable[Expr], wanted: _Wanted)
         Check(goal, script.truth(path), [*map(script.truth, holds)])
         for (goal, path), holds in by_path.items()
     ]
-    return Stage(lemma, script.take(), checks, script.is_linear())
+    return Stage(lemma, script.take(), checks, script.is_linear)
 
 
 def is_valid(model: Model, earlier: Sequence[Lemma], *lemmas: Lemma) -> bool:
     """`earlier` must have passed their checks already."""
+    keeps_learning = {id(lemma) for lemma in lemmas if _is_about_a_remainder(model, lemma)}
     for conversation in conversations(model, earlier, lemmas):
         solver = Solver()
         for stage in conversation.stages:
             solver.tell(stage.scene)
-            passes = _passes_and_stays if _is_about_a_remainder(model, stage.lemma) else _passes
+            passes = _passes_and_stays if id(stage.lemma) in keeps_learning else _passes
             if not all(passes(solver, check) for check in stage.checks):
                 return False
     return True

@@ -297,7 +297,9 @@ class Placement:
     def amount_in(self, weights: Weights, zone: Expr) -> Expr:
         if zone is b.WHOLE_DECK:
             return b.const(sum(weights))
-        return by_number(zone, self.room.zones, lambda number: self.amount(weights, number))
+        # The hands of those whose turn it is not then keep their terms, whoever began the round.
+        last = self if zone.is_const else self.since_change_of((zone,))
+        return by_number(zone, self.room.zones, lambda number: last.amount(weights, number))
 
     def size(self, zone: Expr) -> Expr:
         return self.amount_in(self.room.ones, zone)

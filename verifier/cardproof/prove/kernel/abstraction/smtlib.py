@@ -26,6 +26,8 @@ class Script:
         self._declared: set[str] = set()
         # Those that may come out either way, but for this: of two numbers, one is at most the other.
         self._comparisons: dict[tuple[Expr, ...], str] = {}
+        # Whether nothing so far is multiplied or divided by an unknown.
+        self.is_linear = True
 
     def command(self, text: str) -> None:
         self._commands.append(text)
@@ -44,10 +46,6 @@ class Script:
                 self._define(e)
         self._commands += [f"(assert {self.truth(fact)})" for fact in facts]
         return len(self._commands) > before
-
-    def is_linear(self) -> bool:
-        """Whether nothing so far is multiplied or divided by an unknown."""
-        return not any(e.op in (Op.MUL, Op.DIV, Op.MOD) and not e.args[1].is_const for e in self._seen)
 
     def truth(self, e: Expr) -> str:
         if e.is_const:
@@ -86,6 +84,8 @@ class Script:
 
     def _spell(self, e: Expr) -> str:
         args = e.args
+        if e.op in (Op.MUL, Op.DIV, Op.MOD) and not args[1].is_const:
+            self.is_linear = False
         if e.op in _OPERATORS:
             write = self.number if e.op is Op.LE else self.truth
             return f"({_OPERATORS[e.op]} {' '.join(map(write, args))})"
