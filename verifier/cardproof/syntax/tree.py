@@ -547,7 +547,8 @@ class Claim(Named):
     @property
     def only_asks(self) -> bool:
         """For odds, without stating the figure."""
-        return self.assertion is not None and self.assertion.form == "chance" and not self.assertion.figure
+        said = self.assertion
+        return said is not None and said.form in ("chance", "chance_ends") and not said.figure
 
 
 class Given(Node):

@@ -59,6 +59,22 @@ main:
 """
 
 
+PAIRS = """
+var n: number = 0
+def are_aces(a: card, b: card) = a.rank == b.rank and b.rank == ace
+action pair(p, cs in 2 of hand[p] where all(a.rank == b.rank for a in cs for b in cs)):
+    move all of cs to table
+main:
+    move all of (c for c in stock where c.rank == jack) to hand[0]
+    while count(stock) > 0:
+        move top of stock to hand[0]
+        n = number(seat(0) can pair)
+        n += count(a for a in hand[0] where any(a != b and are_aces(a, b) for b in hand[0]))
+        n += count(a for a in hand[0] where any(a != b and a.rank == b.rank for b in table))
+    win 0
+"""
+
+
 def answers(program, detail):
     formula = StepFormula(program, detail)
     return {formula.allows(step) for step in varied_steps(program, range(4), 8, 5)}
@@ -84,11 +100,16 @@ def _one_more(value, count, _most):
     return b.multiply(value, b.add(count, b.ONE))
 
 
+def _pairing_anything(source, item, body, cards, sound=classes.pair_test):
+    found = sound(source, item, body, cards)
+    return found and (found[0], b.TRUE)
+
+
 def _ignoring_assignments(marked, before, _node, _state, zone):
     return marked.amount(before, zone)
 
 
-@pytest.mark.parametrize("rules", [BOOKS, MARKS], ids=["books", "marks"])
+@pytest.mark.parametrize("rules", [BOOKS, MARKS, PAIRS], ids=["books", "marks", "pairs"])
 def test_real_steps_satisfy_the_counts(tmp_path, rules):
     assert answers(tiny_program(tmp_path, rules), Detail.CLASSES) == {"sat"}
 
@@ -106,6 +127,7 @@ def test_real_steps_satisfy_the_counts(tmp_path, rules):
         (BOOKS, folds, "_times", _one_more),
         (BOOKS, placements, "_with_value", lambda amount, term, value: b.ZERO),
         (BOOKS, placements.Room, "quotient", lambda room, term, divisor: room._multiples(term, divisor)[0]),
+        (PAIRS, classes, "pair_test", _pairing_anything),
         (MARKS, marks.Marked, "_after_assignment", _ignoring_assignments),
         (MARKS, marks.Marked, "_after_dealing", _ignoring_assignments),
         (
@@ -121,6 +143,7 @@ def test_real_steps_satisfy_the_counts(tmp_path, rules):
         "a product",
         "a tested count",
         "a quotient",
+        "a pair",
         "an assignment",
         "a deal",
         "a move",
