@@ -6,7 +6,7 @@ The parser takes each for a name, since it cannot know what other files declare.
 from collections.abc import Collection
 from dataclasses import replace
 
-from cardproof.check.secrets import declares
+from cardproof.check.secrets import declares, is_about_secrets
 from cardproof.syntax import tree
 from cardproof.syntax.parser import parse_odds
 
@@ -28,6 +28,8 @@ def with_claims_as_meant(file: tree.File, files: Collection[tree.File]) -> tree.
 
 
 def as_meant(assertion: tree.Assertion, files: Collection[tree.File]) -> tree.Assertion:
+    if is_about_secrets(assertion, files):
+        return tree.Assertion(assertion.span, "keeps_secrets")
     if assertion.form != "holds" or assertion.value is None:
         return assertion
     start = assertion.value.span.start

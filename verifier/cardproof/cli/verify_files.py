@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.engine.record import Record
 from cardproof.engine.saved import read_saved, references, write_saved
 from cardproof.ir.configure import changed_options
 from cardproof.ir.setup import Setup
@@ -26,6 +27,8 @@ class Files:
 
     game: Path | None
     certificate: Path | None
+    # Of two games that show a leak, the second.
+    twin: Path | None = None
 
 
 class Folders:
@@ -44,7 +47,7 @@ class Folders:
         if (deal := results[0].deal) is not None:
             table.append(f"deal-{_short_hash(deal)}")
         named = [(_file_name([*table, result.claim]), result) for result in results]
-        files = [Files(self._game(setup, *entry), self._certificate(setup, *entry)) for entry in named]
+        files = [self._files(setup, *entry) for entry in named]
         if self._for_certificates and are_all:
             heading = certificates.table_heading(setup, deal)
             with _writing(self._for_certificates):
@@ -52,6 +55,15 @@ class Folders:
                     if certificates.is_certificate(path, heading):
                         path.unlink()
         return files
+
+    def _files(self, setup: Setup, name: str, result: Result) -> Files:
+        certificate = self._certificate(setup, name, result)
+        if result.leak:
+            first, second = result.leak.records
+            twin = self._game(setup, f"{name}-twin", result.claim, second)
+            return Files(self._game(setup, name, result.claim, first), certificate, twin)
+        game = self._game(setup, name, result.claim, result.exhibit.record) if result.exhibit else None
+        return Files(game, certificate)
 
     def _certificate(self, setup: Setup, name: str, result: Result) -> Path | None:
         if self._for_certificates is None:
@@ -68,14 +80,12 @@ class Folders:
         self._certified.add(path)
         return path
 
-    def _game(self, setup: Setup, name: str, result: Result) -> Path | None:
-        if result.exhibit is None:
-            return None
+    def _game(self, setup: Setup, name: str, claim: str, record: Record) -> Path | None:
         path = (self._for_games or cache_folder() / "games") / f"{name}.json"
         if _is_of_other_rules(path, setup.ruleset):
             path = _marked(path, setup.ruleset)
         try:
-            write_saved(path, setup, result.exhibit.record, claim=result.claim)
+            write_saved(path, setup, record, claim=claim)
         except CardproofError:
             if self._for_games:
                 raise

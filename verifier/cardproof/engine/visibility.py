@@ -76,7 +76,7 @@ class _Onlooker:
         seen = self._part_of(event)
         if isinstance(event, Shown) and seen:
             self._held_up = set(event.cards)
-        elif isinstance(event, Moved | Shuffled | Chose | Sealed):
+        elif isinstance(event, Moved | Shuffled | Chose | Sealed) or (isinstance(event, Told) and seen):
             self._held_up = set()
         return seen
 

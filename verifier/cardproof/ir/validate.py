@@ -7,6 +7,7 @@ from cardproof.check.blame import blaming
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir import effort
 from cardproof.ir.configure import applies, configure, option_choices, render, table_sizes
+from cardproof.ir.leak_warnings import leak_warnings
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Program
 from cardproof.ir.setup import OptionValue, Setup
@@ -35,6 +36,8 @@ class _Validation:
         self.problems: dict[tuple[Code, Span | None], Diagnostic] = {}
         self.refusals: list[CardproofError] = []
         self.spent = 0
+        # The first table that is allowed.
+        self.usual: Setup | None = None
 
     def run(self) -> None:
         sizes = (None, *table_sizes(self.ruleset))
@@ -48,8 +51,9 @@ class _Validation:
                     break
         if self.problems:
             raise CardproofError(*self.problems.values())
-        if not self.tried:
+        if self.usual is None:
             raise self.refusals[0]
+        self.ruleset.warnings += leak_warnings(self.usual)
 
     def _may_go_on(self) -> bool:
         """Whatever is left untried here is still checked when it is played."""
@@ -76,6 +80,7 @@ class _Validation:
         settings = tuple(setup.options.values())
         if settings not in self.tried:
             self.tried.add(settings)
+            self.usual = self.usual or setup
             claims = [claim for claim in self.ruleset.claims.values() if applies(claim, setup)]
             self._warn(lower(setup, claims))
             for prose in _prose(self.ruleset, claims):

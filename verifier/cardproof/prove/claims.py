@@ -17,7 +17,9 @@ from cardproof.prove.kernel.games import Reading, Repeat
 from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, probe_tests
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.kernel.twins import Twins
 from cardproof.prove.results import NOT_CHECKED, Exhibit, Method, Result
+from cardproof.prove.secrets import about_secrets
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
 
@@ -65,7 +67,9 @@ def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: s
 
 def _is_aside(claim: tree.Claim, setup: Setup) -> bool:
     is_varied = any(file.header.kind == "variant" for file in setup.ruleset.files)
-    return claim.only_asks and is_varied and is_bundled(claim.span.source)
+    # Bundled games gain such claims, and that must not fail a variant that passed before.
+    is_gained = claim.only_asks or (claim.assertion is not None and claim.assertion.form == "keeps_secrets")
+    return is_gained and is_varied and is_bundled(claim.span.source)
 
 
 def result_for(
@@ -78,6 +82,11 @@ def result_for(
     deal: str | None,
 ) -> Result:
     assert claim.assertion is not None
+    if prop.form == "keeps_secrets":
+        result = about_secrets(program, undecided(claim, program.setup, "", "", deal), finding, searched)
+        assert result.verdict == prop.verdict(finding.seen, finding.reach)
+        return replace(result, warnings=result.warnings + _no_longer_open(result))
+    assert not isinstance(finding.game, Twins)
     if prop.form == "chance_ends":
         result = _of_ending(program, claim, prop, finding, searched, show, deal)
         return replace(result, warnings=_no_longer_open(result))
@@ -167,7 +176,7 @@ def _is_by_construction(program: Program, assertion: tree.Assertion, finding: Fi
             return isinstance(node, tree.Can)
         meaning = meanings.get(node)
         if meaning is None:
-            return node.text in ("times", "old", "winners")
+            return node.text in ("times", "old", "winners", "seen")
         return not (meaning in bound_here or isinstance(meaning, tree.Zone | tree.Kind | tree.Member))
 
     return not any(map(reads_the_rules, nodes))

@@ -24,6 +24,7 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.messages import Outcome, Progress
 from cardproof.prove.proof_text import ProofText
 from cardproof.prove.results import Exhibit, Gap, IdleRule, Method, Result
+from cardproof.prove.secrets import with_its_weight
 from cardproof.prove.trace import log
 from cardproof.syntax import tree
 
@@ -153,7 +154,8 @@ class _Decider:
             seconds = [self._spent[other].seconds for other in range(gauge)]
             limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), job.timeout)
             # Games that break off cast doubt only on proofs.
-            has_proofs = self._evidence.lemmas or self._evidence.stallings or self._evidence.lucky_deals
+            found = self._evidence
+            has_proofs = found.lemmas or found.stallings or found.lucky_deals or found.keeps_secrets
             is_settled = has_proofs and self._settles(prop, portfolio.brief_searches, True, limit)
             searched[gauge] = Searched(_ending(bool(is_settled), spent.is_cut and limit == job.timeout))
         elif is_hard:
@@ -269,6 +271,8 @@ class _Decider:
                 gaps=gaps,
                 certificate=checks,
             )
+            if prop.form == "keeps_secrets":
+                results[gauge] = with_its_weight(results[gauge], job.is_picked)
         return check, results
 
     def _show(self, assertion: tree.Assertion, prop: Property, game: games.Reading | games.Repeat) -> Exhibit:

@@ -63,7 +63,10 @@ def recall_check(
         return None
     log.info("this evidence has been checked before")
     proofs, runs = known
-    judge, findings = Judge(program, json.dumps(to_json(Evidence(games=evidence.games)))), {}
+    judge, findings = (
+        Judge(program, json.dumps(to_json(Evidence(twins=evidence.twins, games=evidence.games)))),
+        {},
+    )
     for prop in properties:
         replayed = judge.examine(prop)
         findings[prop.gauge] = replace(proofs[prop.gauge], seen=replayed.seen, game=replayed.game)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cardproof.engine.loops import Loop
 from cardproof.engine.narration.narrator import Line
@@ -34,6 +34,8 @@ class Method(StrEnum):
     ANNEALING = "guided search"
     BMC = "solver search"
     EXHAUSTIVE = "exhaustive search"
+    FLOW = "information flow"
+    SWAPPING = "swapping unseen cards"
     COUNTING = "counting the deals"
     WEIGHING = "weighing every game"
     LUCK = "a run of luck"
@@ -68,6 +70,28 @@ class Exhibit:
     cycle_start: int = 0
     # The narration of those events, if the job asked for it.
     lines: tuple[Line, ...] | None = field(default=None, repr=False, compare=False)
+
+
+class Row(NamedTuple):
+    """One thing about two games, side by side."""
+
+    label: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Two replayed games that `seat` tells apart by the rule `at`, though it has seen the same cards.
+
+    It sees the lines of the `lead_up` in both. The `rows` have the cards that differ, then what it sees.
+    """
+
+    seat: int
+    records: tuple[Record, Record]
+    at: Span
+    lead_up: tuple[str, ...]
+    rows: tuple[Row, ...]
 
 
 @dataclass(frozen=True)
@@ -132,6 +156,8 @@ class Result:
     estimate: "Estimate | None" = None
     # Of a game that goes on for ever only by luck: what is known of the chance that it ends.
     note: str = ""
+    # What refutes `keeps_secrets`.
+    leak: Leak | None = None
     # Not public: the records that `method`, `reason` and some of the `warnings` put into words.
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)

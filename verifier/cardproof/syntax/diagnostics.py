@@ -42,6 +42,7 @@ class Code(StrEnum):
     LISTED_TWICE = "W003"
     DEAD_HOOK = "W004"
     IDLE_REMARK = "W005"
+    LIKELY_LEAK = "W006"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from cardproof.cli.reports.claim_rows import Row, mark_of, urgency
 from cardproof.cli.reports.exhibits import show_exhibit
+from cardproof.cli.reports.leaks import show_leak
 from cardproof.cli.reports.margins import MARGIN, say_wrapped
 from cardproof.cli.terminal import Styled, quoted, say
 from cardproof.cli.verify_files import Files
@@ -41,7 +42,7 @@ class Details:
                 say_wrapped(_sentence(table, how) if table else how, "dim")
                 self._show_entry(entry, "")
         else:
-            entries = row.entries if self._is_in_full else row.surprises
+            entries = row.entries if self._is_in_full else row.surprises or _inherited_leaks(row)
             self._show_odds(row)
             for verdict in ("refuted", "proved", "unknown"):
                 if alike := [e for e in entries if e.result.verdict == verdict and self._has_more(e)]:
@@ -97,7 +98,9 @@ class Details:
         if (shown := result.exhibit) and self._game_to_tell(entry):
             is_told = shown.lines is not None
             show_exhibit(shown if is_told else told(lower(entry.setup), shown), self._most_lines)
-        if command := self._replay(entry):
+        if result.leak:
+            show_leak(result.leak, self._files[entry])
+        elif command := self._replay(entry):
             # Never wrapped, so that it can be copied.
             words = "To see it all" if self._game_to_tell(entry) else "To see such a game"
             say(Styled(f"{words}: {command}", "dim"), indent=MARGIN)
@@ -113,6 +116,12 @@ class Details:
                 own.setdefault(warning, []).append(entry)
         for warning, entries in own.items():
             say_wrapped(f"warning: {_sentence(row.where(entries), warning)}", "yellow")
+
+
+def _inherited_leaks(row: Row) -> list[Entry]:
+    """They fail no variant, but its author wants to know."""
+    aside = (entry for entry in row.entries if entry.result.is_aside)
+    return [e for e in aside if e.claim.assertion and e.claim.assertion.form == "keeps_secrets"]
 
 
 def _has_story(entry: Entry) -> bool:
@@ -131,6 +140,8 @@ def _reason(entry: Entry) -> str:
 
 
 def _length(entry: Entry) -> int:
+    if entry.result.leak:
+        return len(entry.result.leak.lead_up)
     return entry.result.exhibit.events if entry.result.exhibit else 0
 
 

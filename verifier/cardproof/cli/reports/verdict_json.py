@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.cli.reports.leaks import leak_json
 from cardproof.cli.verify_files import Files
 from cardproof.compare.bases import Before, Entry
 from cardproof.prove.results import IdleRule, Lack
@@ -27,6 +28,7 @@ def result_json(entry: Entry, files: Files) -> dict[str, Any]:
         "note": result.note or None,
         "base": entry.before and _before_json(entry.before),
         "shows": result.exhibit.closing if result.exhibit else None,
+        "leak": result.leak and leak_json(result.leak, files),
         "saved_game": str(files.game) if files.game else None,
         "certificate": str(files.certificate) if files.certificate else None,
     }

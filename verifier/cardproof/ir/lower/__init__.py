@@ -11,20 +11,25 @@ from cardproof.ir.setup import Setup
 from cardproof.syntax import limits, tree
 
 
-def lower(setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = False) -> ir.Program:
+def lower(
+    setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = False, unrolls: bool = False
+) -> ir.Program:
     """Gauge i belongs to claim i. With `watch_rules`, each step and each `if` gets a gauge after those.
 
-    Claims change neither the moves on offer nor the course of any game.
+    Claims change neither the moves on offer nor the course of any game. Nor does it if it `unrolls` the
+    loops over a few numbers.
     """
-    program, has_idle_ghosts = _lowered(setup, claims, watch_rules, notes_sight=True)
-    return _lowered(setup, claims, watch_rules, notes_sight=False)[0] if has_idle_ghosts else program
+    program, has_idle_ghosts = _lowered(setup, claims, watch_rules, unrolls, notes_sight=True)
+    return _lowered(setup, claims, watch_rules, unrolls, notes_sight=False)[0] if has_idle_ghosts else program
 
 
 def _lowered(
-    setup: Setup, claims: Sequence[tree.Claim], watch_rules: bool, notes_sight: bool
+    setup: Setup, claims: Sequence[tree.Claim], watch_rules: bool, unrolls: bool, notes_sight: bool
 ) -> tuple[ir.Program, bool]:
     with blaming(setup.ruleset), effort.limited(limits.EFFORT):
-        lowering = Lowering(setup, claims, watch_rules, example=None, notes_sight=notes_sight)
+        lowering = Lowering(
+            setup, claims, watch_rules, example=None, notes_sight=notes_sight, unrolls=unrolls
+        )
         main = setup.ruleset.steps["main"]
         with lowering.expressions.budget.reporting_limits():
             lowering.probes.look_at_start()

@@ -43,6 +43,7 @@ class Lowering:
         watch_rules: bool,
         example: tree.Example | None,
         notes_sight: bool = True,
+        unrolls: bool = False,
     ) -> None:
         ruleset, expressions = setup.ruleset, constants(setup)
         symbols, budget = expressions.symbols, expressions.budget
@@ -66,7 +67,7 @@ class Lowering:
         if notes_sight:
             self.sightings.add_ghosts([*readers, *hooks])
         expressions.seen = self.sightings.seen
-        loops = Loops(symbols, budget, code, stack, lists, effects)
+        loops = Loops(symbols, budget, code, stack, lists, effects, unrolls)
         shuffles = example is None or any(isinstance(line, tree.ScriptedDeal) for line in example.script)
         moves = CardMoves(symbols, faults, lists, expressions, effects, loops, shuffles)
         inliner = Inliner(ruleset, code, stack, expressions, effects, loops, probes, ghosts, hooks, outside)

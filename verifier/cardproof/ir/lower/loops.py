@@ -20,6 +20,7 @@ from cardproof.syntax.diagnostics import Code, error
 
 # Short loops are written out, which spares the verifier an invariant for each.
 _UNROLLED_ROUNDS = 4
+_MOST_UNROLLED = 16
 
 Body = Callable[[Value], None]
 
@@ -32,6 +33,8 @@ class Loops:
     stack: CallStack
     lists: Lists
     effects: Effects
+    # Whether even a longer `for` over numbers is written out.
+    unrolls: bool
 
     def head(self, at: tree.Node) -> int:
         if self.effects.tally_exit is not None:
@@ -58,7 +61,8 @@ class Loops:
         self.effects.guard()
         if low.is_const and high.is_const:
             calls = any(isinstance(node, tree.Run) for node in tree.descendants(at))
-            if high.data - low.data < (1 if calls else _UNROLLED_ROUNDS):
+            most = 1 if calls else _UNROLLED_ROUNDS
+            if high.data - low.data < (_MOST_UNROLLED if self.unrolls and isinstance(at, tree.For) else most):
                 for number in range(low.data, high.data + 1):
                     body(b.const(number))
                 return

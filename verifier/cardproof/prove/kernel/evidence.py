@@ -26,6 +26,7 @@ from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemma, Limit, LoopRanking, Ranking
 from cardproof.prove.kernel.pairs.lemmas import two_cards
+from cardproof.prove.kernel.twins import Twins
 from cardproof.prove.results import Method, Obstacle
 from cardproof.syntax import limits
 
@@ -108,6 +109,9 @@ class Evidence:
     # Whether an exhaustive search went ahead of the provers. Nor does the kernel read this.
     took_shortcut: bool = False
     weighings: dict[int, Weighing] = field(default_factory=dict)
+    # Whether the flow analysis is said to find nothing; and two games that are said to show a leak.
+    keeps_secrets: bool = False
+    twins: Twins | None = None
     stallings: list[Stalling] = field(default_factory=list)
     lucky_deals: list[LuckyDeal] = field(default_factory=list)
 
@@ -170,6 +174,8 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         "exhaustions": exhaustions,
         "took_shortcut": evidence.took_shortcut,
         "weighings": [[gauge, how.steps] for gauge, how in evidence.weighings.items()],
+        "keeps_secrets": evidence.keeps_secrets,
+        "twins": evidence.twins and astuple(evidence.twins),
         "stallings": [
             [x.step, x.steps, None if x.habit is None else sorted(x.habit)] for x in evidence.stallings
         ],
@@ -241,10 +247,15 @@ def from_json(content: Any, program: Program) -> Evidence:
         evidence.lemmas.append(lemma)
     for gauge, purpose, shuffles, moves, value, method in content["games"]:
         _require(purpose in ("low", "high", "loop"))
-        record = Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
+        record = _record(shuffles, moves)
         evidence.games[_whole(gauge), purpose] = Sighting(record, _whole(value), Method(method))
     for gauge, steps in content["weighings"]:
         evidence.weighings[_whole(gauge)] = Weighing(None if steps is None else _whole(steps))
+    evidence.keeps_secrets = content["keeps_secrets"] is True
+    if content["twins"]:
+        seat, first, second = content["twins"]
+        _require(0 <= _whole(seat) < program.players)
+        evidence.twins = Twins(seat, _record(*first), _record(*second))
     for step, steps, habit in content["stallings"]:
         actions = None if habit is None else frozenset(map(str, habit))
         evidence.stallings.append(Stalling(str(step), _whole(steps), actions))
@@ -259,6 +270,10 @@ def from_json(content: Any, program: Program) -> Evidence:
             Exhaustion(frozenset(gauges), frozenset(map(str, steps)), _whole(positions))
         )
     return evidence
+
+
+def _record(shuffles: Any, moves: Any) -> Record:
+    return Record(tuple(tuple(map(_whole, order)) for order in shuffles), tuple(map(str, moves)))
 
 
 def _obstacle(program: Program, at: Any, loop: Any, *facts: Any) -> Obstacle:

@@ -19,6 +19,7 @@ from cardproof.prove.kernel.invariants_and_rankings import Assertion, Goal, Lemm
 from cardproof.prove.kernel.odds.apart import without_odds
 from cardproof.prove.kernel.pairs import lemmas as pair_lemmas
 from cardproof.prove.kernel.properties import Property
+from cardproof.prove.kernel.twins import Twins, give_a_secret_away, suspects_of
 from cardproof.prove.results import Method
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Finding:
 
     seen: Bound = -INFINITY
     reach: Bound = INFINITY
-    game: games.Reading | games.Repeat | None = None
+    game: games.Reading | games.Repeat | Twins | None = None
     game_method: Method | None = None
     lemmas: list[Lemma] = field(default_factory=list)
     # Whether `reach` comes from an exhaustive search, and from no lemma.
@@ -80,6 +81,8 @@ class Judge:
     def examine(self, prop: Property) -> Finding:
         if prop.is_chance:
             return self._odds(prop)
+        if prop.form == "keeps_secrets":
+            return self._secrets()
         reach, needed = prop.support(self._program, [goal for lemma in self.lemmas for goal in lemma.goals])
         finding = Finding(reach=reach, lemmas=_leading_to(self.lemmas, needed))
         for census in self._censuses:
@@ -99,6 +102,15 @@ class Judge:
                 self._program, sighting.record, prop.gauge, prop.upward, sighting.value, True
             )
             finding.game, finding.seen = reading, prop.sign * reading.value if reading else -INFINITY
+        return finding
+
+    def _secrets(self) -> Finding:
+        """As for a claim that must hold: a proof keeps it from false, and two games reach that."""
+        finding, twins = Finding(), self._evidence.twins
+        if self._evidence.keeps_secrets and not suspects_of(self._with_odds):
+            finding.reach = -1
+        if twins and give_a_secret_away(self._program, twins):
+            finding.game, finding.seen = twins, 0
         return finding
 
     def _odds(self, prop: Property) -> Finding:

@@ -38,6 +38,8 @@ class Ledger:
         return [goal for lemma in self.evidence.lemmas for goal in lemma.goals]
 
     def is_settled(self, prop: Property) -> bool:
+        if prop.form == "keeps_secrets":
+            return self.evidence.keeps_secrets or self.evidence.twins is not None
         if prop.is_chance:
             return prop.gauge in self.fractions
         reach = self.reach(prop)

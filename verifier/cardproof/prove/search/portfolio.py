@@ -18,7 +18,7 @@ from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.odds.apart import without_odds
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Method
-from cardproof.prove.search import odds
+from cardproof.prove.search import leaks, odds
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.ending.searches import EndingSearches
 from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
@@ -66,7 +66,7 @@ class Portfolio:
         self.context, self.ledger = Context(model, evidence.lemmas), Ledger(model.program, evidence)
         self.games = GameSearches(self.context, self.ledger, len(job.claims), job.effort)
         self._proofs = ProofSearches(self.context, self.ledger, job.effort, is_careful)
-        plain = [prop.surely for prop in waiting if prop.form != "chance"]
+        plain = [prop.surely for prop in waiting if prop.form not in ("chance", "keeps_secrets")]
         self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, plain, job.effort)
         self._job, self._ending = job, EndingSearches(self.context, self.ledger, self._proofs)
         self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use(Method.CEGIS))
@@ -109,6 +109,10 @@ class Portfolio:
     def easy_searches(self, prop: Property, expectation: str) -> list[Search]:
         if prop.is_chance:
             return []
+        if prop.form == "keeps_secrets":
+            return [
+                _search(Method.FLOW, partial(leaks.follow_the_flow, self._with_odds, self.ledger.evidence))
+            ]
         # Of all that falls in the games seen, what falls for an obvious reason is easiest to prove.
         is_worth_haste = prop.form == "ends" and expectation != "open"
         searches = [*map(self._infer, (HASTY, QUICK) if is_worth_haste else (QUICK,))]
@@ -136,6 +140,10 @@ class Portfolio:
     def hard_searches(self, prop: Property, expectation: str) -> list[Search]:
         if prop.is_chance:
             return self._for_odds(prop)
+        if prop.form == "keeps_secrets":
+            # With a set deal, the program has moves of cards that are no part of the rules.
+            swap = partial(leaks.swap_cards, self.context, self.ledger.evidence, self._job.effort)
+            return [_search(Method.SWAPPING, swap)] if self._job.deal is None else []
         play = _search(Method.RANDOM_PLAY, self.games.play_more)
         walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
         counting = [self._infer(THOROUGH), walk]
@@ -247,7 +255,7 @@ class Portfolio:
 
     def finish(self, prop: Property) -> None:
         """Shortens the game to be told of a settled claim, or sees that its proof is about something."""
-        if prop.is_chance:
+        if prop.is_chance or prop.form == "keeps_secrets":
             return
         seen = self.ledger.seen(prop)
         if seen > -INFINITY:

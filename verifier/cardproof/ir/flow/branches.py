@@ -1,0 +1,53 @@
+"""Implicit flows: whether a branch is told, and what lies between it and where its ways meet."""
+
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.ir import program as ir
+from cardproof.ir.flow.foresight import is_doomed, is_pause
+
+
+def is_told(nodes: tuple[ir.Node, ...], branch: ir.Branch, seat: int) -> bool:
+    """Whether the next thing that the seat is told, if anything, is sure to differ between the two ways."""
+    one, other = (_told_next(nodes, way, seat) for way in graph.successors(branch))
+    return not any(_may_sound_alike(x, y) for x in one for y in other)
+
+
+def _told_next(nodes: tuple[ir.Node, ...], start: int, seat: int) -> list[ir.Tell | None]:
+    """None stands for a pause."""
+    sure = (b.NOTHING, b.const(seat))
+
+    def onward(at: int) -> list[int]:
+        node = nodes[at]
+        is_last = is_pause(node) or (isinstance(node, ir.Tell) and node.listener in sure)
+        return [] if is_last else graph.successors(node)
+
+    passed = [nodes[at] for at in graph.reachable([start], onward)]
+    tells = [node for node in passed if isinstance(node, ir.Tell)]
+    heard = [node for node in tells if node.listener is b.NOTHING or seat in node.listener.values]
+    return [*heard, None] if any(map(is_pause, passed)) else [*heard]
+
+
+def _may_sound_alike(one: ir.Tell | None, other: ir.Tell | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    if one.words != other.words:
+        return False
+    pairs = zip(one.said, other.said, strict=True) if one.zone is None and other.zone is None else ()
+    return all(b.equal(x.value, y.value) is not b.FALSE for x, y in pairs)
+
+
+def region(nodes: tuple[ir.Node, ...], branch: ir.Branch) -> set[int]:
+    """The nodes that a game may pass before the ways meet again, or both games end. It stops at a choice."""
+    inside: set[int] = set()
+    frontier = {way for way in graph.successors(branch) if not is_doomed(nodes, way)}
+    may_end = False
+    while len(frontier) > (0 if may_end else 1):
+        frontier.remove(at := min(frontier))
+        inside.add(at)
+        if isinstance(nodes[at], ir.Choose):
+            break
+        may_end |= isinstance(nodes[at], ir.End)
+        frontier |= {
+            to for to in graph.successors(nodes[at]) if to not in inside and not is_doomed(nodes, to)
+        }
+    return inside

@@ -1,0 +1,120 @@
+"""A backward must-analysis: what the viewer is sure to see, or to be told, by the next pause.
+
+So the rules may read a card just before they show it, and `tell` a value just after they use it.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cardproof.ir import build as b
+from cardproof.ir import graph
+from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr, Op
+from cardproof.ir.flow.conditions import Conditions
+from cardproof.ir.flow.reading import entry_of
+from cardproof.ir.flow.state import Relation
+
+
+class Promise(NamedTuple):
+    """The relation holds of `subject`, for the viewers who meet the condition `audience`."""
+
+    relation: Relation
+    subject: Expr
+    audience: Expr
+
+
+def chosen(cards: ir.Cards, pack: int) -> Expr:
+    """The one card that is meant, or else the group."""
+    item, test = cards.binder.item, cards.condition
+    if cards.binder.source is b.WHOLE_DECK and test.op is Op.EQ and item in test.args:
+        (other,) = (side for side in test.args if side is not item)
+        if not other.free:
+            return other
+    if (
+        cards.binder.source is b.WHOLE_DECK
+        and test.op is Op.HAS
+        and test.args[1] is item
+        and not test.args[0].free
+    ):
+        return test.args[0]
+    return b.selected(cards.binder.source, item, test, pack)
+
+
+def is_pause(node: ir.Node) -> bool:
+    return isinstance(node, ir.End) or ir.asks_a_player(node)
+
+
+def promises(sets: Conditions) -> list[tuple[Promise, ...]]:
+    """Before each node. A way that never gets to a pause breaks no promise."""
+    nodes = sets.program.nodes
+    entered = graph.predecessor_counts(nodes)
+    own = [tuple(_made_by(sets, node)) for node in nodes]
+    found: dict[int, tuple[Promise, ...]] = {at: () for at, node in enumerate(nodes) if is_pause(node)}
+    is_shrinking = True
+    while is_shrinking:
+        is_shrinking = False
+        for at in reversed(range(len(nodes))):
+            ways = [to for to in graph.successors(nodes[at]) if not is_doomed(nodes, to)]
+            onward = [found[to] for to in ways if to in found]
+            if is_pause(nodes[at]) or not onward:
+                continue
+            later = [promise for promise in onward[0] if all(promise in other for other in onward[1:])]
+            if len(ways) > 1 or entered[ways[0]] > 1:
+                # Only what G sees stays true where the twin may be on another way.
+                later = [promise for promise in later if promise.relation is Relation.SEEN]
+            kept = dict.fromkeys([*own[at], *filter(None, (_before(sets, nodes[at], p) for p in later))])
+            narrowed = tuple(promise for promise in found.get(at, kept) if promise in kept)
+            is_shrinking |= narrowed != found.get(at)
+            found[at] = narrowed
+    return [found.get(at, own[at]) for at in range(len(nodes))]
+
+
+def is_doomed(nodes: tuple[ir.Node, ...], at: int) -> bool:
+    while isinstance(node := nodes[at], ir.Probe):
+        at = node.next
+    return isinstance(node, ir.Fail)
+
+
+def _made_by(sets: Conditions, node: ir.Node) -> Iterator[Promise]:
+    program = sets.program
+    if isinstance(node, ir.Tell) and node.zone is None:
+        yield from (Promise(Relation.EQUAL, said.value, sets.hears(node.listener)) for said in node.said)
+    elif isinstance(node, ir.MoveAll):
+        yield Promise(Relation.SEEN, chosen(node.cards, program.cards), sets.sees_zone(node.target))
+    elif isinstance(node, ir.Show):
+        yield from _seen_in_both(chosen(node.cards, program.cards), sets.hears(node.viewer))
+    elif isinstance(node, ir.MoveCard):
+        yield from _seen_in_both(node.card, sets.sees_zone(node.target))
+    elif isinstance(node, ir.Deal) and node.count.low > 0 and node.targets and node.targets[0][0] is b.TRUE:
+        top = b.card_at(node.source, b.ZERO, program.cards)
+        yield Promise(Relation.SEEN, top, sets.sees_zone(node.targets[0][1]))
+    elif isinstance(node, ir.Assign):
+        for slot, value in node.changes:
+            if slot.low in program.sides and value is b.TRUE and (entry := entry_of(program, slot)):
+                yield from _seen_in_both(entry[1], b.TRUE)
+
+
+def _seen_in_both(subject: Expr, audience: Expr) -> list[Promise]:
+    return [Promise(relation, subject, audience) for relation in (Relation.SEEN, Relation.SEEN_IN_BOTH)]
+
+
+def _before(sets: Conditions, node: ir.Node, promise: Promise) -> Promise | None:
+    """The same promise, in terms of the position before the node."""
+    written, moves_cards = graph.slots_written(node), bool(graph.zones_written(node))
+    if isinstance(node, ir.Shuffle) or not sets.survives(promise.audience, written, moves_cards):
+        return None
+    subject = promise.subject
+    if sets.survives(subject, written, moves_cards):
+        return promise
+    if (
+        isinstance(node, ir.Assign)
+        and subject.op is Op.LOAD
+        and sets.survives(subject.args[0], written, False)
+    ):
+        slot = subject.args[0]
+        overlapping = [
+            (to, value) for to, value in node.changes if to.low <= slot.high and slot.low <= to.high
+        ]
+        if len(overlapping) == 1 and overlapping[0][0] is slot:
+            return promise._replace(subject=overlapping[0][1])
+    return None

@@ -1,0 +1,203 @@
+"""Judges `keeps_secrets`: runs the flow analysis, and checks two games that are said to show a leak.
+
+`ir/flow/__init__.py` has the exact claim.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from cardproof.check import types
+from cardproof.engine import events
+from cardproof.engine.game import MAX_STEPS
+from cardproof.engine.machine import Machine, Move
+from cardproof.engine.per_program import per_program
+from cardproof.engine.record import Misfit, Record, Replay
+from cardproof.engine.views import view_of
+from cardproof.engine.visibility import UNSEEN, as_seen
+from cardproof.ir import program as ir
+from cardproof.ir.expr import NONE, WORD_BITS
+from cardproof.ir.flow.analysis import suspects_at
+from cardproof.ir.flow.foresight import is_pause
+from cardproof.ir.flow.suspects import Suspect
+from cardproof.ir.flow.transfer import is_picked
+from cardproof.syntax.diagnostics import CardproofError
+
+# A card as it is between two shuffles: the index of the first of them, and its place in that one's result.
+Spot = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Two games that `seat` is said to tell apart, though they differ in nothing that it may know."""
+
+    seat: int
+    first: Record
+    second: Record
+
+
+@per_program
+def suspects_of(program: ir.Program) -> list[Suspect]:
+    """For every deal, whatever claims the program is watched by."""
+    return suspects_at(program.setup)
+
+
+@dataclass
+class Played:
+    """A game up to a pause, with its events."""
+
+    machine: Machine
+    shuffles: Sequence[tuple[int, ...]]
+    # Each move, with the index of its `Choose` and the number of shuffles before it.
+    made: list[tuple[int, Move, int]] = field(default_factory=list)
+
+    @property
+    def events(self) -> list[events.Event]:
+        assert self.machine.events is not None
+        return self.machine.events
+
+    @property
+    def mover(self) -> int | None:
+        return self.machine.mover() if ir.asks_a_player(self.machine.program.nodes[self.machine.at]) else None
+
+    def moves_of(self, seat: int) -> set[str]:
+        return set(map(self.machine.write, self.machine.moves())) if self.mover == seat else set()
+
+
+def replayed(program: ir.Program, record: Record) -> Played | None:
+    """None unless the record leads to a pause."""
+    replay, shuffled, last = Replay(program, record, record_events=True), [], None
+    try:
+        for last in replay:
+            if isinstance(last, ir.Choose):
+                shuffled.append(replay.shuffles_used)
+            elif replay.steps > MAX_STEPS + len(record.moves):
+                return None
+    except (Misfit, CardproofError):
+        return None
+    if last is None or not is_pause(last) or last is not program.nodes[replay.machine.at]:
+        return None
+    made = [(at, move, count) for (at, move), count in zip(replay.state.made, shuffled, strict=False)]
+    return Played(replay.machine, replay.state.shuffles, made)
+
+
+def give_a_secret_away(program: ir.Program, twins: Twins) -> bool:
+    first, second = replayed(program, twins.first), replayed(program, twins.second)
+    return first is not None and second is not None and is_leak(twins.seat, first, second)
+
+
+def is_leak(seat: int, first: Played, second: Played) -> bool:
+    if not are_twins(seat, first, second):
+        return False
+    if first.mover != second.mover or view_of(first.machine, seat) != view_of(second.machine, seat):
+        return True
+    try:
+        return first.moves_of(seat) != second.moves_of(seat)
+    except CardproofError:
+        return False
+
+
+def are_twins(seat: int, first: Played, second: Played) -> bool:
+    """Whether they meet the four conditions of the claim."""
+    program = first.machine.program
+    common = {(turn, event.node) for turn, event in _by_turn(first.events)}
+
+    def is_shared(turn: int, event: events.Event) -> bool:
+        is_by_the_rule = isinstance(program.nodes[event.node], ir.Show | ir.MoveCard)
+        return isinstance(event, events.Changed) or (is_by_the_rule and (turn, event.node) in common)
+
+    fixed = {spot for _, _, spot in sightings(seat, first)}
+    fixed |= {spot for turn, event, spot in sightings(seat, second) if is_shared(turn, event)}
+    shuffles = min(len(first.shuffles), len(second.shuffles))
+    for index, place in (spot for spot in fixed if spot[0] < shuffles):
+        if first.shuffles[index][place : place + 1] != second.shuffles[index][place : place + 1]:
+            return False
+    return _told(seat, first) == _told(seat, second) and _have_the_same_moves(seat, first, second)
+
+
+def sightings(seat: int, game: Played) -> Iterator[tuple[int, events.Event, Spot]]:
+    """Each time that the seat sees a shuffled card: after how many players' moves, and by which event."""
+    parts: dict[int, list[events.Event]] = {}
+    for index, part in as_seen(game.machine.program, game.events, seat):
+        parts.setdefault(index, []).append(part)
+    spots: dict[int, Spot] = {}
+    shuffles = 0
+    for index, (turn, event) in enumerate(_by_turn(game.events)):
+        if isinstance(event, events.Shuffled):
+            spots.update((card, (shuffles, place)) for place, card in enumerate(event.cards))
+            shuffles += 1
+        for part in parts.get(index, ()):
+            if isinstance(part, events.Moved | events.Shuffled | events.Spotted):
+                yield from (
+                    (turn, event, spots[card]) for card in part.cards if card != UNSEEN and card in spots
+                )
+
+
+def _by_turn(happened: Sequence[events.Event]) -> Iterator[tuple[int, events.Event]]:
+    """With the number of players' moves so far. A sealed move counts when it is made."""
+    turn, sealed = 0, set()
+    for event in happened:
+        if isinstance(event, events.Sealed):
+            sealed.add(id(event.move))
+        if isinstance(event, events.Sealed | events.Chose) and id(event) not in sealed:
+            turn += 1
+        yield turn, event
+
+
+def _told(seat: int, game: Played) -> list[object]:
+    heard: list[object] = []
+    for turn, event in _by_turn(game.events):
+        if isinstance(event, events.Told) and event.listener in (NONE, seat):
+            node = game.machine.program.nodes[event.node]
+            assert isinstance(node, ir.Tell)
+            heard.append((turn, node.words, event.zone, event.values))
+    return heard
+
+
+def _have_the_same_moves(seat: int, first: Played, second: Played) -> bool:
+    """Chance may draw in one game alone, after the players' last move."""
+    program = first.machine.program
+    movers = iter(_movers(first))
+    for one, other in zip_longest(first.made, second.made):
+        if one is None or other is None:
+            if ir.asks_a_player(program.nodes[(one or other)[0]]):
+                return False
+            continue
+        (at, move, shuffles), node = one, program.nodes[one[0]]
+        assert isinstance(node, ir.Choose)
+        if node.is_chance and at != other[0] and not ir.asks_a_player(program.nodes[other[0]]):
+            continue
+        is_own = not node.is_chance and next(movers) == seat
+        pairs = {} if is_own else counterparts(first.shuffles[:shuffles], second.shuffles[:shuffles])
+        if (at, twin_move(program, node, move, pairs), shuffles) != other:
+            return False
+    return True
+
+
+def _movers(game: Played) -> list[int]:
+    by_turn: dict[int, int] = {}
+    for turn, event in _by_turn(game.events):
+        if isinstance(event, events.Sealed | events.Chose):
+            by_turn.setdefault(turn, event.player)
+    return [*by_turn.values()]
+
+
+def counterparts(first: Sequence[Sequence[int]], second: Sequence[Sequence[int]]) -> dict[int, int]:
+    """After these shuffles: for each card of the first game, the one at its place in the second."""
+    return {a: b for orders in zip(first, second, strict=False) for a, b in zip(*orders, strict=False)}
+
+
+def twin_move(program: ir.Program, node: ir.Choose, move: Move, pairs: dict[int, int]) -> Move:
+    """The same move, with the counterparts of the cards that it picks."""
+    offer, values = node.offers[move[0]], list(move[1])
+    picked = [n for n, argument in enumerate(offer.arguments) if pairs and is_picked(offer, argument)]
+    words = [n for n in picked if offer.arguments[n].type == types.WORD]
+    for n in set(picked) - set(words):
+        values[n] = pairs.get(values[n], values[n])
+    length = -(-program.cards // WORD_BITS)
+    for group in (words[start : start + length] for start in range(0, len(words), length)):
+        mask = sum(values[n] << index * WORD_BITS for index, n in enumerate(group))
+        twin = sum({1 << pairs.get(card, card) for card in range(program.cards) if mask >> card & 1})
+        for index, n in enumerate(group):
+            values[n] = twin >> index * WORD_BITS & (1 << WORD_BITS) - 1
+    return move[0], tuple(values)

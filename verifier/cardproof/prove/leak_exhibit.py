@@ -1,0 +1,143 @@
+"""Sets two games side by side, and finds the line of the rules that tells them apart."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from cardproof.engine.machine import Machine
+from cardproof.engine.narration.narrator import narrate
+from cardproof.engine.record import Record
+from cardproof.engine.views import log_entry
+from cardproof.engine.visibility import as_seen
+from cardproof.ir import program as ir
+from cardproof.ir.flow.branches import region
+from cardproof.prove.kernel.twins import Played, Twins, counterparts, replayed
+from cardproof.prove.results import Leak, Row
+from cardproof.syntax.diagnostics import Span
+
+# How many lines of each game to show from where they part, and how many moves that only one of them has.
+_LINES, _MOVES = 4, 4
+_PAUSES = ir.Head, ir.Choose, ir.Shuffle, ir.End, ir.Fail
+
+# A node that was run, and what the seat saw of it.
+Stride = tuple[int, list[str]]
+
+
+def leak_of(program: ir.Program, twins: Twins) -> Leak:
+    seat, first, second = twins.seat, replayed(program, twins.first), replayed(program, twins.second)
+    assert first is not None
+    assert second is not None
+    stories = [
+        [line.text for line in narrate(program, game.events, seat) if line.kind != "step"]
+        for game in (first, second)
+    ]
+    same = next((n for n, (x, y) in enumerate(zip_longest(*stories)) if x != y), len(stories[0]))
+    parted = list(zip_longest(*(story[same : same + _LINES] for story in stories), fillvalue=""))
+    at = _parting(
+        program, *(_trace(program, r, seat, g) for r, g in ((twins.first, first), (twins.second, second)))
+    )
+    seen = [Row(f"seat {seat} sees" if n == 0 else "", *pair) for n, pair in enumerate(parted)]
+    seen = seen or [*_logged(seat, first, second)]
+    if first.mover != second.mover:
+        movers = (
+            "nobody: the game is over" if g.mover is None else f"seat {g.mover}" for g in (first, second)
+        )
+        seen.append(Row("to move", *movers))
+    elif not seen and (own := first.moves_of(seat)) != (other := second.moves_of(seat)):
+        seen.append(Row(f"seat {seat} may", _some(own - other), _some(other - own)))
+        at = _offered_by(first.machine, own - other, second.machine, other - own)
+    rows = (*_swapped(first, second), *seen)
+    return Leak(seat, (twins.first, twins.second), at, tuple(stories[0][:same]), rows)
+
+
+def _some(moves: set[str]) -> str:
+    listed = sorted(moves)
+    return ", ".join([*listed[:_MOVES], *(["…"] if len(listed) > _MOVES else [])]) or "(not so)"
+
+
+def _logged(seat: int, first: Played, second: Played) -> Iterator[Row]:
+    """Narration leaves out routine changes, but the seat can see those too."""
+    program = first.machine.program
+    logs = (
+        [text for _, e in as_seen(program, g.events, seat) if (text := log_entry(program, e))]
+        for g in (first, second)
+    )
+    for one, other in zip_longest(*logs, fillvalue=""):
+        if one != other:
+            yield Row(f"seat {seat} sees", one, other)
+            return
+
+
+def _swapped(first: Played, second: Played) -> Iterator[Row]:
+    """Where the cards that differ lie now; or else, where a shuffle put them."""
+    program = first.machine.program
+    names = program.setup.pack.names
+    differing = {
+        a: b for a, b in counterparts(first.shuffles, second.shuffles).items() if names[a] != names[b]
+    }
+    for number, zone in enumerate(program.zones):
+        if cards := [card for card in first.machine.cards_in(number) if card in differing]:
+            yield Row(
+                f"in {zone.name}",
+                *(" ".join(names[c] for c in side) for side in (cards, map(differing.__getitem__, cards))),
+            )
+    for index, orders in enumerate(
+        zip(first.shuffles, second.shuffles, strict=False) if not differing else (), 1
+    ):
+        for place, (a, b) in enumerate(zip(*orders, strict=False), 1):
+            if names[a] != names[b]:
+                yield Row(f"shuffle {index}, card {place}", names[a], names[b])
+
+
+def _trace(program: ir.Program, record: Record, seat: int, game: Played) -> list[Stride]:
+    """The game node by node."""
+    machine, shuffles, moves = Machine(program, record_events=True), iter(record.shuffles), iter(game.made)
+    assert machine.events is not None
+    strides: list[Stride] = []
+    owners: list[int] = []
+    while True:
+        node = program.nodes[machine.next]
+        strides.append((machine.next, []))
+        if isinstance(node, _PAUSES):
+            machine.run()
+        else:
+            machine.step()
+        if isinstance(node, ir.Shuffle):
+            machine.arrange(next(shuffles))
+        elif isinstance(node, ir.Choose) and (made := next(moves, None)):
+            machine.choose(made[1])
+        elif isinstance(node, ir.Choose | ir.End | ir.Fail):
+            break
+        owners += [len(strides) - 1] * (len(machine.events) - len(owners))
+    for index, event in as_seen(program, machine.events, seat):
+        strides[owners[index]][1].extend(filter(None, [log_entry(program, event)]))
+    return strides
+
+
+def _parting(program: ir.Program, first: list[Stride], second: list[Stride]) -> Span:
+    """The first node that shows different things, or the branch whose ways do."""
+    nodes, i, j = program.nodes, 0, 0
+    while i < len(first) - 1 and j < len(second) - 1:
+        node = nodes[first[i][0]]
+        if first[i] != second[j]:
+            return node.span
+        i, j = i + 1, j + 1
+        if isinstance(node, ir.Branch) and first[i][0] != second[j][0]:
+            apart = region(nodes, node)
+            (i, one), (j, other) = _past(apart, first, i), _past(apart, second, j)
+            if one != other or i == len(first) or j == len(second) or first[i][0] != second[j][0]:
+                return node.span
+    return nodes[first[i][0]].span
+
+
+def _past(apart: set[int], strides: list[Stride], start: int) -> tuple[int, list[str]]:
+    end = next((n for n in range(start, len(strides)) if strides[n][0] not in apart), len(strides))
+    return end, [text for _, seen in strides[start:end] for text in seen]
+
+
+def _offered_by(first: Machine, only_first: set[str], second: Machine, only_second: set[str]) -> Span:
+    """The duty that forbids a move in one game alone, or else that move's action."""
+    text, machine = (min(only_first), second) if only_first else (min(only_second), first)
+    ruleset = machine.program.setup.ruleset
+    duties = [duty for move, duty in machine.forbidden().items() if machine.write(move) == text]
+    rule = ruleset.duties[duties[0]] if duties else ruleset.steps.get(text.split()[0])
+    return rule.name.span if rule else machine.choice.span
