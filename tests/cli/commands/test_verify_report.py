@@ -43,6 +43,7 @@ def test_a_variant_is_set_against_its_base(verify):
     assert "Still false: stock_lasts.\n" in done.stdout
     assert done.stdout.index("first_ace") < done.stdout.index("an_ace") < done.stdout.index("never_stuck")
     assert done.stdout.count("To see it all") == 1
+    assert done.stdout.endswith("If the changes are meant: cardproof verify greedy.cards --accept\n")
 
 
 def test_the_json_says_what_a_claim_was(verify):

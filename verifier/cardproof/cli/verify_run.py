@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import loading, terminal
-from cardproof.cli.reports import progress, verdict_json, verdicts
+from cardproof.cli.reports import accepted, progress, verdict_json, verdicts
 from cardproof.cli.signals import Terminated
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Files, Folders
@@ -51,7 +51,10 @@ class Request:
 def run(request: Request, pool: Pool) -> int:
     whole = Run(request, pool)
     whole.decide([loading.load(game, request.variants) for game in dict.fromkeys(request.games)])
-    return whole.finish()
+    status = whole.finish()
+    if not request.as_json:
+        accepted.show_offer(whole.entries)
+    return status
 
 
 class Run:

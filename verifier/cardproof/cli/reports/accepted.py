@@ -1,18 +1,29 @@
-"""Shows what `verify --accept` has written, and what it has left to the author."""
+"""Offers `verify --accept`, and shows what it has written and what it has left to the author."""
 
 from collections.abc import Mapping, Sequence
 
+from cardproof.check.imports import is_bundled
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli.reports.margins import place, say_wrapped
-from cardproof.cli.terminal import Styled, say
+from cardproof.cli.terminal import Styled, quoted, say
 from cardproof.compare.bases import Entry
 from cardproof.compare.restating import prose
-from cardproof.compare.restating.claims import is_broken
+from cardproof.compare.restating.claims import is_broken, is_changed
 from cardproof.compare.restating.draft import Draft
 from cardproof.engine.examples import Difference
 from cardproof.syntax import tree
 
 _MARGIN = 2
+
+
+def show_offer(entries: Sequence[Entry]) -> None:
+    """After a report, for each variant that has changed an inherited claim and can be brought up to date."""
+    broken = {entry.setup.ruleset for entry in entries if is_broken(entry)}
+    for ruleset in dict.fromkeys(entry.setup.ruleset for entry in entries if is_changed(entry)):
+        file = ruleset.roots[-1].source
+        is_alone = all(root.header.kind == "game" for root in ruleset.roots[:-1])
+        if is_alone and ruleset not in broken and not is_bundled(file):
+            say(f"If the changes are meant: cardproof verify {quoted(file.name)} --accept")
 
 
 def show(

@@ -6,14 +6,15 @@ The report puts surprises first, so it cannot start before a game's last verdict
 import logging
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from cardproof.cli import terminal
 from cardproof.cli.reports.claim_rows import Mark, mark_of
-from cardproof.cli.terminal import Styled, say
+from cardproof.cli.terminal import say
 from cardproof.compare.bases import Entry, entries_of
 from cardproof.prove import trace
 from cardproof.prove.under_way import UnderWay
@@ -39,6 +40,8 @@ class _News:
     players: int
     mark: Mark
     as_expected: bool
+    # Inherited by a variant, and unchanged.
+    is_as_before: bool
 
 
 class Progress:
@@ -58,15 +61,13 @@ class Progress:
 
     def _news(self, waiting: range) -> list[_News]:
         self._work.look_ahead()
-        entries: list[Entry] = []
+        news = []
         for index in waiting:
             if new := [r for r in self._work.reached(index) if r.claim not in self._known[index]]:
                 self._known[index].update(result.claim for result in new)
-                entries += entries_of([self._work.jobs[index]], [new], None, None)
-        return [
-            _News(e.setup.ruleset.title, e.result.claim, e.setup.players, _mark(e), e.result.as_expected)
-            for e in entries
-        ]
+                job = self._work.jobs[index]
+                news += [_news_of(entry, job.is_picked) for entry in entries_of([job], [new], None, None)]
+        return news
 
 
 class _InPipe(Progress):
@@ -110,9 +111,10 @@ class _OnScreen(Progress):
 
     @contextmanager
     def paused(self) -> Iterator[None]:
+        # On starting again it wipes as many lines as it last drew, and those would be the report's.
+        self.live.update(self._bar, refresh=True)
         self.live.stop()
         yield
-        self.live.update(self._bar)
         self.live.start()
 
     def _picture(self) -> "RenderableType":
@@ -120,10 +122,11 @@ class _OnScreen(Progress):
         from rich.text import Text
 
         latest = sorted(self._lines, key=lambda news: news.as_expected)[:_LINES_ON_SCREEN]
-        lines = [
-            Styled(printable(_in_words([news])), "dim" if news.as_expected else "bold") for news in latest
-        ]
-        return Group(*(Text(x.text, x.style, no_wrap=True, overflow="crop") for x in lines), self._bar)
+        lines = []
+        for news in latest:
+            words = printable(f"{news.mark:<8} {news.claim} ({news.game} for {news.players})")
+            lines.append(Text(words, "dim" if news.as_expected else "bold", no_wrap=True, overflow="crop"))
+        return Group(*lines, self._bar)
 
 
 @contextmanager
@@ -140,27 +143,32 @@ def shown(work: UnderWay, as_json: bool) -> Iterator[Progress]:
         yield Progress(work) if as_json else _InPipe(work)
 
 
-def _mark(entry: Entry) -> Mark:
-    """Whether a wrong figure is inherited is not known yet."""
-    is_wrong_figure = entry.result.verdict == "refuted" and entry.stated is not None and entry.claim.doc.prose
-    return "differs" if is_wrong_figure and not entry.result.as_expected else mark_of(entry)
+def _news_of(entry: Entry, is_asked: bool) -> _News:
+    result, ruleset = entry.result, entry.setup.ruleset
+    last = ruleset.roots[-1]
+    is_inherited = last.header.kind == "variant" and entry.claim.span.source.name != last.source.name
+    mark = mark_of(replace(entry, is_inherited=is_inherited))
+    is_as_before = is_inherited and result.as_expected and not is_asked
+    name = " ".join(result.claim.split())
+    return _News(ruleset.title, name, entry.setup.players, mark, result.as_expected, is_as_before)
 
 
 def _in_words(news: Sequence[_News]) -> str:
-    """Such as "Some Game, 3 players: refuted a; proved b, c and 9 more". Every surprise is named."""
-    tables: dict[tuple[str, int], dict[str, dict[str, None]]] = {}
+    """Such as "Some Game for 3: refuted a; proved b, c and 9 more." Every surprise is named."""
+    tables: dict[str, list[_News]] = {}
     for one in sorted(news, key=lambda one: one.as_expected):
-        is_foreseen = one.as_expected and one.mark != "proved"
-        label = f"{one.mark} as expected" if is_foreseen else one.mark
-        groups = tables.setdefault((one.game, one.players), {})
-        groups.setdefault(label, {})[one.claim] = None
-    surprises = {one.claim for one in news if not one.as_expected}
-    parts = []
-    for (game, players), groups in tables.items():
-        verdicts = []
-        for label, names in groups.items():
-            named = [name for place, name in enumerate(names) if place < _MOST_NAMED or name in surprises]
-            more = f" and {len(names) - len(named)} more" if len(named) < len(names) else ""
-            verdicts.append(f"{label} {', '.join(named)}{more}")
-        parts.append(f"{game} for {players}: {'; '.join(verdicts)}.")
-    return " ".join(" ".join(parts).split())
+        tables.setdefault(f"{one.game} for {one.players}", []).append(one)
+    return " ".join(f"{table}: {'; '.join(_verdicts(own))}." for table, own in tables.items())
+
+
+def _verdicts(news: Sequence[_News]) -> Iterator[str]:
+    groups: dict[tuple[Mark, bool], dict[str, None]] = {}
+    for one in (one for one in news if not one.is_as_before):
+        groups.setdefault((one.mark, one.as_expected), {})[one.claim] = None
+    for (mark, as_expected), names in groups.items():
+        named = [*names][:_MOST_NAMED] if as_expected else [*names]
+        more = f" and {len(names) - len(named)} more" if len(named) < len(names) else ""
+        yield f"{mark}{' as expected' if as_expected and mark != 'proved' else ''} {', '.join(named)}{more}"
+    inherited = Counter(one.mark for one in news if one.is_as_before)
+    if inherited:
+        yield f"inherited and as expected: {', '.join(f'{n} {mark}' for mark, n in inherited.items())}"

@@ -9,7 +9,7 @@ from functools import cached_property
 from cardproof.cli.reports.claim_details import Details
 from cardproof.cli.reports.claim_rows import Mark, Row, mark_of, urgency
 from cardproof.cli.reports.game import say_deal
-from cardproof.cli.reports.margins import place, say_after, say_in_one_line, say_wrapped
+from cardproof.cli.reports.margins import place, room, say_after, say_in_one_line, say_wrapped
 from cardproof.cli.terminal import Styled, say
 from cardproof.cli.verify_files import Files
 from cardproof.compare.bases import Entry
@@ -25,6 +25,8 @@ _PLAIN_SIGNS: dict[Mark, str] = {"proved": "+", "refuted": "x", "differs": "#", 
 _NOT_CLAIMED, _NOT_REACHED = ".", "-"
 # A longer name pushes its own line's words aside, and no others.
 _WIDEST_NAME = 28
+# On a screen, names are padded to no more than one part in so many.
+_PARTS_OF_SCREEN = 4
 # With more choices of options than this, a claim's line gives only their number.
 _MOST_CHOICES = 2
 
@@ -104,7 +106,8 @@ class GameReport:
 
     def _show_rows(self, rows: Sequence[Row], details: Details) -> None:
         named = [row.name for row in rows if row.name != row.words()]
-        width = max((len(name) for name in named if len(name) <= _WIDEST_NAME), default=0)
+        widest = min(_WIDEST_NAME, room(0) // _PARTS_OF_SCREEN)
+        width = max((len(name) for name in named if len(name) <= widest), default=0)
         for row in rows:
             lead, words = [Styled("  ", ""), *self._marks(row), Styled(" ", "")], row.words()
             if row.name != words:

@@ -20,6 +20,12 @@ def is_broken(entry: Entry) -> bool:
     return entry.claim.assertion.form in ESSENTIAL and result.verdict == "refuted" and not result.as_expected
 
 
+def is_changed(entry: Entry) -> bool:
+    result = entry.result
+    is_otherwise = not result.as_expected and result.verdict != "unknown"
+    return entry.is_inherited and is_otherwise and not _is_so_in_base(entry)
+
+
 def restated(entries: Sequence[Entry]) -> Change | None:
     """From one claim's verdicts. None if the variant has changed nothing, or not all is known of that."""
     surprises = [entry for entry in entries if not entry.result.as_expected]
