@@ -15,6 +15,7 @@ def objections(ruleset, surveys, report, watched=None):
     Its warnings about rules speak only of the `watched` ones, if those are fewer.
     """
     found = [*_about_tables(ruleset, surveys), *_about_rules(ruleset, watched or surveys, report.idle_rules)]
+    found += _about_overrides(surveys, report.overrides)
     asked = [(truth, claim) for truth in surveys for claim in truth.game.claims]
     for (truth, claim), result in zip(asked, report.results, strict=True):
         checks = (_about_verdict, _about_construction, _about_warnings)
@@ -40,7 +41,8 @@ def _about_tables(ruleset, surveys):
 
 def _about_rules(ruleset, surveys, idle_rules):
     nodes = [node for file in ruleset.files for part in file.declarations for node in tree.descendants(part)]
-    watched = {node.name.span for node in nodes if isinstance(node, tree.Step)}
+    watched = {node.name.span for node in nodes if isinstance(node, tree.Step | tree.Duty)}
+    watched |= {node.moment.span for node in nodes if isinstance(node, tree.Hook)}
     watched |= {node.condition.span for node in nodes if isinstance(node, tree.If)}
     for rule in idle_rules:
         if rule.at not in watched:
@@ -48,6 +50,13 @@ def _about_rules(ruleset, surveys, idle_rules):
         for truth in surveys:
             if rule.proved_unreachable and rule.at in truth.game.used:
                 yield f"{rule.description} is proved never to apply, but does at {truth.game.options}"
+
+
+def _about_overrides(surveys, overrides):
+    for found in overrides:
+        truth = next(truth for truth in surveys if truth.game.options == found.options)
+        if (found.by, found.duty) not in truth.game.overrides:
+            yield f"{found.by} is said to override {found.duty}, but never does at {found.options}"
 
 
 def _about_verdict(truth, claim, result):

@@ -60,6 +60,9 @@ class Evaluator:
     def applies(self, declaration):
         return declaration.when is None or self.value(declaration.when, {})
 
+    def note_duties(self, moves, lines, at_a_choice):
+        """Only a game keeps such notes."""
+
     def is_allowed(self):
         return all(self.value(requirement.condition, {}) for requirement in self.rules.requirements)
 

@@ -4,12 +4,13 @@ What is left to do is a stack of tasks, each a method with its arguments. A posi
 state, so it can be compared with another, and played on from more than once.
 """
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from cardproof.check import types
 from cardproof.syntax import tree
 from support.reference import Evaluator, counted
+from support.reference_duties import overriding, removing
 from support.reference_moves import blind_items, legal_moves, write_move
 from support.reference_values import Blind, Fault, bound, need, stored
 
@@ -59,6 +60,8 @@ class ReferenceGame(Evaluator):
         self.readings = {claim: set() for claim in claims}
         # The name of each step, hook and duty that has applied, and the condition of each `if` that has held.
         self.used = set()
+        # Each duty that has overridden another, with that other. And the duties' doings in the present task.
+        self.overrides, self.narrowings = set(), []
         self.breaks = set()
         self.tallies = [h for d in ruleset.values.values() if isinstance(d, tree.Tally) for h in d.hooks]
         self.looked_at = {}
@@ -83,10 +86,28 @@ class ReferenceGame(Evaluator):
         try:
             while type(task := self.todo.pop()) is tuple:
                 task[0](*task[1:])
+                self.keep_narrowings()
         except Fault:
+            self.narrowings = []
             self.break_off("no_errors")
             return self.todo.pop()
         return task
+
+    def note_duties(self, moves, lines, at_a_choice):
+        self.narrowings.append((moves, lines, at_a_choice))
+
+    def keep_narrowings(self):
+        while self.narrowings:
+            moves, lines, at_a_choice = self.narrowings.pop()
+            self.used.update(removing(moves, lines))
+            self.overrides.update(overriding(moves, lines) if at_a_choice else ())
+
+    @contextmanager
+    def only_watching(self):
+        """A duty that answers only a claim or a tally has no part in play."""
+        in_play, self.narrowings = self.narrowings, []
+        yield
+        self.narrowings = in_play
 
     def position(self):
         return tuple(self.todo), self.state.copy()
@@ -121,7 +142,8 @@ class ReferenceGame(Evaluator):
 
     def look(self, place, values=()):
         for claim in self.looked_at.get(place, ()):
-            self.readings[claim].update(self.read(claim.assertion, values))
+            with self.only_watching():
+                self.readings[claim].update(self.read(claim.assertion, values))
 
     def read(self, said, values):
         """One reading, or none."""
@@ -171,7 +193,7 @@ class ReferenceGame(Evaluator):
         later = self.todo
         for hook in self.due(self.tallies, moment, arguments):
             self.todo = [hook]
-            with suppress(Fault):
+            with self.only_watching(), suppress(Fault):
                 while self.todo:
                     method, *given = self.todo.pop()
                     method(*given)
@@ -351,7 +373,10 @@ class ReferenceGame(Evaluator):
         for action, supplied in offers:
             beside = (other for other in followers if other.alongside.text == action.name.text)
             offers += [(other, supplied) for other in beside if other not in dict(offers)]
-        self.on_offer = {action: legal_moves(self, action, player, supplied) for action, supplied in offers}
+        self.on_offer = {
+            action: legal_moves(self, action, player, supplied, at_a_choice=True)
+            for action, supplied in offers
+        }
         self.on_offer |= {None: [()]} if node.optional else {}
         legal = {}
         for action, moves in self.on_offer.items():

@@ -3,6 +3,7 @@
 from itertools import combinations, permutations
 
 from cardproof.check import types
+from support.reference_duties import narrowed
 from support.reference_values import Blind, bound
 
 
@@ -28,7 +29,7 @@ def _is(game, chosen, named):
     return len(chosen) == len(named) and any(all(map(game.same, chosen, x)) for x in permutations(named))
 
 
-def legal_moves(game, action, player, supplied, with_if_able=True):
+def legal_moves(game, action, player, supplied, with_if_able=True, at_a_choice=False):
     moves, given = [[player]], iter(supplied)
     for parameter in action.parameters[1:]:
         if parameter.source is None:
@@ -41,12 +42,13 @@ def legal_moves(game, action, player, supplied, with_if_able=True):
     def obeying(duty, line):
         return [move for move in moves if obeys(game, duty, [line], move)]
 
+    offered, met = moves, []
     for duty, line in ((duty, line) for duty, line in lines if not line.if_able):
         moves = obeying(duty, line)
-    for kept in [obeying(duty, line) for duty, line in lines if line.if_able and with_if_able]:
-        if any(move in kept for move in moves):
-            moves = [move for move in moves if move in kept]
-    return moves
+        met.append((duty, line, moves))
+    met += [(duty, line, obeying(duty, line)) for duty, line in lines if line.if_able and with_if_able]
+    game.note_duties(offered, met, at_a_choice)
+    return [moves, *(left for _, left in narrowed(offered, met))][-1]
 
 
 def lines_on(game, action, is_advice):

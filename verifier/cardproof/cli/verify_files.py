@@ -13,7 +13,7 @@ from cardproof.engine.saved import read_saved, references, write_saved
 from cardproof.ir.configure import changed_options
 from cardproof.ir.setup import Setup
 from cardproof.prove import certificates
-from cardproof.prove.results import Result
+from cardproof.prove.results import Override, Result
 from cardproof.syntax.diagnostics import CardproofError, Code, error
 from cardproof.syntax.files import cache_folder, write_atomically
 
@@ -80,7 +80,11 @@ class Folders:
         self._certified.add(path)
         return path
 
-    def _game(self, setup: Setup, name: str, claim: str, record: Record) -> Path | None:
+    def write_override(self, setup: Setup, found: Override) -> Path | None:
+        table = [setup.ruleset.name, str(setup.players), *changed_options(setup)]
+        return self._game(setup, _file_name([*table, found.by, "overrides", found.duty]), None, found.record)
+
+    def _game(self, setup: Setup, name: str, claim: str | None, record: Record) -> Path | None:
         path = (self._for_games or cache_folder() / "games") / f"{name}.json"
         if _is_of_other_rules(path, setup.ruleset):
             path = _marked(path, setup.ruleset)

@@ -15,6 +15,7 @@ from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, remembered, store
 from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
+from cardproof.prove.duties import DutyFindings, examine_duties
 from cardproof.prove.exhibits import exhibit, told
 from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.kernel import games
@@ -42,6 +43,8 @@ _OVERRUN = 0.25
 _LEAST_TIME_ASIDE = 5.0
 # Seconds until an estimate is broken off. It plays for only a few, but has the game to compile.
 _TIME_FOR_AN_ESTIMATE = 120.0
+# In place of a gauge, for the work on the duties, which have a program of their own.
+_DUTIES = -1
 
 
 def decide(job: Job, report: Callable[[Progress], None] | None = None) -> Outcome:
@@ -90,12 +93,26 @@ class _Decider:
             self._search(is_careful=True)
             check, results = self._judge()
         rules = {self._program.gauges[rule.gauge].span: self._idle(rule, check) for rule in self._rules}
-        outcome = Outcome([*map(self._told, self._estimated(results[: len(job.claims)]))], rules)
+        results = [*map(self._told, self._estimated(results[: len(job.claims)]))]
         if self._path and job.search:
             store.save_evidence(self._path, self._stored)
-            if not self._waiting():
-                remembered.remember_answer(job, outcome, self._path, self._stored)
+        duties = self._examine_duties()
+        outcome = Outcome(results, rules | {rule.at: rule for rule in duties.idle}, duties.overrides)
+        if self._path and job.search and duties.is_complete and not self._waiting():
+            remembered.remember_answer(job, outcome, self._path, self._stored)
         return outcome
+
+    def _examine_duties(self) -> DutyFindings:
+        job = self._job
+
+        def next_turn() -> float:
+            self._announce(_DUTIES, (job.timeout + _LEAST_CHECKING_TIME) * (1 + _OVERRUN))
+            return time.monotonic() + job.timeout
+
+        # Time that was spent before is that of a worker which had to be stopped at this.
+        if self._spent[_DUTIES].seconds or not job.search:
+            return DutyFindings(is_complete=False)
+        return examine_duties(job, next_turn)
 
     def _waiting(self) -> list[Property]:
         unfinished = (None, Ending.OUT_OF_TIME)

@@ -1,7 +1,7 @@
 """Plans the work: which claims are decided at which tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -43,6 +43,8 @@ class Job:
     claims: tuple[tree.Claim, ...]
     witnesses: dict[int, list[Record]] = field(default_factory=dict)
     watch_rules: bool = False
+    # One job looks into the duties at all the tables whose rules are watched, since the first may do.
+    duty_tables: tuple[Options, ...] = ()
     # Whether the user named these claims, rather than the whole file.
     is_picked: bool = False
     # As for `run --deal`: only the games whose first deal fits.
@@ -113,7 +115,8 @@ def plan_jobs(
         assert claim.when
         title = f"`{claim.name.text}` is not claimed at any table asked for"
         raise error(Code.OPTION, title, claim.when.span, "choose such a table with --players or --set")
-    return jobs
+    watched = tuple(job.options for job in jobs if job.watch_rules)
+    return [replace(job, duty_tables=watched) if (job.options,) == watched[:1] else job for job in jobs]
 
 
 def left_out(claims: Iterable[tree.Claim], jobs: Sequence[Job]) -> list[tree.Claim]:

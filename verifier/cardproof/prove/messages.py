@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any
 
 from cardproof.prove.jobs import Spent
-from cardproof.prove.results import IdleRule, Result
+from cardproof.prove.results import IdleRule, Override, Result
 from cardproof.syntax.diagnostics import Span
 
 
@@ -25,6 +25,7 @@ class Outcome:
     results: list[Result]
     # Each rule that was watched, and None if a game used it. None as a whole if the job was given up.
     rules: dict[Span, IdleRule | None] | None
+    overrides: tuple[Override, ...] = ()
 
 
 class Failure(Enum):

@@ -179,9 +179,26 @@ class IdleRule:
     description: str
     at: Span
     proved_unreachable: bool
+    # A duty is used only when it removes a move.
+    is_duty: bool = False
+
+
+@dataclass(frozen=True)
+class Override:
+    """At the end of a replayed game, `seat` may make a `move` that `duty` forbids, since `by` came first."""
+
+    duty: str
+    at: Span
+    by: str
+    by_at: Span
+    options: dict[str, OptionValue]
+    record: Record = field(repr=False)
+    seat: int
+    move: str
 
 
 @dataclass(frozen=True)
 class Report:
     results: tuple[Result, ...]
     idle_rules: tuple[IdleRule, ...] = ()
+    overrides: tuple[Override, ...] = ()

@@ -51,4 +51,6 @@ def report_of(outcomes: Iterable[Outcome]) -> Report:
             uses.setdefault(span, []).append(idle)
     never_used = ([rule for rule in found if rule] for found in uses.values() if all(found))
     idle_rules = (min(found, key=lambda rule: rule.proved_unreachable) for found in never_used)
-    return Report(tuple(result for outcome in outcomes for result in outcome.results), tuple(idle_rules))
+    overrides = tuple(found for outcome in outcomes for found in outcome.overrides)
+    results = tuple(result for outcome in outcomes for result in outcome.results)
+    return Report(results, tuple(idle_rules), overrides)

@@ -14,7 +14,7 @@ from cardproof.syntax import limits, tree
 def lower(
     setup: Setup, claims: Sequence[tree.Claim] = (), watch_rules: bool = False, unrolls: bool = False
 ) -> ir.Program:
-    """Gauge i belongs to claim i. With `watch_rules`, each step and each `if` gets a gauge after those.
+    """Gauge i belongs to claim i. With `watch_rules`, each step, `after` hook and `if` gets one too.
 
     Claims change neither the moves on offer nor the course of any game. Nor does it if it `unrolls` the
     loops over a few numbers.
@@ -30,9 +30,7 @@ def _lowered(
         lowering = Lowering(
             setup, claims, watch_rules, example=None, notes_sight=notes_sight, unrolls=unrolls
         )
-        main = setup.ruleset.steps["main"]
         with lowering.expressions.budget.reporting_limits():
             lowering.probes.look_at_start()
-            lowering.inliner.inline(main.name, main, ())
-            lowering.statements.end(main.name, [b.FALSE] * setup.players, is_draw=False)
+            lowering.play_main()
             return lowering.finish(), lowering.sightings.are_idle

@@ -84,7 +84,12 @@ class Lowering:
 
         self.setup, self.layout, self.expressions, self.code = setup, layout, expressions, code
         self.probes, self.ghosts, self.inliner = probes, ghosts, inliner
-        self.effects, self.moves = effects, moves
+        self.effects, self.moves, self.offers = effects, moves, offers
+
+    def play_main(self) -> None:
+        main = self.setup.ruleset.steps["main"]
+        self.inliner.inline(main.name, main, ())
+        self.statements.end(main.name, [b.FALSE] * self.setup.players, is_draw=False)
 
     def start_zone(self) -> int:
         zone = self.setup.ruleset.values[pack_in_play(self.expressions).zone.text]

@@ -29,6 +29,8 @@ class Effects:
     rows: set[int] = field(default_factory=set)
     # May emit ghost code that must see the position before the node.
     before_each: Callable[[ir.AnyEffect], None] = lambda _: None
+    # May emit probes about what has been lowered since the last guard.
+    after_guard: Callable[[], None] = lambda: None
     _locals: set[Expr] = field(default_factory=set)
 
     def emit(self, node: ir.AnyEffect) -> None:
@@ -53,6 +55,7 @@ class Effects:
             else:
                 self.code.jump(self.tally_exit)
             self.code.place(passed)
+        self.after_guard()
 
     def new_local(self, name: str, type_: types.Type, low: Bound, high: Bound) -> int:
         scalar = type_ if isinstance(type_, types.Scalar) else types.NUMBER

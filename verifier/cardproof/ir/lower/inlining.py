@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cardproof.check.ruleset import Ruleset
+from cardproof.check.uses import called
 from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.lower.call_stack import CallStack, Frame
@@ -79,21 +80,23 @@ class Inliner:
         self.code.emit(ir.Mark(at.span, NEXT, name, False))
         self.stack.pop()
 
-    def _due(self, hooks: Sequence[tree.Hook], when: str) -> Iterator[tuple[tree.Block, Env]]:
+    def _due(self, hooks: Sequence[tree.Hook], when: str) -> Iterator[tuple[tree.Hook, Env]]:
         frame = self.stack[-1]
         effort.spend(len(hooks) // 4)
         for hook in hooks:
             if (hook.moment.when, hook.moment.step.text) == (when, frame.step.name.text):
-                yield hook.body, dict(zip(hook.moment.parameters, frame.arguments, strict=False))
+                yield hook, dict(zip(hook.moment.parameters, frame.arguments, strict=False))
 
     def _hooks(self, when: str) -> None:
-        for body, env in self._due(self.ruleset.hooks, when):
-            self.block(body, env)
+        for hook, env in self._due(self.ruleset.hooks, when):
+            if when == "after":
+                self.probes.note_rule(hook.moment, called(hook))
+            self.block(hook.body, env)
 
     def _tallies(self, when: str) -> None:
-        for body, env in self._due(self.tally_hooks, when):
+        for hook, env in self._due(self.tally_hooks, when):
             self.effects.tally_exit = self.code.label()
-            self.block(body, env)
+            self.block(hook.body, env)
             self.code.place(self.effects.tally_exit)
             self.effects.tally_exit = None
 

@@ -1,7 +1,7 @@
 """Lowers the moves of an action: its chosen arguments, its duties and its advice."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from math import comb, prod
@@ -65,6 +65,8 @@ class Offers:
     expressions: Expressions
 
     def __post_init__(self) -> None:
+        # Hears of the lines that narrow some moves: at a choice, or for the sake of this `can`.
+        self.on_moves: Callable[[list[Line], list[Moves], tree.Can | None], None] = lambda *_: None
         self._asking: list[tuple[tree.Action, bool]] = []
         # The binders of the moves whose duties are being lowered: each item is known to be in its source.
         self._judged: list[Binder] = []
@@ -93,6 +95,7 @@ class Offers:
             chosen = zip(action.parameters, moves.values, strict=True)
             named = [(value, given[p]) for p, value in chosen if p.source and p in given]
             tests.append(self._any_like(moves, named, b.and_(*(duty.condition for duty in duties))))
+        self.on_moves(lines, found, node)
         self._asking.pop()
         return b.or_(*tests)
 
@@ -130,7 +133,7 @@ class Offers:
             tests.append(b.not_(b.and_(x.condition, y.condition, same(x.value, y.value))))
         return b.and_(*tests)
 
-    def _any(self, moves: Moves, *conditions: Expr) -> Expr:
+    def any_of(self, moves: Moves, *conditions: Expr) -> Expr:
         return exists_by_count(moves.binders, b.and_(moves.condition, *conditions), self.symbols.cards)
 
     def moves(self, action: tree.Action, player: Expr, supplied: tuple[Value, ...]) -> list[Moves]:
@@ -349,11 +352,12 @@ class Offers:
     def demands(self, action: tree.Action, found: list[Moves]) -> list[tuple[Demands, Demands]]:
         """The duties and the advice for each of `found`, which are all the moves of the action."""
         duties, advice = self._duty_lines(action), self._lines[action.name.text, True]
+        self.on_moves(duties, found, None)
         if len(found) == 1:
-            bound = self._demands(duties, found[0])
+            bound = self.lowered(duties, found[0])
             # Advice must not stop a game, so its faults are left out.
             with self.faults.apart():
-                return [(_binding(bound), _binding(self._demands(advice, found[0])))]
+                return [(_binding(bound), _binding(self.lowered(advice, found[0])))]
         # An engine judges an if-able by one offer at a time, but it is about the whole action.
         musts = self._as_musts(duties, found)
         legal = [
@@ -370,23 +374,22 @@ class Offers:
     def _as_musts(self, lines: list[Line], found: list[Moves]) -> list[Demands]:
         """Each if-able becomes a must that holds anyway where none of the moves left could meet it."""
         musts: list[Demands] = [()] * len(found)
-        for line in zip(*(self._demands(lines, moves) for moves in found), strict=True):
+        for line in zip(*(self.lowered(lines, moves) for moves in found), strict=True):
             is_able = b.TRUE
             if line[0].if_able:
                 rows = zip(found, musts, line, strict=True)
-                is_able = b.or_(*(self._any(m, *(d.condition for d in (*own, new))) for m, own, new in rows))
+                is_able = b.or_(
+                    *(self.any_of(m, *(d.condition for d in (*own, new))) for m, own, new in rows)
+                )
             added = (Demand(new.rule, b.implies(is_able, new.condition), False) for new in line)
             musts = [(*own, new) for own, new in zip(musts, added, strict=True)]
         return list(map(_binding, musts))
 
-    def _demands(self, lines: list[Line], moves: Moves) -> Demands:
+    def lowered(self, lines: list[Line], moves: Moves) -> Demands:
         demands = []
         allowed = moves.condition
         for duty, demand in lines:
-            env: Env = {}
-            for part in self.symbols.ruleset.lineage(duty):
-                assert isinstance(part, tree.Duty)
-                env.update(zip(part.parameters, moves.values, strict=False))
+            env = self._names(duty, moves)
             outer, self._judged = self._judged, [*self._judged, *moves.binders]
             with self.faults.under(allowed, moves.binders):
                 condition = self.expressions.allowed_by(duty, (demand,), env)
@@ -395,6 +398,16 @@ class Offers:
             if not demand.if_able:
                 allowed = b.and_(allowed, condition)
         return tuple(demands)
+
+    def when(self, duty: tree.Duty, moves: Moves) -> Expr:
+        return self.expressions.scalar(duty.when, self._names(duty, moves)) if duty.when else b.TRUE
+
+    def _names(self, duty: tree.Duty, moves: Moves) -> Env:
+        env: Env = {}
+        for part in self.symbols.ruleset.lineage(duty):
+            assert isinstance(part, tree.Duty)
+            env.update(zip(part.parameters, moves.values, strict=False))
+        return env
 
 
 def _items(cards: Value) -> set[Expr]:
