@@ -10,11 +10,12 @@ from pathlib import Path
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli import loading, terminal
 from cardproof.cli.reports import accepted, progress, verdict_json, verdicts
+from cardproof.cli.reports.rule_warnings import override_json, show_warnings
 from cardproof.cli.signals import Terminated
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE, UNKNOWN
 from cardproof.cli.verify_files import Files, Folders
 from cardproof.compare.bases import Decide, Entry, base_of, entries_of
-from cardproof.ir.configure import applies
+from cardproof.ir.configure import applies, configure
 from cardproof.ir.setup import OptionValue
 from cardproof.prove import last_verdicts
 from cardproof.prove.jobs import Job, left_out, plan_jobs
@@ -65,7 +66,12 @@ class Run:
         self.entries: list[Entry] = []
         self._planned, self._is_reported = 0, is_reported
         self._is_in_words = is_reported and not request.as_json
-        self.content: dict[str, list[object]] = {"results": [], "idle_rules": [], "unchecked_claims": []}
+        self.content: dict[str, list[object]] = {
+            "results": [],
+            "idle_rules": [],
+            "overrides": [],
+            "unchecked_claims": [],
+        }
 
     def decide(self, rulesets: Sequence[Ruleset]) -> None:
         plans = [plan(self._request, ruleset) for ruleset in rulesets]
@@ -133,14 +139,22 @@ class Run:
         return files
 
     def _warn(self, ruleset: Ruleset, jobs: Sequence[Job], outcomes: Sequence[Outcome]) -> None:
-        request, idle = self._request, report_of(outcomes).idle_rules
+        request, report = self._request, report_of(outcomes)
+        idle = report.idle_rules
+        overrides = [
+            (found, self._folders.write_override(configure(ruleset, options=found.options), found))
+            for found in report.overrides
+        ]
+        self.content["overrides"] += [override_json(ruleset, *entry) for entry in overrides]
         unchecked = [] if request.claims else left_out(ruleset.claims.values(), jobs)
         self.content["idle_rules"] += [verdict_json.idle_json(ruleset, rule) for rule in idle]
         self.content["unchecked_claims"] += [verdict_json.unchecked_json(ruleset, c) for c in unchecked]
         if self._is_in_words:
             # Whoever asks for certain tables knows that claims about others are left out.
             is_narrowed = request.players is not None or bool(request.options) or request.deal is not None
-            verdicts.show_warnings(idle, _scope(request, ruleset), [] if is_narrowed else unchecked)
+            show_warnings(
+                ruleset, overrides, idle, _scope(request, ruleset), [] if is_narrowed else unchecked
+            )
 
 
 def status_of(results: Sequence[Result]) -> int:

@@ -117,7 +117,8 @@ class _Examination:
             table.program, [*properties.values()], store.written(evidence), None
         ).findings
         for question, prop in properties.items():
-            if (found := findings[prop.gauge]).game and found.seen > 0:
+            found = findings[prop.gauge]
+            if isinstance(found.game, games.Reading) and found.seen > 0:
                 self._answer(table, question, found.game.record)
         return {question for question, prop in properties.items() if findings[prop.gauge].reach < 1}
 

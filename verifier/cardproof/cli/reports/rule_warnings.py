@@ -10,32 +10,50 @@ from cardproof.cli.terminal import Styled, quoted, say
 from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import changed_options, configure, render
 from cardproof.prove.results import IdleRule, Override
+from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
 
-def warn(text: str, at: Span) -> None:
+def show_warnings(
+    ruleset: Ruleset,
+    overrides: Sequence[tuple[Override, Path | None]],
+    idle: Sequence[IdleRule],
+    scope: Sequence[str],
+    unchecked: Sequence[tree.Claim],
+) -> None:
+    """Each override comes with its saved game. `scope` lists what narrows the tables that were watched."""
+    for found, game in overrides:
+        _show_override(ruleset, found, game)
+    for rule in idle:
+        _show_idle(rule, scope)
+    for claim in unchecked:
+        _warn(f"`{claim.name.text}` was not checked: its `when` holds at none of these tables", claim.span)
+    if overrides or idle or unchecked:
+        say()
+
+
+def _warn(text: str, at: Span) -> None:
     say_wrapped(f"warning: {text}", "yellow", place(at), margin=0)
 
 
-def show_idle(rule: IdleRule, scope: Sequence[str]) -> None:
-    """`scope` lists what narrows the tables at which the rules were watched."""
+def _show_idle(rule: IdleRule, scope: Sequence[str]) -> None:
     where = f" with {' and '.join(scope)}" if scope else ""
     if rule.proved_unreachable:
         what = f"{'never removes a move' if rule.is_duty else 'can never apply'}{where} (proved)"
     else:
         what = f"was never seen to {'remove a move' if rule.is_duty else 'apply'}{where} (not proved)"
-    warn(f"{rule.description} {what}", rule.at)
+    _warn(f"{rule.description} {what}", rule.at)
     if rule.is_duty and not is_bundled(rule.at.source):
         say_wrapped("If that is meant, give it the line `just in case`.", "dim")
 
 
-def show_override(ruleset: Ruleset, found: Override, game: Path | None) -> None:
+def _show_override(ruleset: Ruleset, found: Override, game: Path | None) -> None:
     """It points to the duty that was written last, which is the one that its author can change."""
     setup, duty = configure(ruleset, options=found.options), ruleset.duties[found.duty]
     files = [file.source for file in ruleset.files]
     is_weak_newer = files.index(found.at.source) >= files.index(found.by_at.source)
     title = f"the duty `{found.by}` overrides `{found.duty}` (shown by a replayed game)"
-    warn(title, found.at if is_weak_newer else found.by_at)
+    _warn(title, found.at if is_weak_newer else found.by_at)
     table = ", ".join([counted(setup.players, "player"), *changed_options(setup, " = ")])
     moves = len(found.record.decisions)
     when = f"after {counted(moves, 'move')}" if moves else "at the first choice"

@@ -9,16 +9,14 @@ from functools import cached_property
 from cardproof.cli.reports.claim_details import Details
 from cardproof.cli.reports.claim_rows import Mark, Row, mark_of, urgency
 from cardproof.cli.reports.game import say_deal
-from cardproof.cli.reports.margins import place, room, say_after, say_in_one_line, say_wrapped
+from cardproof.cli.reports.margins import room, say_after, say_in_one_line, say_wrapped
 from cardproof.cli.terminal import Styled, say
 from cardproof.cli.verify_files import Files
 from cardproof.compare.bases import Entry
 from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import changed_options, configure
 from cardproof.prove.jobs import Job
-from cardproof.prove.results import IdleRule, Verdict
-from cardproof.syntax import tree
-from cardproof.syntax.diagnostics import Span
+from cardproof.prove.results import Verdict
 
 _SIGNS: dict[Mark, str] = {"proved": "✓", "refuted": "✗", "differs": "≠", "unknown": "?"}
 _PLAIN_SIGNS: dict[Mark, str] = {"proved": "+", "refuted": "x", "differs": "#", "unknown": "?"}
@@ -165,22 +163,6 @@ def _colour(entry: Entry) -> str:
 
 def _signs() -> dict[Mark, str]:
     return _SIGNS if (sys.stdout.encoding or "").lower().startswith("utf") else _PLAIN_SIGNS
-
-
-def show_warnings(idle: Sequence[IdleRule], scope: Sequence[str], unchecked: Sequence[tree.Claim]) -> None:
-    """`scope` lists what narrows the tables at which the rules were watched."""
-    where = f" with {' and '.join(scope)}" if scope else ""
-    for rule in idle:
-        proved, unseen = f"can never apply{where} (proved)", f"was never seen to apply{where} (not proved)"
-        _warn(f"{rule.description} {proved if rule.proved_unreachable else unseen}", rule.at)
-    for claim in unchecked:
-        _warn(f"`{claim.name.text}` was not checked: its `when` holds at none of these tables", claim.span)
-    if idle or unchecked:
-        say()
-
-
-def _warn(text: str, at: Span) -> None:
-    say_wrapped(f"warning: {text}", "yellow", place(at), margin=0)
 
 
 def show_summary(entries: Sequence[Entry], seconds: float, planned: int) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from cardproof.check.blame import blaming
-from cardproof.ir import build as b
 from cardproof.ir import effort
 from cardproof.ir import program as ir
 from cardproof.ir.lower.driver import Lowering
