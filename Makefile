@@ -8,7 +8,7 @@ PACKAGE := .venv/.package
 MANUAL := .venv/.manual
 READY := .venv/.ready
 
-.PHONY: verify test docs lint
+.PHONY: verify test docs manual lint
 # Two installations at once would spoil each other.
 .NOTPARALLEL:
 
@@ -22,6 +22,10 @@ test: $(READY)
 
 docs: $(MANUAL)
 	$(BIN)/sphinx-build -W --keep-going -j 2 -b html -d docs/_build/doctrees docs docs/_build/html
+
+# The manual with a single rulebook and no search for proofs: enough to find a broken page or link.
+manual: $(MANUAL)
+	$(BIN)/sphinx-build -W --keep-going -q -t quick -b html -d docs/_build/quick/doctrees docs docs/_build/quick/html
 
 lint: $(READY)
 	$(BIN)/ruff check

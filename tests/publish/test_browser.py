@@ -1,39 +1,21 @@
 """The pages in headless Chromium, opened from disk."""
 
 import re
-import shutil
-from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH to test the pages in")
-expect.set_options(timeout=60_000)
+from support.browser import browsing, needs_chromium
+
+pytestmark = needs_chromium
 
 STORY = ".cp-claim:has(#duel-claim-table-stays-bare) .cp-story"
 
 
 @pytest.fixture(scope="module")
 def visit(site):
-    """Opens a page. It must raise no error and ask for nothing outside the site."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-
-        @contextmanager
-        def opened(address, width=1280, **settings):
-            page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **settings)
-            errors, requests = [], []
-            page.on("pageerror", lambda problem: errors.append(problem))
-            page.on("request", lambda request: requests.append(request.url))
-            page.goto(f"{site.as_uri()}/{address}")
-            yield page
-            page.close()
-            assert errors == []
-            assert [url for url in requests if not url.startswith(site.as_uri())] == []
-
+    with browsing(site) as opened:
         yield opened
-        browser.close()
 
 
 def test_a_counterexample_steps_both_ways_by_mouse_and_keyboard(visit):
@@ -94,6 +76,20 @@ def test_nothing_sticks_out_on_a_phone(visit, address):
         assert max(parts.evaluate_all("all => all.map(e => e.getBoundingClientRect().right)")) <= 340
 
 
+def test_on_a_phone_the_drawer_closes_and_links_can_be_hit(visit):
+    with visit("duel.html", width=340, has_touch=True) as page:
+        page.locator(".toc-header-icon").tap()
+        page.locator(".toc-tree").get_by_role("link", name="What is guaranteed").tap()
+        expect(page.locator("#__toc")).not_to_be_checked()
+        targets = page.locator(
+            "article :is(.cp-downloads a, .cp-see a, summary, button):visible, .toc-tree li li a"
+        )
+        sides = targets.evaluate_all(
+            "all => all.map(e => e.getBoundingClientRect()).flatMap(r => [r.width, r.height])"
+        )
+        assert min(sides) >= 40
+
+
 def test_text_is_light_and_cards_stay_white_in_dark_mode(visit):
     def brightness(selector, style):
         colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{style}")
@@ -117,13 +113,15 @@ def test_paper_has_the_rules_without_the_controls(visit):
         expect(page.locator(".cp-pack")).to_be_visible()
         expect(page.locator("#duel-rule-dealing summary")).to_be_hidden()
         expect(page.locator(f"{STORY} .cp-controls")).to_be_hidden()
-        expect(page.locator(".cp-chooser")).to_be_hidden()
+        expect(page.locator(".cp-sizes")).to_be_hidden()
         expect(page.locator(".skip-to-content")).to_be_hidden()
 
 
-@pytest.mark.parametrize(("word", "found"), [("пьяница", "Duel"), ("onerror", "<img src=x")])
+@pytest.mark.parametrize(
+    ("word", "found"), [("ПЬЯНИЦА", "Duel"), ("zolc ubermut", "Duel"), ("onerror", "<img src=x")]
+)
 def test_search_finds_prose_in_any_script_and_runs_none_of_it(visit, word, found):
     with visit(f"search.html?q={word}") as page:
-        expect(page.locator("ul.search li a").first).to_contain_text(found)
-        assert page.locator("ul.search img").count() == 0
+        expect(page.locator(".cp-results li").first).to_contain_text(found)
+        assert page.locator(".cp-results img").count() == 0
         assert page.evaluate("window.hit") is None

@@ -28,7 +28,7 @@ from cardproof.publish.content.rulebook import (
     Words,
 )
 from cardproof.publish.content.seating import seating
-from cardproof.publish.content.tables import Tables
+from cardproof.publish.content.tables import Tables, exactly
 from cardproof.publish.content.writer import RuleWriter, unplaced
 from cardproof.syntax import tree
 from cardproof.wording.lexicon import Lexicon
@@ -53,6 +53,7 @@ class Composer:
         self.base: Ruleset | None = base.ruleset if base else None
         self.tables, self._lexicon = Tables(ruleset), Lexicon(ruleset)
         self._alternatives = {name: self._other_outlines(name) for name in ruleset.options}
+        self._together = list(self._options_together())
         others = [outline for found in self._alternatives.values() for _, outline in found]
         if not any(isinstance(part, tree.Section) for part in ruleset.teaching):
             put_exceptions_last(self.outline)
@@ -68,6 +69,19 @@ class Composer:
 
     def _other_outlines(self, option: str) -> list[tuple[Chosen, Outline]]:
         return [(chosen, Outline(setups)) for chosen, setups in settings.alternatives(self.setups[0], option)]
+
+    def _options_together(self) -> Iterator[Chosen]:
+        """Adds the choices of several options that bring in a rule which none of them does alone."""
+        ruleset = self.ruleset
+        outlines = [self.outline, *(o for found in self._alternatives.values() for _, o in found)]
+        rules: list[Source] = [*ruleset.steps.values(), *ruleset.duties.values(), *ruleset.hooks]
+        for rule in rules:
+            if all(rule not in outline.live for outline in outlines):
+                chosen = self.tables.options_for(rule)
+                if chosen and (setups := settings.every_table(ruleset, chosen)):
+                    outlines.append(Outline(setups))
+                    self._alternatives[list(chosen)[-1]].append((chosen, outlines[-1]))
+                    yield chosen
 
     def _is_valued(self, rule: Source) -> bool:
         """Whether it is a def that amounts to a legend of values."""
@@ -130,7 +144,9 @@ class Composer:
             players=players,
             table_sizes=sizes,
             seating=seating(setups),
+            settings=self.tables.settings,
             packs=pictures,
+            other_packs=tuple(self._other_packs()),
             values=values,
             outline=frame,
             chapters=chapters,
@@ -166,6 +182,14 @@ class Composer:
             in_play[line] = (*in_play.get(line, ()), setup)
         for source, setups in in_play.items():
             yield packs.picture(setups[0], self._writer.write(source, setups, len(self.setups)))
+
+    def _other_packs(self) -> Iterator[PackPicture]:
+        for line in self.ruleset.packs_in_play:
+            if line not in self._writer.written and (setup := self.tables.with_pack(line)):
+                words = wording.words(line.doc.prose, (setup,), self.tables)
+                yield packs.picture(
+                    setup, replace(unplaced(line), words=words, when=self.tables.of_rule(line))
+                )
 
     def _valued(self) -> list[Source]:
         """The legends that no section has placed, those for cards first."""
@@ -226,7 +250,10 @@ class Composer:
             needs = [self._settings({name: value}) for name, value in chosen.items() if name != option]
             if len(setups) < len(self.setups):
                 needs.append(f"there are {wording.players(setup.players for setup in setups)}")
-            if rules or needs:
+            if chosen in self._together:
+                when = exactly({name: written(value) for name, value in chosen.items()})
+                yield from [Alternative(self._settings(chosen), rules, when=when)] if rules else ()
+            elif rules or needs:
                 when = self.tables.choice(option, written(chosen[option]))
                 yield Alternative(self._settings({option: chosen[option]}), rules, " and ".join(needs), when)
 

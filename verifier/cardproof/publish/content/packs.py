@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cardproof.check import types
 from cardproof.engine.narration import phrases
@@ -10,6 +11,7 @@ from cardproof.ir.configure import constants
 from cardproof.ir.setup import Setup
 from cardproof.publish.content import wording
 from cardproof.publish.content.rulebook import Face, Legend, PackPicture, Rule
+from cardproof.publish.content.tables import ALWAYS, Tables
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -62,6 +64,17 @@ def legends(definition: tree.Def, setups: Sequence[Setup]) -> tuple[Legend, ...]
     except CardproofError:
         return ()
     return tuple(Legend(_when(sizes, len(found)), columns) for columns, sizes in found.items())
+
+
+def at_every_table(rule: Rule, definition: tree.Def, tables: Tables) -> Rule:
+    """The def's rule, with the tables of each of its legends, and with the legends of all other tables."""
+
+    def columns(setup: Setup) -> Columns:
+        return _columns(definition, setup.ruleset.scalar_type(definition.parameters[0].name), setup)
+
+    found = tables.of_value(definition, columns)
+    usual = tuple(replace(legend, at=found.pop(legend.columns, ALWAYS)) for legend in rule.legends)
+    return replace(rule, legends=usual, other_legends=tuple(Legend("", *case) for case in found.items()))
 
 
 def _columns(definition: tree.Def, domain: types.Scalar, setup: Setup) -> Columns:

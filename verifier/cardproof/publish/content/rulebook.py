@@ -1,10 +1,10 @@
 """A rulebook as plain data: what it says, and nothing of how it looks."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from cardproof.publish.content.tables import ALWAYS, Cases, When
+from cardproof.publish.content.tables import ALWAYS, Cases, Settings, When
 from cardproof.syntax.diagnostics import Span
 
 Change = Literal["", "new", "changed", "dropped"]
@@ -25,7 +25,7 @@ class Varying:
 
     text: str
     cases: tuple[tuple[int, str], ...]
-    texts: Cases = ()
+    texts: Cases = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class Legend:
 
     when: str
     columns: tuple[tuple[tuple[Face | str, ...], int], ...]
+    at: When = field(default=ALWAYS, compare=False)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Rule:
     change: Change = ""
     formerly: Words = ()
     legends: tuple[Legend, ...] = ()
+    # Those that only other values of the options bring.
+    other_legends: tuple[Legend, ...] = ()
     # How it is played, in a few words each.
     manners: tuple[str, ...] = ()
     when: When = ALWAYS
@@ -329,7 +332,11 @@ class Rules:
     # The usual one first.
     table_sizes: tuple[int, ...]
     seating: str
+    # What a reader may choose.
+    settings: Settings
     packs: tuple[PackPicture, ...]
+    # Those that only other values of the options bring.
+    other_packs: tuple[PackPicture, ...]
     values: Chapter
     # What stands above the first heading of play.
     outline: Chapter

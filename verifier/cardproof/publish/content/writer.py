@@ -76,6 +76,8 @@ class RuleWriter:
             legends=packs.legends(source, setups) if isinstance(source, tree.Def) else (),
             manners=self._manners.of(source, setups),
         )
+        if rule.legends and isinstance(source, tree.Def):
+            rule = packs.at_every_table(rule, source, self._tables)
         self.written[source] = self._compared(source, rule)
         return self.written[source]
 

@@ -5,8 +5,9 @@ from docutils import nodes
 from cardproof.publish.content import wording
 from cardproof.publish.content.rulebook import Rulebook
 from cardproof.publish.render import elements as e
-from cardproof.publish.render import evidence, overview
+from cardproof.publish.render import evidence, marks, overview
 from cardproof.publish.render.changes import changes
+from cardproof.publish.render.chooser import chooser
 from cardproof.publish.render.evidence import Download
 from cardproof.publish.render.rules import RuleSections
 
@@ -19,6 +20,7 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
         e.line("native", f"Also called {rules.native_title}") if rules.native_title else None,
         *page.prose.paragraphs(rules.aim, "aim"),
         _glance(book, page),
+        chooser(rules),
         overview.summary(page),
         changes(page, book),
         page.table(),
@@ -40,9 +42,13 @@ def rulebook_section(book: Rulebook, prefix: str, download: Download) -> nodes.s
 
 
 def _glance(book: Rulebook, page: RuleSections) -> e.Box:
-    sizes = wording.counts(pack.size for pack in book.rules.packs)
-    claims = e.link(page.anchor("what-is-guaranteed"), f"Claims: {evidence.tally(book.guarantees)}")
-    facts = wording.table_sizes(book.rules.table_sizes), f"{sizes} cards", claims
-    return e.box(
-        "glance", *(e.line("", fact) for fact in facts), **e.data(sizes=sorted(book.rules.table_sizes))
+    rules = book.rules
+    sizes = marks.cases(tuple((p.rule.when, str(p.size)) for p in (*rules.packs, *rules.other_packs)))
+    cards = e.word("", e.word("", wording.counts(pack.size for pack in rules.packs), **sizes), " cards")
+    tally = e.word("tally", evidence.tally(book.guarantees))
+    facts = (
+        wording.table_sizes(rules.table_sizes),
+        cards,
+        e.link(page.anchor("what-is-guaranteed"), "Claims: ", tally),
     )
+    return e.box("glance", *(e.line("", fact) for fact in facts))

@@ -1,7 +1,7 @@
 """Pictures as inline SVG. They take their colours from the style sheet."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from docutils import nodes
@@ -10,6 +10,9 @@ from cardproof.publish.content.rulebook import Bar, Flow, Place
 from cardproof.syntax.diagnostics import printable
 
 _COLUMN, _HEAD, _LINE, _LETTER = 84, 74, 14, 6.4
+_BOLD_LETTER = 8
+# The width of a column of text on a phone.
+_PHONE = 340
 
 
 def _add(parent: Element, tag: str, style: str, text: str = "", **attributes: float | str) -> Element:
@@ -20,7 +23,10 @@ def _add(parent: Element, tag: str, style: str, text: str = "", **attributes: fl
 
 
 def _picture(style: str, label: str) -> Element:
-    return Element("svg", {"class": f"cp-{style}", "role": "img", "aria-label": printable(label)})
+    return Element(
+        "svg",
+        {"class": " ".join(f"cp-{s}" for s in style.split()), "role": "img", "aria-label": printable(label)},
+    )
 
 
 def _finished(svg: Element, width: float, height: float) -> nodes.raw:
@@ -29,21 +35,30 @@ def _finished(svg: Element, width: float, height: float) -> nodes.raw:
 
 
 def flow_picture(places: Sequence[Place], flows: Sequence[Flow]) -> nodes.raw:
-    """A column for each zone, and from the top down an arrow for each way that cards go."""
+    """A column for each zone, and from the top down an arrow for each way that cards go.
+
+    One that would be too small to read on a phone is drawn a second time, with narrower columns.
+    """
     by_name = {place.rule.name: place for place in places}
-    names = dict.fromkeys(name for flow in flows for name in (flow.source, flow.target))
-    columns = {name: _COLUMN * (index + 0.5) for index, name in enumerate(names)}
-    width = _COLUMN * len(columns)
+    zones = {name: by_name[name] for flow in flows for name in (flow.source, flow.target)}
+    pictures = [_flows(zones, flows, _COLUMN)]
+    if _COLUMN * len(zones) > _PHONE:
+        pictures.append(_flows(zones, flows, _PHONE / len(zones)))
+    return nodes.raw("", "".join(p.astext() for p in pictures), format="html", classes=["no-search"])
+
+
+def _flows(by_name: Mapping[str, Place], flows: Sequence[Flow], column: float) -> nodes.raw:
+    is_narrow = column < _COLUMN
+    columns = {name: column * (index + 0.5) for index, name in enumerate(by_name)}
+    width = column * len(columns)
     told = (
         f"{', '.join(f.steps)}: {by_name[f.source].rule.title} to {by_name[f.target].rule.title}"
         for f in flows
     )
-    svg = _picture("flow", "; ".join(told))
-    lanes, titles = (
-        _add(svg, "g", "lanes"),
-        {name: textwrap.wrap(by_name[name].rule.title, 11) for name in names},
-    )
-    top = y = _HEAD + _LINE * (max(map(len, titles.values())) - 1)
+    svg = _picture("flow narrow" if is_narrow else "flow", "; ".join(told))
+    lanes = _add(svg, "g", "lanes")
+    heads = _upright_heads if is_narrow else _heads
+    top = y = heads(svg, {x: by_name[name] for name, x in columns.items()})
     for flow in flows:
         start, end = columns[flow.source], columns[flow.target]
         label = textwrap.wrap(", ".join(flow.steps), int(min(width, abs(end - start) + _COLUMN) / _LETTER))
@@ -53,12 +68,29 @@ def flow_picture(places: Sequence[Place], flows: Sequence[Flow]) -> nodes.raw:
             _add(svg, "text", "step", text, x=min(max((start + end) / 2, half), width - half), y=y)
         y += 8
         y += _arrow(svg, start, end, y) + 10
-    for name, x in columns.items():
+    for x in columns.values():
         _add(lanes, "line", "lane", x1=x, x2=x, y1=top, y2=y)
-        _zone_icon(svg, by_name[name], x)
-        for row, text in enumerate(titles[name]):
-            _add(svg, "text", "zone", text, x=x, y=_HEAD - 8 + row * _LINE)
     return _finished(svg, width, y)
+
+
+def _heads(svg: Element, places: Mapping[float, Place]) -> float:
+    """An icon and a title over each column. Returns their height."""
+    titles = {x: textwrap.wrap(place.rule.title, 11) for x, place in places.items()}
+    for x, place in places.items():
+        _zone_icon(svg, place, x)
+        for row, text in enumerate(titles[x]):
+            _add(svg, "text", "zone", text, x=x, y=_HEAD - 8 + row * _LINE)
+    return _HEAD + _LINE * (max(map(len, titles.values())) - 1)
+
+
+def _upright_heads(svg: Element, places: Mapping[float, Place]) -> float:
+    """Titles that run up the page, and no icons. Returns their height."""
+    height = _BOLD_LETTER * max(len(place.rule.title) for place in places.values())
+    for x, place in places.items():
+        _add(
+            svg, "text", "upright", place.rule.title, transform=f"translate({x + 4:g} {height:g}) rotate(-90)"
+        )
+    return height + 6
 
 
 def _arrow(svg: Element, start: float, end: float, y: float) -> int:

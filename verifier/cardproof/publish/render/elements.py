@@ -1,6 +1,5 @@
 """Document nodes for rulebooks. Text enters a page only as a text node, and is never read as markup."""
 
-import json
 from collections.abc import Iterable, Sequence
 
 from docutils import nodes
@@ -18,6 +17,7 @@ from cardproof.publish.content.rulebook import (
     Varying,
     Words,
 )
+from cardproof.publish.render import marks
 from cardproof.syntax.diagnostics import printable
 
 DOMAIN = "cards"
@@ -52,9 +52,9 @@ def _nodes(content: Iterable[Content]) -> list[nodes.Node]:
         if isinstance(item, Face):
             found.append(card(item, "inline"))
         elif isinstance(item, Varying):
-            found.append(word("varying", item.text, **data(cases=dict(item.cases))))
+            found.append(word("varying", item.text, **marks.cases(item.texts)))
         elif isinstance(item, Aside):
-            found.append(word("aside", f" ({item.text})"))
+            found.append(word("aside condition", f" ({item.text})"))
         elif isinstance(item, Formal):
             found.append(code(item.text))
         elif isinstance(item, str):
@@ -66,15 +66,6 @@ def _nodes(content: Iterable[Content]) -> list[nodes.Node]:
 
 def _classes(styles: str) -> list[str]:
     return [f"cp-{style}" for style in styles.split()]
-
-
-def data(**values: object) -> dict[str, str]:
-    """Attributes for the script to read, as JSON. Empty values are left out."""
-    return {
-        f"data-{name}": json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        for name, value in values.items()
-        if value
-    }
 
 
 def box(styles: str, *content: nodes.Node | None, tag: str = "div", **html: str) -> Box:

@@ -9,7 +9,7 @@ from cardproof.prove.results import NOT_CHECKED
 from cardproof.publish.content import wording
 from cardproof.publish.content.guarantees import VERDICTS
 from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Rulebook, Statistics
-from cardproof.publish.content.tables import ALWAYS, either
+from cardproof.publish.content.tables import ALWAYS, When, either, exactly
 from cardproof.publish.render import drawings, marks, story
 from cardproof.publish.render import elements as e
 from cardproof.publish.render.page import Page
@@ -136,8 +136,8 @@ def _guarantee(page: Page, guarantee: Guarantee, download: Download) -> e.Box:
     notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
     # Under this heading a statement reads as true unless it is marked otherwise.
     if (guarantee.verdict == "refuted") == (guarantee.expected == "true"):
-        notes.append(e.line("note", _EXPECTATIONS[guarantee.expected]))
-    tried = marks.verdicts((f.when, f.verdict, _figure(f)) for f in guarantee.findings)
+        notes.append(e.line("note expectation", _EXPECTATIONS[guarantee.expected]))
+    tried = marks.verdicts((f.when, f.verdict) for f in guarantee.findings)
     return e.box(
         f"claim {_style(guarantee.verdict)}",
         page.box(replace(guarantee.rule, when=ALWAYS)),
@@ -169,14 +169,6 @@ def _tables(findings: Sequence[Finding]) -> str:
     )
 
 
-def _figure(finding: Finding) -> str:
-    figures = (
-        _figures("figure", {finding.players: finding.value}),
-        _figures("chance", {finding.players: finding.odds}),
-    )
-    return "".join(filter(None, figures)).strip()
-
-
 def _style(verdict: str) -> str:
     return verdict.replace(" ", "-")
 
@@ -185,27 +177,39 @@ def _findings(group: Sequence[Finding], stem: str, download: Download) -> Iterat
     """Findings that differ only in the number of players."""
     first = group[0]
     yield e.word(f"verdict {_style(first.verdict)}", first.verdict)
-    yield f" for {_tables(group)}."
-    yield _figures("figure", {finding.players: finding.value for finding in group})
-    yield _figures("chance", {finding.players: finding.odds for finding in group})
+    each = tuple((_among(group, [finding]), _outcome([finding])) for finding in group)
+    yield e.word("", _outcome(group), **marks.cases(each if len(group) > 1 else ()))
     yield f" {first.reason}" if first.reason else None
-    for title, suffix, texts in (
-        ("Certificate", "smt2.xz", {finding.players: finding.certificate for finding in group}),
-        ("Saved game", "json", {finding.players: finding.saved_game for finding in group}),
+    for title, suffix, contents in (
+        ("Certificate", "smt2.xz", [finding.certificate for finding in group]),
+        ("Saved game", "json", [finding.saved_game for finding in group]),
     ):
-        files = {players: text for players, text in texts.items() if text}
-        links = [
-            download(
-                f"{stem} {first.setting} {players}.{suffix}", text, title if len(group) == 1 else str(players)
-            )
-            for players, text in files.items()
-        ]
+        files = [(finding, content) for finding, content in zip(group, contents, strict=True) if content]
+        links: list[e.Word] = []
+        for finding, content in files:
+            words = title if len(group) == 1 else str(finding.players)
+            link = download(f"{stem} {first.setting} {finding.players}.{suffix}", content, words)
+            comma = e.word("separator", ", ") if links else None
+            links.append(e.word("", comma, link, **marks.only(_among(group, [finding]))))
         if links:
-            around = ("", "") if len(group) == 1 else (f"{title}s for ", " players.")
-            yield from (
-                " ",
-                e.word("downloads", around[0], *e.listed(links), around[1], title=_OPENED_BY[title]),
-            )
+            before, after = ("", "") if len(group) == 1 else (f"{title}s for ", " players.")
+            only = marks.only(_among(group, [finding for finding, _ in files]))
+            yield from (" ", e.word("downloads", before, *links, after, title=_OPENED_BY[title], **only))
+
+
+def _among(group: Sequence[Finding], some: Sequence[Finding]) -> When:
+    """Within a line that is only for the group, what tells some of its findings from the rest."""
+    if len(some) == len(group):
+        return ALWAYS
+    return either(exactly({"players": str(finding.players)}) for finding in some)
+
+
+def _outcome(group: Sequence[Finding]) -> str:
+    figures = (
+        _figures("figure", {finding.players: finding.value for finding in group}),
+        _figures("chance", {finding.players: finding.odds for finding in group}),
+    )
+    return f" for {_tables(group)}.{''.join(filter(None, figures))}"
 
 
 def _figures(noun: str, by_players: dict[int, str]) -> str | None:

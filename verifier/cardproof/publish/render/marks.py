@@ -1,11 +1,21 @@
 """Attributes that tell the page's script at which tables a part of a rulebook applies."""
 
+import json
 from collections.abc import Iterable
 
 from cardproof.publish.content.tables import ALWAYS, Cases, When
-from cardproof.publish.render.elements import data
+from cardproof.syntax.diagnostics import printable
 
 Plain = list[dict[str, tuple[str, ...]]]
+
+
+def data(**values: object) -> dict[str, str]:
+    """Attributes for the script to read, as JSON. Empty values are left out."""
+    return {
+        f"data-{name}": json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        for name, value in values.items()
+        if value
+    }
 
 
 def plain(when: When) -> Plain:
@@ -13,7 +23,7 @@ def plain(when: When) -> Plain:
 
 
 def plain_cases(found: Cases) -> list[tuple[Plain, str]]:
-    return [(plain(when), text) for when, text in found]
+    return [(plain(when), printable(text)) for when, text in found]
 
 
 def only(when: When) -> dict[str, str]:
@@ -26,9 +36,9 @@ def cases(found: Cases) -> dict[str, str]:
     return data(texts=plain_cases(found))
 
 
-def verdicts(findings: Iterable[tuple[When, str, str]]) -> dict[str, str]:
-    """For a claim: each table that was tried, its verdict, and a sentence with the figure found, if any."""
-    return data(verdicts=[(plain(when), verdict, figure) for when, verdict, figure in findings])
+def verdicts(findings: Iterable[tuple[When, str]]) -> dict[str, str]:
+    """For a claim: each table that was tried, and its verdict."""
+    return data(verdicts=plain_cases(tuple(findings)))
 
 
 def group(verdict: str) -> dict[str, str]:

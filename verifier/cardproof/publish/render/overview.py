@@ -9,7 +9,7 @@ from cardproof.publish.content.overview import LINES
 from cardproof.publish.content.rulebook import Row, Words
 from cardproof.publish.render import elements as e
 from cardproof.publish.render import marks
-from cardproof.publish.render.page import Page, legend, only
+from cardproof.publish.render.page import Page, legends, only
 from cardproof.publish.render.prose import Prose
 
 
@@ -34,7 +34,7 @@ def reference(page: Page) -> nodes.section:
         _row("Players", e.line("", wording.table_sizes(rules.table_sizes))),
         _row("Cards", *_packs(page)),
         *(
-            _row(rule.title, *map(legend, rule.legends), **only(rule))
+            _row(rule.title, *legends(rule), **only(rule))
             for chapter in (rules.values, *rules.chapters)
             for rule in chapter.rules
             if rule.legends
@@ -51,10 +51,11 @@ def reference(page: Page) -> nodes.section:
 
 
 def _packs(page: Page) -> Iterator[e.Line]:
-    for pack in page.rules.packs:
+    for pack in (*page.rules.packs, *page.rules.other_packs):
+        styles = "" if pack in page.rules.packs else "other-table"
         lead = e.word("condition", f"{pack.rule.condition}: ") if pack.rule.condition else None
         yield e.line(
-            "", lead, f"{pack.size} cards. From high to low: {', '.join(pack.ranks)}.", **only(pack.rule)
+            styles, lead, f"{pack.size} cards. From high to low: {', '.join(pack.ranks)}.", **only(pack.rule)
         )
 
 

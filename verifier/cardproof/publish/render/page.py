@@ -28,10 +28,15 @@ def change_tag(change: str) -> e.Word:
 
 
 def only(rule: Rule) -> dict[str, str]:
-    return marks.only(rule.when) | e.data(only=rule.only_for)
+    return marks.only(rule.when)
 
 
-def legend(told: Legend) -> e.Box:
+def legends(rule: Rule) -> list[e.Box]:
+    others = (_legend(told, "other-table") for told in rule.other_legends)
+    return [*(_legend(told, "") for told in rule.legends), *others]
+
+
+def _legend(told: Legend, styles: str) -> e.Box:
     cells = (
         e.line(
             "value",
@@ -41,7 +46,8 @@ def legend(told: Legend) -> e.Box:
         )
         for items, value in told.columns
     )
-    return e.box("", e.line("label", told.when) if told.when else None, e.box("values", *cells))
+    label = e.line("label condition", told.when) if told.when else None
+    return e.box(styles, label, e.box("values", *cells), **marks.only(told.at))
 
 
 def _tags(rule: Rule) -> list[e.Content]:
@@ -67,7 +73,7 @@ def _box(rule: Rule, prose: Prose, lead: Sequence[e.Content], ruling: e.Content)
     formerly = e.paragraphs(rule.formerly, "formerly", ["Instead of: "]) if rule.formerly else []
     formal = e.formal_text(rule.formal, is_open=not rule.words and rule.kind not in _CLEAR_WITHOUT_PROSE)
     styles = f"rule kind-{rule.kind} {rule.change}"
-    return e.box(styles, *text, *map(legend, rule.legends), *formerly, formal, **only(rule))
+    return e.box(styles, *text, *legends(rule), *formerly, formal, **only(rule))
 
 
 class Page:
@@ -129,7 +135,7 @@ class Page:
                 ]
         formal = e.formal_text("\n\n".join(rule.formal for rule in rules), is_open=False)
         text = (e.line("", *parts[:-1]) for parts in lines)
-        return e.box(f"passage {first.change}", *text, *map(legend, rules[-1].legends), formal, **only(first))
+        return e.box(f"passage {first.change}", *text, *legends(rules[-1]), formal, **only(first))
 
     def _ruling(self, rule: Rule) -> nodes.reference | None:
         if not rule.readings:

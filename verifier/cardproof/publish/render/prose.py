@@ -28,9 +28,7 @@ class Prose:
         found: list[e.Content] = []
         for run in paragraph:
             if isinstance(run, Varying):
-                found.append(
-                    e.word("varying", run.text, **marks.cases(run.texts), **e.data(cases=dict(run.cases)))
-                )
+                found.append(e.word("varying", run.text, **marks.cases(run.texts)))
             elif isinstance(run, Aside):
                 found.append(e.word("aside condition", f" ({run.text})"))
             else:

@@ -29,7 +29,10 @@ class RuleSections(Page):
         lead = f"The game is for {wording.table_sizes(rules.table_sizes)}. {rules.seating} "
         values = map(self.passage, rules.values.passages)
         return self.section(
-            "Players and cards", self.box(rules.players, [lead]), *map(self._pack, rules.packs), *values
+            "Players and cards",
+            self.box(rules.players, [lead]),
+            *map(self._pack, (*rules.packs, *rules.other_packs)),
+            *values,
         )
 
     def _pack(self, pack: PackPicture) -> e.Box:
@@ -43,7 +46,9 @@ class RuleSections(Page):
         use = f"{pack.rule.condition}, use" if pack.rule.only_for else "Use"
         lead = f"{use} these {pack.size} cards{each}. From high to low: {', '.join(pack.ranks)}. "
         told = self.box(replace(pack.rule, only_for=(), when=ALWAYS, condition=""), [lead])
-        return e.box("", told, e.box("pack", *rows), **only(pack.rule))
+        is_usual = pack in self.rules.packs
+        told["ids"] = told["ids"] if is_usual else []
+        return e.box("" if is_usual else "other-table", told, e.box("pack", *rows), **only(pack.rule))
 
     def play(self) -> nodes.section:
         rules = self.rules
@@ -64,7 +69,7 @@ class RuleSections(Page):
         note = " ".join(self.rules.sight_notes)
         caption = "How cards move in sample games, in the order of play. Gathering the pack is not drawn."
         picture = drawings.flow_picture(self.rules.places, flows) if flows else None
-        figure = e.box("figure", e.box("scroll", picture), e.line("caption", caption)) if flows else None
+        figure = e.box("figure", picture, e.line("caption", caption)) if flows else None
         return self.section("Who can see what", *groups, e.line("", note), figure)
 
     def _place(self, place: Place) -> e.Box:
@@ -118,7 +123,7 @@ class RuleSections(Page):
             )
 
     def further(self) -> nodes.section | None:
-        intro = e.line("", "Play as told above never comes to these. Some need several options together.")
+        intro = e.line("", "Play as told above never comes to these.")
         found = list(map(self.box, self.rules.further))
         return self.section("Further rules", intro, *found) if found else None
 

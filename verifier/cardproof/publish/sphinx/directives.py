@@ -19,7 +19,9 @@ from cardproof.publish.content.library import rulebook
 from cardproof.publish.content.rulebook import Omission, Rules
 from cardproof.publish.freshness import Reference, fingerprint_of, load_named
 from cardproof.publish.render.book import rulebook_section
+from cardproof.publish.render.front import introduction
 from cardproof.publish.render.page import rule_box
+from cardproof.publish.sphinx import passages
 from cardproof.publish.sphinx.domain import Catalogue, Listing, Page, Target, pages
 from cardproof.syntax.diagnostics import CardproofError, Code, did_you_mean, error, printable
 from cardproof.syntax.files import write_atomically
@@ -34,9 +36,11 @@ class _Directive(SphinxDirective):
 
 
 class GamesDirective(_Directive):
+    option_spec: ClassVar = {"about": directives.flag}
+
     def run(self) -> list[nodes.Node]:
         self.page.has_catalogue = True
-        return [Catalogue()]
+        return [introduction(), Catalogue()] if "about" in self.options else [Catalogue()]
 
 
 class _RulesDirective(_Directive, ABC):
@@ -126,11 +130,12 @@ class RulebookDirective(_RulesDirective):
             Listing(rules.name, rules.title, rules.base, players, rules.novelty or rules.aim)
         )
         page.targets.setdefault(("game", rules.name), Target(prefix, rules.title))
+        page.passages += passages.of_rulebook(rules, prefix)
         entries: list[tuple[tuple[str, ...], str]] = [((rules.title,), prefix)]
         for rule in (*rules.every_rule, *rules.claims):
             anchor, is_own = f"{prefix}-{rule.anchor}", bool(rule.change or not rules.base)
             key = "claim" if rule.kind == "claim" else "rule", f"{rules.name}.{rule.name}"
-            page.targets.setdefault(key, Target(anchor, rule.title, is_own))
+            page.targets.setdefault(key, Target(anchor, rule.title))
             if is_own and rule.kind not in ("pack", "players") and rule.name != "main":
                 entries.append(((rule.title, rules.title), anchor))
         # A semicolon parts the levels of an index entry.

@@ -17,18 +17,18 @@ from sphinx.util.nodes import make_refnode
 from cardproof.publish.content.rulebook import Words
 from cardproof.publish.freshness import Reference, fingerprint
 from cardproof.publish.render import elements as e
+from cardproof.publish.sphinx.passages import Passage
 from cardproof.syntax.diagnostics import printable
 
 _KINDS = ("game", "rule", "claim")
+# Sphinx's search would list these by their names in the program. Their passages are found instead.
+_NOT_SEARCHED = -1
 
 
 @dataclass(frozen=True)
 class Target:
-    """A variant repeats most of its game's rules, and search need not find them again."""
-
     anchor: str
     title: str
-    is_searched: bool = True
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Listing:
 class Page:
     targets: dict[tuple[str, str], Target] = field(default_factory=dict)
     listings: list[Listing] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
     # What it was made from: the rules, whether their evidence too, and the fingerprint of that.
     sources: list[tuple[tuple[Reference, ...], bool, str | None]] = field(default_factory=list)
     has_catalogue: bool = False
@@ -70,7 +71,7 @@ class CardsDomain(Domain):
             for (kind, name), target in page.targets.items():
                 # A game is named after its file, whose name need not be UTF-8.
                 shown = printable(name)
-                yield shown, shown, kind, docname, target.anchor, 1 if target.is_searched else -1
+                yield shown, shown, kind, docname, target.anchor, _NOT_SEARCHED
 
     def resolve_xref(
         self,

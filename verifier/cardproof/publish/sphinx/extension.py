@@ -10,7 +10,7 @@ from sphinx.util.typing import ExtensionMetadata
 from cardproof.engine.cores import core_count
 from cardproof.publish.lexer import CardsLexer
 from cardproof.publish.render import elements
-from cardproof.publish.sphinx import domain
+from cardproof.publish.sphinx import domain, search
 from cardproof.publish.sphinx.directives import GamesDirective, RulebookDirective, RuleDirective
 
 
@@ -28,15 +28,20 @@ def register(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("cardproof_verify", False, "env", types=bool)
     # The verifier's workers for each page. Sphinx may be reading several pages at once.
     app.add_config_value("_cardproof_jobs", max(1, core_count() // max(1, app.parallel)), "", types=int)
-    app.add_css_file("cardproof.css")
-    app.add_js_file("cardproof.js", loading_method="defer")
+    app.add_config_value("cardproof_search_site", False, "env", types=bool)
+    for sheet in ("cardproof.css", "cardproof-site.css"):
+        app.add_css_file(sheet)
+    for script in ("cardproof.js", "cardproof-table.js"):
+        app.add_js_file(script, loading_method="defer")
     app.connect("config-inited", _add_static_files)
     app.connect("env-get-outdated", domain.outdated_pages)
     app.connect("env-updated", domain.pages_with_catalogues)
     app.connect("missing-reference", domain.leave_optional_link)
+    app.connect("doctree-read", search.note_sections)
+    app.connect("html-page-context", search.equip_search_page)
     return {
         "version": version("cardproof"),
-        "env_version": 1,
+        "env_version": 2,
         "parallel_read_safe": True,
         "parallel_write_safe": True,
     }

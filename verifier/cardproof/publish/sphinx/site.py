@@ -31,8 +31,7 @@ _CONFIGURATION = {
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_show_sphinx": False,
-    # A browser does not let a page that is opened from disk fetch the others.
-    "html_show_search_summary": False,
+    "cardproof_search_site": True,
     "show_warning_types": False,
 }
 _INDEX = """\
@@ -40,6 +39,7 @@ Rulebooks
 =========
 
 .. cards:games::
+   :about:
 
 .. toctree::
    :hidden:

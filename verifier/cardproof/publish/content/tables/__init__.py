@@ -1,19 +1,24 @@
 """A table is a number of players and a value for each listed option. Says what applies at which tables."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
+from typing import TypeVar
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import configure, constants, example_settings, render
-from cardproof.ir.setup import Setup, written
+from cardproof.ir.lower.constants import pack_in_play
+from cardproof.ir.setup import OptionValue, Setup, written
 from cardproof.publish.content.tables.reach import Reach, Source
 from cardproof.publish.content.tables.tabulate import Tabulator
 from cardproof.publish.content.tables.when import ALWAYS, NEVER, When, either, exactly
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
 
-__all__ = ["ALWAYS", "Cases", "Setting", "Settings", "Tables", "When", "either"]
+__all__ = ["ALWAYS", "Cases", "Setting", "Settings", "Tables", "When", "either", "exactly"]
 
+T = TypeVar("T", bound=Hashable)
 Cases = tuple[tuple[When, str], ...]
 
 
@@ -65,6 +70,28 @@ class Tables:
         )
         is_fixed = list(cases.values()) == [ALWAYS]
         return () if is_fixed else tuple((when, text) for text, when in cases.items())
+
+    def of_value(self, definition: tree.Def, value: Callable[[Setup], T]) -> dict[T, When]:
+        """Each `value` that something has which is worked out from the def."""
+        return self._tabulator.cases(self._ruleset.lineage(definition), value)
+
+    def options_for(self, rule: Source) -> dict[str, OptionValue] | None:
+        """A choice of options that the rules accept, and with which play may come to the rule."""
+        for term in self._reach.of(rule):
+            names = [name for name, _ in term]
+            for values in product(*(values for _, values in term)):
+                try:
+                    setup = configure(self._ruleset, options=dict(zip(names, values, strict=True)))
+                except CardproofError:
+                    continue
+                return {name: setup.options[name] for name in self._ruleset.options if name in names}
+        return None
+
+    def with_pack(self, line: tree.PackInPlay) -> Setup | None:
+        """Some table at which that pack is in play."""
+        tables = ({name: values[0] for name, values in term} for term in self.of_rule(line))
+        setups = filter(None, map(self._tabulator.setup, tables))
+        return next((setup for setup in setups if pack_in_play(constants(setup)) is line), None)
 
     def of_example(self, example: tree.Example) -> When:
         """Its own table, but for the options that none of the rules that it plays has any use for."""

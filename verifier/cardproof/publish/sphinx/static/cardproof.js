@@ -1,4 +1,4 @@
-// Adds controls to a rulebook. Without them it has every case of every rule, and each game as a list of moves.
+// Adds controls to a rulebook. Without them each game is a list of moves, and a ruling is a link.
 "use strict";
 
 (() => {
@@ -115,31 +115,6 @@
     go(0);
   }
 
-  // Narrows the rules to one number of players. Guarantees keep every case, as their verdicts do.
-  function offerTableSizes(glance) {
-    const outsideClaims = (kind) => [...glance.parentElement.querySelectorAll(`${kind}:not(.cp-claim *)`)];
-    const numbers = outsideClaims("[data-cases]").map((span) => [span, span.textContent, JSON.parse(span.dataset.cases)]);
-    const parts = outsideClaims("[data-only]");
-    if (!numbers.length && !parts.length) return;
-
-    const buttons = [null, ...JSON.parse(glance.dataset.sizes)].map((size) => {
-      const button = Object.assign(make("button", "", size ?? "Any"), { type: "button" });
-      button.onclick = () => {
-        for (const other of buttons) other.setAttribute("aria-pressed", other === button);
-        for (const part of parts) part.classList.toggle("cp-absent", !!size && !JSON.parse(part.dataset.only).includes(size));
-        for (const [span, usual, cases] of numbers) {
-          span.textContent = cases[size] ?? usual;
-          span.classList.toggle("cp-chosen", size in cases);
-        }
-      };
-      return button;
-    });
-    const chooser = make("div", "chooser", "How many are playing?", ...buttons);
-    chooser.setAttribute("role", "group");
-    glance.after(chooser);
-    buttons[0].click();
-  }
-
   // Shows a ruling under its rule, so that the reader keeps their place.
   function unfoldInPlace(link) {
     const ruling = Object.assign(make("p", "ruling", link.title), { hidden: true });
@@ -152,7 +127,13 @@
     });
   }
 
+  // On a phone, Furo leaves a drawer over the page when a link in it leads to the same page.
+  function closeDrawers(event) {
+    if (!event.target.closest("a")) return;
+    for (const toggle of document.querySelectorAll("input.sidebar-toggle")) toggle.checked = false;
+  }
+
+  document.addEventListener("click", closeDrawers);
   document.querySelectorAll(".cp-game").forEach(enliven);
-  document.querySelectorAll(".cp-glance").forEach(offerTableSizes);
   document.querySelectorAll(".cp-see a").forEach(unfoldInPlace);
 })();
