@@ -9,12 +9,13 @@ import pytest
 
 from cardproof.check.loader import load
 from cardproof.engine.stepping.lazy import LazyState
-from cardproof.prove.kernel.ending import lucky_deals, markov
+from cardproof.ir import graph
+from cardproof.prove.kernel.ending import lucky_deals, markov, stalemates
 from cardproof.prove.results import Method
 from support import endless_games
 from support.command import LONG, long_test
 from support.deciding import results_for, tiny_results
-from support.endless_games import by_forged_deals, by_luck, by_weighing
+from support.endless_games import by_forged_deals, by_luck, by_stalling, by_weighing
 from support.rulesets import write_rules
 from support.trials import Wrong
 
@@ -53,6 +54,7 @@ RULES = {
     "a redeal for the jack": "if JH in hand[0]:\n        0 may redeal",
     "a redeal at will": "0 chooses pass or redeal",
     "a loaded die": "n = random k in [0, 0, 1]\n    " + FOR_EVER_IF.format("n == 1"),
+    "a redeal of the match": "n = 0\nbefore main:\n    while n == 0:\n        round",
     "stuck": "while n >= 0:\n        0 chooses take\naction take(p, c in stock):\n    move c to hand[p]",
 }
 
@@ -168,6 +170,30 @@ def test_a_full_pack(name, chance):
     assert ("(check-sat)" in (result.certificate or "")) == (result.method == Method.LUCK)
 
 
+@pytest.mark.parametrize(
+    ("name", "claim", "players", "chance"),
+    [
+        pytest.param("four-nines", "chance ends round", 3, 1, marks=long_test),
+        pytest.param("old-maid", "chance ends", 2, 1, marks=long_test),
+        pytest.param("gin-rummy", "chance ends", 2, 0, marks=long_test),
+    ],
+)
+def test_bundled_games(name, claim, players, chance):
+    (result,) = results_for(load(name), claim, players=players, certificates=True, timeout=300)
+    assert (result.verdict, result.fraction) == ("proved", chance)
+    assert "(check-sat)" in result.certificate
+
+
+def test_a_stalemate_is_proved_only_if_luck_cannot_break_it(tmp_path):
+    methods = frozenset([Method.RANDOM_PLAY, Method.STALLING])
+    always, seldom = (
+        tiny_results(tmp_path, THREE_CARDS.format(rules), "chance ends", methods=methods)[0]
+        for rules in (FOR_EVER_IF.format("n == 0"), RULES["stalling with the king"])
+    )
+    assert (always.verdict, always.fraction, always.method) == ("proved", 0, "stalling")
+    assert seldom.verdict == "unknown"
+
+
 def first_move_only(self, start, on_pause, sound=lucky_deals.Redeal._may_return):
     start.moves = lambda: type(start).moves(start)[:1]
     return sound(self, start, on_pause)
@@ -179,6 +205,7 @@ def first_move_only(self, start, on_pause, sound=lucky_deals.Redeal._may_return)
         ("guessing one's own card", by_weighing, LazyState, "next_undecided", lambda _: None),
         ("stalling with the king", by_weighing, markov, "_traps", lambda *_: set()),
         ("a redeal at will", by_forged_deals, lucky_deals.Redeal, "_may_return", first_move_only),
+        ("a redeal of the match", by_stalling, stalemates, "heads_inside", lambda game, _: graph.heads(game)),
         ("a redeal at will", by_luck, lucky_deals.Redeal, "_may_return", first_move_only),
     ],
 )
@@ -198,6 +225,11 @@ def test_generated_games_are_weighed_rightly(tmp_path):
     counts = trials(tmp_path, 1500 if LONG else 15, endless_games.of_luck, by_weighing, by_forged_deals)
     assert all(counts["by_weighing", figure] for figure in ("0", "exact", "1")), counts
     assert counts["by_forged_deals", "accepted"], counts
+
+
+def test_stalling_proves_only_generated_games_that_never_end(tmp_path):
+    counts = trials(tmp_path, 600 if LONG else 4, endless_games.of_luck, by_stalling)
+    assert counts["by_stalling", "0"], counts
 
 
 def test_luck_proves_only_generated_games_that_end(tmp_path):

@@ -6,16 +6,21 @@ Its players see every card, so it gives the lower bound, which an exact figure h
 
 import random
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from cardproof.check.loader import load
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
+from cardproof.prove.kernel.abstraction.model import Model
 from cardproof.prove.kernel.ending.loops import loop_of, loops_inside
 from cardproof.prove.kernel.ending.lucky_deals import support_of
+from cardproof.prove.kernel.ending.stalemates import proof_of
 from cardproof.prove.kernel.ending.weighing import bounds
-from cardproof.prove.kernel.evidence import LuckyDeal, Stalling
+from cardproof.prove.kernel.evidence import GameGraph, LuckyDeal
 from cardproof.prove.results import Method
+from cardproof.prove.search.context import Context
+from cardproof.prove.search.ending.stalemates import find_stalemate
 from cardproof.syntax.diagnostics import CardproofError
 from support import trials
 from support.dealing_games import filled
@@ -146,11 +151,11 @@ def _insist(is_right, what, truth):
 
 def by_weighing(ruleset, options, step, truth, _chance):
     program = lower(configure(ruleset, options=options), [])
-    low, high = found = bounds(program, Stalling(step, 5_000))
+    low, high = found = bounds(program, GameGraph(step, 5_000))
     _insist(low == 0 or abs(low - truth) < _CLOSE, found, truth)
     _insist(truth < high + _CLOSE, found, truth)
     for habit in (frozenset(), frozenset(["pass", "redeal"])):
-        most = bounds(program, Stalling(step, 5_000, habit)).high
+        most = bounds(program, GameGraph(step, 5_000, habit)).high
         _insist(truth < most + _CLOSE, f"at most {most} by habit", truth)
     return "bounded" if low < high else "exact" if 0 < low < 1 else str(low)
 
@@ -163,6 +168,16 @@ def by_luck(ruleset, options, step, truth, chance):
     is_true = truth > 1 - _CLOSE
     _insist(result.verdict != ("refuted" if is_true else "proved"), result.verdict, truth)
     return f"{result.verdict} and {is_true}"
+
+
+def by_stalling(ruleset, options, step, truth, _chance):
+    """Each proof is put to the kernel for the other habits too."""
+    program = lower(configure(ruleset, options=options), [])
+    context, habits = Context(Model(program), []), [*map(frozenset, ([], ["pass", "redeal"], ["guess"]))]
+    found = [said for habit in habits[1:] if (said := find_stalemate(context, step, habit))]
+    is_proved = any(proof_of(program, replace(said, habit=habit)) for said in found for habit in habits)
+    _insist(not is_proved or truth < _CLOSE, "0 by stalling", truth)
+    return "0" if is_proved else "unknown"
 
 
 def by_forged_deals(ruleset, options, step, truth, chance):

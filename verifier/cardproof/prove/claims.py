@@ -7,7 +7,7 @@ from fractions import Fraction
 from cardproof.check.imports import is_bundled
 from cardproof.ir.configure import constants, render
 from cardproof.ir.expr import INFINITY
-from cardproof.ir.program import Program
+from cardproof.ir.program import Program, asks_a_player
 from cardproof.ir.setup import Setup
 from cardproof.prove.ending_wording import bounds_in_words, only_by_luck
 from cardproof.prove.explanations import lack_of, why_unknown
@@ -134,7 +134,7 @@ def _of_ending(
     deal: str | None,
 ) -> Result:
     assert claim.assertion and finding.in_practice
-    low, high, method = finding.in_practice
+    low, high, method, _ = finding.in_practice
     loop = finding.game if isinstance(finding.game, Repeat) and not finding.game.needs_chance else None
     verdict = prop.verdict_within(low, high, is_below_one=loop is not None)
     is_by_loop = loop is not None and low < high == 1
@@ -144,6 +144,8 @@ def _of_ending(
     )
     said = [f"The claim says {prop.figure}."] if verdict == "refuted" else []
     if low == high:
+        if low < 1 and any(map(asks_a_player, program.nodes)):
+            said.insert(0, "That is when the players do all that they can to keep it going.")
         return replace(result, reason=" ".join(said), fraction=low)
     said += bounds_in_words(low, high, loop is not None)
     if verdict == "refuted":

@@ -172,7 +172,7 @@ class _Decider:
             limit = min(_aside(sum(seconds[:asked])) - sum(seconds[asked:]), job.timeout)
             # Games that break off cast doubt only on proofs.
             found = self._evidence
-            has_proofs = found.lemmas or found.stallings or found.lucky_deals or found.keeps_secrets
+            has_proofs = found.lemmas or found.graphs or found.lucky_deals or found.keeps_secrets
             is_settled = has_proofs and self._settles(prop, portfolio.brief_searches, True, limit)
             searched[gauge] = Searched(_ending(bool(is_settled), spent.is_cut and limit == job.timeout))
         elif is_hard:
@@ -279,6 +279,8 @@ class _Decider:
             is_proof = is_sure_to_end or prop.rests_on_proof(finding.seen, finding.reach)
             gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
             checks = text.of(finding.lemmas) if is_proof and job.certificates else None
+            if job.certificates and prop.is_chance and finding.in_practice and finding.in_practice.stalemate:
+                checks = text.of_stalemate(finding.in_practice.stalemate)
             if checks:
                 checks = certificates.heading(program.setup, self._claims[gauge], result) + checks
             results[gauge] = replace(

@@ -8,7 +8,7 @@ from cardproof.prove.odds_wording import percentage
 
 def only_by_luck(step: str, known: InPractice) -> str:
     """For a step that can go on for ever, in a game that needs the same luck again and again."""
-    low, high, _ = known
+    low, high = known.low, known.high
     claim = "`chance ends`" if step == "main" else f"`chance ends {step}`"
     if low == 1:
         verdict = f"In practice it ends, whatever the players do: {claim} is proved to be 1."

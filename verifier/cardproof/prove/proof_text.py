@@ -7,6 +7,8 @@ from cardproof.ir.program import Program
 from cardproof.prove.kernel import exact_lemmas
 from cardproof.prove.kernel.abstract_lemmas import Check, Conversation, Stage, conversations
 from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.kernel.ending.stalemates import proof_of
+from cardproof.prove.kernel.evidence import Stalemate
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import ExactModel
 from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma
@@ -66,6 +68,11 @@ class ProofText:
         if all(isinstance(goal, Assertion) for goal in checked) or not parts:
             return None
         return (_LINEAR if is_linear else PRELUDE) + "".join(parts)
+
+    def of_stalemate(self, said: Stalemate) -> str | None:
+        """Its lemmas are about a game of their own."""
+        proof = proof_of(self._program, said)
+        return ProofText(proof[0], [[lemma] for lemma in proof[1]]).of(proof[1]) if proof else None
 
     def _stage(self, stage: Stage) -> str:
         checks = (f"(push 1)\n(assert {check.failure()})\n(check-sat)\n(pop 1)\n" for check in stage.checks)

@@ -39,6 +39,7 @@ class Method(StrEnum):
     COUNTING = "counting the deals"
     WEIGHING = "weighing every game"
     LUCK = "a run of luck"
+    STALLING = "stalling"
 
 
 @dataclass(frozen=True)

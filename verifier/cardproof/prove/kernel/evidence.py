@@ -59,7 +59,7 @@ class Weighing:
 
 
 @dataclass(frozen=True)
-class Stalling:
+class GameGraph:
     """The chance that `step` ends is said to come from a graph of so many `steps`.
 
     With a `habit`, it is only that of players who take those actions whenever they are on offer.
@@ -81,6 +81,15 @@ class LuckyDeal:
     shuffle: int
     orders: tuple[tuple[int, ...], ...]
     ranges: Mapping[int, tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Stalemate:
+    """Players with this `habit` are said to keep `step` going. The `proof` is evidence about their game."""
+
+    step: str
+    habit: frozenset[str]
+    proof: str
 
 
 class Ending(Enum):
@@ -112,8 +121,9 @@ class Evidence:
     # Whether the flow analysis is said to find nothing; and two games that are said to show a leak.
     keeps_secrets: bool = False
     twins: Twins | None = None
-    stallings: list[Stalling] = field(default_factory=list)
+    graphs: list[GameGraph] = field(default_factory=list)
     lucky_deals: list[LuckyDeal] = field(default_factory=list)
+    stalemates: list[Stalemate] = field(default_factory=list)
 
 
 def to_json(evidence: Evidence) -> dict[str, Any]:
@@ -176,9 +186,8 @@ def to_json(evidence: Evidence) -> dict[str, Any]:
         "weighings": [[gauge, how.steps] for gauge, how in evidence.weighings.items()],
         "keeps_secrets": evidence.keeps_secrets,
         "twins": evidence.twins and astuple(evidence.twins),
-        "stallings": [
-            [x.step, x.steps, None if x.habit is None else sorted(x.habit)] for x in evidence.stallings
-        ],
+        "graphs": [[x.step, x.steps, None if x.habit is None else sorted(x.habit)] for x in evidence.graphs],
+        "stalemates": [[x.step, sorted(x.habit), x.proof] for x in evidence.stalemates],
         "lucky_deals": [[x.head, x.shuffle, x.orders, [*x.ranges.items()]] for x in evidence.lucky_deals],
     }
 
@@ -256,9 +265,11 @@ def from_json(content: Any, program: Program) -> Evidence:
         seat, first, second = content["twins"]
         _require(0 <= _whole(seat) < program.players)
         evidence.twins = Twins(seat, _record(*first), _record(*second))
-    for step, steps, habit in content["stallings"]:
+    for step, steps, habit in content["graphs"]:
         actions = None if habit is None else frozenset(map(str, habit))
-        evidence.stallings.append(Stalling(str(step), _whole(steps), actions))
+        evidence.graphs.append(GameGraph(str(step), _whole(steps), actions))
+    for step, habit, proof in content["stalemates"]:
+        evidence.stalemates.append(Stalemate(str(step), frozenset(map(str, habit)), str(proof)))
     for head, shuffle, orders, ranges in content["lucky_deals"]:
         ends = {_whole(slot): (_whole(low), _whole(high)) for slot, (low, high) in ranges}
         _require(all(0 <= slot < len(program.slots) and low <= high for slot, (low, high) in ends.items()))

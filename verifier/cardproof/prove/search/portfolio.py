@@ -223,30 +223,37 @@ class Portfolio:
         richer = [SUMS, *([CLASSES] if features.has_classes() else []), FACES, THOROUGH]
         if features.moves_by_class():
             richer.sort(key=lambda strategy: strategy is not CLASSES)
-        first, stall, quickly = self._for_luck()
-        whole = _search(Method.WEIGHING, partial(ending.weigh, False))
-        later = [_search(Method.LUCK, partial(ending.prove, strategy)) for strategy in richer]
+        glance, whole = (_search(Method.WEIGHING, partial(ending.weigh, x)) for x in (True, False))
+        quickly, *later = (_search(Method.LUCK, partial(ending.prove, x)) for x in (QUICK, *richer))
+        # These take their habits from whichever loop has been found.
+        stall = [_search(Method.WEIGHING, ending.stall), _search(Method.STALLING, ending.prove_stalemate)]
         searches = [
-            first,
+            glance,
             *borrowed([*self._exhaust(surely, is_late=False), _search(Method.RANDOM_PLAY, self.games.play)]),
-            stall,
             quickly,
-            *([whole, *later] if ending.is_small else later),
+            *stall,
+            *([whole] if ending.is_small else []),
             *borrowed([self._anneal(_FIRST_TRY)]),
-            stall,
+            *stall,
+            *later,
             *([] if ending.is_small else [whole]),
             *borrowed(self.hard_searches(surely, "true")),
-            stall,
+            *stall,
         ]
         return [(method, name, ending.reviewed(run)) for method, name, run in searches]
 
-    def _for_luck(self) -> list[Search]:
-        """The quick ones."""
-        return [
-            _search(Method.WEIGHING, partial(self._ending.weigh, True)),
-            _search(Method.WEIGHING, self._ending.stall),
-            _search(Method.LUCK, partial(self._ending.prove, QUICK)),
+    def _look_into_luck(self, prop: Property) -> None:
+        """A step can go on for ever by luck. The quick searches say whether it ends in practice."""
+        ending = self._ending
+        glance = _search(Method.WEIGHING, partial(ending.weigh, True))
+        searches = [
+            _search(Method.RANDOM_PLAY, self.games.play),
+            _search(Method.LUCK, partial(ending.prove, QUICK)),
+            _search(Method.WEIGHING, ending.stall),
         ]
+        for method, _, search in [glance, *searches] if ending.is_small else [*searches, glance]:
+            if self.may_use(method):
+                ending.reviewed(search)(prop)
 
     def brief_searches(self, prop: Property) -> list[Search]:
         """For a property that is asked only for the sake of a warning."""
@@ -264,10 +271,7 @@ class Portfolio:
             # Whoever calls the claim false knows of the loop already.
             is_news = self._job.is_picked or self._job.claims[prop.gauge].expectation != "false"
             if prop.form == "ends" and is_news and self._ending.hangs_on_luck(prop):
-                self.games.play(prop)
-                for method, _, search in self._for_luck():
-                    if self.may_use(method):
-                        self._ending.reviewed(search)(prop)
+                self._look_into_luck(prop)
         elif prop.form not in ("ends", *ABOUT_FAULTS):
             if self.ledger.reach(prop) > -INFINITY and self.may_use(Method.CEGIS):
                 self._proofs.show_unreached(prop)

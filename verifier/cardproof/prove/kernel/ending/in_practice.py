@@ -7,8 +7,9 @@ from typing import NamedTuple
 from cardproof.ir.program import Program
 from cardproof.prove.kernel.ending.loops import loops_inside, ranking_for
 from cardproof.prove.kernel.ending.lucky_deals import support_of
+from cardproof.prove.kernel.ending.stalemates import proof_of
 from cardproof.prove.kernel.ending.weighing import Bounds, bounds
-from cardproof.prove.kernel.evidence import Evidence
+from cardproof.prove.kernel.evidence import Evidence, Stalemate
 from cardproof.prove.kernel.invariants_and_rankings import Goal
 from cardproof.prove.results import Method
 
@@ -19,6 +20,8 @@ class InPractice(NamedTuple):
     low: Fraction
     high: Fraction
     method: Method
+    # The one that shows it to be 0.
+    stalemate: Stalemate | None = None
 
 
 def in_practice(
@@ -26,9 +29,12 @@ def in_practice(
 ) -> tuple[InPractice, list[Goal]]:
     """With those of the proved `goals` that it rests on."""
     known = Bounds()
-    for how in evidence.stallings:
+    for how in evidence.graphs:
         if how.step == step:
             known = known.within(bounds(program, how))
+    for said in evidence.stalemates:
+        if said.step == step and proof_of(program, said):
+            return InPractice(*known.within(Bounds(high=Fraction(0))), Method.STALLING, said), []
     needed: list[Goal] = []
     for head in loops_inside(program, step):
         if (support := _way_out(program, head, evidence, goals)) is None:

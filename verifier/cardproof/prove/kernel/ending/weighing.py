@@ -19,7 +19,8 @@ from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.ending.in_sight import InSight
 from cardproof.prove.kernel.ending.markov import Policy, Process, worst_play
-from cardproof.prove.kernel.evidence import Stalling
+from cardproof.prove.kernel.ending.stalemates import by_habit
+from cardproof.prove.kernel.evidence import GameGraph
 from cardproof.prove.kernel.invariants_and_rankings import heads_inside
 from cardproof.prove.kernel.odds.race import GaveUp, leading_to
 from cardproof.prove.kernel.odds.tree import MOST_STEPS, ways_on
@@ -40,10 +41,10 @@ class Bounds(NamedTuple):
 
 
 # What has just been worked out in this process is not worked out again for the judge.
-_finished: Callable[[ir.Program], dict[Stalling, Bounds]] = per_program(lambda _: {})
+_finished: Callable[[ir.Program], dict[GameGraph, Bounds]] = per_program(lambda _: {})
 
 
-def bounds(program: ir.Program, how: Stalling, on_pause: Callable[[], None] = lambda: None) -> Bounds:
+def bounds(program: ir.Program, how: GameGraph, on_pause: Callable[[], None] = lambda: None) -> Bounds:
     """From 0 to 1 if the game is too large. `on_pause` may raise, to end the work."""
     known = _finished(program)
     if how not in known:
@@ -51,7 +52,7 @@ def bounds(program: ir.Program, how: Stalling, on_pause: Callable[[], None] = la
     return known[how]
 
 
-def _weighed(program: ir.Program, how: Stalling, on_pause: Callable[[], None]) -> Bounds:
+def _weighed(program: ir.Program, how: GameGraph, on_pause: Callable[[], None]) -> Bounds:
     def ending(process: Process) -> Fraction:
         return 1 - worst_play(process, on_pause)[0][0]
 
@@ -71,7 +72,7 @@ def _weighed(program: ir.Program, how: Stalling, on_pause: Callable[[], None]) -
         return found
 
 
-def _cut_down(program: ir.Program, how: Stalling) -> ir.Program:
+def _cut_down(program: ir.Program, how: GameGraph) -> ir.Program:
     """Play stops once the step cannot come again. Players with a habit take only its actions, if offered.
 
     Where that leaves them stuck the game ends, which can only raise the upper bound.
@@ -79,11 +80,7 @@ def _cut_down(program: ir.Program, how: Stalling) -> ir.Program:
     ahead = leading_to(program.nodes, set(heads_inside(program, how.step)))
 
     def kept(at: int, node: ir.Node) -> ir.Node:
-        if at not in ahead:
-            return ir.End(node.span, ())
-        if isinstance(node, ir.Choose) and not node.is_chance and how.habit:
-            return replace(node, offers=tuple(o for o in node.offers if o.action in how.habit) or node.offers)
-        return node
+        return by_habit(node, how.habit or ()) if at in ahead else ir.End(node.span, ())
 
     nodes = tuple(kept(at, node) for at, node in enumerate(program.nodes))
     return Reduction(replace(program, nodes=nodes, scores=None), ()).program
@@ -93,7 +90,7 @@ class _Graph:
     """Without a habit, every card is decided before a choice. With one, the move is the first as written."""
 
     def __init__(
-        self, program: ir.Program, how: Stalling, on_pause: Callable[[], None], merges_cards: bool
+        self, program: ir.Program, how: GameGraph, on_pause: Callable[[], None], merges_cards: bool
     ) -> None:
         self._how, self._steps_left, self._on_pause = how, min(how.steps, MOST_STEPS), on_pause
         self._numbers: dict[Hashable, int] = {}
@@ -150,8 +147,8 @@ class _Graph:
             return _OVER
         if self._how.habit is None and _is_a_choice(state, pause):
             pause = state.next_undecided() or pause
-        # A head is left by the node after it, which may be the next pause.
-        key = type(pause).__name__, state.position()
+        # A position names the node that comes next, which does not say at which head it is, if any.
+        key = pause if isinstance(pause, ir.Head) else type(pause).__name__, state.position()
         if key not in self._numbers:
             self._numbers[key] = number = len(self.process.rows)
             self._waiting.append((number, state, pause))

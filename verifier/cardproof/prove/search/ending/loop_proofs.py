@@ -60,9 +60,12 @@ class LoopProofs:
         """Stops at the first loop for which it finds nothing."""
         while (head := self.open_loop(prop.step)) is not None:
             log.info("    turning to %s", self._context.names.place(head))
-            if not (self._deal_luckily(prop, head) or self._rank(strategy, prop, head)):
+            try:
+                if not (self._deal_luckily(prop, head) or self._rank(strategy, prop, head)):
+                    return
+            finally:
+                # In place of whatever the search for ranks has noted of the loops inside.
                 self._context.obstacles[prop.gauge] = Obstacle(head, head)
-                return
 
     # ---- Lucky deals
 

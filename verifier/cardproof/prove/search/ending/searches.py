@@ -6,11 +6,12 @@ from fractions import Fraction
 from cardproof.ir import program as ir
 from cardproof.prove.kernel import games
 from cardproof.prove.kernel.ending.weighing import Bounds, bounds
-from cardproof.prove.kernel.evidence import Stalling
+from cardproof.prove.kernel.evidence import GameGraph
 from cardproof.prove.kernel.odds.tree import MOST_STEPS
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.ending.loop_proofs import LoopProofs
+from cardproof.prove.search.ending.stalemates import find_stalemate
 from cardproof.prove.search.invariants.strategies import Strategy
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.proof_searches import ProofSearches
@@ -20,7 +21,7 @@ from cardproof.prove.trace import log
 _GLANCE, _FOR_A_HABIT = 6_000, 1_500
 # With a larger pack, a graph is seldom small. It gets this share of the steps.
 _SMALL_PACK, _SHARE_IF_LARGE = 16, 0.1
-_MOST_HABITS = 4
+_MOST_HABITS = 3
 
 Run = Callable[[Property], None]
 
@@ -31,6 +32,7 @@ class EndingSearches:
         self._loops = LoopProofs(context, ledger.evidence, proofs)
         # The steps whose whole graph has had its turn.
         self._weighed: set[str] = set()
+        self._stalled: set[tuple[str, frozenset[str]]] = set()
 
     @property
     def is_small(self) -> bool:
@@ -66,13 +68,21 @@ class EndingSearches:
         if not is_glance:
             self._weighed.add(prop.step)
         if self._known(prop.step).low == 0:
-            self._weigh(Stalling(prop.step, steps if self.is_small else int(steps * _SHARE_IF_LARGE)))
+            self._weigh(GameGraph(prop.step, steps if self.is_small else int(steps * _SHARE_IF_LARGE)))
 
     def stall(self, prop: Property) -> None:
         """Players keep to the actions of a loop that has been found, or to one of them."""
         for habit in list(self._habits(prop))[:_MOST_HABITS]:
             if self._known(prop.step).high > 0:
-                self._weigh(Stalling(prop.step, _FOR_A_HABIT, habit))
+                self._weigh(GameGraph(prop.step, _FOR_A_HABIT, habit))
+
+    def prove_stalemate(self, prop: Property) -> None:
+        for habit in list(self._habits(prop))[:_MOST_HABITS]:
+            if (prop.step, habit) not in self._stalled and self._known(prop.step).low == 0:
+                self._stalled.add((prop.step, habit))
+                if found := find_stalemate(self._context, prop.step, habit):
+                    self._ledger.evidence.stalemates.append(found)
+                    return
 
     def prove(self, strategy: Strategy, prop: Property) -> None:
         repeat = self._repeat(prop)
@@ -87,17 +97,18 @@ class EndingSearches:
         # Declining is not counted.
         taken = frozenset(offer.action for offer in offers if repeat.loop.period.get(offer.action, 1))
         plain = sorted(taken.intersection(offer.action for offer in offers if not offer.binders))
-        yield from dict.fromkeys([frozenset(plain), taken, *(frozenset([action]) for action in plain)])
+        yield from dict.fromkeys([taken, frozenset(plain), *(frozenset([action]) for action in plain)])
 
-    def _weigh(self, how: Stalling) -> None:
+    def _weigh(self, how: GameGraph) -> None:
         found = bounds(self._program, how, self._context.check_time)
         log.info("    the chance is from %s to %s", *found)
-        if found != Bounds() and how not in self._ledger.evidence.stallings:
-            self._ledger.evidence.stallings.append(how)
+        if found != Bounds() and how not in self._ledger.evidence.graphs:
+            self._ledger.evidence.graphs.append(how)
 
     def _known(self, step: str) -> Bounds:
-        known = Bounds()
-        for how in self._ledger.evidence.stallings:
+        is_stalled = any(found.step == step for found in self._ledger.evidence.stalemates)
+        known = Bounds(high=Fraction(0)) if is_stalled else Bounds()
+        for how in self._ledger.evidence.graphs:
             if how.step == step:
                 known = known.within(bounds(self._program, how, self._context.check_time))
         return known
