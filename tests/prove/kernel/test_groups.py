@@ -81,6 +81,16 @@ step turn(p: player):
     else:
         p may give
 """,
+    "unions": """
+action take(p, card in hand[p], cs in 1 to 2 of hand[p] + table):
+    move all of cs + card to aside
+    n = count(aside)
+step turn(p: player):
+    p may take
+    move all of aside + hand[left(p)] + (c for c in table where c.rank == ace) to hand[p]
+    if count(stock) > 0:
+        move all of hand[p] + top of stock + hand[0] to hand[left(p)]
+""",
     "kept": """
 step turn(p: player):
     let held = hand[p] + top 1 of table
@@ -263,6 +273,31 @@ def test_a_stored_group_is_followed_round_a_loop(tmp_path):
         f"at end: count({zone}) == {size}" for zone, size in [("table", 2), ("hand[0]", 4), ("table", 6)]
     ]
     assert tiny_verdicts(tmp_path, KEPT_OVER_A_LOOP, *claims) == ["proved", "proved", "refuted"]
+
+
+TAKEN_WITH_A_CARD = """
+zone won: set, public
+action take(p, card in hand[p], cs in 1 to count(table) of table):
+    move all of cs + card to won
+action trail(p, card in hand[p]):
+    move card to table
+main:
+    shuffle stock
+    while count(stock) > 0:
+        deal 2 from stock to hand[0]
+        0 chooses take or trail
+        0 chooses take or trail
+    win 0
+"""
+
+
+@pytest.mark.parametrize(("claim", "holds"), [("count(hand[0]) == 0", True), ("count(table) == 0", False)])
+def test_the_parts_of_a_union_leave_their_own_zones(tmp_path, claim, holds):
+    program = program_with(tmp_path, TAKEN_WITH_A_CARD, f"at end: {claim}")
+    hand = b.const([zone.name for zone in program.zones].index("hand[0]"))
+    invariant = dict.fromkeys(graph.heads(program), (b.equal(b.size(hand, program.cards), b.ZERO),))
+    lemma = Lemma(Detail.SIZES, invariant, (Limit(0, 1, None),))
+    assert abstract_lemmas.is_valid(Model(program), [], lemma) == holds
 
 
 # ---- Off the path of play, a group may have fewer cards than it promises

@@ -173,10 +173,7 @@ class Model:
                     moves.CardMoved(placement, value(node.card), state.index(node.target), node.under)
                 )
             case ir.MoveAll():
-                cards = self._selection(node.cards, state)
-                return state.with_placement(
-                    moves.CardsMoved(placement, cards, state.index(node.target), node.under)
-                )
+                return state.with_placement(self._moved_together(node, state))
             case ir.Deal():
                 targets = [(value(condition), state.index(zone)) for condition, zone in node.targets]
                 return state.with_placement(
@@ -194,6 +191,17 @@ class Model:
         about = self.program.slots[slot]
         if value.low < about.low or value.high > about.high:
             raise AssertionError(f"{about.name} may be given a value outside its bounds")
+
+    def _moved_together(self, node: ir.MoveAll, state: State) -> placements.Placement:
+        """To a set, `a + b` goes a part at a time, since the zone that each leaves is then known."""
+        placement, target, parts = state.placement, state.index(node.target), _united(node.cards)
+        if not parts or self.room.is_pile(target) is not b.FALSE:
+            return moves.CardsMoved(placement, self._selection(node.cards, state), target, node.under)
+        for card in (card for part in parts if part.op is Op.GROUP for card in part.args):
+            placement = moves.CardMoved(placement, state.value(card), target, False)
+        for group in (state.group(part) for part in parts if part.op is not Op.GROUP):
+            placement = moves.CardsMoved(placement, moves.selection_of(group, placement), target, False)
+        return placement
 
     def _selection(self, cards: ir.Cards, state: State) -> moves.Selection:
         item, condition = cards.binder.item, cards.condition
@@ -278,6 +286,15 @@ class Model:
         flag = self.room.facts.fresh(name, 0, 1)
         self.room.facts.note(flag, lambda: b.equal(flag, test()), Detail.FACES)
         return flag
+
+
+def _united(cards: ir.Cards) -> tuple[Expr, ...]:
+    """The groups whose union the cards are, if that is how they are picked."""
+    test = cards.condition
+    if cards.binder.source is b.WHOLE_DECK and test.op is Op.HAS and test.args[1] is cards.binder.item:
+        union = test.args[0]
+        return union.args if union.op is Op.UNION and not union.free else ()
+    return ()
 
 
 def _patterns_apart(condition: Expr) -> tuple[Expr, Expr]:
