@@ -157,7 +157,7 @@ class Features:
         slots = [slot for slot in slots if slot not in self._fixed(head)]
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed(head).items()}
         claimed = subexpressions(mining.claimed(gauge))
-        plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
+        plain = [*self._zones(gauge), *(f for slot in slots for f in self._slot(slot))]
         plain += self._stored_groups(set(slots), head)
         plain += self._marked_counts(set(slots)) if is_rich else ()
         plain += self._class_counts(head) if detail is Detail.CLASSES else ()
@@ -182,14 +182,13 @@ class Features:
         zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))
         return all(zone and zone.is_const and zone.data in self._empty[head] for zone in zones)
 
-    def _zones(self) -> Iterator[Feature]:
+    def _zones(self, gauge: int) -> Iterator[Feature]:
         for number, zone in enumerate(self._program.zones):
             size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
             yield size
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
-            if zone.owner is not None:
-                last_card = size.where(b.equal(size.expr, b.ONE), Use.ALONE, 1)
-                yield replace(last_card, is_mined=True)
+            for named in self._mining.sizes_named(gauge, range(number, number + 1)):
+                yield replace(size.where(b.equal(size.expr, named), Use.ALONE, named), is_mined=True)
 
     def _read(self, number: int) -> Expr:
         slot = self._program.slots[number]

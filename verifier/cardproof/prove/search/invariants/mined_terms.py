@@ -51,6 +51,15 @@ class MinedTerms:
     def claimed(self, gauge: int) -> list[Expr]:
         return list(self._claimed[gauge])
 
+    def sizes_named(self, gauge: int, zones: range) -> list[Expr]:
+        """The sizes that the claim denies to any of these zones. No inequality can say as much."""
+        denials = (e.args[0] for e in subexpressions(self._claimed[gauge]) if e.op is Op.NOT)
+        tests = (e.args for e in denials if e.op is Op.EQ and e.args[1].is_const and e.args[1].data > 0)
+        sizes = (
+            (size.args[0], named) for size, named in tests if size.op is Op.SIZE and size.args[0].is_zone
+        )
+        return [*dict.fromkeys(named for zone, named in sizes if set(zone.values).intersection(zones))]
+
     def parts(self, gauge: int, slots: set[int], fixed: Mapping[Expr, Expr], is_rich: bool) -> list[Part]:
         """Those that, with the `fixed` values put in, read only these slots. The likeliest come first."""
         own, done = subexpressions(self._claimed[gauge]), dict(fixed)
@@ -79,7 +88,11 @@ class MinedTerms:
             *self._cards_and_sets,
         ]
         found = fitting((e, (), e) for e in dict.fromkeys(candidates))
-        found += fitting((e, (), b.equal(e, b.ONE)) for e in self.in_tests if _is_picked_in_turn(e))
+        found += fitting(
+            (e, (), b.equal(e, named))
+            for e in filter(_is_picked_in_turn, self.in_tests)
+            for named in self.sizes_named(gauge, e.args[0].values)
+        )
         if not is_rich:
             return found
         others = [e for statements in self._statements.values() for e in statements if e.is_truth]
