@@ -13,6 +13,7 @@ from cardproof.ir.expr import Op, subexpressions
 from cardproof.ir.lower import lower
 from cardproof.prove.kernel.abstraction import folds, model, moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
+from cardproof.prove.kernel.abstraction.room import Room
 from cardproof.prove.kernel.evidence import _expression as stored_expression
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.command import LONG, long_test
@@ -266,7 +267,7 @@ def _too_tight(_room, weights, amount, count):
     [
         (moves.CardMoved, "_place", lambda cards, card: cards._before.place(card), Detail.COUNTS),
         (placements.Shuffled, "_place", lambda cards, card: cards.before.place(card), Detail.COUNTS),
-        (placements.Room, "could_weigh", _too_tight, Detail.COUNTS),
+        (Room, "could_weigh", _too_tight, Detail.COUNTS),
         (placements.Placement, "_are_apart", lambda cards, card, other: b.at_most(card, other), Detail.FACES),
         (folds, "outranks", lambda keys, others: b.less(keys[0], others[0]), Detail.CARDS),
         (model, "ways_to_move", lambda offers, cards: [], Detail.COUNTS),

@@ -16,7 +16,8 @@ from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.groups import Either, Group, InZone, Listed, Selected, Union
 from cardproof.prove.kernel.abstraction.marks import Marked, mark_in
-from cardproof.prove.kernel.abstraction.placements import Weights, first_case, only_if
+from cardproof.prove.kernel.abstraction.room import Weights
+from cardproof.prove.kernel.abstraction.terms import first_case, only_if
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.state import Items, State

@@ -13,14 +13,9 @@ from cardproof.ir import build as b
 from cardproof.ir.expr import INFINITY, Expr
 from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.placements import (
-    Placement,
-    Room,
-    Weights,
-    by_number,
-    first_case,
-    only_if,
-)
+from cardproof.prove.kernel.abstraction.placements import Placement
+from cardproof.prove.kernel.abstraction.room import Room, Weights
+from cardproof.prove.kernel.abstraction.terms import by_number, first_case, only_if
 
 
 class Group:

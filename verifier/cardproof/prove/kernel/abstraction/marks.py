@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, assert_never
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import FOLDS, NONE, Expr, Op, subexpressions
-from cardproof.prove.kernel.abstraction.placements import Weights, by_number, first_case, only_if
+from cardproof.prove.kernel.abstraction.room import Weights
+from cardproof.prove.kernel.abstraction.terms import by_number, first_case, only_if
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.state import State

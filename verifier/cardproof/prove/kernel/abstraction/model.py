@@ -22,8 +22,10 @@ from cardproof.prove.kernel import paths
 from cardproof.prove.kernel.abstraction import moves, placements
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.groups import Group
+from cardproof.prove.kernel.abstraction.room import Room, Weights
 from cardproof.prove.kernel.abstraction.state import State
 from cardproof.prove.kernel.abstraction.subsets import GroupFold
+from cardproof.prove.kernel.abstraction.terms import first_case, only_if
 from cardproof.prove.kernel.paths import START, Case, join, just
 
 # Facts about pairs of cards are stated for the sets of a choice only if they have so few cards in all.
@@ -52,7 +54,7 @@ class Stretch:
 class Model:
     def __init__(self, program: ir.Program) -> None:
         self.program = program
-        self.room = room = placements.Room(program)
+        self.room = room = Room(program)
         self.sources = [START, *graph.heads(program)]
         constants = dataflow.constant_slots(program)
         self.constant_slots = {head: dict(sorted(constants[head])) for head in graph.heads(program)}
@@ -212,10 +214,10 @@ class Model:
         if any(part.op is Op.HAS and part.args[1] is item for part in requirements(condition)):
             return moves.selection_of(group(), state.placement)
 
-        def amount(weights: placements.Weights, zone: int) -> Expr:
+        def amount(weights: Weights, zone: int) -> Expr:
             if condition is b.TRUE:
                 return state.placement.amount(weights, zone)
-            body = placements.only_if(condition, b.table(weights, item))
+            body = only_if(condition, b.table(weights, item))
             # Asked of the source as the rules write it, this is one term with their own count of those cards.
             whose = b.const(zone) if source is b.WHOLE_DECK else cards.binder.source
             return state.value(b.total(whose, item, body, self.room.cards))
@@ -313,5 +315,5 @@ def _assigned(state: State, slot: Expr, number: int, new: Expr, old: Callable[[]
     return (
         state.value(new)
         if is_target is b.TRUE
-        else placements.first_case([(is_target, state.value(new)), (b.TRUE, old())])
+        else first_case([(is_target, state.value(new)), (b.TRUE, old())])
     )

@@ -9,16 +9,9 @@ from functools import cache
 from cardproof.ir import build as b
 from cardproof.ir.expr import Expr, Op
 from cardproof.prove.kernel.abstraction.groups import Group
-from cardproof.prove.kernel.abstraction.placements import (
-    Placement,
-    Transfer,
-    Weights,
-    Whereabouts,
-    by_number,
-    first_case,
-    only_if,
-    remembered,
-)
+from cardproof.prove.kernel.abstraction.placements import Placement, Transfer, Whereabouts, remembered
+from cardproof.prove.kernel.abstraction.room import Weights
+from cardproof.prove.kernel.abstraction.terms import by_number, first_case, only_if
 
 
 class _Moved(Placement):

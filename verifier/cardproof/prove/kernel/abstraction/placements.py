@@ -6,24 +6,21 @@ real arrangement of the pack even on a path that play does not take.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, wraps
+from functools import cache, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cardproof.ir import build as b
 from cardproof.ir.expr import NONE, Expr, Op
-from cardproof.ir.program import Program
 from cardproof.prove.kernel.abstraction import classes
-from cardproof.prove.kernel.abstraction.evaluators import evaluators
-from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail, Facts
+from cardproof.prove.kernel.abstraction.facts import SHORT_SUM, Detail
+from cardproof.prove.kernel.abstraction.room import Room, Weights
+from cardproof.prove.kernel.abstraction.terms import by_number, first_case, only_if
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.groups import Group
 
-# A number for each card of the pack.
-Weights = tuple[int, ...]
 Method = TypeVar("Method", bound=Callable[..., Expr])
 
 
@@ -60,149 +57,6 @@ def remembered(method: Method) -> Method:
         return placement.known[key]
 
     return lookup  # type: ignore[return-value]
-
-
-def by_number(index: Expr, numbers: range, entry: Callable[[int], Expr]) -> Expr:
-    """`entry(index)`, for an index known to lie among `numbers`."""
-    possible = [n for n in numbers if index.low <= n <= index.high] or [numbers[0]]
-    result = entry(possible[-1])
-    for number in reversed(possible[:-1]):
-        result = b.ite(b.equal(index, b.const(number)), entry(number), result)
-    return result
-
-
-def only_if(condition: Expr, amount: Expr) -> Expr:
-    if condition.op is Op.EQ and condition.args[0].op is Op.UNKNOWN and condition.args[1].is_const:
-        # Cards that are moved only if there are four of them are four cards.
-        amount = _with_value(amount, *condition.args)
-    if amount.op is Op.LINEAR and len(amount.args) <= SHORT_SUM and all(arg.is_truth for arg in amount.args):
-        # A sum of noughts and ones leaves a solver nothing to split on but the tests themselves.
-        tests = (b.and_(condition, arg) for arg in amount.args)
-        return b.linear([(amount.data[0], condition), *zip(amount.data[1], tests, strict=True)])
-    return b.ite(condition, amount, b.ZERO)
-
-
-def _with_value(amount: Expr, term: Expr, value: Expr) -> Expr:
-    """Puts `value` in wherever `term` is added to the amount, always or on some condition."""
-    if amount.op is Op.LINEAR:
-        return b.rebuild(amount, [_with_value(arg, term, value) for arg in amount.args])
-    if amount.op is Op.ITE and {*amount.args[1:]} == {term, b.ZERO}:
-        return b.multiply(value, amount.args[0] if amount.args[1] is term else b.not_(amount.args[0]))
-    return value if amount is term else amount
-
-
-class Room:
-    """What all the placements of a model share."""
-
-    def __init__(self, program: Program) -> None:
-        self.cards, self.zones = program.cards, range(len(program.zones))
-        self._players = program.players
-        self.facts = Facts(program.cards)
-        self.ones: Weights = (1,) * program.cards
-        self._ordered = [False, *(zone.ordered for zone in program.zones)]
-        self.is_pile, self.remainder = cache(self._is_pile), cache(self._remainder)
-        self._multiples = cache(self._split_multiples)
-        self._printed: dict[Weights, str] = {}
-        self.partitions = cache(lambda: classes.partitions_of(program))
-        # For a sum of plain weights, an equal term that shows how it has changed from move to move.
-        self.weighings: dict[Expr, Callable[[], Expr]] = {}
-        self.evaluators = evaluators(program)
-        # Groups by their tokens; those that follow from others; and the group that each stored word is of.
-        self.groups: dict[Expr, Group] = {}
-        self.derived: dict[object, Group] = {}
-        self.words: dict[Expr, tuple[Group, int]] = {}
-        # The groups that a term is a function of.
-        self.arguments: dict[Expr, Sequence[Group]] = {}
-        # By their rule and token: the cards that each split is made of, and its total.
-        self.splits: dict[object, dict[Expr, tuple[Group, Callable[[], Expr]]]] = {}
-        self.placements = itertools.count()
-
-    def _is_pile(self, zone: Expr) -> Expr:
-        if zone.op is Op.ITE:
-            return b.ite(zone.args[0], self.is_pile(zone.args[1]), self.is_pile(zone.args[2]))
-        return b.table(self._ordered, b.clamp(zone, NONE, self.zones[-1]), NONE)
-
-    def _remainder(self, term: Expr, divisor: int) -> Expr:
-        """Taken part by part, since a solver can search for ever among unbounded numbers."""
-        if term in self.weighings:
-            return self.remainder(self.weighings[term](), divisor)
-        if term.op is Op.ITE:
-            return b.ite(term.args[0], *(self.remainder(arg, divisor) for arg in term.args[1:]))
-        if term.op is Op.LINEAR:
-            parts = [
-                (factor % divisor, self.remainder(arg, divisor))
-                for factor, arg in zip(term.data[1], term.args, strict=True)
-            ]
-            constant = term.data[0] % divisor
-            term = b.linear(parts, constant)
-            if len(parts) > SHORT_SUM:
-                # This lets a solver see to each part alone, where it would try them in every combination.
-                are_whole = b.and_(*(b.at_most(part, b.ZERO) for _, part in parts))
-                return b.ite(are_whole, b.const(constant), b.modulo(term, b.const(divisor)))
-        return b.modulo(term, b.const(divisor))
-
-    def quotient(self, term: Expr, divisor: int) -> Expr:
-        """Whole multiples are divided part by part, for the same reason."""
-        whole, rest = self._multiples(term, divisor)
-        return b.add(whole, b.divide(rest, b.const(divisor)))
-
-    def _split_multiples(self, term: Expr, divisor: int) -> tuple[Expr, Expr]:
-        """`whole` and `rest`, such that the term is `divisor * whole + rest`."""
-        whole, rest = b.ZERO, term
-        if term.op is Op.ITE:
-            then, otherwise = (self._multiples(arg, divisor) for arg in term.args[1:])
-            whole, rest = (
-                first_case([(term.args[0], x), (b.TRUE, y)]) for x, y in zip(then, otherwise, strict=True)
-            )
-        elif term.op is Op.LINEAR:
-            wholes, rests = [], []
-            for factor, arg in zip(term.data[1], term.args, strict=True):
-                if factor % divisor:
-                    own, left = self._multiples(arg, divisor)
-                    wholes.append((factor, own))
-                    rests.append((factor, left))
-                else:
-                    wholes.append((factor // divisor, arg))
-            whole, rest = b.linear(wholes), b.linear(rests, term.data[0])
-        return (whole, term) if whole is b.ZERO else (whole, rest)
-
-    def is_card_lookup(self, e: Expr) -> bool:
-        index = e.args[0]
-        return index.high == self.cards - 1 >= self._players and index.low in (NONE, 0)
-
-    def weight(self, weights: Weights, card: Expr) -> Expr:
-        """None weighs as the first card. With COUNTS, this is some function of the card."""
-        if card.is_const:
-            return b.const(weights[min(max(card.data, 0), self.cards - 1)])
-        name = self._printed.setdefault(weights, f"printed{len(self._printed)}")
-        if card in self.facts.in_a_crowd:
-            # Given one function of them all, a solver would try each pair of the cards for equality.
-            term = b.unknown(f"{name}_{card.data[0]}", min(weights), max(weights))
-        else:
-            term = b.unknown(name, min(weights), max(weights), card)
-        if term not in self.facts.is_printed:
-            self.facts.is_printed.add(term)
-            index = b.clamp(card, 0, self.cards - 1)
-            self.facts.note(term, lambda: b.equal(term, b.table(weights, index)), Detail.SUMS)
-        return term
-
-    def could_weigh(self, weights: Weights, amount: Expr, count: Expr) -> Expr:
-        """That `count` different cards can weigh `amount`, as far as a few straight lines can say."""
-        return b.and_(
-            *(
-                b.between(b.linear([(edge, count)], below), amount, b.linear([(edge, count)], above))
-                for edge, below, above in _edges(weights)
-            )
-        )
-
-
-@lru_cache(maxsize=1024)
-def _edges(weights: Weights) -> list[tuple[int, int, int]]:
-    """A few weights, each with how far all the lighter cards fall below it, and all the heavier above."""
-    return [
-        (edge, sum(min(w - edge, 0) for w in weights), sum(max(w - edge, 0) for w in weights))
-        for edge in dict.fromkeys([min(weights), max(weights), *sorted(set(weights))[:6]])
-    ]
 
 
 class Placement:
@@ -529,25 +383,6 @@ class Merged(Placement):
     def _traced(self, card: Expr) -> Whereabouts | None:
         found = {placement.whereabouts(card) for _, placement in self.cases}
         return found.pop() if len(found) == 1 else None
-
-
-def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
-    result = cases[-1][1]
-    for condition, value in reversed(cases[:-1]):
-        # `x + (1 if c else 0)` costs a solver less than `x + 1 if c else x`.
-        difference = b.subtract(value, result) if Op.LINEAR in (value.op, result.op) else None
-        if difference is not None and _terms(difference) < max(_terms(value), _terms(result)):
-            if _terms(result) <= _terms(value):
-                result = b.add(result, only_if(condition, difference))
-            else:
-                result = b.add(value, only_if(b.not_(condition), b.negate(difference)))
-        else:
-            result = b.ite(condition, value, result)
-    return result
-
-
-def _terms(e: Expr) -> int:
-    return len(e.args) + (1 if e.data[0] else 0) if e.op is Op.LINEAR else 1
 
 
 class Shuffled(Placement):

@@ -10,8 +10,9 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, SOURCES_OF_GROUPS, Expr, Op
 from cardproof.prove.kernel.abstraction import folds, groups, words
 from cardproof.prove.kernel.abstraction.facts import Detail
-from cardproof.prove.kernel.abstraction.placements import Merged, Placement, by_number, first_case
+from cardproof.prove.kernel.abstraction.placements import Merged, Placement
 from cardproof.prove.kernel.abstraction.subsets import GroupFold, Identity
+from cardproof.prove.kernel.abstraction.terms import by_number, first_case
 from cardproof.prove.kernel.templates import template_of
 
 # Terms for the BOUND expressions in scope. That of a group is its token.

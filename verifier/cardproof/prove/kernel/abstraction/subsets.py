@@ -17,7 +17,9 @@ from cardproof.ir.expr import FOLDS, INFINITY, Expr, Op
 from cardproof.ir.folds import outranks
 from cardproof.prove.kernel.abstraction.folds import Fold, replace, spine
 from cardproof.prove.kernel.abstraction.groups import Group, Listed, Part
-from cardproof.prove.kernel.abstraction.placements import Placement, Weights, first_case
+from cardproof.prove.kernel.abstraction.placements import Placement
+from cardproof.prove.kernel.abstraction.room import Weights
+from cardproof.prove.kernel.abstraction.terms import first_case
 
 if TYPE_CHECKING:
     from cardproof.prove.kernel.abstraction.state import Items, State

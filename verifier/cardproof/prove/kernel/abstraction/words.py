@@ -3,7 +3,7 @@
 from cardproof.ir import build as b
 from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.prove.kernel.abstraction.groups import Group, Listed, Part, either
-from cardproof.prove.kernel.abstraction.placements import Room
+from cardproof.prove.kernel.abstraction.room import Room
 
 
 def word(group: Group, e: Expr) -> Expr:
