@@ -6,6 +6,9 @@ from contextlib import suppress
 import pytest
 
 from cardproof.check.loader import load
+from cardproof.prove.decide import decide
+from cardproof.prove.jobs import plan_jobs
+from cardproof.prove.verify import report_of
 from cardproof.syntax.diagnostics import CardproofError, Code
 from support.command import LONG
 from support.exhaustive import TooLarge, allowed_tables, survey
@@ -110,3 +113,18 @@ def test_no_game_of_generated_rules_reaches_a_hook_that_is_warned_of(tmp_path):
             assert any(hook.moment.span in used for hook in ruleset.hooks)
             dead += len(places)
     assert dead
+
+
+@pytest.mark.parametrize(
+    ("main", "is_proved"),
+    [
+        ("for p in seats:\n        win p", [True]),
+        ("while count(stock) > 0:\n        win 0", [True]),
+        ("win 0", []),
+    ],
+)
+def test_verify_warns_of_the_hooks_that_check_cannot_rule_out(tmp_path, main, is_proved):
+    ruleset = load(write_rules(tmp_path, f"var n: number\nmain:\n    {main}\nafter main{COUNT}"))
+    idle = report_of(map(decide, plan_jobs(ruleset, None, {}, None, False))).idle_rules
+    assert [rule.proved_unreachable for rule in idle if rule.at.text == "after main"] == is_proved
+    assert len(ruleset.warnings) + len(is_proved) == 1

@@ -84,3 +84,8 @@ def test_a_deal_that_cannot_be_fails_the_example(tmp_path, lines, message):
 def test_a_wrong_line_is_refused(tmp_path, lines, words):
     with pytest.raises(CardproofError, match=words):
         difference(tmp_path, lines)
+
+
+def test_a_given_hand_that_the_steps_gather_is_pointed_to_dealt(tmp_path):
+    assert "write `dealt hand[0] = …`" in difference(tmp_path, "given hand[0] = AS; 0 lay AS")
+    assert "dealt" not in difference(tmp_path, "given hand[0] = AS; from by_lot; expect n == 1")

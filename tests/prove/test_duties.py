@@ -14,7 +14,7 @@ from cardproof.prove.duties import examine_duties
 from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.results import Method
 from cardproof.syntax.diagnostics import CardproofError, Code
-from support.command import LONG, cardproof
+from support.command import LONG, cardproof, long_test
 from support.exhaustive import TooLarge, survey
 from support.random_games import random_game
 from support.rulesets import write_rules
@@ -141,16 +141,15 @@ def test_the_report_gives_the_place_the_cure_and_a_game(tmp_path):
     assert "AS" in cardproof("replay", found["saved"]).stdout
 
 
-@pytest.mark.parametrize("name", [*GAMES, *VARIANTS] if LONG else ["thousand", "hearts"])
+@pytest.mark.parametrize("name", [*GAMES, *VARIANTS] if LONG else ["thousand"])
 def test_bundled_rules_give_no_warning(name):
     assert examined(shipped(name)) == ({}, set())
 
 
+@long_test
 def test_the_warnings_on_generated_rules_are_those_of_the_evaluator_that_reads_the_source(tmp_path):
     dead = clashes = 0
-    for seed in range(1000):
-        if dead and clashes and seed >= (300 if LONG else 3):
-            return
+    for seed in range(300):
         text = random_game(random.Random(seed), ("choices",) if seed % 2 else ())
         with suppress(CardproofError, TooLarge):
             ruleset = load(
@@ -173,7 +172,8 @@ def test_the_warnings_on_generated_rules_are_those_of_the_evaluator_that_reads_t
             }
             assert overrides == asked & {pair for game in games for pair in game.overrides}, seed
             dead, clashes = dead + sum(idle.values()), clashes + len(overrides)
-    raise AssertionError("no ruleset had a dead duty, or none had a clash")
+    print(f"{dead} duties proved dead, {clashes} overrides")
+    assert dead and clashes
 
 
 def duty_places(ruleset):

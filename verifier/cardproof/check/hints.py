@@ -13,7 +13,7 @@ FOREIGN_VALUES = {
     "seen": "a claim can ask `seen(p, card)`",
     "keeps_secrets": "it is a whole claim, with no place and nothing beside it",
     "range": "write `1 to 5`",
-    "random": "chance comes only from `shuffle`",
+    "random": "write `random x in LIST`",
     "player": "name one, as in `for p in seats`",
     "empty": "write `count(…) == 0`",
     "inherited": "only a def, step, action or duty that replaces another inherits anything",

@@ -10,7 +10,9 @@ from cardproof.check import types
 from cardproof.check.blame import blaming
 from cardproof.check.declarations import DECLINE
 from cardproof.check.ruleset import Ruleset
+from cardproof.check.uses import is_within
 from cardproof.engine.dealt import Undealable, order_for
+from cardproof.engine.events import Chose, Moved, Sealed
 from cardproof.engine.game import Game, MissingItem
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.narration.move_shapes import described
@@ -18,7 +20,7 @@ from cardproof.engine.narration.refusals import duty_against
 from cardproof.engine.record import read_draw
 from cardproof.engine.stepping.state import GameState
 from cardproof.ir.configure import configure, example_settings
-from cardproof.ir.lower.examples import Condition, ExampleProgram, Operand, lower_example
+from cardproof.ir.lower.examples import OUT_OF_PLAY, Condition, ExampleProgram, Operand, lower_example
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError, Code, Span, did_you_mean, error
 
@@ -133,7 +135,24 @@ def play_example(ruleset: Ruleset, example: tree.Example) -> Playthrough:
                 assert_never(line)
         if not difference:
             turns.append(turn)
+    if difference and _undoes_given(game, example):
+        hint = "the steps gather the given cards; to fix a deal, write `dealt hand[0] = …` before the moves"
+        difference = Difference(difference.span, f"{difference.message} ({hint})")
     return Playthrough(tuple(turns), game, difference)
+
+
+def _undoes_given(game: Game, example: tree.Example) -> bool:
+    """Whether, before any move, the rules took all the given cards back to where the pack starts."""
+    program, start = game.program, game.program.start_zone
+    opening = takewhile(lambda event: not isinstance(event, Chose | Sealed), game.machine.events or ())
+    given: set[int] = set()
+    gathered: set[int] = set()
+    for event in (event for event in opening if isinstance(event, Moved)):
+        if not is_within(program.nodes[event.node].span, example.span):
+            gathered.update(event.cards if event.target == start else ())
+        elif event.target != start and program.zones[event.target].name != OUT_OF_PLAY:
+            given.update(event.cards)
+    return bool(given) and given <= gathered
 
 
 def _breakdown(game: _ScriptedGame, at: Span) -> Difference | None:

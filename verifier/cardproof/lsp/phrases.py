@@ -20,9 +20,15 @@ _PHRASES = {
     "together": "together p in LIST: p chooses ACTION\n\nAll choose in secret, and then the actions run.",
     "turn": "turn CARDS face up, or down\n\nEveryone sees a card that is face up, wherever it lies.",
     "tell": "tell VALUE to p\n\nThe rules say this on purpose: to everyone, unless a player is named.",
+    "yields": "yields to DUTY\n\nThat duty may override this one, on purpose. It changes no order.",
+    "overrides": "overrides DUTY\n\nThis duty may override that one, on purpose. It changes no order.",
+    "just": "just in case\n\nThis duty may never remove a move, and needs no warning of that.",
+    "dealt": "dealt ZONE = CARDS\n\nThe next shuffle falls so that these are the first cards to come there.",
     "seen": "seen by PLAYERS\n\nWho can see it. This may depend on public variables and the sizes of zones.",
 }
-_OPENED_BY_A_WORD = tree.Pick | tree.Random | tree.Split | tree.Top | tree.Together
+_OPENED_BY_A_WORD = (
+    tree.Pick | tree.Random | tree.Split | tree.Top | tree.Together | tree.Remark | tree.ScriptedDeal
+)
 _OF_SIGHT = tree.Turn | tree.Tell | tree.SeenBy
 _GROUPS = "N of CARDS, M to N of CARDS\n\nEvery group of so many different cards, each a list in pack order."
 _WORDING = 'wording NAME "words"\n\nWhat logs, reports and rulebooks say in place of the name.'

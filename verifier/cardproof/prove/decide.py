@@ -8,6 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from cardproof.check.imports import is_bundled
 from cardproof.check.merge import standard_claim
 from cardproof.engine.set_deal import set_deal
 from cardproof.ir.configure import configure
@@ -93,6 +94,7 @@ class _Decider:
             self._search(is_careful=True)
             check, results = self._judge()
         rules = {self._program.gauges[rule.gauge].span: self._idle(rule, check) for rule in self._rules}
+        rules |= {rule.at: rule for rule in self._hooks_cut_off()}
         results = [*map(self._told, self._estimated(results[: len(job.claims)]))]
         if self._path and job.search:
             store.save_evidence(self._path, self._stored)
@@ -101,6 +103,15 @@ class _Decider:
         if self._path and job.search and duties.is_complete and not self._waiting():
             remembered.remember_answer(job, outcome, self._path, self._stored)
         return outcome
+
+    def _hooks_cut_off(self) -> Iterator[IdleRule]:
+        """The author's hooks that no path leads to at this table, unless `check` has said so already."""
+        ruleset, probed = self._job.ruleset, {rule.gauge for rule in self._rules}
+        own = {hook.moment.span for hook in ruleset.hooks if not is_bundled(hook.span.source)}
+        own -= {warning.span for warning in ruleset.warnings}
+        for number, gauge in enumerate(self._program.gauges):
+            if gauge.span in own and number not in probed:
+                yield IdleRule(gauge.name, gauge.span, proved_unreachable=True)
 
     def _examine_duties(self) -> DutyFindings:
         job = self._job

@@ -71,7 +71,7 @@ WORDS_IN_LINE = {
 
 # What the lines of a block are like, by a word that could have begun this one.
 LINES = {
-    "expect": "after any `given` lines and one `from` come moves, like `0 play AS`, and `expect` lines",
+    "expect": "after any `given` and one `from` come moves, like `0 play AS`, and `dealt` or `expect` lines",
     "must": "each line of a duty starts with `must:` or `if able:`",
     "witness": "a claim has one statement; join conditions with `and`",
 }
