@@ -115,7 +115,7 @@ def test_unchanged_rules_need_no_worker(folders, monkeypatch):
     path = write_rules(folders, DRAWING + "false claim few:\n    n < 8\n")
     first = cardproof("verify", path, "--jobs", 1).stdout
     monkeypatch.setattr(pool._Worker, "run", lambda *_: pytest.fail("a worker was needed"))
-    assert "Now n is 8." in first
+    assert "refuted   few" in first
     assert cardproof("verify", path).stdout.splitlines()[:-1] == first.splitlines()[:-1]
     for flags in (["--recheck"], ["--no-cache"], ["--deal", "AS"], ["--claim", "few"]):
         with pytest.raises(pytest.fail.Exception):

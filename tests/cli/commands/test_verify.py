@@ -120,12 +120,12 @@ def test_a_counterexample_is_told_and_can_be_replayed():
     done = verify("--players", 2, "--save", "my games", *claims("count(hand[1]) < 2"))
     *_, closing, hint = done.stdout.split("\n\n")[0].splitlines()
     assert done.status == 1
-    assert done.stdout.count(": draw") == 4
-    assert closing.strip() == "Now count(hand[1]) is 2.   --claim:1"
+    assert done.stdout.count("Seat 1 chooses “draw”") == 2 and "Seat 0" not in done.stdout
+    assert closing.strip() == "Now seat 1's hand has 2 cards.   --claim:1"
     _, *command = shlex.split(hint.partition(": ")[2])
     assert Path(command[-1]).parent == Path("my games")
     replayed = cardproof(*command)
-    assert (replayed.status, "Now count(hand[1]) is 2." in replayed.stdout) == (0, True)
+    assert (replayed.status, "Now seat 1's hand has 2 cards." in replayed.stdout) == (0, True)
 
 
 STUCK = """
@@ -140,7 +140,8 @@ def test_proofs_are_qualified_where_games_break_off(tmp_path):
     asked = claims("never_stuck", "equal_hands", "count(stock) > 0", "at end: score[0] == 9")
     done = verify("--with", "stuck.cards", "--players", 2, *asked)
     assert done.status == 1
-    assert "Now seat 0 has no legal move, because of `only_three`." in done.stdout
+    assert "Your rule `only_three` forbids “draw”: seat 0's hand has 3 cards.   stuck.cards:" in done.stdout
+    assert "So seat 0 has no legal move." in done.stdout
     assert done.stdout.count("games in which somebody is stuck only up to that point") == 1
     assert done.stdout.count("This says nothing") == 1
 
@@ -283,7 +284,7 @@ def test_thousand_with_a_declarer_who_gives_away_one_card(tmp_path):
     claim = "after exchange: all(count(hand[p]) == 8 for p in seats)"
     done = cardproof("verify", "edited", "--players", 3, "--save", ".", *claims(claim))
     assert done.status == 1
-    assert "Now count(hand[" in done.stdout
+    assert ", not 8." in done.stdout
     assert "left out" not in done.stdout
     (saved,) = tmp_path.glob("*.json")
     assert [move.split()[0] for move in json.loads(saved.read_text())["moves"]] == ["pass", "pass", "give"]

@@ -137,7 +137,7 @@ def shares_in(program: ir.Program, events: list[Event], at: Span) -> tuple[tuple
             if is_deal(node) and places:
                 statement = node.span
                 hands.setdefault(event.target, []).extend(places)
-    shares = [Share(phrases.place(program.zones[zone]), places) for zone, places in hands.items()]
+    shares = [Share(phrases.name_of(program, program.zones[zone]), places) for zone, places in hands.items()]
     if not shares:
         return shuffle.cards, [Share("the shuffled pile", list(range(len(shuffle.cards))))]
     return shuffle.cards, [*shares, Share("what is left", list(left.values()))]

@@ -10,6 +10,7 @@ from cardproof.ir.expr import INFINITY
 from cardproof.ir.program import Program, asks_a_player
 from cardproof.ir.setup import Setup
 from cardproof.prove.ending_wording import bounds_in_words, only_by_luck
+from cardproof.prove.exhibits import to_tell
 from cardproof.prove.explanations import lack_of, why_unknown
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.evidence import Searched
@@ -110,7 +111,12 @@ def result_for(
     method = " + ".join(named.values()) or (NOT_CHECKED if searched is None else "none")
     result = replace(undecided(claim, program.setup, method, "", deal), verdict=verdict, methods=tuple(named))
     if finding.game and shows_game:
-        result = replace(result, exhibit=show(claim.assertion, prop, finding.game))
+        result = replace(
+            result,
+            exhibit=show(
+                claim.assertion, prop, to_tell(program, prop, finding.seen == finding.reach, finding.game)
+            ),
+        )
     if prop.is_extreme:
         seen, reach = (
             prop.sign * int(x) if abs(x) < INFINITY else None for x in (finding.seen, finding.reach)

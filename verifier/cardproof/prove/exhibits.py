@@ -1,31 +1,64 @@
-"""Says what a replayed game shows, at the moment that it shows it."""
+"""Says what a replayed game shows; and for a counterexample, how that came about."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from cardproof.engine.machine import Machine
+from cardproof.engine.causes.moments import Moments
 from cardproof.engine.narration.story import tell_until
-from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import FOLDS, NONE, Expr, Op
-from cardproof.prove.kernel.games import Reading, Repeat
+from cardproof.ir.lower.constants import constants
+from cardproof.ir.setup import Setup
+from cardproof.prove.kernel.games import Reading, Repeat, extreme_reading
+from cardproof.prove.kernel.properties import Property
 from cardproof.prove.results import Exhibit
 from cardproof.syntax import tree
-
-_MOST_READS = 8
+from cardproof.syntax.diagnostics import CardproofError
+from cardproof.wording import english, nouns
+from cardproof.wording.comparisons import related
+from cardproof.wording.expressions import Wording
+from cardproof.wording.nouns import Noun
 
 
 def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repeat) -> Exhibit:
+    """Rules that only just fit the limits may be too much to explain, and then get the plain words."""
+    setup = program.setup
     if isinstance(game, Repeat):
         at = program.nodes[game.head].span
-        return Exhibit(game.record, game.end, _endless(game), at, game.loop, game.start)
-    probe = program.nodes[game.node]
-    assert isinstance(probe, ir.Probe)
-    return Exhibit(game.record, len(game.machine.events or ()), _closing(assertion, probe, game), probe.span)
+        shown = Exhibit(game.record, game.end, _endless(game), at, game.loop, game.start)
+        with suppress(CardproofError):
+            shown = replace(
+                shown, account=Moments(setup, assertion).repeat(game.record, at, game.start, game.end)
+            )
+        return shown
+    events, at = len(game.machine.events or ()), program.nodes[game.node].span
+    shown = Exhibit(game.record, events, _plainly(setup, assertion, game.value), at)
+    if _is_a_counterexample(setup, assertion, game.value):
+        with suppress(CardproofError):
+            if found := Moments(setup, assertion).reading(game.record, game.value):
+                shown = replace(shown, account=found.account, closing=found.closing)
+    return shown
+
+
+def to_tell(program: ir.Program, prop: Property, is_exact: bool, game: Reading | Repeat) -> Reading | Repeat:
+    """If the true value is unknown, a game that runs far past the stated one is told until it passes it."""
+    if isinstance(game, Repeat) or is_exact or not prop.is_extreme or prop.expected is None:
+        return game
+    beyond = prop.expected + prop.sign
+    if prop.sign * game.value <= prop.sign * beyond:
+        return game
+    return extreme_reading(program, game.record, prop.gauge, prop.upward, beyond, with_events=True) or game
 
 
 def told(program: ir.Program, shown: Exhibit) -> Exhibit:
     story = tell_until(program, shown.record, shown.events, shown.cycle_start, most_events=shown.events)
     return replace(shown, lines=tuple(story.lines))
+
+
+def _is_a_counterexample(setup: Setup, assertion: tree.Assertion, value: int) -> bool:
+    if assertion.form not in ("max", "min"):
+        return assertion.form != "possible"
+    stated = constants(setup).constant(assertion.expected) if assertion.expected else value
+    return value > stated if assertion.form == "max" else value < stated
 
 
 def _endless(game: Repeat) -> str:
@@ -38,72 +71,11 @@ def _endless(game: Repeat) -> str:
     return f"The position is the same as before, so this goes on for ever, {cause}."
 
 
-def _closing(assertion: tree.Assertion, probe: ir.Probe, game: Reading) -> str:
-    node: ir.Node = probe
-    while assertion.value is None and isinstance(node, ir.Probe):
-        node = game.machine.program.nodes[node.next]
-    if isinstance(node, ir.Fail):
-        return _stuck(game) if node.stuck else f"Now {node.reason}."
+def _plainly(setup: Setup, assertion: tree.Assertion, value: int) -> str:
+    wording = Wording(setup.ruleset)
+    scope = wording.scope_of(assertion)
     if assertion.value is None:
-        return "The game ends here, and the rules name no result."
+        return f"Here it is not so that {wording.assertion(assertion)}."
     if assertion.form in ("max", "min"):
-        return f"Now {assertion.value.span.text} is {game.value}."
-    facts = _Reader(game.machine).facts(probe.value)
-    if not facts:
-        return f"Now {assertion.value.span.text} is {'true' if game.value else 'false'}."
-    shown = [*facts[:_MOST_READS], "…"] if len(facts) > _MOST_READS else facts
-    return f"Now {', '.join(shown)}."
-
-
-def _stuck(game: Reading) -> str:
-    machine, nodes = game.machine.copy(), game.machine.program.nodes
-    machine.at = max(at for at, node in enumerate(nodes) if isinstance(node, ir.Choose) and at < game.node)
-    duties = ", ".join(f"`{name}`" for name in dict.fromkeys(machine.forbidden().values()))
-    cause = f", because of {duties}" if duties else ""
-    return f"Now seat {machine.mover()} has no legal move{cause}."
-
-
-class _Reader:
-    """Lists what an expression reads, following only the parts that decide its value."""
-
-    def __init__(self, machine: Machine) -> None:
-        self._machine, self._program = machine, machine.program
-        self._seen: set[Expr] = set()
-
-    def facts(self, e: Expr) -> list[str]:
-        if e in self._seen or e.is_const:
-            return []
-        self._seen.add(e)
-        if not e.free and (own := self._fact(e)):
-            return own
-        return list(dict.fromkeys(fact for part in self._deciding(e) for fact in self.facts(part)))
-
-    def _deciding(self, e: Expr) -> list[Expr]:
-        if e.free or e.op not in (Op.AND, Op.OR, Op.ITE):
-            return list(e.args)
-        values = self._machine.evaluate(*e.args)
-        if e.op is Op.ITE:
-            return [e.args[1 if values[0] else 2], e.args[0]]
-        decisive = [arg for arg, value in zip(e.args, values, strict=True) if value == (e.op is Op.OR)]
-        return decisive[:1] or list(e.args)
-
-    def _fact(self, e: Expr) -> list[str]:
-        machine, program = self._machine, self._program
-        if e.op is Op.STORED and (word := e.args[0]).op is Op.LOAD:
-            number, mask = machine.evaluate(word.args[0], e)
-            held = (name for card, name in enumerate(program.setup.pack.names) if mask >> card & 1)
-            return [f"{program.slots[number].family} is {' '.join(held) or 'no cards'}"]
-        if e.op is Op.LOAD:
-            number, value = machine.evaluate(e.args[0], e)
-            slot = program.slots[number]
-            written = program.setup.write(value, slot.type)
-            is_seat = slot.type.name == "player" and value != NONE
-            return [f"{slot.name} is seat {written}" if is_seat else f"{slot.name} is {written}"]
-        is_zone = e.op in (Op.SIZE, Op.AT, *FOLDS) and e.args[0].is_zone
-        if not is_zone or e.args[0] is b.WHOLE_DECK:
-            return []
-        zone = machine.evaluate(e.args[0])[0]
-        name, cards = program.zones[zone].name, machine.cards_in(zone)
-        if e.op is Op.SIZE:
-            return [f"count({name}) is {len(cards)}"]
-        return [f"{name} holds {' '.join(program.setup.pack.names[card] for card in cards) or 'nothing'}"]
+        return f"Now {nouns.plain(related(wording.noun_in(assertion.value, scope), '==', Noun(str(value))))}."
+    return english.sentence(f"now {wording.clause(assertion.value, scope, bool(value))}")

@@ -5,6 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from cardproof.engine.causes.cause import Cause
 from cardproof.engine.loops import Loop
 from cardproof.engine.narration.narrator import Line
 from cardproof.engine.record import Record
@@ -71,6 +72,8 @@ class Exhibit:
     cycle_start: int = 0
     # The narration of those events, if the job asked for it.
     lines: tuple[Line, ...] | None = field(default=None, repr=False, compare=False)
+    # For a counterexample, the few events that it depends on, and the rules to blame.
+    account: tuple[Cause, ...] = field(default=(), repr=False, compare=False)
 
 
 class Row(NamedTuple):

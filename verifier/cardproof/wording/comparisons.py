@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cardproof.wording.expressions import Wording
 
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _OF_NUMBERS = {
     "==": "",
     "!=": "not ",
@@ -64,13 +64,13 @@ class Comparisons:
 
     def compared(self, node: tree.Binary, operator: str, scope: Scope) -> Clause:
         left, right = node.left, node.right
-        if _is_old(left, right) or (self._is_written(left) and not self._is_written(right)):
-            left, right, operator = right, left, _MIRRORED[operator]
+        if is_old(left, right) or (self._is_written(left) and not self._is_written(right)):
+            left, right, operator = right, left, MIRRORED[operator]
         wording, type_ = self.wording, self.wording.ruleset.types[left]
         if type_ == types.BOOL and operator in ("==", "!="):
             return self._equivalence(left, right, scope, operator == "==")
         first, second = wording.noun_in(left, scope), wording.noun_in(right, scope)
-        if _is_old(right, left):
+        if is_old(right, left):
             during = f" in {wording.lexicon.run(scope.since)}" if scope.since else ""
             return Clause(f"{first} {first.has} {_CHANGES[operator]}{during}")
         if operator in ("==", "!=") and (text := self._equality(left, right, scope, operator == "==")):
@@ -128,7 +128,7 @@ class Comparisons:
                 return first.cards().of("0") if holds else first.cards().of("1", "at least ")
             if holds and not first.is_plural:
                 return f"{first} has just {second}"
-        if (card := _card_of(left, "rank")) and self._is_written(right):
+        if (card := _card_of(left, "rank")) and (self._is_written(right) or second.text.isalpha()):
             return f"{wording.noun_in(card, scope)} is {no}{english.with_article(second.text)}"
         for part in ("rank", "suit"):
             card, other = _card_of(left, part), _card_of(right, part)
@@ -146,7 +146,7 @@ class Comparisons:
         return None
 
 
-def _is_old(node: tree.Expression, now: tree.Expression) -> bool:
+def is_old(node: tree.Expression, now: tree.Expression) -> bool:
     return (
         isinstance(node, tree.Call)
         and node.name.text == "old"

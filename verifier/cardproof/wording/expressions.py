@@ -156,6 +156,8 @@ class Wording:
         if isinstance(meaning, tree.Duty):
             return Clause(f"the earlier rule {'allows' if holds else 'forbids'} it")
         text = self._noun(node, scope).text
+        if text in ("yes", "no") and isinstance(meaning, tree.Name):
+            text = self.lexicon.local(meaning).text
         if text.startswith("whether "):
             return Clause(f"{'' if holds else 'it is not so that '}{text.removeprefix('whether ')}", "for")
         return Clause(f"{text} is {'true' if holds else 'false'}")
@@ -186,7 +188,10 @@ class Wording:
     # ---- Nouns
 
     def noun_in(self, node: tree.Expression, scope: Scope) -> Noun:
-        if self.ruleset.types.get(node) == types.BOOL and not isinstance(node, tree.Truth):
+        if node in scope.known:
+            return scope.known[node]
+        is_local = isinstance(node, tree.Name) and isinstance(self.ruleset.meanings.get(node), tree.Name)
+        if self.ruleset.types.get(node) == types.BOOL and not isinstance(node, tree.Truth) and not is_local:
             return Noun(f"whether {self.said(node, scope).text}")
         return self._noun(node, scope)
 

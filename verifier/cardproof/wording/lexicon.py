@@ -59,8 +59,11 @@ class Lexicon:
             len(words) == 1 and english.ends_in_s(words[0])
         )
         if others and takes_an_object:
-            predicate += f" {others.pop(0)}"
-            other_types.pop(0)
+            other, is_a_rank = (
+                others.pop(0).text,
+                self.sort(other_types.pop(0)) == "rank" != self.sort(first_type),
+            )
+            predicate += f" {english.with_article(other) if is_a_rank and other.isalpha() else other}"
         predicate += _with(others, other_types)
         predicate = predicate if holds else english.denied_predicate(predicate) or f"is not {predicate}"
         return f"{subject} {english.after_they(predicate) if subject.is_plural else predicate}"
@@ -227,8 +230,11 @@ class Lexicon:
         owner = arguments[0] if sorts[:1] == [types.PLAYER] else None
         rest, rest_sorts = (arguments[1:], sorts[1:]) if owner else (arguments, sorts)
         is_done = english.is_participle(words[0]) and (len(words) == 1 or english.qualifies(words[1]))
-        if is_done and words[-1] == "by" and self.sort(type_) == "player":
-            return Noun(" ".join(["the player who has", *words[:-1], *map(str, arguments)]))
+        if is_done and self.sort(type_) == "player" and (words[-1] == "by" or len(words) == 1):
+            deed = " ".join(words).removesuffix(" by")
+            return Noun(" ".join(["the player who has", deed, *map(str, arguments)]))
+        if is_done and sorts == [types.NUMBER] == [type_]:
+            return Noun(f"the {' '.join(words)} value of {arguments[0]}")
         if is_done and owner and type_ == types.NUMBER:
             lead, tail = f"{owner} has {' '.join(words)}", _with(rest, rest_sorts)
             return Noun(f"what {lead}{tail}", count=Count(lead, "", tail))
@@ -292,6 +298,9 @@ def _with(arguments: Sequence[Noun], sorts: Sequence[types.Type]) -> str:
     """The arguments that the name itself has no place for."""
     said = ""
     for argument, sort in zip(arguments, sorts, strict=False):
+        if sort == types.BOOL:
+            said += f", given {argument}," if argument.text.startswith("whether ") else ""
+            continue
         is_suit = isinstance(sort, Scalar) and sort.name == "suit"
         said += f" {'in' if is_suit or types.holds_cards(sort) else 'for'} {argument}"
     return said

@@ -17,6 +17,8 @@ class Scope:
     since: str = ""
     # What the selectors around go through, outermost first: "player", "card".
     bound: tuple[str, ...] = ()
+    # Expressions that are to read as their values.
+    known: Mapping[tree.Expression, Noun] = field(default_factory=dict)
 
     def naming(self, names: Mapping[tree.Name, Noun]) -> Scope:
         return replace(self, names={**self.names, **names})

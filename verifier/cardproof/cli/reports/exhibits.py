@@ -1,24 +1,49 @@
 """Tells the game that a verdict rests on."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from cardproof.cli.reports.margins import MARGIN, place, say_wrapped
-from cardproof.cli.terminal import say, tell
-from cardproof.engine.narration.phrases import counted, spaced
-from cardproof.prove.results import Exhibit
+from cardproof.cli.terminal import tell
+from cardproof.engine.causes.cause import Cause
+from cardproof.engine.loops import Loop
+from cardproof.wording.english import counted, spaced
+
+if TYPE_CHECKING:
+    from cardproof.prove.results import Exhibit
 
 
-def show_exhibit(exhibit: Exhibit, most: int) -> None:
-    """In about `most` lines."""
+def show_exhibit(exhibit: "Exhibit", most: int) -> None:
+    """In about `most` lines. Where an account says what led to the moment, it stands for the game."""
     lines = exhibit.lines or ()
-    if not lines and exhibit.loop is None:
-        say("Nothing has happened yet.", indent=MARGIN)
-    elif exhibit.loop is None:
-        tell(lines, MARGIN, most)
+    if exhibit.loop is None:
+        if not any(cause.is_event for cause in exhibit.account):
+            tell(lines, MARGIN, most)
     else:
-        tell([line for line in lines if line.event < exhibit.cycle_start], MARGIN, most // 2)
-        # Of steps that run equally often, the one written last is usually the one around the others.
-        steps = {n: step for step, n in exhibit.loop.period.items() if n}
-        counts = [counted(n, spaced(step)) for n, step in steps.items()]
-        cycle = f": {', '.join(counts[:3])}" if counts else ""
-        say_wrapped(f"From here on it repeats{cycle}.", "bold")
-        tell([line for line in lines if line.event >= exhibit.cycle_start], MARGIN, most // 2)
-    say_wrapped(exhibit.closing, note=place(exhibit.at))
+        is_told_whole = len(lines) <= most or not any(cause.is_event for cause in exhibit.account)
+        if is_told_whole:
+            tell([line for line in lines if line.event < exhibit.cycle_start], MARGIN, most // 2)
+        start = "From here on" if is_told_whole else "In the end"
+        say_wrapped(f"{start} it repeats{_period(exhibit.loop)}.", "bold")
+        if is_told_whole:
+            tell([line for line in lines if line.event >= exhibit.cycle_start], MARGIN, most // 2)
+    show_account(exhibit.account)
+    is_placed = any(cause.at and place(cause.at) == place(exhibit.at) for cause in exhibit.account)
+    say_wrapped(exhibit.closing, note="" if is_placed else place(exhibit.at))
+
+
+def show_account(account: Sequence[Cause], margin: int = MARGIN) -> None:
+    """A line of the rules is given where it is first, or next again, to blame."""
+    last = ""
+    for cause in account:
+        at = place(cause.at) if cause.at else ""
+        text = f"{cause.when}: {cause.text}" if cause.when else cause.text
+        say_wrapped(text, note=at if at != last else "", margin=margin)
+        last = at
+
+
+def _period(loop: Loop) -> str:
+    # Of steps that run equally often, the one written last is usually the one around the others.
+    steps = {n: step for step, n in loop.period.items() if n}
+    counts = [counted(n, spaced(step)) for n, step in steps.items()]
+    return f": {', '.join(counts[:3])}" if counts else ""

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from cardproof.cli.reports.exhibits import show_account
 from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.terminal import MOST_LINES, Styled, say, say_json, tell
 from cardproof.engine.game import Game
@@ -53,6 +54,9 @@ def report_exhibit(game: Game, record: Record, claim: str, exhibit: "Exhibit | N
         say_title(game.program.setup, f"a game for `{claim}`")
         cycle_start = exhibit.cycle_start if exhibit.loop else None
         _tell(tell_until(game.program, exhibit.record, exhibit.events, cycle_start, _MOST_EVENTS))
+        if exhibit.account:
+            say(Styled("What led to it:", "bold"))
+            show_account(exhibit.account, margin=2)
         say(Styled(exhibit.closing, "bold"), "  ", Styled(str(exhibit.at), "dim"))
     return AS_EXPECTED if exhibit else OTHERWISE
 

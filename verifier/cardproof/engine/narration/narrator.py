@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import Literal
 
 from cardproof.engine.events import Chose, Event, Marked, Moved, Sealed
@@ -198,16 +197,9 @@ class _Narrator:
         program, chose, events = self._program, move.chose, move.effects
         if isinstance(chose, Sealed):
             return self._sealed_line(move.index, chose, depth)
-        offer = offer_of(program, chose)
         arguments = [(value, a.type) for value, a in zip(chose.arguments, chose.about, strict=True)]
         cards = [value for value, type_ in arguments if type_.name == "card"]
-        words: list[Phrase] = []
-        for are_cards, run in groupby(arguments, key=lambda argument: argument[1].name == "card"):
-            if are_cards:
-                words.append(phrases.cards(program.setup, [value for value, _ in run]))
-            else:
-                words += [phrases.value(program.setup, *argument) for argument in run]
-        pieces = phrases.joined(" ", [(f"Seat {chose.player}: {phrases.spaced(offer.action)}",), *words])
+        pieces: Phrase = (f"Seat {chose.player}: ", *phrases.move(program, chose))
         told: list[Happening] = []
         for index, event in events:
             self.happenings.add(told, index, event)

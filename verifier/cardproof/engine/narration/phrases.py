@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from cardproof.check.types import Scalar
-from cardproof.engine.visibility import UNSEEN
+from cardproof.engine.events import Chose
+from cardproof.engine.visibility import UNSEEN, offer_of
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
 from cardproof.ir.setup import Setup
@@ -116,6 +118,18 @@ def value(setup: Setup, number: int, type_: Scalar) -> Phrase:
     return (Lexicon(setup.ruleset).value(setup, number, type_).text,)
 
 
+def move(program: ir.Program, chose: Chose) -> Phrase:
+    """Such as "give 9C"."""
+    words: list[Phrase] = [(spaced(offer_of(program, chose).action),)]
+    arguments = zip(chose.arguments, chose.about, strict=True)
+    for are_cards, run in groupby(arguments, key=lambda argument: argument[1].type.name == "card"):
+        if are_cards:
+            words.append(cards(program.setup, [number for number, _ in run]))
+        else:
+            words += [value(program.setup, number, about.type) for number, about in run]
+    return joined(" ", words)
+
+
 def _noun(program: ir.Program, what: ir.Zone | ir.Slot) -> Noun:
     lexicon = Lexicon(program.setup.ruleset)
     declared = lexicon.indexed(what.name)
@@ -154,18 +168,6 @@ def state(program: ir.Program, slot: ir.Slot, number: int) -> Phrase:
     if noun.count and not noun.count.thing and number != UNSEEN:
         return drawn(setup, noun.count.of(str(number)))
     return (*drawn(setup, f"{label}: "), *value(setup, number, slot.type))
-
-
-def place(what: ir.Zone | ir.Slot, subject: int | None = None) -> str:
-    """A zone or variable, in a sentence about the seat `subject`."""
-    if what.owner is not None and what.name == f"{what.family}[{what.owner}]":
-        whose = "their" if what.owner == subject else f"seat {what.owner}'s"
-        return f"{whose} {spaced(what.family)}"
-    if isinstance(what, ir.Slot):
-        return spaced(what.name)
-    return spaced(
-        f"the {what.name}" if what.name == what.family else what.name.replace("[", " ").replace("]", "")
-    )
 
 
 def transfer(

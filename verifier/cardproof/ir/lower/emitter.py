@@ -1,12 +1,29 @@
 """Collects nodes in order, with labels for successors, and ties them into a graph."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.ir.graph import reachable, retarget, successors
+from cardproof.ir.lower.values import Env
+from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
 
 # As a successor: whatever is emitted next.
 NEXT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What a node was lowered from, within the statement `outer`. It only serves to explain games."""
+
+    source: tree.Node
+    env: Env
+    outer: Origin | None
 
 
 class Emitter:
@@ -14,6 +31,17 @@ class Emitter:
         # An int in the code is a jump to that label.
         self._code: list[ir.Node | int] = []
         self._places: list[int] = []
+        self._origin: Origin | None = None
+        self._origins: dict[int, Origin | None] = {}
+        # For each node, once it is finished.
+        self.origins: list[Origin | None] = []
+
+    @contextmanager
+    def lowering(self, source: tree.Node, env: Env) -> Iterator[None]:
+        outer = self._origin
+        self._origin = Origin(source, env, outer)
+        yield
+        self._origin = outer
 
     def label(self) -> int:
         self._places.append(-1)
@@ -28,6 +56,7 @@ class Emitter:
         return label
 
     def emit(self, node: ir.Node) -> None:
+        self._origins[len(self._code)] = self._origin
         self._code.append(node)
 
     def jump(self, label: int) -> None:
@@ -66,4 +95,5 @@ class Emitter:
         numbers = {at: number for number, at in enumerate(kept)}
         for at in sorted(edges.keys() - numbers.keys(), reverse=True):
             numbers[at] = numbers[edges[at][0]]
+        self.origins = [self._origins.get(at) for at in kept]
         return tuple(retarget(nodes[at], numbers.__getitem__) for at in kept)

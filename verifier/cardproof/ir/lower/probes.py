@@ -74,7 +74,9 @@ class Probes:
         for gauge, assertion in enumerate(self.assertions):
             place = assertion.place
             if isinstance(place, tree.Moment) and (place.when, place.step.text) == moment:
-                self.code.emit(self._probe(gauge, dict(zip(place.parameters, frame.arguments, strict=False))))
+                env = dict(zip(place.parameters, frame.arguments, strict=False))
+                with self.code.lowering(assertion, env):
+                    self.code.emit(self._probe(gauge, env))
 
     def look_at_end(self) -> None:
         for gauge, assertion in enumerate(self.assertions):

@@ -47,7 +47,9 @@ class Statements:
         stale = self.probes.stale
         for node in block:
             self.budget.spend(node)
-            env = self._statement(node, self.chance.settle(node, env))
+            env = self.chance.settle(node, env)
+            with self.code.lowering(node, env):
+                env = self._statement(node, env)
             self.probes.look_always()
         self.probes.stale = stale
 
@@ -145,8 +147,9 @@ class Statements:
             self.effects.guard()
             if where is not b.FALSE:
                 skipped = self.code.label()
-                self.code.branch(binding.span, where, NEXT, skipped)
-                self.block(node.body, inner)
+                with self.code.lowering(binding, inner):
+                    self.code.branch(binding.span, where, NEXT, skipped)
+                    self.block(node.body, inner)
                 self.code.place(skipped)
 
         ends = tree.range_ends(source)

@@ -20,7 +20,9 @@ from cardproof.prove.search.exact.bmc import games_beyond, games_through, openin
 from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.habits import short_cycle
 from cardproof.prove.search.ledger import Ledger
+from cardproof.prove.search.shortcuts import with_fewer_deals
 from cardproof.prove.trace import log
+from cardproof.syntax import tree
 
 if TYPE_CHECKING:
     from cardproof.prove.search.native_play import NativePlay
@@ -137,7 +139,8 @@ class GameSearches:
             if self._ledger.seen(prop) > -INFINITY:
                 return
 
-    def shorten(self, prop: Property) -> None:
+    def shorten(self, prop: Property, assertion: tree.Assertion | None) -> None:
+        """Without the `assertion`, the deals stay as they are."""
         key, direction = (prop.gauge, prop.purpose), (prop.gauge, prop.upward)
         sighting = self._games[key]
         if sighting.method == Method.STORED_GAME or prop.form == "ends":
@@ -148,6 +151,9 @@ class GameSearches:
             shortest = self._samples.extremes.get(direction)
             if shortest and (shortest.value, shortest.method) == (sighting.value, Method.RANDOM_PLAY):
                 record = shortest.record()
+        if assertion:
+            check_time = self._context.check_time
+            record = with_fewer_deals(self._program, assertion, prop, record, sighting.value, check_time)
         record = shrink.shortened(self._program, record, *direction, sighting.value)
         self._games[key] = replace(sighting, record=record)
 

@@ -267,7 +267,7 @@ class Portfolio:
         seen = self.ledger.seen(prop)
         if seen > -INFINITY:
             if prop.verdict(seen, self.ledger.reach(prop)) == "refuted" and prop.form != "possible":
-                self.games.shorten(prop)
+                self.games.shorten(prop, None if self._job.deal else self._job.claims[prop.gauge].assertion)
             # Whoever calls the claim false knows of the loop already.
             is_news = self._job.is_picked or self._job.claims[prop.gauge].expectation != "false"
             if prop.form == "ends" and is_news and self._ending.hangs_on_luck(prop):

@@ -45,7 +45,8 @@ class Sight:
         sort, *others = {member.sight for members in tables.values() for member in members}
         if sort != "rule" and not others:
             return sort, ""
-        said = wording.cases(self._setups, lambda setup: _sentence(tables[setup.players], setup.players))
+        programs = {program.players: program for program in self._programs}
+        said = wording.cases(self._setups, lambda at: _sentence(programs[at.players], tables[at.players]))
         if len(said) == 1:
             return "rule", next(iter(said))
         return "rule", " ".join(f"With {wording.players(sizes)}: {text}" for text, sizes in said.items())
@@ -57,7 +58,8 @@ def _members(program: ir.Program, family: tree.Zone | tree.Var) -> Members:
     return [member for member in listed if member.family == family.name.text]
 
 
-def _sentence(members: Members, players: int) -> str:
+def _sentence(program: ir.Program, members: Members) -> str:
+    players = program.players
     if any(map(ir.is_sight_changing, members)):
         return CHANGING
     seers = [_seers(member, players) for member in members]
@@ -72,7 +74,7 @@ def _sentence(members: Members, players: int) -> str:
         return "Each is seen by players of its own."
     pairs = zip(members, seers, strict=True)
     return " ".join(
-        f"{wording.capitalised(phrases.place(member))} is seen by {_seats(seats, players)}."
+        f"{wording.capitalised(phrases.name_of(program, member))} is seen by {_seats(seats, players)}."
         for member, seats in pairs
     )
 
