@@ -91,6 +91,8 @@ def test_without_a_proof_it_is_only_never_seen(tmp_path):
             {("hearts_first", "aces_first")},
         ),
         (HEARTS + "    if able: card.rank == ace", set()),
+        # Read alone, the second would divide by zero at the card that the first removes.
+        (NO_ACE + "duty odd on lay(p, card):\n    if able: 1 / number(card != AH) == 0", set()),
         (HEARTS + ACES + "    yields to hearts_first", set()),
         (ACES + NO_ACE + "    overrides aces_first", set()),
     ],

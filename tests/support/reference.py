@@ -60,7 +60,7 @@ class Evaluator:
     def applies(self, declaration):
         return declaration.when is None or self.value(declaration.when, {})
 
-    def note_duties(self, moves, lines, at_a_choice):
+    def note_duties(self, moves, steps, alone):
         """Only a game keeps such notes."""
 
     def is_allowed(self):

@@ -93,14 +93,14 @@ class ReferenceGame(Evaluator):
             return self.todo.pop()
         return task
 
-    def note_duties(self, moves, lines, at_a_choice):
-        self.narrowings.append((moves, lines, at_a_choice))
+    def note_duties(self, moves, steps, alone):
+        self.narrowings.append((moves, steps, alone))
 
     def keep_narrowings(self):
         while self.narrowings:
-            moves, lines, at_a_choice = self.narrowings.pop()
-            self.used.update(removing(moves, lines))
-            self.overrides.update(overriding(moves, lines) if at_a_choice else ())
+            moves, steps, alone = self.narrowings.pop()
+            self.used.update(removing(moves, steps))
+            self.overrides.update(overriding(steps, alone))
 
     @contextmanager
     def only_watching(self):

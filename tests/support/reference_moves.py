@@ -1,10 +1,10 @@
 """The moves of an action, by the syntax tree alone. A move is the list of its arguments, the player first."""
 
+from contextlib import suppress
 from itertools import combinations, permutations
 
 from cardproof.check import types
-from support.reference_duties import narrowed
-from support.reference_values import Blind, bound
+from support.reference_values import Blind, Fault, bound
 
 
 def can(game, node, env):
@@ -37,18 +37,34 @@ def legal_moves(game, action, player, supplied, with_if_able=True, at_a_choice=F
             moves = [[*move, value] for move in moves]
         else:
             moves = [[*m, x] for m in moves for x in _choices(game, parameter, bound(action.parameters, m))]
-    lines = lines_on(game, action, is_advice=False)
+    lines = [
+        entry for entry in lines_on(game, action, is_advice=False) if with_if_able or not entry[1].if_able
+    ]
+    steps, alone = _narrowing(game, lines, moves), {}
+    duties = {duty for duty, _ in lines}
+    for duty in duties if at_a_choice and len(duties) > 1 else ():
+        # A duty that has a fault without the others has no meaning alone.
+        with suppress(Fault):
+            alone[duty] = _narrowing(game, [entry for entry in lines if entry[0] is duty], moves)[-1][1]
+    game.note_duties(moves, steps, alone)
+    return steps[-1][1] if steps else moves
+
+
+def _narrowing(game, lines, moves):
+    """For each line in its turn: its duty, and the moves that it leaves."""
+    steps = []
 
     def obeying(duty, line):
         return [move for move in moves if obeys(game, duty, [line], move)]
 
-    offered, met = moves, []
     for duty, line in ((duty, line) for duty, line in lines if not line.if_able):
         moves = obeying(duty, line)
-        met.append((duty, line, moves))
-    met += [(duty, line, obeying(duty, line)) for duty, line in lines if line.if_able and with_if_able]
-    game.note_duties(offered, met, at_a_choice)
-    return [moves, *(left for _, left in narrowed(offered, met))][-1]
+        steps.append((duty, moves))
+    for duty, kept in [(duty, obeying(duty, line)) for duty, line in lines if line.if_able]:
+        if any(move in kept for move in moves):
+            moves = [move for move in moves if move in kept]
+        steps.append((duty, moves))
+    return steps
 
 
 def lines_on(game, action, is_advice):

@@ -134,7 +134,7 @@ class _Narrowing:
     """How the moves of one action dwindle, line by line."""
 
     def __init__(self, lowering: Lowering, lines: list[Line], found: list[Moves]) -> None:
-        self._offers, self._found = lowering.offers, found
+        self._offers, self._written, self._found = lowering.offers, lines, found
         by_moves = [self._offers.lowered(lines, moves) for moves in found]
         self._lines = [
             (duty, demand.if_able, [own[place].condition for own in by_moves])
@@ -170,7 +170,14 @@ class _Narrowing:
             for (own, _, _), (before, after) in zip(self._lines, pairwise(self._left), strict=True)
             if own is strong
         )
-        return b.and_(both_bind, b.or_(*ways), self._any(self._left[-1]))
+        return b.and_(both_bind, b.or_(*ways), self._any(self._left[-1]), self._stands_alone(weak))
+
+    def _stands_alone(self, duty: tree.Duty) -> Expr:
+        """A duty may have a fault at the moves that others remove, and then says nothing by itself."""
+        with self._offers.faults.apart() as faults:
+            for moves in self._found:
+                self._offers.lowered([line for line in self._written if line[0] is duty], moves)
+        return b.not_(b.or_(*faults.values()))
 
     def _narrowed(self, left: _Picked, if_able: bool, meeting: _Picked) -> _Picked:
         is_able = self._any(left, meeting) if if_able else b.TRUE
