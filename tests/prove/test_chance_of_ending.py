@@ -160,8 +160,11 @@ def test_a_refutation_by_luck_says_what_happens_in_practice(tmp_path, name, word
     ("name", "chance"),
     [
         ("no-eight", 1),
-        ("all-pass", 0),
-        *(pytest.param(name, 1, marks=long_test) for name in ("ace-hunt", "cut-again", "misdeals", "ruin")),
+        pytest.param("all-pass", 0, marks=long_test),
+        *(
+            pytest.param(name, 1, marks=long_test)
+            for name in ("ace-hunt", "blind-cut", "cut-again", "misdeals", "ruin")
+        ),
     ],
 )
 def test_a_full_pack(name, chance):

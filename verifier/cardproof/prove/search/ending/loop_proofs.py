@@ -14,6 +14,7 @@ from cardproof.engine.machine import Machine
 from cardproof.ir import program as ir
 from cardproof.ir.effort import Exhausted
 from cardproof.ir.expr import INFINITY, subexpressions
+from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.ending.loops import heads_of_loop, loop_of, loops_inside, ranking_for
 from cardproof.prove.kernel.ending.lucky_deals import Redeal
 from cardproof.prove.kernel.ending.wishes import Wishes
@@ -46,7 +47,7 @@ class LoopProofs:
             proofs,
         )
         self._dealt: set[int] = set()
-        self._promising: dict[tuple[int, frozenset[int]], list[Wishes]] = {}
+        self._promising: dict[tuple[int, frozenset[int], bool], list[Wishes]] = {}
 
     def open_loop(self, step: str) -> int | None:
         return next((head for head in loops_inside(self._program, step) if not self._is_left(head)), None)
@@ -121,14 +122,18 @@ class LoopProofs:
         scopes = [*dict.fromkeys([frozenset[int](), heads - {head}])]
         if any(self._learn(strategy, prop, heads, spared, {}) for spared in scopes):
             return True
-        for spared in scopes:
-            if not self._promising.get((head, spared)):
-                self._promising[head, spared] = self._screened(
-                    self._proofs.cegis(prop, strategy), head, spared
-                )
-            if any(self._learn(strategy, prop, heads, spared, own) for own in self._promising[head, spared]):
-                return True
-        return False
+        return any(
+            self._learn(strategy, prop, heads, spared, wishes)
+            for spared in scopes
+            for wishes in self._wishes(strategy, prop, head, spared)
+        )
+
+    def _wishes(self, strategy: Strategy, prop: Property, head: int, spared: frozenset[int]) -> list[Wishes]:
+        # Only single cards bring terms that can make other wishes look good.
+        key = head, spared, strategy.detail >= Detail.FACES and not self._promising.get((head, spared, False))
+        if key not in self._promising:
+            self._promising[key] = self._screened(self._proofs.cegis(prop, strategy), head, spared)
+        return self._promising[key]
 
     def _learn(
         self,
@@ -151,16 +156,15 @@ class LoopProofs:
 
     def _screened(self, cegis: Cegis, head: int, spared: frozenset[int]) -> list[Wishes]:
         heads, found = heads_of_loop(self._program, head), list[tuple[int, Wishes]]()
-        guesses = {
-            tuple(w.items()): w
-            for w in islice(likely_wishes(self._context, loop_of(self._program, head)), _WISHES_SAMPLED)
-        }
-        for wishes in filter(None, guesses.values()):
+        guesses = islice(likely_wishes(self._context, loop_of(self._program, head)), _WISHES_SAMPLED)
+        for wishes in {tuple(wishes.items()): wishes for wishes in guesses}.values():
             self._context.check_time()
             steps = Steps(self._context, cegis, sorted(heads), self._pairs(heads, spared, wishes), spared)
             if ranks := steps.ranks():
                 terms = subexpressions(rank for row in ranks.values() for rank in row if not rank.is_const)
                 found.append((len(terms), wishes))
+            if sum(size == 0 for size, _ in found) == _WISHES_PROVED:
+                break
         return [wishes for _, wishes in sorted(found, key=lambda pair: pair[0])[:_WISHES_PROVED]]
 
     def _pairs(self, heads: frozenset[int], spared: frozenset[int], wishes: Wishes) -> Pairs:

@@ -16,12 +16,16 @@ from cardproof.syntax.diagnostics import CardproofError
 
 # A die of up to so many sides gets a wish for each.
 _MOST_VALUES = 13
+# The rules' own tests come first among a node's wishes, and there are seldom more than so many.
+_FIRST_TESTS = 10
 
 
 def likely_wishes(context: Context, loop: frozenset[int]) -> Iterator[Wishes]:
-    """The likeliest first: one wish at every node; then at one node, with the others alike or left alone."""
+    """The likeliest first: a test of the last item; alike wishes at every node; then at one node or two."""
     program = context.program
     options = {at: found for at in sorted(loop) if (found := _wishes_at(context, at, loop))}
+    for at in [*options][-1:]:
+        yield from ({at: wish} for wish in options[at][:_FIRST_TESTS])
     for index in range(max(map(len, options.values()), default=0)):
         yield {at: own[index] for at, own in options.items() if index < len(own)}
     if len(options) > 1:
@@ -73,7 +77,9 @@ def _tests_after(program: ir.Program, at: int, item: Expr, loop: frozenset[int])
         with suppress(ValueError, b.NumberTooLarge):
             if isinstance(later, ir.Assign):
                 changes = ((slot.data, value) for slot, value in later.changes if slot.is_const)
-                meanings |= {program.read(slot): _meaning(value, meanings) for slot, value in changes}
+                meant = {program.read(slot): _meaning(value, meanings) for slot, value in changes}
+                # One that loses the item is most likely on another branch.
+                meanings |= {slot: e for slot, e in meant.items() if e.free or slot not in meanings}
             elif isinstance(later, ir.Branch):
                 test = _meaning(later.condition, meanings)
                 yield from (e for e in reversed(subexpressions([test])) if e.is_truth and e.free == {item})
