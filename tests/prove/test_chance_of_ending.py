@@ -146,7 +146,7 @@ def test_a_loop_with_chance_refutes_nothing(tmp_path):
     ("name", "words"),
     [
         ("a redeal for the jack", "In practice it ends, whatever the players do"),
-        ("a redeal at will", "the players can always keep it going"),
+        ("a redeal at will", "whatever the luck, it can be kept going"),
         ("stalling with the king", ""),
     ],
 )

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from cardproof.check.imports import is_bundled
 from cardproof.ir.configure import constants, render
 from cardproof.ir.expr import INFINITY
-from cardproof.ir.program import Program, asks_a_player
+from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
-from cardproof.prove.ending_wording import bounds_in_words, only_by_luck
+from cardproof.prove.ending_results import about_ending, only_by_luck
 from cardproof.prove.exhibits import to_tell
 from cardproof.prove.explanations import lack_of, why_unknown
 from cardproof.prove.kernel.abstraction.facts import Detail
@@ -89,7 +90,8 @@ def result_for(
         return replace(result, warnings=result.warnings + _no_longer_open(result))
     assert not isinstance(finding.game, Twins)
     if prop.form == "chance_ends":
-        result = _of_ending(program, claim, prop, finding, searched, show, deal)
+        blank = undecided(claim, program.setup, "", "", deal)
+        result = about_ending(program, blank, prop, finding, searched, partial(show, claim.assertion, prop))
         return replace(result, warnings=_no_longer_open(result))
     if finding.fraction is not None and (counted_by := finding.fraction_method):
         result = undecided(claim, program.setup, counted_by.value, "", deal)
@@ -128,40 +130,6 @@ def result_for(
     reason = _reason(program, prop, finding, result, searched)
     note = only_by_luck(prop.step, finding.in_practice) if finding.in_practice else ""
     return replace(result, reason=reason, warnings=warnings, lack=lack, note=note)
-
-
-def _of_ending(
-    program: Program,
-    claim: tree.Claim,
-    prop: Property,
-    finding: Finding,
-    searched: Searched | None,
-    show: Show,
-    deal: str | None,
-) -> Result:
-    assert claim.assertion and finding.in_practice
-    low, high, method, _ = finding.in_practice
-    loop = finding.game if isinstance(finding.game, Repeat) and not finding.game.needs_chance else None
-    verdict = prop.verdict_within(low, high, is_below_one=loop is not None)
-    is_by_loop = loop is not None and low < high == 1
-    method = finding.game_method if is_by_loop and finding.game_method else method
-    result = replace(
-        undecided(claim, program.setup, method.value, "", deal), verdict=verdict, methods=(method,)
-    )
-    said = [f"The claim says {prop.figure}."] if verdict == "refuted" else []
-    if low == high:
-        if low < 1 and any(map(asks_a_player, program.nodes)):
-            said.insert(0, "That is when the players do all that they can to keep it going.")
-        return replace(result, reason=" ".join(said), fraction=low)
-    said += bounds_in_words(low, high, loop is not None)
-    if verdict == "refuted":
-        shown = show(claim.assertion, prop, loop) if loop and prop.figure == 1 else None
-        return replace(result, reason=" ".join(said), exhibit=shown)
-    if searched is None:
-        return replace(result, method=NOT_CHECKED, methods=(), reason="It has not been looked into.")
-    # A loop that was left open is beside the point, once some games are known not to end.
-    said.append(why_unknown(program, prop, replace(searched, obstacle=None) if said else searched))
-    return replace(result, method="none", methods=(), reason=" ".join(said), lack=lack_of(program, searched))
 
 
 def _name_of(lemma: Lemma) -> str:

@@ -289,7 +289,7 @@ class _Decider:
             is_sure_to_end = prop.form == "chance_ends" and result.fraction == 1
             is_proof = is_sure_to_end or prop.rests_on_proof(finding.seen, finding.reach)
             gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
-            checks = text.of(finding.lemmas) if is_proof and job.certificates else None
+            checks = text.of(finding.lemmas, is_sure_to_end) if is_proof and job.certificates else None
             if job.certificates and prop.is_chance and finding.in_practice and finding.in_practice.stalemate:
                 checks = text.of_stalemate(finding.in_practice.stalemate)
             if checks:

@@ -41,8 +41,11 @@ class ProofText:
     def _exact(self) -> ExactModel:
         return ExactModel(self._program)
 
-    def of(self, needed: Sequence[Lemma]) -> str | None:
-        """For the lemmas of a finding. None if its own goals leave a solver nothing to check."""
+    def of(self, needed: Sequence[Lemma], has_premises: bool = False) -> str | None:
+        """For the lemmas of a finding. None if its own goals leave a solver nothing to check.
+
+        If it `has_premises`, as a lucky deal does, assertions count among its own.
+        """
         goals = {id(goal) for lemma in needed for goal in lemma.goals}
         invariants = {id(lemma.invariant) for lemma in needed}
 
@@ -65,7 +68,7 @@ class ProofText:
         for lemma in exact:
             logic = _PROPOSITIONAL if lemma.window and lemma.window.theory is Theory.BOOLEAN else PRELUDE
             parts += [f"{heading}(reset)\n{logic}{text}" for heading, text in self._queries_of(lemma)]
-        if all(isinstance(goal, Assertion) for goal in checked) or not parts:
+        if not parts or (not has_premises and all(isinstance(goal, Assertion) for goal in checked)):
             return None
         return (_LINEAR if is_linear else PRELUDE) + "".join(parts)
 
