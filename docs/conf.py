@@ -18,7 +18,6 @@ exclude_patterns = ["_build"]
 myst_heading_anchors = 3
 cardproof_verify = not _is_quick
 cardproof_search_site = True
-suppress_warnings = ["toc.empty_glob"] if _is_quick else []
 html_theme = "furo"
 html_copy_source = html_show_copyright = html_show_sphinx = False
 
@@ -28,9 +27,15 @@ _pages = {
     for ruleset in ([load("thousand")] if _is_quick else bundled_rulesets())
 }
 _cardproof_files = write_pages(_here, _pages)
+_written = [*_pages]
+if _is_quick:
+    # Sphinx warns of a list of contents with no page in it, and that warning cannot be silenced.
+    _written.append("games/variants/left-out")
+    (_here / "games/variants").mkdir(exist_ok=True)
+    (_here / f"{_written[-1]}.rst").write_text("Left out of this build\n======================\n")
 # A page stays on disk when its game is renamed or removed.
 exclude_patterns += [
     name
     for path in _here.glob("games/**/*.rst")
-    if (name := path.relative_to(_here).as_posix()).removesuffix(".rst") not in _pages
+    if (name := path.relative_to(_here).as_posix()).removesuffix(".rst") not in _written
 ]

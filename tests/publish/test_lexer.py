@@ -1,5 +1,5 @@
 import pytest
-from pygments.token import Comment, Error, Keyword, Name, String
+from pygments.token import Comment, Error, Keyword, Name, String, Text
 
 from cardproof.check.imports import bundled
 from cardproof.publish.lexer import CardsLexer
@@ -23,7 +23,7 @@ def test_words_are_told_apart():
         "if able.": String.Doc,
         "10H": Name.Constant,
         "to": Keyword,
-        "stock": Name,
+        "stock": Text,
         "# why": Comment.Single,
     }
     assert {piece: kinds[piece] for piece in expected} == expected

@@ -4,7 +4,7 @@ import json
 from typing import ClassVar
 
 from pygments.lexer import RegexLexer, words
-from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
 
 from cardproof.check.names import BUILT_IN_FUNCTIONS, BUILT_IN_VALUES
 from cardproof.syntax.files import data_folder
@@ -19,12 +19,14 @@ def _keywords() -> list[str]:
 
 
 class CardsLexer(RegexLexer):
+    """What has no colour is plain `Text`: a tag around each space and name would be a fifth of a page."""
+
     name = "Cardproof"
     aliases: ClassVar = ["cards"]
     filenames: ClassVar = ["*.cards"]
     tokens: ClassVar = {
         "root": [
-            (r"\s+", Whitespace),
+            (r"\s+", Text),
             (r"#.*", Comment.Single),
             (r'"""', String.Doc, "prose"),
             (r'"[^"\n]*"', String),
@@ -33,9 +35,8 @@ class CardsLexer(RegexLexer):
             (words([*BUILT_IN_FUNCTIONS, *BUILT_IN_VALUES, "inherited"], suffix=r"\b"), Name.Builtin),
             (r"[0-9A-Za-z]{1,2}[♣♦♥♠]|([0-9]+[A-Za-z]{1,2}|[A-Z][A-Z0-9]*)\b", Name.Constant),
             (r"[0-9]+", Number.Integer),
-            (r"\w+", Name),
+            (r"\w+", Text),
             (r"[-+*/=<>!|?]+", Operator),
-            (r"[()\[\],.:]", Punctuation),
             (r".", Text),
         ],
         "defined": [(r"\w+", Name.Function, "#pop")],

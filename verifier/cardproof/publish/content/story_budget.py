@@ -6,7 +6,7 @@ from dataclasses import replace
 from cardproof.publish.content.rulebook import Beat, Frame, Guarantee, Story
 
 # For all the games of a page, in bytes, roughly.
-_BUDGET = 190_000
+_BUDGET = 160_000
 # What a line takes beside its words: its tag, and the change of position. And what one of its cards takes.
 _LINE, _CARD = 55, 8
 _FEWEST_LINES = 6

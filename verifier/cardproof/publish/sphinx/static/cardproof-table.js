@@ -15,8 +15,13 @@
   }
 
   const styleOf = (verdict) => verdict.replace(" ", "-");
-  const listed = (items) => new Intl.ListFormat("en", { type: "disjunction" }).format(items);
-  const players = (sizes) => `${listed(sizes)} ${String(sizes) === "1" ? "player" : "players"}`;
+
+  function players(sizes) {
+    const sorted = [...sizes].sort((a, b) => a - b);
+    const isRun = sorted.length > 2 && sorted.at(-1) - sorted[0] === sorted.length - 1;
+    const listed = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(sorted);
+    return `${isRun ? `${sorted[0]} to ${sorted.at(-1)}` : listed} ${listed === "1" ? "player" : "players"}`;
+  }
 
   // A table is a Map from each setting to its value. A condition is a list of terms, of which one must fit.
   function holds(when, table) {
@@ -96,7 +101,7 @@
         // A line of findings already tells its tables apart, so it changes only for a single one.
         const isWorkedOut = choice.narrows && (span.closest(".cp-finding") ? tables.length === 1 : tables.length > 0);
         span.textContent = isWorkedOut ? (textAt(cases, tables) ?? `${usual} (at the usual table)`) : usual;
-        span.classList.toggle("cp-chosen", isWorkedOut);
+        span.classList.toggle("cp-chosen", isWorkedOut && tables.length === 1);
       }
     };
   }
@@ -148,7 +153,7 @@
       const verdicts = tables.map((table) => caseAt(findings, table));
       const untried = tables.filter((_, index) => !verdicts[index]).map((table) => table.get("players"));
       if (untried.length || choice.refusal) {
-        const where = choice.refusal ? "at this table" : `for ${players(untried.sort((a, b) => a - b))} with your options`;
+        const where = choice.refusal ? "at this table" : `for ${players(untried)} with your options`;
         note.append(make("span", "verdict not-checked", "not checked"), ` ${where}, so it is not guaranteed there.`);
       }
       return VERDICTS.find((worst) => verdicts.some((verdict) => (verdict ?? "not checked") === worst)) ?? "not checked";
@@ -179,7 +184,7 @@
     const notes = new Map();
     for (const section of [...hadContent].filter((section) => section.parentElement === book)) {
       const words = section.querySelector(".cp-charts")
-        ? "No games were played at your table. The figures are for the usual options."
+        ? "Games were played only with the usual options, so there are no figures for your table."
         : "Nothing here is for your table.";
       notes.set(section, section.appendChild(make("p", "nothing", words)));
     }
@@ -192,9 +197,8 @@
         const entries = section.id && !notes.has(section) ? document.querySelectorAll(`li:has(> ${link})`) : [];
         for (const entry of entries) entry.classList.toggle("cp-empty", isEmpty && !book.contains(entry));
       }
-      for (const fold of book.querySelectorAll("details:has(> [data-when])")) {
-        fold.classList.toggle("cp-empty", ![...fold.querySelectorAll(":scope > :not(summary)")].some(isShown));
-      }
+      // What is left of the examples may all be among those folded away.
+      for (const fold of book.querySelectorAll(".cp-more")) fold.open = choice.narrows;
     };
   }
 
@@ -221,7 +225,7 @@
     return (chosen, choice, ignored) => {
       for (const button of buttons) button.setAttribute("aria-pressed", button.value === (chosen.get("players") ?? ""));
       for (const menu of menus) menu.value = chosen.get(menu.name) ?? "";
-      const seated = choice.tables.map((table) => table.get("players")).sort((a, b) => a - b);
+      const seated = choice.tables.map((table) => table.get("players"));
       const agreed = options
         .filter(({ name }) => chosen.has(name))
         .map(({ name, title, values }) => `${title}: ${new Map(values).get(chosen.get(name))}`);
