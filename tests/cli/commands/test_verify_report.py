@@ -55,6 +55,12 @@ def test_the_json_says_what_a_claim_was(verify):
     assert results["an_ace"]["base"] == {"verdict": "proved", "fraction": "1/2"}
 
 
+def test_a_figure_that_no_game_gets_to_says_so(verify, folder):
+    write_rules(folder, 'variant "Over" of laps\nreplace main:\n    win 0\n', "over")
+    done = verify("over", "--players", 2, "--claim", "first_ace")
+    assert line_for("first_ace", done).endswith("(was 1/8 = 12.5%, but no game gets there)")
+
+
 def test_what_the_base_has_broken_is_not_laid_on_the_variant(verify, folder):
     write_rules(folder, 'variant "Idle" of greedy\n', "idle")
     done = verify("idle", "--players", 2, "--claim", "equal_hands")

@@ -51,6 +51,17 @@ class Entry:
         return _stated(self.claim, self.setup)
 
 
+def is_unreached(entry: Entry) -> bool:
+    """Whether it is proved that a figure has no value, since no game gets to where it is looked at."""
+    result, assertion = entry.result, entry.claim.assertion
+    is_figure = assertion is not None and assertion.form in ("max", "min", "chance")
+    return (
+        is_figure
+        and result.verdict == "refuted"
+        and (result.low, result.high, result.fraction) == (None,) * 3
+    )
+
+
 def figure_of(result: Result) -> Figure | None:
     return result.fraction if result.value is None else result.value
 

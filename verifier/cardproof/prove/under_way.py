@@ -22,6 +22,8 @@ from cardproof.syntax.diagnostics import CardproofError
 _FIRST_LOOK = 3.0
 # After an early check comes a rest this many times as long, so that checks take a tenth of one core.
 _REST = 9
+# Seconds after which a slow check is repeated all the same, once the rest has been this many times as long.
+_LONG_WAIT, _SHORT_REST = 30.0, 3
 
 
 class UnderWay:
@@ -93,4 +95,5 @@ class UnderWay:
             if outcome := pool.run_aside(job):
                 self._early[index] = [result for result in outcome.results if result.verdict != "unknown"]
                 self._checked[index] = heard.settled
-        self._next_look = time.monotonic() + _REST * (time.monotonic() - started)
+        seconds = time.monotonic() - started
+        self._next_look = time.monotonic() + min(_REST * seconds, max(_LONG_WAIT, _SHORT_REST * seconds))

@@ -9,7 +9,7 @@ from cardproof.cli.reports.leaks import show_leak
 from cardproof.cli.reports.margins import MARGIN, say_wrapped
 from cardproof.cli.terminal import Styled, quoted, say
 from cardproof.cli.verify_files import Files
-from cardproof.compare.bases import Entry
+from cardproof.compare.bases import Entry, is_unreached
 from cardproof.compare.table_sets import tables_in_words
 from cardproof.ir.lower import lower
 from cardproof.prove.exhibits import told
@@ -33,6 +33,10 @@ class Details:
     def has_room(self, row: Row) -> bool:
         """Whether its line may run on to a second."""
         return self._is_in_full or bool(row.surprises)
+
+    def tells_of(self, row: Row) -> bool:
+        """Whether a surprise has lines below its own."""
+        return any(map(self._has_more, row.surprises))
 
     def show(self, row: Row) -> None:
         if self._is_verbose:
@@ -125,18 +129,21 @@ def _inherited_leaks(row: Row) -> list[Entry]:
 
 
 def _has_story(entry: Entry) -> bool:
-    """A figure that has changed speaks for itself, if it has been found."""
+    """A figure that has changed speaks for itself."""
     result = entry.result
     if result.verdict != "refuted" or result.exhibit is None:
         return False
     if result.exhibit.loop:
         return True
-    return not result.reason and not (mark_of(entry) == "differs" and entry.figure is not None)
+    return not result.reason and mark_of(entry) != "differs"
 
 
 def _reason(entry: Entry) -> str:
-    """The claim's line gives a figure, and the one stated."""
-    return "" if entry.figure is not None else entry.result.reason
+    """The claim's line gives the figure that refutes it, or what is known of that."""
+    result = entry.result
+    has_bounds = result.verdict == "refuted" and (result.low, result.high) != (None, None)
+    is_said = entry.figure is not None or has_bounds or (is_unreached(entry) and entry.stated is not None)
+    return "" if is_said else result.reason
 
 
 def _length(entry: Entry) -> int:

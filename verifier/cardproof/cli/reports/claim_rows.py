@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from cardproof.compare.bases import Entry, Figure
+from cardproof.compare.bases import Entry, Figure, is_unreached
 from cardproof.compare.table_sets import tables_in_words
 from cardproof.prove.odds_wording import odds_in_words, percentage
 from cardproof.prove.results import Method, Verdict
@@ -37,8 +37,12 @@ class Row:
     is_in_full: bool
 
     @property
+    def claim(self) -> str:
+        return self.entries[0].result.claim
+
+    @property
     def name(self) -> str:
-        return " ".join(self.entries[0].result.claim.split())
+        return " ".join(self.claim.split())
 
     @property
     def surprises(self) -> list[Entry]:
@@ -86,6 +90,8 @@ class Row:
         notes = [*self._hidden_marks(), self._figures(), *self._history()]
         if results[0].expected != "true" and not any(entry.before for entry in self.surprises):
             notes.append(f"the file calls it {results[0].expected}" if self.surprises else "expected")
+        if self.entries[0].stated is None and all(map(_has_same_figure, self.entries)):
+            notes.append(f"as in {self.base}")
         if all(Method.BY_CONSTRUCTION in result.methods for result in results):
             notes.append(Method.BY_CONSTRUCTION.value)
         if any(Method.STORED_GAME in result.methods for result in results):
@@ -160,6 +166,10 @@ def _has_moved(entry: Entry) -> bool:
     return was is not None and entry.figure is not None and was != entry.figure
 
 
+def _has_same_figure(entry: Entry) -> bool:
+    return entry.figure is not None and entry.before is not None and entry.before.figure == entry.figure
+
+
 def _earlier(entry: Entry) -> Figure | None:
     """The base's figure, or else the file's."""
     return entry.before.figure if entry.before and entry.before.figure is not None else entry.stated
@@ -170,10 +180,12 @@ def _figure_note(entry: Entry, in_full: bool) -> str:
     was = entry.before.figure if entry.before else None
     ends = [f"at {side} {n}" for side, n in (("least", result.low), ("most", result.high)) if n is not None]
     now = " and ".join(ends) if figure is None else _written(figure)
-    if was is not None and was != figure and result.verdict != "unknown":
-        return f"was {_written(was)}, is now {now}" if now else f"was {_written(was)}"
+    if is_unreached(entry) and (earlier := _earlier(entry)) is not None:
+        return f"{'says' if was is None else 'was'} {_written(earlier)}, but no game gets there"
+    if was is not None and result.verdict == "unknown":
+        return f"was {_written(was)}" + (f", and is now known only to be {now}" if now else "")
     if was is not None and was != figure:
-        return f"was {_written(was)}, is now {now or 'unknown'}"
+        return f"was {_written(was)}" + (f", is now {now}" if now else "")
     if not now:
         return ""
     if result.verdict == "refuted" and entry.stated is not None:

@@ -13,6 +13,7 @@ from cardproof.cli.reports.margins import room, say_after, say_in_one_line, say_
 from cardproof.cli.terminal import Styled, say
 from cardproof.cli.verify_files import Files
 from cardproof.compare.bases import Entry
+from cardproof.compare.restating.claims import is_broken
 from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import changed_options, configure
 from cardproof.prove.jobs import Job
@@ -42,7 +43,7 @@ class GameReport:
     def show(self) -> None:
         rows = self._rows()
         surprising = sorted((r for r in rows if r.surprises), key=_urgency, reverse=True)
-        as_before = [row for row in rows if row.is_as_before and not row.is_in_full]
+        as_before = [row for row in rows if row.is_as_before and not row.is_in_full and self._is_whole(row)]
         others = [row for row in rows if not (row.surprises or row in as_before)]
         details = Details(self.files, self.is_verbose, self.jobs[0].is_picked, surprising)
         self._show_heading()
@@ -106,11 +107,16 @@ class GameReport:
         named = [row.name for row in rows if row.name != row.words()]
         widest = min(_WIDEST_NAME, room(0) // _PARTS_OF_SCREEN)
         width = max((len(name) for name in named if len(name) <= widest), default=0)
+        has_told = False
         for row in rows:
+            if row is not rows[0] and row.surprises and (has_told or details.tells_of(row)):
+                say()
+            has_told = details.tells_of(row)
             lead, words = [Styled("  ", ""), *self._marks(row), Styled(" ", "")], row.words()
             if row.name != words:
                 lead.append(Styled(f"{row.name:<{width}}  ", "bold" if row.surprises else "cyan"))
-            notes = "; ".join(filter(None, [self._options_of(row), *row.notes()]))
+            lack = "" if self._is_whole(row) else "not reached at every table"
+            notes = "; ".join(filter(None, [self._options_of(row), lack, *row.notes()]))
             note = Styled(f"({notes})" if notes else "", "" if row.surprises else "dim")
             if details.has_room(row):
                 say_after(lead, words, "", note)
@@ -118,11 +124,14 @@ class GameReport:
                 say_in_one_line(lead, words, note)
             details.show(row)
 
+    def _is_whole(self, row: Row) -> bool:
+        return len(row.entries) == len(self._jobs_of[row.claim])
+
     def _marks(self, row: Row) -> list[Styled]:
         """A lone column has room for the word."""
         marks = []
         for players in self._columns:
-            entry, planned = row.cell(players), self._jobs_of[row.entries[0].result.claim]
+            entry, planned = row.cell(players), self._jobs_of[row.claim]
             width = len(str(players))
             if entry and len(self._columns) == 1:
                 marks.append(Styled(f"{mark_of(entry):<9}", _colour(entry)))
@@ -134,7 +143,7 @@ class GameReport:
         return marks
 
     def _options_of(self, row: Row) -> str:
-        choices = self._choices_of(row.entries[0].result.claim)
+        choices = self._choices_of(row.claim)
         if choices == self._usual_choices:
             return ""
         others = [choice for choice in choices if choice]
@@ -148,12 +157,10 @@ class GameReport:
             say_after(lead, ", ".join(names) + ".", "", Styled("", ""), margin=4)
 
 
-def _urgency(row: Row) -> tuple[bool, bool]:
-    """A game that breaks off explains much of what else has gone wrong."""
+def _urgency(row: Row) -> tuple[bool, bool, bool]:
+    """A game that breaks off explains much of what else has gone wrong. New figures are quickest to read."""
     worst = max(row.entries, key=urgency)
-    assert worst.claim.assertion
-    is_broken = worst.claim.assertion.form in ("never_stuck", "no_errors", "has_outcome")
-    return worst.result.verdict != "unknown", is_broken
+    return worst.result.verdict != "unknown", is_broken(worst), mark_of(worst) == "differs"
 
 
 def _colour(entry: Entry) -> str:

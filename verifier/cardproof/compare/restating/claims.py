@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from cardproof.compare.bases import Entry, Figure
+from cardproof.compare.bases import Entry, Figure, is_unreached
 from cardproof.compare.restating import prose
 from cardproof.compare.restating.changes import INDENT, Change, comment, dropped
 from cardproof.compare.table_sets import tables_as_condition, tables_in_words
@@ -56,10 +56,9 @@ def _is_so_in_base(entry: Entry) -> bool:
 
 def _says_something(entry: Entry) -> bool:
     """Not if no game is known to get to where the claim is looked at."""
-    result, assertion = entry.result, entry.claim.assertion
-    assert assertion
-    if assertion.form in ("max", "min", "chance"):
-        return any(known is not None for known in (result.low, result.high, result.fraction))
+    result = entry.result
+    if is_unreached(entry):
+        return False
     # Beside that, it is warned only of games that break off, and of an open claim that is settled.
     return len(result.warnings) <= len(result.gaps) + int(result.expected == "open")
 
@@ -73,8 +72,8 @@ def _with_new_figure(entries: Sequence[Entry]) -> Change:
     was = f"It was {' or '.join(sorted(old))}"
     known = [entry for entry in entries if entry.figure is not None]
     if not known:
-        is_unreached = not any(map(_says_something, entries))
-        why = "no game gets to where it is looked at now" if is_unreached else "no new figure was found"
+        is_gone = all(map(is_unreached, entries))
+        why = "no game gets to where it is looked at now" if is_gone else "no new figure was found"
         return replace(dropped(claim, f"{was}, and {why}."), outdated=old)
     if assertion.figure:
         figure = _by_table(known, lambda odds: Fraction(odds).numerator, is_factor=True)
