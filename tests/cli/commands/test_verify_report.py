@@ -7,6 +7,7 @@ import pytest
 from cardproof.cli.reports import margins
 from cardproof.cli.terminal import Styled
 from support.command import cardproof, cardproof_process
+from support.deciding import DRAWING, tiny_results
 from support.laps import GREEDY, LAPS
 from support.rulesets import write_rules
 
@@ -100,3 +101,9 @@ def test_lines_fit_a_narrow_screen_and_keep_their_notes(monkeypatch, capsys, col
     assert short.count("\n") == (2 if columns == 30 else 1)
     assert short.endswith("(it is 12)\n")
     assert " ".join(whole.split()) == f"+ + + longest_game {words} (it is 12)"
+
+
+@pytest.mark.parametrize("stated", ["max n == 30", "max n == 3", "at end: min n == 1", "at end: min n == 9"])
+def test_the_right_value_is_found_without_an_exhaustive_search(tmp_path, stated):
+    (result,) = tiny_results(tmp_path, DRAWING, stated)
+    assert (result.verdict, result.value) == ("refuted", 8)

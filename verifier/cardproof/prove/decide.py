@@ -153,7 +153,7 @@ class _Decider:
         self._portfolio.context.obstacles |= {g: s.obstacle for g, s in self._spent.items() if s.obstacle}
         # Easy searches come first for every claim, so that their lemmas are there for the hard ones.
         for is_hard in (False, True):
-            for prop in waiting:
+            for prop in sorted(waiting, key=self._lacks_only_its_value) if is_hard else waiting:
                 if self._ending(prop.gauge) is not Ending.SETTLED:
                     log.info("turning to %s", self._program.gauges[prop.gauge].name)
                     self._attempt(prop, is_hard)
@@ -190,6 +190,11 @@ class _Decider:
             is_late = not self._settles(prop, portfolio.brief_searches, True, job.timeout) and spent.is_cut
             searched[gauge] = Searched(_ending(portfolio.ledger.seen(prop) > 0, is_late))
             self._evidence.games.pop((gauge, "high"), None)
+
+    def _lacks_only_its_value(self, prop: Property) -> bool:
+        """Such a claim has its verdict, so it can wait for the others and their lemmas."""
+        ledger = self._portfolio.ledger
+        return prop.expected is not None and prop.verdict(ledger.seen(prop), ledger.reach(prop)) == "refuted"
 
     def _finds_value(self, prop: Property, is_hard: bool) -> bool:
         """Whoever has stated a wrong `max` or `min` wants to know the right one."""
