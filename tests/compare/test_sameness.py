@@ -122,6 +122,11 @@ def test_generated_games_with_a_slip_are_proved_the_same_only_if_they_are(tmp_pa
 
 DEAL = "main:\n    shuffle stock\n    deal 1 from stock to hand[p] for p in seats\n"
 LAY = "action lay(p, card in hand[p]):\n    move card to table\n"
+FOUR = "replace pack tiny: [king, ace] in [hearts, spades]\n"
+GATHER = "    move all of deck to stock\n"
+GATHER_BY_HAND = "    for p in seats:\n        move all of hand[p] under stock\n"
+BY_THE_TOP = "    win (0 if top of stock == KH else 1)\n"
+AGAIN = "    shuffle stock\n" + BY_THE_TOP
 
 
 def winner_if(condition):
@@ -162,6 +167,9 @@ def winner_if(condition):
             "    0 chooses lay\n    win 0",
             Ending.APART,
         ),
+        # Only one side gathers the pack at a stroke, and so forgets what was undecided.
+        (FOUR + DEAL + GATHER + AGAIN, FOUR + DEAL + GATHER_BY_HAND + AGAIN, Ending.SAME),
+        (FOUR + DEAL + GATHER + BY_THE_TOP, FOUR + DEAL + GATHER_BY_HAND + BY_THE_TOP, Ending.APART),
         (DEAL + "    win 0", DEAL + "    shuffle stock\n    win 0", Ending.OTHER_LUCK),
         ("main:\n    while true:\n        tell 0", "main:\n    while true:\n        tell 1", Ending.SAME),
         ("main:\n    while true:\n        tell 0", "main:\n    win 0", Ending.APART),
