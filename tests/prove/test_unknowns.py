@@ -4,9 +4,11 @@ import time
 
 import pytest
 
-from cardproof.check.loader import load
-from cardproof.cli.reports.verdicts import result_json
+from cardproof.check.loader import claim_from_text, load
+from cardproof.cli.reports.verdict_json import result_json
 from cardproof.cli.verify_files import Files
+from cardproof.compare.bases import Entry
+from cardproof.ir.configure import configure
 from cardproof.ir.program import Probe
 from cardproof.prove import decide
 from cardproof.prove.results import Method
@@ -79,7 +81,8 @@ def test_the_json_of_an_unknown(tmp_path):
     path = write_rules(tmp_path, COLLATZ)
     ruleset = load(path)
     results = results_for(ruleset, "ends begin", "possible n == 2", methods=PROVERS)
-    unknown, proved = (result_json(ruleset, result, Files(None, None)) for result in results)
+    entries = (Entry(claim_from_text(ruleset, r.claim), configure(ruleset), r) for r in results)
+    unknown, proved = (result_json(entry, Files(None, None)) for entry in entries)
     assert unknown["fails_at"].startswith(f"{path}:{line_of(path, 'while n > 1:')}:")
     assert "random play" in unknown["tried"] and unknown["timed_out"] is False
     assert "tried" not in proved
