@@ -139,7 +139,7 @@ def test_a_loop_with_chance_refutes_nothing(tmp_path):
     methods = frozenset([Method.EXHAUSTIVE])
     surely, certain = tiny_results(tmp_path, rules, "ends", "chance ends is 1", methods=methods, effort=1)
     assert (surely.verdict, certain.verdict) == ("refuted", "unknown")
-    assert surely.note.endswith("use --claim 'chance ends'.")
+    assert surely.note.endswith("`chance ends` asks whether it ends in practice.")
 
 
 @pytest.mark.parametrize(

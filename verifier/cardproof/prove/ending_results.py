@@ -61,7 +61,7 @@ def only_by_luck(step: str, known: InPractice) -> str:
     if known.low == 1:
         verdict = f"In practice it ends, whatever the players do: `{claim}` is proved to be 1."
     else:
-        verdict = f"To ask whether it ends in practice, use --claim '{claim}'."
+        verdict = f"The claim `{claim}` asks whether it ends in practice."
     return f"This game needs endless luck. {verdict}"
 
 
