@@ -2,12 +2,15 @@
 
 import io
 from dataclasses import dataclass
+from functools import cache
 
 from bs4 import BeautifulSoup
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from cardproof.publish.content.compose import Composer
 from support.rulesets import write_rules
+from support.shipped import shipped
 
 DUEL = '''\
 game "Duel", also "Pojedynek"
@@ -127,6 +130,12 @@ example "{MARKUP}":
 def write_duel(folder):
     texts = {"duel": DUEL, "encore": ENCORE, "<i>marked up": MARKED_UP}
     return [write_rules(folder, text, name) for name, text in texts.items()]
+
+
+@cache
+def composed(name):
+    """Of a bundled game or variant."""
+    return Composer(shipped(name))
 
 
 def soup(path):

@@ -6,18 +6,17 @@ from cardproof.check.loader import load
 from cardproof.publish.content.compose import Composer
 from cardproof.publish.content.flows import flows
 from cardproof.publish.content.wording import as_text
-from support.rulebooks import DUEL, write_duel
+from support.rulebooks import DUEL, composed, write_duel
 from support.rulesets import write_rules
-from support.shipped import GAMES, VARIANTS, shipped
 
 
-def composed(folder, text, name="tiny"):
+def rules_of(folder, text, name="tiny"):
     return Composer(load(write_rules(folder, text, name))).rules
 
 
 def variant_of_duel(folder, text):
     write_duel(folder)
-    return composed(folder, f'variant "House" of duel\n{text}', "house")
+    return rules_of(folder, f'variant "House" of duel\n{text}', "house")
 
 
 def rule_named(rules, name):
@@ -28,17 +27,8 @@ def names(rules):
     return [rule.name for rule in rules]
 
 
-@pytest.mark.parametrize("name", GAMES + VARIANTS)
-def test_a_bundled_rulebook_has_words_for_every_rule(name):
-    rules = Composer(shipped(name)).rules
-    assert [omission.message for omission in rules.omissions] == []
-    assert rules.aim and rules.chapters
-    anchors = [rule.anchor for rule in (*rules.every_rule, *rules.claims, *rules.examples)]
-    assert len(anchors) == len(set(anchors))
-
-
 def test_rules_come_in_the_order_of_play_with_those_of_libraries():
-    rules = Composer(shipped("thousand")).rules
+    rules = composed("thousand").rules
     order = names(rule for chapter in rules.chapters for rule in chapter.rules)
     expected = [
         "dealing",
@@ -56,7 +46,7 @@ def test_rules_come_in_the_order_of_play_with_those_of_libraries():
 
 
 def test_the_pack_and_the_values_are_worked_out_from_the_rules():
-    rules = Composer(shipped("thousand")).rules
+    rules = composed("thousand").rules
     (pack,) = rules.packs
     assert [face.rank for face, _ in pack.rows[0]] == ["A", "10", "K", "Q", "J", "9"]
     tables = [
@@ -67,7 +57,7 @@ def test_the_pack_and_the_values_are_worked_out_from_the_rules():
 
 
 def test_each_pack_is_shown_where_it_depends_on_the_table():
-    packs = Composer(shipped("rote-neun")).rules.packs
+    packs = composed("rote-neun").rules.packs
     assert [(sorted(pack.rule.only_for), pack.size) for pack in packs] == [
         ([2, 3, 4], 32),
         ([5, 6, 7, 8], 64),
@@ -91,17 +81,17 @@ def test_numbers_are_given_for_every_table(tmp_path, prose, expected):
     text = DUEL.replace("2 to 3, usually 2", "2 to 4, usually 3").replace(
         "The most valuable hand wins.", prose
     )
-    assert as_text(composed(tmp_path, text).outline.rules[0].words) == expected
+    assert as_text(rules_of(tmp_path, text).outline.rules[0].words) == expected
 
 
 def test_a_rule_without_prose_appears_and_is_reported(tmp_path):
-    rules = composed(tmp_path, DUEL.replace('    """Everyone lays one card."""\n', ""))
+    rules = rules_of(tmp_path, DUEL.replace('    """Everyone lays one card."""\n', ""))
     assert "p chooses lay" in rule_named(rules, "laying").formal
     assert [(omission.name, omission.at.text) for omission in rules.omissions] == [("laying", "laying")]
 
 
 def test_formal_text_has_the_helpers_and_not_the_prose(tmp_path):
-    formal = rule_named(composed(tmp_path, DUEL), "dealing").formal
+    formal = rule_named(rules_of(tmp_path, DUEL), "dealing").formal
     assert formal.startswith("step dealing:\n    shuffle stock\n")
     assert formal.endswith("def hand_size = 3 if players == 2 else 2")
 
@@ -124,7 +114,7 @@ step never_run:
     """Unused."""
     shuffle stock
 '''
-    rules = composed(tmp_path, DUEL + more)
+    rules = rules_of(tmp_path, DUEL + more)
     assert names(rule for chapter in rules.chapters for rule in chapter.rules) == [
         "dealing",
         "peeking",

@@ -8,35 +8,22 @@ from pathlib import Path
 from cardproof.check import types
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
-from cardproof.ir.configure import constants, option_choices
+from cardproof.ir.configure import constants
 from cardproof.ir.lower.constants import pack_in_play
-from cardproof.ir.setup import OptionValue, written
 from cardproof.publish.content import overview, packs, settings, sight, terms, wording
 from cardproof.publish.content.cues import Cues
 from cardproof.publish.content.layout import Layout, Part, Slot
-from cardproof.publish.content.order import Outline, Setups, Source, has_prose
+from cardproof.publish.content.options import Options
+from cardproof.publish.content.order import Outline, Setups, Source, has_prose, is_advice
 from cardproof.publish.content.passages import Passages
 from cardproof.publish.content.rarity import put_exceptions_last
-from cardproof.publish.content.rulebook import (
-    Alternative,
-    Chapter,
-    Option,
-    PackPicture,
-    Place,
-    Rule,
-    Rules,
-    Words,
-)
+from cardproof.publish.content.rulebook import Chapter, PackPicture, Place, Rule, Rules, Words
 from cardproof.publish.content.seating import seating
-from cardproof.publish.content.tables import Tables, exactly
+from cardproof.publish.content.tables import Tables
 from cardproof.publish.content.writer import RuleWriter, unplaced
 from cardproof.syntax import tree
+from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
-
-Chosen = dict[str, OptionValue]
-
-# Of an option's numbers. More are given as a range.
-_MOST_LISTED = 5
 
 
 class Composer:
@@ -52,14 +39,13 @@ class Composer:
         base = Composer(load_paths([Path(self._game.source.name)])) if has_base else None
         self.base: Ruleset | None = base.ruleset if base else None
         self.tables, self._lexicon = Tables(ruleset), Lexicon(ruleset)
-        self._alternatives = {name: self._other_outlines(name) for name in ruleset.options}
-        self._together = list(self._options_together())
-        others = [outline for found in self._alternatives.values() for _, outline in found]
+        self._options = Options(self.outline, self.setups, self.tables)
+        others = self._options.outlines
         if not any(isinstance(part, tree.Section) for part in ruleset.teaching):
             put_exceptions_last(self.outline)
-        self._layout = Layout(self.outline, others, lambda rule: _is_advice(rule) or self._is_valued(rule))
+        self._layout = Layout(self.outline, others, lambda rule: is_advice(rule) or self._is_valued(rule))
         in_play = list(dict.fromkeys(rule for o in (self.outline, *others) for rule in o.under(o.main)))
-        self._glossary = terms.glossary(ruleset, [rule for rule in in_play if not _is_advice(rule)])
+        self._glossary = terms.glossary(ruleset, [rule for rule in in_play if not is_advice(rule)])
         self._explain_before_use()
         usual, before = self.setups[0], base._writer if base else None
         self._writer: RuleWriter = RuleWriter(
@@ -67,26 +53,11 @@ class Composer:
         )
         self.rules = self._compose()
 
-    def _other_outlines(self, option: str) -> list[tuple[Chosen, Outline]]:
-        return [(chosen, Outline(setups)) for chosen, setups in settings.alternatives(self.setups[0], option)]
-
-    def _options_together(self) -> Iterator[Chosen]:
-        """Adds the choices of several options that bring in a rule which none of them does alone."""
-        ruleset = self.ruleset
-        outlines = [self.outline, *(o for found in self._alternatives.values() for _, o in found)]
-        rules: list[Source] = [*ruleset.steps.values(), *ruleset.duties.values(), *ruleset.hooks]
-        for rule in rules:
-            if all(rule not in outline.live for outline in outlines):
-                chosen = self.tables.options_for(rule)
-                if chosen and (setups := settings.every_table(ruleset, chosen)):
-                    outlines.append(Outline(setups))
-                    self._alternatives[list(chosen)[-1]].append((chosen, outlines[-1]))
-                    yield chosen
-
     def _is_valued(self, rule: Source) -> bool:
         """Whether it is a def that amounts to a legend of values."""
-        is_def = isinstance(rule, tree.Def) and rule in self.outline.children
-        return is_def and isinstance(rule, tree.Def) and bool(packs.legends(rule, self.outline.live[rule]))
+        if not (isinstance(rule, tree.Def) and rule in self.outline.children):
+            return False
+        return bool(packs.legends(rule, self.outline.live[rule]))
 
     def _explain_before_use(self) -> None:
         """A def has no moment of its own in play, so it goes where its words are needed and understood."""
@@ -102,14 +73,11 @@ class Composer:
         """Each rule is written once, and the order here decides which of them shows a helper."""
         ruleset, setups, writer, layout = self.ruleset, self.setups, self._writer, self._layout
         assert ruleset.players
-        players, pictures, valued = (
-            writer.write(ruleset.players, setups),
-            tuple(self._packs()),
-            self._valued(),
-        )
+        players = writer.write(ruleset.players, setups)
+        pictures, valued = tuple(self._packs()), self._valued()
         optional = self._write_play([*valued, *layout.rules])
-        tips = self._rules(self.outline.children, self.outline, advice=True)
-        options = tuple(map(self._option, ruleset.options.values()))
+        tips = writer.write_new(filter(is_advice, self.outline.children), self.outline)
+        options = tuple(self._options.written(option, writer) for option in ruleset.options.values())
         places = tuple(self._places())
         further = tuple(writer.write(rule, setups) for rule in self._left_over())
         claims = tuple(writer.write(c, settings.for_claim(c, setups)) for c in ruleset.claims.values())
@@ -124,8 +92,7 @@ class Composer:
             Chapter(self._title(part), passages.of(part.slots)) for part in layout.chapters if part.slots
         )
         main, sizes = writer.written[self.outline.main], tuple(setup.players for setup in setups)
-        cards = wording.counts(pack.size for pack in pictures)
-        table = f"The game is for {wording.players(sizes)}, with {cards} cards."
+        table = f"The game is for {wording.players(sizes)}."
         summary = overview.summary(ruleset, self._words, table, main, chapters or (frame,))
         reference = overview.reference(ruleset, self._words, main, (replace(frame, title="Play"), *chapters))
         told = [rule.words for rule in writer.written.values() if rule.kind != "claim" or not readings]
@@ -172,7 +139,7 @@ class Composer:
     def _title(self, part: Part) -> str:
         head = part.head
         if isinstance(head, tree.Step):
-            return wording.capitalised(self._lexicon.step(head.name.text))
+            return english.capitalised(self._lexicon.step(head.name.text))
         return part.title or (self._writer.written[head].title if head else "")
 
     def _packs(self) -> Iterator[PackPicture]:
@@ -204,58 +171,11 @@ class Composer:
             if rule in self.outline.live:
                 self._writer.write(rule, self.outline.live[rule], len(self.setups))
             elif rule in self._layout.named:
-                ways = [way for found in self._alternatives.values() for way in found if rule in way[1].live]
-                agreed = wording.joined(dict.fromkeys(self._settings(chosen) for chosen, _ in ways), "or")
-                self._writer.write(rule, ways[0][1].live[rule], len(self.setups), option=agreed)
+                agreed, setups = self._options.bringing_in(rule)
+                self._writer.write(rule, setups, len(self.setups), option=agreed)
             else:
                 optional.add(rule)
         return optional
-
-    def _rules(self, rules: Iterable[Source], outline: Outline, advice: bool = False) -> tuple[Rule, ...]:
-        """Those not yet written: the advice among them, or all the rest."""
-        wanted = [rule for rule in rules if _is_advice(rule) == advice]
-        tables, writer = len(outline.live[outline.main]), self._writer
-        return tuple(writer.write(r, outline.live[r], tables) for r in wanted if r not in writer.written)
-
-    def _settings(self, chosen: Chosen) -> str:
-        return " and ".join(self._lexicon.setting(name, value) for name, value in chosen.items())
-
-    def _option(self, option: tree.Option) -> Option:
-        name, rule, lexicon = option.name.text, self._writer.write(option, self.setups), self._lexicon
-        values, usual = option_choices(self.ruleset, name), self.setups[0].options[name]
-
-        def said(value: OptionValue) -> str:
-            return (
-                lexicon.option_word(name, value).text
-                if isinstance(value, str)
-                else lexicon.option_value(name, value)
-            )
-
-        numbers = [value for value in values if type(value) is int]
-        if len(numbers) > _MOST_LISTED:
-            others = f"any of {wording.counts(numbers)}"
-        else:
-            others = wording.joined([said(v) for v in values if v != usual] or ["another number"], "or")
-        default, aside = wording.varying(wording.cases(self.setups, lambda setup: said(setup.options[name])))
-        labels = {written(value): lexicon.option_value(name, value) for value in values}
-        rule = replace(rule, title=wording.capitalised(lexicon.label(name)))
-        return Option(
-            rule, default, aside, others if len(values) != 1 else "", labels, tuple(self._brought_in(name))
-        )
-
-    def _brought_in(self, option: str) -> Iterator[Alternative]:
-        for chosen, outline in self._alternatives[option]:
-            found, setups = list(outline.under(outline.main)), outline.live[outline.main]
-            rules = self._rules(found, outline) + self._rules(found, outline, advice=True)
-            needs = [self._settings({name: value}) for name, value in chosen.items() if name != option]
-            if len(setups) < len(self.setups):
-                needs.append(f"there are {wording.players(setup.players for setup in setups)}")
-            if chosen in self._together:
-                when = exactly({name: written(value) for name, value in chosen.items()})
-                yield from [Alternative(self._settings(chosen), rules, when=when)] if rules else ()
-            elif rules or needs:
-                when = self.tables.choice(option, written(chosen[option]))
-                yield Alternative(self._settings({option: chosen[option]}), rules, " and ".join(needs), when)
 
     def _places(self) -> Iterator[Place]:
         seeing = sight.Sight(self.setups)
@@ -287,7 +207,3 @@ class Composer:
         for helper in self.ruleset.values.values():
             if helper not in self._writer.written and helper in self._writer.formal.shown:
                 yield from ((unplaced(helper), self._words(r)) for r in helper.doc.readings)
-
-
-def _is_advice(rule: Source) -> bool:
-    return isinstance(rule, tree.Duty) and rule.is_advice

@@ -1,9 +1,11 @@
 """Says who may make a move and when, and when a step comes about, for rules that no section has placed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from cardproof.engine.narration.phrases import card_name
 from cardproof.ir.configure import constants
 from cardproof.ir.setup import Setup
 from cardproof.publish.content.order import Source, lineage
@@ -46,6 +48,20 @@ class Cues:
 
     def of(self, rule: Source) -> str:
         """It runs into the rule's prose."""
+        return self._with_suit_signs(self._lead(rule))
+
+    def without_prose(self, rule: Source) -> str:
+        """What stands in for the prose that a rule lacks."""
+        return self._with_suit_signs(self._stand_in(rule))
+
+    def _with_suit_signs(self, said: str) -> str:
+        setup, names = self._setup, self._setup.pack.names
+        words = re.split(r"(\w+)", said)
+        return "".join(
+            card_name(setup, names.index(word)).symbol if word in names else word for word in words
+        )
+
+    def _lead(self, rule: Source) -> str:
         if isinstance(rule, tree.Action):
             return self._move(rule)
         sites = self._sites.get(rule.name.text, []) if isinstance(rule, tree.Step) else []
@@ -54,8 +70,7 @@ class Cues:
         condition = self._condition(sites[0], Scope())
         return f"If {condition}:" if condition else ""
 
-    def without_prose(self, rule: Source) -> str:
-        """What stands in for the prose that a rule lacks."""
+    def _stand_in(self, rule: Source) -> str:
         if isinstance(rule, tree.Claim) and rule.assertion:
             return english.sentence(self._words.assertion(rule.assertion))
         action = self._ruleset.steps.get(rule.action.text) if isinstance(rule, tree.Duty) else None
@@ -102,7 +117,7 @@ class Cues:
         if not (loop and isinstance(meaning, tree.Name)):
             is_local = isinstance(meaning, tree.Name) and len(meaning.text) == 1
             return "the player on turn" if is_local else self._words.noun(player).text, Scope(), ""
-        source, scope = loop.binding.source, Scope({meaning: Noun("they", True)})
+        source, scope = loop.binding.source, Scope({meaning: Noun("that player")})
         is_everyone = source.span.text == "seats" or (
             isinstance(source, tree.Binary) and source.operator == "from"
         )
@@ -112,7 +127,7 @@ class Cues:
         return (
             f"{each}{manner}",
             Scope({meaning: Noun("a player")}),
-            f", provided that {where}" if where else "",
+            f", so long as {where}" if where else "",
         )
 
     def _condition(self, site: _Site, scope: Scope) -> str:

@@ -6,10 +6,11 @@ holds however the seats' results hang together, as those of partners do.
 """
 
 from collections.abc import Sequence
+from math import ceil
 from statistics import NormalDist
 
 from cardproof.engine.simulation.intervals import Interval, wilson
-from cardproof.publish.content import wording
+from cardproof.wording import english
 
 CONFIDENCE = 0.99
 
@@ -29,6 +30,7 @@ def conclusion(wins: Sequence[int], games: int) -> str:
     ahead = [seat for seat in seats if highs[seat] >= max(lows) and lows[seat] > min(highs)]
     if not ahead:
         gap = max(highs[a] - lows[b] for a in seats for b in seats if a != b)
+        gap = ceil(gap * 1000) / 1000
         return f"No seat is measurably favoured. If one is, it is by at most {_in_a_hundred(gap)}."
     least = min(lows[seat] for seat in ahead)
     behind = [seat for seat in seats if highs[seat] < least]
@@ -37,13 +39,13 @@ def conclusion(wins: Sequence[int], games: int) -> str:
     verb, subject = ("is", "It wins") if len(ahead) == 1 else ("are", "They win")
     lead = (min(wins[seat] for seat in ahead) - max(wins[seat] for seat in behind)) / games
     return (
-        f"{wording.capitalised(_seats(ahead))} {verb} favoured{over}, by about {_in_a_hundred(lead)}. "
+        f"{english.capitalised(_seats(ahead))} {verb} favoured{over}, by about {_in_a_hundred(lead)}. "
         f"{subject} {first} of games, against {second} for {_seats(behind)}."
     )
 
 
 def _seats(seats: Sequence[int]) -> str:
-    return f"{'seat' if len(seats) == 1 else 'seats'} {wording.joined(seats)}"
+    return f"{'seat' if len(seats) == 1 else 'seats'} {english.listed(seats)}"
 
 
 def _shares(shares: Sequence[float]) -> str:

@@ -74,7 +74,9 @@ def _simulated(program: ir.Program, work: int) -> Simulation:
 def _charts(found: Simulation, lexicon: Lexicon) -> Iterator[Chart]:
     margins = fairness.intervals(found.wins, found.finished)
     wins = (Bar(f"Seat {seat}", won / found.finished, margins[seat]) for seat, won in enumerate(found.wins))
-    caption = f"The share of games won. The whiskers are all right with {fairness.CONFIDENCE:.0%} confidence."
+    caption = (
+        f"The share of games won. The whiskers are joint {fairness.CONFIDENCE:.0%} confidence intervals."
+    )
     shared = " Several seats can win one game." if sum(found.wins) > found.finished - found.draws else ""
     yield Chart("Who wins", caption + shared, tuple(wins), is_histogram=False)
     if found.length:

@@ -37,6 +37,7 @@ class Outline:
         self.live: dict[Source, Setups] = {}
         self.moves: dict[Setup, set[tree.Statement]] = {setup: set() for setup in setups}
         self._constants = {setup: constants(setup) for setup in setups}
+        self._known: dict[tuple[tree.Expression, Setup], bool | None] = {}
         self._untouched = Untouched(self.ruleset)
         # For each rule and setup, how many variables were untouched at the latest visit.
         self._visits: dict[tuple[Source, Setup], int] = {}
@@ -195,6 +196,11 @@ class Outline:
                 if isinstance(meaning := self.ruleset.meanings.get(name), tree.Def):
                     # Its parameters stay unknown, so a decided body holds for all arguments.
                     return self._truth(meaning.value, setup)
+        if (condition, setup) not in self._known:
+            self._known[condition, setup] = self._constant_truth(condition, setup)
+        return self._known[condition, setup]
+
+    def _constant_truth(self, condition: tree.Expression, setup: Setup) -> bool | None:
         try:
             return bool(self._constants[setup].constant(condition))
         except (CardproofError, KeyError):  # KeyError: it reads a parameter or a `let`
@@ -203,3 +209,7 @@ class Outline:
 
 def is_phase(rule: Source) -> bool:
     return isinstance(rule, tree.Step) and not isinstance(rule, tree.Action)
+
+
+def is_advice(rule: Source) -> bool:
+    return isinstance(rule, tree.Duty) and rule.is_advice

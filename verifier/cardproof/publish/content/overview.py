@@ -1,6 +1,7 @@
 """The game in a few lines, and the rows of its table of reference: the author's, or drawn from the rules."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.publish.content import wording
@@ -9,8 +10,10 @@ from cardproof.publish.content.tables import ALWAYS
 from cardproof.syntax import tree
 
 LINES = 5
-# Characters in the rows of play, so that the table fits a sheet of paper.
-_ONE_PAGE = 2200
+# In characters: a line of print, and what a sentence needs to say something alone.
+_FULL_LINE, _TELLING = 90, 40
+# Lines in the rows of play, so that the table fits a sheet of paper.
+_ONE_PAGE = 36
 
 WordsOf = Callable[[tree.Prose], Words]
 
@@ -18,7 +21,7 @@ WordsOf = Callable[[tree.Prose], Words]
 def summary(
     ruleset: Ruleset, words_of: WordsOf, table: str, main: Rule, chapters: Sequence[Chapter]
 ) -> Summary:
-    """`table` is a sentence on the players and the cards."""
+    """`table` is a sentence on how many play."""
     written = [part for part in ruleset.teaching if isinstance(part, tree.Summary)]
     if written:
         games = [file for file in ruleset.files if file.header.kind != "library"]
@@ -26,19 +29,22 @@ def summary(
         return Summary(
             tuple(map(words_of, written[-1].lines)), "" if author is games[-1] else author.header.title
         )
-    ending = [main.words[:1]] if main.words else []
+    ending = [wording.opening(main.words, _FULL_LINE)] if main.words else []
     told = [(depth, rule) for chapter in chapters for depth, rule in enumerate(_for_everyone(chapter))]
-    # The first rule of each part before the second of any, and the parts with the most rules before the rest.
     sizes = {rule.anchor: len(chapter.rules) for chapter in chapters for rule in chapter.rules}
-    ranked = sorted(told, key=lambda pair: (pair[0], -sizes[pair[1].anchor]))
-    chosen = ranked[: LINES - 1 - len(ending)]
-    lines = [wording.first_sentence(rule.words) for depth, rule in told if (depth, rule) in chosen]
-    return Summary((((table,),), *lines, *ending), "")
+    # How it starts; then the first rule of each part, the largest parts first; then their other rules.
+    ranked = sorted(told, key=lambda pair: (pair != told[0], pair[0], -sizes[pair[1].anchor]))
+    chosen = ranked[: LINES - len(ending)]
+    lines = [*(wording.opening(r.words, _FULL_LINE) for depth, r in told if (depth, r) in chosen), *ending]
+    opening: list[Words] = [((table,),)] if len(lines) < LINES else []
+    if len(opening) + len(lines) < LINES and len(chapters) > 1:
+        opening.append(((f"Its parts are: {'; '.join(chapter.title for chapter in chapters)}.",),))
+    return Summary((*opening, *lines), "")
 
 
 def _for_everyone(chapter: Chapter) -> list[Rule]:
-    """Its phases, then its duties. A def's or a move's first sentence says little alone."""
-    rules = [r for r in chapter.rules if r.words and not r.only_for and r.name != "main" and not r.condition]
+    """The words of a def or a move say little alone, and nor do those of a step that needs a cue."""
+    rules = [r for r in chapter.rules if r.words and r.name != "main" and not (r.condition or r.cue)]
     return [rule for rule in rules if rule.kind in ("step", "hook", "duty")]
 
 
@@ -71,7 +77,8 @@ def _drawn_rows(main: Rule, chapters: Sequence[Chapter]) -> list[Row]:
             for title, rules in parts.items()
             if rules
         ]
-        if sum(len(wording.as_text(words)) for row in found for words, _ in row.cells) <= _ONE_PAGE:
+        lengths = (len(wording.as_text(words)) for row in found for words, _ in row.cells)
+        if sum(ceil(length / _FULL_LINE) for length in lengths) <= _ONE_PAGE:
             break
     return found
 
@@ -84,8 +91,6 @@ def _chief(rules: Sequence[Rule], most: int) -> list[Rule]:
 
 def _gist(rule: Rule) -> Words:
     """Half of a duty would mislead."""
-    first, *rest = rule.words if rule.kind == "duty" else wording.first_sentence(rule.words)
-    lead = "".join(
-        f"{text} " for text in (f"({rule.condition}.)" if rule.condition else "", rule.cue) if text
-    )
+    first, *rest = rule.words if rule.kind == "duty" else wording.opening(rule.words, _TELLING)
+    lead = "".join(f"{text} " for text in (f"{rule.condition}:" if rule.condition else "", rule.cue) if text)
     return ((lead, *first), *rest)

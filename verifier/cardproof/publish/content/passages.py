@@ -8,6 +8,7 @@ from cardproof.publish.content.order import Source, is_phase
 from cardproof.publish.content.rulebook import Omission, Passage, Rule, Term, Words
 from cardproof.publish.content.terms import Entry
 from cardproof.syntax import tree
+from cardproof.wording import english
 
 # In characters. Past the first no phase joins a paragraph, and past the second no rule does.
 _SHORT, _LONG = 160, 420
@@ -68,7 +69,7 @@ class Passages:
                 self._waiting.remove(entry)
                 self._anchors[entry] = anchor = self._new_anchor(entry)
                 yield from self._explaining(self._explanation(entry), only_declared=True)
-                headword = "" if entry.declared else wording.capitalised(entry.word)
+                headword = "" if entry.declared else english.capitalised(entry.word)
                 yield Passage(words=self._explanation(entry), anchor=anchor, headword=headword)
 
     def _note_uses(self, group: Sequence[Slot], is_overview: bool) -> None:

@@ -21,11 +21,10 @@ class Face:
 
 @dataclass(frozen=True)
 class Varying:
-    """A number in a sentence, as it is at the usual table and then with each number of players."""
+    """A number in a sentence, as it is at the usual table and then at every table."""
 
     text: str
-    cases: tuple[tuple[int, str], ...]
-    texts: Cases = field(default=(), compare=False)
+    texts: Cases
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from cardproof.publish.content import wording
 from cardproof.publish.content.order import Setups
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
+from cardproof.wording import english
 
 
 def seating(setups: Setups) -> str:
@@ -17,7 +18,7 @@ def seating(setups: Setups) -> str:
     if len(found) == 1:
         return f"Seat 0 is {next(iter(found))}, and the other seats are numbered clockwise from there."
     each = (f"{who} with {wording.players(sizes)}" for who, sizes in found.items())
-    return f"Seats are numbered clockwise from seat 0, which is {wording.joined(each)}."
+    return f"Seats are numbered clockwise from seat 0, which is {english.listed(each)}."
 
 
 def _seat_0(setup: Setup) -> str:

@@ -10,6 +10,7 @@ from cardproof.ir.lower import lower
 from cardproof.publish.content import wording
 from cardproof.publish.content.order import Setups
 from cardproof.syntax import tree
+from cardproof.wording import english
 
 Members = Sequence[ir.Zone | ir.Slot]
 
@@ -74,7 +75,7 @@ def _sentence(program: ir.Program, members: Members) -> str:
         return "Each is seen by players of its own."
     pairs = zip(members, seers, strict=True)
     return " ".join(
-        f"{wording.capitalised(phrases.name_of(program, member))} is seen by {_seats(seats, players)}."
+        f"{english.capitalised(phrases.name_of(program, member))} is seen by {_seats(seats, players)}."
         for member, seats in pairs
     )
 
@@ -96,7 +97,7 @@ def _around_owner(distances: frozenset[int], players: int) -> str:
         return "everyone but its owner"
     if len(distances) in (0, players):
         return "everyone" if distances else "nobody"
-    return wording.joined(_neighbour(distance, players) for distance in sorted(distances))
+    return english.listed(_neighbour(distance, players) for distance in sorted(distances))
 
 
 def _neighbour(distance: int, players: int) -> str:

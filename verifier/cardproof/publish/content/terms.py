@@ -15,7 +15,7 @@ _ENDING = r"(?:e?s|['’]s)?"
 _DETERMINER = r"(?i:\b(?:the|an?|each|every|your|their|his|her|its|this|that)|['’]s) "
 
 # As in "the rest are the stock".
-_DEFINING = r"\b(?:is|are|forms?|makes?|becomes?|called) (?:the|an?|your|their) "
+_DEFINING = r"\b(?:is|are|forms?|becomes?|called) (?:the|an?|your|their) "
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,8 @@ def _guessed(ruleset: Ruleset, rules: Sequence[Source]) -> Iterator[Entry]:
         pattern = _pattern([word], _DETERMINER)
         explanation: Source = source
         if isinstance(source, tree.Zone | tree.Var):
-            first = next((rule for rule in rules if pattern.search(plain_text(ruleset, rule))), None)
-            is_explained = first is not None
-            if first and _pattern([word], _DEFINING).search(plain_text(ruleset, first)):
-                explanation = first
+            is_explained, defining = bool(pattern.search(text)), _pattern([word], _DEFINING)
+            explanation = next((r for r in rules if defining.search(plain_text(ruleset, r))), source)
         else:
             is_named = isinstance(source, tree.Def) or is_phase(source)
             is_explained = is_named and bool(pattern.search(plain_text(ruleset, source)))

@@ -9,6 +9,7 @@ from cardproof.ir.setup import Setup
 from cardproof.publish.content.rulebook import Aside, Run, Varying, Words
 from cardproof.publish.content.tables import Tables
 from cardproof.syntax import tree
+from cardproof.wording import english
 
 T = TypeVar("T", bound=Hashable)
 
@@ -18,11 +19,7 @@ _SPELT = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", 
 
 
 def heading(name: str) -> str:
-    return capitalised(name.replace("_", " ").strip() or name)
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return english.capitalised(name.replace("_", " ").strip() or name)
 
 
 def slug(text: str) -> str:
@@ -30,16 +27,11 @@ def slug(text: str) -> str:
     return "-".join("".join(c if c.isalnum() else " " for c in text).lower().split())
 
 
-def joined(items: Iterable[object], last: str = "and") -> str:
-    *rest, final = map(str, items)
-    return f"{', '.join(rest)} {last} {final}" if rest else final
-
-
 def counts(sizes: Iterable[int]) -> str:
     """`3`, `3 or 4`, `2 to 5`."""
     ordered = sorted(set(sizes))
     is_run = len(ordered) > 2 and ordered[-1] - ordered[0] == len(ordered) - 1
-    return f"{ordered[0]} to {ordered[-1]}" if is_run else joined(ordered, "or")
+    return f"{ordered[0]} to {ordered[-1]}" if is_run else english.listed(ordered, "or")
 
 
 def players(sizes: Iterable[int]) -> str:
@@ -81,9 +73,8 @@ def words(prose: tree.Prose | None, setups: Sequence[Setup], tables: Tables | No
         if isinstance(part, tree.Expression):
             found = _values(part, setups)
             usual, aside = varying(found)
-            each = tuple((size, value) for value, sizes in found.items() for size in sizes)
             texts = tables.of_expression(part) if tables else ()
-            runs.append(Varying(usual, each if aside else (), texts) if aside or texts else usual)
+            runs.append(Varying(usual, texts) if aside or texts else usual)
             if waiting:
                 # With a second number in the clause, each aside stays beside its own.
                 runs.insert(*waiting)
@@ -123,10 +114,12 @@ def _paragraphs(runs: Iterable[Run]) -> Words:
     return tuple(tuple(filter(None, paragraph)) for paragraph in paragraphs if any(paragraph))
 
 
-def first_sentence(said: Words) -> Words:
+def opening(said: Words, least: int) -> Words:
+    """Its first paragraph, up to the first end of a sentence that has `least` characters before it."""
     runs: list[Run] = []
     for run in said[0]:
-        if isinstance(run, str) and (end := _SENTENCE_END.search(run)):
+        missing = max(0, least - len(as_text((tuple(runs),))))
+        if isinstance(run, str) and (end := _SENTENCE_END.search(run, missing)):
             return ((*runs, run[: end.end()]),)
         runs.append(run)
     return (tuple(runs),)

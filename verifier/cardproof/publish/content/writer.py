@@ -1,7 +1,7 @@
 """Writes one rule at a time, and notes how it differs from the game that a variant is based on."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from cardproof.check.merge import keyword_of
@@ -10,11 +10,13 @@ from cardproof.publish.content import packs, wording
 from cardproof.publish.content.cues import Cues
 from cardproof.publish.content.formal import FormalText, without_prose
 from cardproof.publish.content.manners import Manners
-from cardproof.publish.content.order import Setups, Source, has_prose, lineage
+from cardproof.publish.content.order import Outline, Setups, Source, has_prose, lineage
 from cardproof.publish.content.rulebook import Omission, Rule
 from cardproof.publish.content.tables import ALWAYS, Tables
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording import english
+from cardproof.wording.lexicon import Lexicon
 
 _NEEDS_PROSE = (tree.Step, tree.Duty, tree.Hook, tree.Option, tree.Claim)
 
@@ -46,6 +48,8 @@ class RuleWriter:
         """
         setups = tuple(sorted(setups, key=lambda s: (s.players != self._usual_players, s.players)))
         line, bare = lineage(self.ruleset, source), unplaced(source)
+        if isinstance(source, tree.Option):
+            bare = replace(bare, title=english.capitalised(Lexicon(self.ruleset).label(bare.name)))
         # What a variant adds through `inherited` needs words of its own.
         if not source.doc.prose and (needs_prose or isinstance(source, _NEEDS_PROSE) or len(line) > 1):
             at = source.name.span if isinstance(source, tree.Definition) else source.moment.span
@@ -70,7 +74,7 @@ class RuleWriter:
             when=self._tables.of_rule(source)
             if tables or isinstance(source, tree.Claim | tree.Example)
             else ALWAYS,
-            condition=wording.capitalised(", ".join(conditions)),
+            condition=english.capitalised(", ".join(conditions)),
             cue=self._cue(source),
             is_placed=source in self._placed,
             legends=packs.legends(source, setups) if isinstance(source, tree.Def) else (),
@@ -80,6 +84,13 @@ class RuleWriter:
             rule = packs.at_every_table(rule, source, self._tables)
         self.written[source] = self._compared(source, rule)
         return self.written[source]
+
+    def write_new(self, rules: Iterable[Source], outline: Outline) -> tuple[Rule, ...]:
+        """Those of the outline's rules that are not yet written."""
+        tables = len(outline.live[outline.main])
+        return tuple(
+            self.write(rule, outline.live[rule], tables) for rule in rules if rule not in self.written
+        )
 
     def _cue(self, source: Source) -> str:
         is_told = has_prose(self.ruleset, source)

@@ -74,6 +74,6 @@ def _change(page: Page, rule: Rule, remark: str = "") -> e.Box:
     if remark:
         text[-1] += e.word("", " ", e.word("", remark, tag="em"))
     if rule.anchor and not is_named:
-        text[-1] += e.word("place", " ", e.link(page.anchor(rule.anchor), "in its place"))
+        text[-1] += e.word("place", " ", e.link(page.anchor(rule.anchor), "go to it"))
     formal = None if said or rule.anchor else e.formal_text(rule.formal, is_open=True)
     return e.box(f"rule change-{rule.change}", *text, formal)

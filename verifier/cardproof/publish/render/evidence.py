@@ -13,6 +13,7 @@ from cardproof.publish.content.tables import ALWAYS, When, either, exactly
 from cardproof.publish.render import drawings, marks, story
 from cardproof.publish.render import elements as e
 from cardproof.publish.render.page import Page
+from cardproof.wording import english
 
 # Given a file's name, its content and the words of the link, returns a link that downloads it.
 Download = Callable[[str, str | bytes, str], nodes.Node]
@@ -133,7 +134,7 @@ def _guarantee(page: Page, guarantee: Guarantee, download: Download) -> e.Box:
         e.line("finding", *_findings(group, stem, download), **marks.only(either(f.when for f in group)))
         for group in sorted(groups.values(), key=lambda group: VERDICTS.index(group[0].verdict))
     ]
-    notes = [e.line("note", wording.capitalised(note)) for note in guarantee.notes]
+    notes = [e.line("note", english.capitalised(note)) for note in guarantee.notes]
     # Under this heading a statement reads as true unless it is marked otherwise.
     if (guarantee.verdict == "refuted") == (guarantee.expected == "true"):
         notes.append(e.line("note expectation", _EXPECTATIONS[guarantee.expected]))

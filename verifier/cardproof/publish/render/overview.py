@@ -39,8 +39,8 @@ def reference(page: Page) -> nodes.section:
             for rule in chapter.rules
             if rule.legends
         ),
-        *(_row(row.label, e.line("", *_cells(row))) for row in rules.reference),
-        _row("Changes", *Prose().paragraphs(rules.novelty), e.line("", "These go before the rows above."))
+        *(_row(row.label, *_cells(row)) for row in rules.reference),
+        _row("Changes", *Prose().paragraphs(rules.novelty), e.line("", "These prevail over the rows above."))
         if rules.novelty
         else None,
     ]
@@ -59,9 +59,9 @@ def _packs(page: Page) -> Iterator[e.Line]:
         )
 
 
-def _cells(row: Row) -> Iterator[e.Word]:
+def _cells(row: Row) -> Iterator[e.Line]:
     for words, when in row.cells:
-        yield e.word("", *_run_together(words), **marks.only(when))
+        yield e.line("", *_run_together(words), **marks.only(when))
 
 
 def _run_together(words: Words) -> Iterator[e.Content]:

@@ -99,7 +99,8 @@ class Page:
 
     def passage(self, passage: Passage) -> e.Box:
         if not passage.rules:
-            lead = [e.word("term", passage.headword, tag="dfn"), ": "] if passage.headword else []
+            headword = e.word("term", passage.headword, tag="dfn")
+            lead: list[e.Content] = [headword, ": "] if passage.headword else []
             text = self.prose.paragraphs(passage.words, lead=lead, anchor=passage.anchor)
             found = e.box("passage explanation" if passage.headword else "passage", *text)
             found["ids"] = [self.anchor(passage.anchor)] if passage.anchor else []

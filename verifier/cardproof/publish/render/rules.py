@@ -11,6 +11,7 @@ from cardproof.publish.content.tables import ALWAYS
 from cardproof.publish.render import drawings, marks
 from cardproof.publish.render import elements as e
 from cardproof.publish.render.page import Page, only
+from cardproof.wording import english
 
 _OPEN_EXAMPLES = 4
 # An example with more lines than this is set in columns, below its cards.
@@ -104,7 +105,11 @@ class RuleSections(Page):
         return self.section("Tips", intro, *tips) if tips else None
 
     def options(self) -> nodes.section | None:
-        intro = e.line("", "Agree on these before you start. The rules above assume the defaults.")
+        intro = e.line(
+            "",
+            "Agree on these before you start.",
+            e.word("aside condition", " The rules above assume the defaults."),
+        )
         options = [e.box("option", *self._option(option)) for option in self.rules.options]
         return self.section("Options", intro, *options) if options else None
 
@@ -112,25 +117,29 @@ class RuleSections(Page):
         box = self.box(option.rule)
         box["html"] |= marks.option(option.rule.name)
         yield box
-        others = f" You may agree on {option.others} instead." if option.others else None
-        yield e.line("choices", f"The default is {option.default}", option.other_defaults, ".", others)
+        others = f" Other choices: {option.others}." if option.others else None
+        yield e.line(
+            "choices", f"Unless you agree otherwise: {option.default}", option.other_defaults, ".", others
+        )
         for other in option.alternatives:
             needs = f", which can be only if {other.needs}" if other.needs else ""
             said = f"If {other.setting}{needs}:" if other.rules else f"{other.setting} only if {other.needs}."
             rules = (self.box(rule, lead=[]) for rule in other.rules)
             yield e.box(
-                "alternative", e.line("label", wording.capitalised(said)), *rules, **marks.only(other.when)
+                "alternative", e.line("label", english.capitalised(said)), *rules, **marks.only(other.when)
             )
 
     def further(self) -> nodes.section | None:
-        intro = e.line("", "Play as told above never comes to these.")
+        intro = e.line("", "With the options above as they stand, play never comes to these.")
         found = list(map(self.box, self.rules.further))
         return self.section("Further rules", intro, *found) if found else None
 
     def readings(self) -> nodes.section | None:
         items, anchored = [], {""}
+        headings = {rule.anchor: chapter.title for chapter in self.rules.chapters for rule in chapter.rules}
         for rule, words in self.rules.readings:
-            told = self.prose.paragraphs(words, lead=(self.link(rule), ". ") if rule else ())
+            about = rule and self.link(replace(rule, title=headings.get(rule.anchor, rule.title)))
+            told = self.prose.paragraphs(words, lead=(about, ". ") if about else ())
             items.append(e.box("reading", *told, **(only(rule) if rule else {})))
             if rule and rule.anchor not in anchored:
                 anchored.add(rule.anchor)
