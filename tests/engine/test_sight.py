@@ -109,13 +109,21 @@ def test_a_card_face_up_in_a_set_says_nothing_of_the_others(tmp_path):
             "Seat 0 is told: seat 1 holds 2, with JH",
             [0],
         ),
-        ("tell count(hand[1]) > 1 to left(0)", "Seat 1 is told: count(hand[1]) > 1: yes", [1]),
-        ("tell JH in hand[1] to 0", "Seat 0 is told: JH in hand[1]: yes", [0]),
-        ("tell (count(stock) in 1 to 3) == false", "(count(stock) in 1 to 3) == false: yes", [0, 1]),
+        (
+            "tell count(hand[1]) > 1 to left(0)",
+            "Seat 1 is told: whether seat 1's hand has more than 1 card: yes",
+            [1],
+        ),
+        ("tell JH in hand[1] to 0", "Seat 0 is told: whether JH is in seat 1's hand: yes", [0]),
+        (
+            "tell (count(stock) in 1 to 3) == false",
+            "Whether the number of cards in the stock is not between 1 and 3: yes",
+            [0, 1],
+        ),
         ("tell hand_size(1)", "Hand size: 2", [0, 1]),
         ("tell is_ace(c) for c in stock", "Is ace: cards 5 and 6 of the stock", [0, 1]),
         ("tell is_ace(c) for c in hand[1] to 0", "Seat 0 is told: is ace: 0 cards of seat 1's hand", [0]),
-        ("tell c.suit for c in hand[1]", "C.suit in seat 1's hand: hearts, spades", [0, 1]),
+        ("tell c.suit for c in hand[1]", "The suit of each card in seat 1's hand: hearts, spades", [0, 1]),
     ],
 )
 def test_what_is_told(tmp_path, line, words, hearers):

@@ -104,7 +104,7 @@ def test_a_counterexample_is_told_up_to_its_moment(duel):
     assert outcome.status == 0
     assert "Seat 1 is dealt" in outcome.stdout
     assert "Seat 0: lay" not in outcome.stdout
-    assert "count(stock) is 2" in outcome.stdout.splitlines()[-1]
+    assert "the stock has 2 cards" in outcome.stdout.splitlines()[-1]
 
 
 def test_a_counterexample_that_no_longer_is_one_exits_1(duel):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from cardproof.engine.events import Event, Moved
 from cardproof.engine.machine import Move
-from cardproof.engine.narration.phrases import counted
 from cardproof.engine.stepping.state import GameState
 from cardproof.ir import program as ir
 from cardproof.ir.lower.examples import Share
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording.english import counted
 
 # A game deals long before it has paused this often.
 _PATIENCE = 2_000

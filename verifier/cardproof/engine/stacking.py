@@ -15,6 +15,7 @@ from cardproof.ir import program as ir
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import CardproofError, Code, Diagnostic, Span, error
 from cardproof.syntax.files import source_of
+from cardproof.wording import english
 
 # A game deals long before it has been round its loops this often.
 _PATIENCE = 1_000
@@ -60,12 +61,12 @@ def read_deal(program: ir.Program, text: str, seed: int = 0) -> Stack:
         if words and index >= len(shares):
             hint = f"the groups are for {', '.join(share.receiver for share in shares)}"
             raise error(
-                Code.CARD, f"this deal has only {phrases.counted(len(shares), 'group')}", words[0], hint
+                Code.CARD, f"this deal has only {english.counted(len(shares), 'group')}", words[0], hint
             )
         for position, word in enumerate(words):
             share = shares[index]
             if position == len(share.places):
-                title = f"there is room for {phrases.counted(position, 'card')} in {share.receiver}"
+                title = f"there is room for {english.counted(position, 'card')} in {share.receiver}"
                 raise error(Code.CARD, title, word, f"this group has {len(words)}; `/` starts the next")
             wanted[share.places[position]] = word
     named: dict[int, Span] = {}

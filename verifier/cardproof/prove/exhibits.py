@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cardproof.engine.causes.moments import Moments
-from cardproof.engine.narration.story import tell_until
+from cardproof.engine.narration.story import period_in_words, tell_until
 from cardproof.ir import program as ir
 from cardproof.ir.lower.constants import constants
 from cardproof.ir.setup import Setup
@@ -18,25 +18,33 @@ from cardproof.wording.comparisons import related
 from cardproof.wording.expressions import Wording
 from cardproof.wording.nouns import Noun
 
+# A longer game takes seconds to go through node by node.
+_MOST_EVENTS_EXPLAINED = 100_000
+
 
 def exhibit(program: ir.Program, assertion: tree.Assertion, game: Reading | Repeat) -> Exhibit:
-    """Rules that only just fit the limits may be too much to explain, and then get the plain words."""
     setup = program.setup
     if isinstance(game, Repeat):
-        at = program.nodes[game.head].span
-        shown = Exhibit(game.record, game.end, _endless(game), at, game.loop, game.start)
+        at, period = program.nodes[game.head].span, period_in_words(program, game.loop)
+        shown = Exhibit(game.record, game.end, _endless(game), at, game.loop, game.start, period=period)
+    else:
+        events, at = len(game.machine.events or ()), program.nodes[game.node].span
+        shown = Exhibit(game.record, events, _plainly(setup, assertion, game.value), at)
+    if shown.events <= _MOST_EVENTS_EXPLAINED:
+        # Rules that only just fit the limits may be too much to explain, and then keep the plain words.
         with suppress(CardproofError):
-            shown = replace(
-                shown, account=Moments(setup, assertion).repeat(game.record, at, game.start, game.end)
-            )
-        return shown
-    events, at = len(game.machine.events or ()), program.nodes[game.node].span
-    shown = Exhibit(game.record, events, _plainly(setup, assertion, game.value), at)
-    if _is_a_counterexample(setup, assertion, game.value):
-        with suppress(CardproofError):
-            if found := Moments(setup, assertion).reading(game.record, game.value):
-                shown = replace(shown, account=found.account, closing=found.closing)
+            return _explained(setup, assertion, game, shown)
     return shown
+
+
+def _explained(setup: Setup, assertion: tree.Assertion, game: Reading | Repeat, shown: Exhibit) -> Exhibit:
+    if isinstance(game, Repeat):
+        account = Moments(setup, assertion).repeat(game.record, shown.at, game.start, game.end)
+        return replace(shown, account=account)
+    if not _is_a_counterexample(setup, assertion, game.value):
+        return shown
+    found = Moments(setup, assertion).reading(game.record, game.value)
+    return replace(shown, account=found.account, closing=found.closing) if found else shown
 
 
 def to_tell(program: ir.Program, prop: Property, is_exact: bool, game: Reading | Repeat) -> Reading | Repeat:

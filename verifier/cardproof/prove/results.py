@@ -72,6 +72,8 @@ class Exhibit:
     cycle_start: int = 0
     # The narration of those events, if the job asked for it.
     lines: tuple[Line, ...] | None = field(default=None, repr=False, compare=False)
+    # What one turn of the cycle comes to, in words.
+    period: str = field(default="", repr=False, compare=False)
     # For a counterexample, the few events that it depends on, and the rules to blame.
     account: tuple[Cause, ...] = field(default=(), repr=False, compare=False)
 

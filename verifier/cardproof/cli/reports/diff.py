@@ -10,12 +10,12 @@ from cardproof.compare.lockstep import Parting, Search
 from cardproof.compare.pairs import Comparison, VerdictPair
 from cardproof.compare.sameness import Finding, Sameness
 from cardproof.engine.game import Game
-from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import Line, narrate
 from cardproof.engine.narration.story import ending
 from cardproof.engine.saved import written_shuffles
 from cardproof.ir.setup import written
 from cardproof.prove.results import Result
+from cardproof.wording import english
 
 _SIDES = "AB"
 _SHARED_LINES, _OWN_LINES, _MOVES_LISTED = 40, 12, 12
@@ -63,14 +63,14 @@ def say_play(found: Search, sameness: list[Sameness]) -> None:
     for finding, tables in by_finding.items():
         sizes = ", ".join(str(table.players) for table in tables)
         players = "1 player" if sizes == "1" else f"{sizes} players"
-        positions = phrases.counted(sum(table.positions for table in tables), "position")
+        positions = english.counted(sum(table.positions for table in tables), "position")
         say(_FINDINGS[finding].format(players=players, positions=positions), indent=2)
     if not all(table.is_proved for table in sameness):
         cut = f", {found.unfinished:,} of them cut short" if found.unfinished else ""
         sizes = ", ".join(map(str, sorted(found.players)))
         say(
-            f"No difference was found in {phrases.counted(found.games, 'game')}{cut} "
-            f"({phrases.counted(found.decisions, 'decision')}; players: {sizes}).\n"
+            f"No difference was found in {english.counted(found.games, 'game')}{cut} "
+            f"({english.counted(found.decisions, 'decision')}; players: {sizes}).\n"
             "The rules may still differ in a game that was not tried. --games N tries more.",
             indent=2,
         )
@@ -87,7 +87,7 @@ def _say_parting(parting: Parting) -> None:
         "result": "the results differ",
     }
     players = parting.games[0].program.players
-    when = f"after {phrases.counted(parting.moves, 'move')}" if parting.moves else "before any choice"
+    when = f"after {english.counted(parting.moves, 'move')}" if parting.moves else "before any choice"
     say(f"With {players} players, {what[parting.kind]} {when}:", indent=2)
     tell(stories[0][: shared[0]], indent=4, most=_SHARED_LINES)
     for side, (game, other) in enumerate((parting.games, parting.games[::-1])):
@@ -105,7 +105,7 @@ def say_claims(players: int, pairs: list[VerdictPair]) -> None:
     same = [pair for pair in pairs if not pair.has_changed]
     unknown = [pair.claim for pair in same if pair.first and pair.first.verdict == "unknown"]
     if len(same) > len(unknown):
-        say(f"The verdict is the same for {phrases.counted(len(same) - len(unknown), 'claim')}.", indent=2)
+        say(f"The verdict is the same for {english.counted(len(same) - len(unknown), 'claim')}.", indent=2)
     if unknown:
         say(f"Unknown in both: {', '.join(unknown)}.", indent=2)
 

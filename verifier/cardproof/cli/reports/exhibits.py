@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 from cardproof.cli.reports.margins import MARGIN, place, say_wrapped
 from cardproof.cli.terminal import tell
 from cardproof.engine.causes.cause import Cause
-from cardproof.engine.loops import Loop
-from cardproof.wording.english import counted, spaced
 
 if TYPE_CHECKING:
     from cardproof.prove.results import Exhibit
@@ -24,7 +22,7 @@ def show_exhibit(exhibit: "Exhibit", most: int) -> None:
         if is_told_whole:
             tell([line for line in lines if line.event < exhibit.cycle_start], MARGIN, most // 2)
         start = "From here on" if is_told_whole else "In the end"
-        say_wrapped(f"{start} it repeats{_period(exhibit.loop)}.", "bold")
+        say_wrapped(f"{start} it repeats{': ' if exhibit.period else ''}{exhibit.period}.", "bold")
         if is_told_whole:
             tell([line for line in lines if line.event >= exhibit.cycle_start], MARGIN, most // 2)
     show_account(exhibit.account)
@@ -40,10 +38,3 @@ def show_account(account: Sequence[Cause], margin: int = MARGIN) -> None:
         text = f"{cause.when}: {cause.text}" if cause.when else cause.text
         say_wrapped(text, note=at if at != last else "", margin=margin)
         last = at
-
-
-def _period(loop: Loop) -> str:
-    # Of steps that run equally often, the one written last is usually the one around the others.
-    steps = {n: step for step, n in loop.period.items() if n}
-    counts = [counted(n, spaced(step)) for n, step in steps.items()]
-    return f": {', '.join(counts[:3])}" if counts else ""

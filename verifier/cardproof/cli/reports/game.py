@@ -8,13 +8,13 @@ from cardproof.cli.statuses import AS_EXPECTED, OTHERWISE
 from cardproof.cli.terminal import MOST_LINES, Styled, say, say_json, tell
 from cardproof.engine.game import Game
 from cardproof.engine.loops import Loop
-from cardproof.engine.narration import phrases
 from cardproof.engine.narration.story import Telling, ending, tell_game, tell_until
 from cardproof.engine.record import Record, Replay
 from cardproof.ir import program as ir
 from cardproof.ir.configure import changed_options
 from cardproof.ir.setup import Setup
 from cardproof.syntax.diagnostics import Code, Diagnostic
+from cardproof.wording import english
 
 if TYPE_CHECKING:
     from cardproof.prove.results import Exhibit
@@ -63,7 +63,7 @@ def report_exhibit(game: Game, record: Record, claim: str, exhibit: "Exhibit | N
 
 def table_name(setup: Setup) -> str:
     """Such as "Some Game, 3 players, target=500": options are named where they are not the default."""
-    return ", ".join([setup.ruleset.title, phrases.counted(setup.players, "player"), *changed_options(setup)])
+    return ", ".join([setup.ruleset.title, english.counted(setup.players, "player"), *changed_options(setup)])
 
 
 def say_title(setup: Setup, note: str) -> None:

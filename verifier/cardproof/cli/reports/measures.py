@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from cardproof.check import types
 from cardproof.cli.reports.tables import percent, say_columns, say_histogram
 from cardproof.cli.terminal import Styled, say
-from cardproof.engine.narration.phrases import counted
 from cardproof.engine.simulation.measures import Measured, Sample, in_listing_order
 from cardproof.engine.simulation.summary import MEASURE_BARS, Run
 from cardproof.ir.expr import NONE
 from cardproof.ir.setup import Setup
+from cardproof.wording.english import counted
 
 _MOST_ROWS = 120
 _MOST_DECIMALS = 8

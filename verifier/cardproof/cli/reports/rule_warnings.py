@@ -7,11 +7,11 @@ from cardproof.check.imports import is_bundled
 from cardproof.check.ruleset import Ruleset
 from cardproof.cli.reports.margins import MARGIN, place, say_wrapped
 from cardproof.cli.terminal import Styled, quoted, say
-from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import changed_options, configure, render
 from cardproof.prove.results import IdleRule, Override
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording.english import counted
 
 
 def show_warnings(

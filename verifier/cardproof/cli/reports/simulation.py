@@ -7,9 +7,9 @@ from cardproof.cli.reports.game import say_deal, say_failure, say_title
 from cardproof.cli.reports.tables import percent, say_columns, say_histogram
 from cardproof.cli.terminal import Styled, say
 from cardproof.engine.game import Game
-from cardproof.engine.narration.phrases import counted
 from cardproof.engine.simulation.statistics import Spread, Statistics
 from cardproof.engine.simulation.summary import Run
+from cardproof.wording.english import counted
 
 
 def tell(run: Run) -> None:

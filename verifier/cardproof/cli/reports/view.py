@@ -17,6 +17,7 @@ from cardproof.engine.views import in_sight, memory_of, plain_fields, seen_so_fa
 from cardproof.engine.visibility import UNSEEN
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE
+from cardproof.wording import english
 
 # Of a longer face-up pile, only this many cards from the top are written out.
 _PILE_SHOWN = 8
@@ -54,7 +55,7 @@ def show_table(machine: Machine, seat: int) -> None:
     rows += [(f"your {zones[n].name.replace(f'[{seat}]', '')}", filled[n]) for n in own]
     width = max((len(label) for label, _ in rows), default=0)
     for label, phrase in rows:
-        say(Styled(f"{phrases.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
+        say(Styled(f"{english.spaced(label):{width}}  ", "dim"), *phrase, indent=2)
 
 
 def _index(place: ir.Zone | ir.Slot, seat: int) -> str:

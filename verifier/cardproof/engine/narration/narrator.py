@@ -21,6 +21,7 @@ from cardproof.engine.outline import outline
 from cardproof.engine.visibility import UNSEEN, as_seen, is_start_of, offer_of
 from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Span
+from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
 
 
@@ -79,7 +80,7 @@ def abridge(lines: Sequence[Line], most: int) -> list[Line]:
     for line in reversed(lines[cut:resumed]):
         if line.kind == "step" and line.depth < (headings[0] if headings else lines[resumed]).depth:
             headings.insert(0, line)
-    words = f"… {phrases.counted(resumed - cut - len(headings), 'line')} left out …"
+    words = f"… {english.counted(resumed - cut - len(headings), 'line')} left out …"
     gap = Line("gap", (words,), lines[cut].span, 0, lines[cut].event)
     return [*lines[:cut], gap, *headings, *lines[resumed:]]
 
@@ -214,7 +215,12 @@ class _Narrator:
                 said = {(value, type_.name) for value, type_ in arguments if value != UNSEEN}
                 for slot, (_, new) in list(happening.values.items()):
                     about = program.slots[slot]
-                    if (new, about.type.name) in said and about.family != "score":
+                    # Nor does `play 9C` need "has played 9C".
+                    is_own_card = (about.card, "card") in said and (new, about.type.name) == (
+                        chose.player,
+                        "player",
+                    )
+                    if is_own_card or ((new, about.type.name) in said and about.family != "score"):
                         del happening.values[slot]
             phrase = self.happenings.phrase(happening)
             effects.append(phrases.without_subject(phrase, chose.player))

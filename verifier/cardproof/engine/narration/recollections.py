@@ -9,6 +9,7 @@ from cardproof.engine.narration import phrases
 from cardproof.engine.narration.phrases import Phrase
 from cardproof.ir import program as ir
 from cardproof.ir.setup import Setup
+from cardproof.wording import english
 
 # A card that may be more faces than this is described by suit and rank, or not at all.
 _MOST_ALTERNATIVES = 3
@@ -17,7 +18,7 @@ _UNKNOWN: Phrase = ("?",)
 
 def recalled(program: ir.Program, memory: Memory, zone: int) -> Phrase:
     setup, doubts, sure = program.setup, memory.possible(zone), memory.sure(zone)
-    size = phrases.counted(len(doubts), "card")
+    size = english.counted(len(doubts), "card")
     if len(sure) == program.cards:
         return (size,)
     words = [_described(setup, cards) for cards in doubts]
@@ -40,7 +41,7 @@ def _by_place(words: Sequence[Phrase], known: int) -> Phrase:
     """From the top, where `known` of the cards are known outright."""
     is_card = [isinstance(word[0], phrases.CardName) and len(word) == 1 for word in words]
     if all(is_card[:known]) and set(words[known:]) <= {_UNKNOWN}:
-        rest = [(phrases.counted(len(words) - known, "card"),)] if known < len(words) else []
+        rest = [(english.counted(len(words) - known, "card"),)] if known < len(words) else []
         return phrases.joined(" on ", filter(None, [phrases.joined(" ", words[:known]), *rest]))
     entries, place = [], 1
     for word, run in groupby(words):
@@ -62,7 +63,7 @@ def _described(setup: Setup, cards: Sequence[int] | None) -> Phrase:
         return _UNKNOWN
     suit_names = setup.ruleset.kinds["suit"].members
     suit_words = {
-        f.suit: "no suit" if f.suit is None else phrases.spaced(suit_names[f.suit]) for f in setup.pack.faces
+        f.suit: "no suit" if f.suit is None else english.spaced(suit_names[f.suit]) for f in setup.pack.faces
     }
     rank_words = {face.rank: phrases.rank_symbol(setup, face.rank) for face in setup.pack.faces}
     parts = (

@@ -11,6 +11,10 @@ from cardproof.engine.narration.narrator import Line, narrate
 from cardproof.engine.record import Record, Replay
 from cardproof.engine.visibility import offer_of
 from cardproof.ir import program as ir
+from cardproof.wording import english
+from cardproof.wording.lexicon import Lexicon
+
+_MOST_STEPS_COUNTED = 3
 
 
 @dataclass(frozen=True)
@@ -82,16 +86,33 @@ def ending(game: Game, loop: Loop | None = None) -> str:
     if game.failure:
         return f"The rules cannot go on: {game.failure.reason}."
     if game.status == "loops":
-        return f"The game loops: the same position comes back for ever.{_cycle(loop) if loop else ''}"
+        cycle = _cycle(game.program, loop) if loop else ""
+        return f"The game loops: the same position comes back for ever.{cycle}"
     words = {
         "finished": phrases.outcome(game.winners),
-        "stopped": f"The game was stopped after {phrases.counted(game.max_steps, 'step')}.",
+        "stopped": f"The game was stopped after {english.counted(game.max_steps, 'step')}.",
         "playing": f"The game is not over: seat {game.player} is to move.",
     }[game.status]
     return words + (f" Scores: {', '.join(map(str, game.scores))}." if game.scores else "")
 
 
-def _cycle(loop: Loop) -> str:
+def period_in_words(program: ir.Program, loop: Loop) -> str:
+    """Such as "3 deals, 24 tricks": the steps of one turn of the cycle, the rarest first."""
+    lexicon = Lexicon(program.setup.ruleset)
+    # Of steps that run equally often, one that can be counted, and then the one written last, says most.
+    ranked = sorted(loop.period.items(), key=lambda entry: lexicon.is_countable(entry[0]))
+    steps = {count: step for step, count in ranked if count}
+    said = []
+    for count, step in sorted(steps.items())[:_MOST_STEPS_COUNTED]:
+        noun = lexicon.step(step) if lexicon.is_countable(step) else f"run of {lexicon.run(step)}"
+        said.append(english.counted(count, noun))
+    return ", ".join(said)
+
+
+def _cycle(program: ir.Program, loop: Loop) -> str:
+    name = Lexicon(program.setup.ruleset).step
     steps = [step for step, count in loop.period.items() if count]
-    lead_in, period = (", ".join(f"{step} × {times[step]:,}" for step in steps) for times in astuple(loop))
+    lead_in, period = (
+        ", ".join(f"{name(step)} × {times[step]:,}" for step in steps) for times in astuple(loop)
+    )
     return f" Before the cycle: {lead_in}. In each turn of it: {period}." if steps else ""

@@ -15,6 +15,7 @@ from cardproof.publish.content import packs, wording
 from cardproof.publish.content.rulebook import Beat, Example, Face, Rule
 from cardproof.publish.content.stories import Board, printed
 from cardproof.syntax import tree
+from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
 
 Parts = tuple[str | Face, ...]
@@ -92,7 +93,7 @@ def _moves(texts: list[str], setup: Setup) -> Iterator[Parts]:
     before = None
     for action, *arguments in map(str.split, texts):
         words = [_card(word, setup) for word in arguments]
-        named = words if action == before and words else [phrases.spaced(action), *words]
+        named = words if action == before and words else [english.spaced(action), *words]
         yield tuple(part for word in named for part in (" ", word))[1:]
         before = action
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from cardproof.check.ruleset import Ruleset
-from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import constants
 from cardproof.publish.content import wording
 from cardproof.publish.content.order import Setups, Source, lineage
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
+from cardproof.wording.english import counted
 
 
 class Manners:

@@ -14,6 +14,7 @@ from cardproof.publish.content.rulebook import Face, Legend, PackPicture, Rule
 from cardproof.publish.content.tables import ALWAYS, Tables
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import CardproofError
+from cardproof.wording import english
 
 Columns = tuple[tuple[tuple[Face | str, ...], int], ...]
 
@@ -28,7 +29,7 @@ def face_of(setup: Setup, card: int) -> Face:
     rank = ruleset.kinds["rank"].members[face.rank]
     symbol = phrases.rank_symbol(setup, face.rank)
     name = rank if face.suit is None else f"{rank} of {ruleset.kinds['suit'].members[face.suit]}"
-    return Face(symbol, phrases.card_name(setup, card).symbol.removeprefix(symbol), phrases.spaced(name))
+    return Face(symbol, phrases.card_name(setup, card).symbol.removeprefix(symbol), english.spaced(name))
 
 
 def drawn(setup: Setup, phrase: phrases.Phrase) -> tuple[str | Face, ...]:
@@ -46,7 +47,7 @@ def picture(setup: Setup, rule: Rule) -> PackPicture:
     for face, card in reversed(list(zip(setup.pack.faces, faces(setup), strict=True))):
         rows.setdefault(face.suit, Counter())[card] += 1
     names = setup.ruleset.kinds["rank"].members
-    ranks = dict.fromkeys(phrases.spaced(names[face.rank]) for face in reversed(setup.pack.faces))
+    ranks = dict.fromkeys(english.spaced(names[face.rank]) for face in reversed(setup.pack.faces))
     in_order = sorted(rows, key=lambda suit: (suit is None, suit))
     return PackPicture(rule, len(setup.pack), tuple(ranks), tuple(tuple(rows[s].items()) for s in in_order))
 
@@ -93,7 +94,7 @@ def _columns(definition: tree.Def, domain: types.Scalar, setup: Setup) -> Column
 
 def _member(kind: types.Scalar, member: int, setup: Setup) -> Face | str | None:
     """A suit or a rank is drawn as a card that shows only that; None if the pack has no such card."""
-    name = phrases.spaced(kind.members[member])
+    name = english.spaced(kind.members[member])
     if kind.name not in ("suit", "rank"):
         return name
     card = next((c for c, face in enumerate(setup.pack.faces) if getattr(face, kind.name) == member), None)
