@@ -90,7 +90,7 @@ def test_watch_runs_again_on_every_save_and_survives_a_mistake(start, tmp_path):
     save("eihgt")
     assert "nothing is called `eihgt`" in shown()
     save(7)
-    assert "Now n is 8." in shown()
+    assert re.search(r"n is 8,\s+not\s+7\.", shown())
     child.sendintr()
     assert exit_status(child) == 0
 
