@@ -115,13 +115,23 @@
     go(0);
   }
 
+  // As they read just now, with the numbers of the reader's table. Each opens with a link to its rule.
+  function rulingsAt(link) {
+    const ruleOf = (reading) => reading.querySelector("a");
+    const rule = ruleOf(document.getElementById(link.getAttribute("href").slice(1)));
+    const own = [...document.querySelectorAll(".cp-reading")].filter((reading) => ruleOf(reading)?.href === rule.href);
+    const lead = `${rule.innerText}. `;
+    return own.filter(({ innerText }) => innerText.startsWith(lead)).map(({ innerText }) => innerText.slice(lead.length));
+  }
+
   // Shows a ruling under its rule, so that the reader keeps their place.
   function unfoldInPlace(link) {
-    const ruling = Object.assign(make("p", "ruling", link.title), { hidden: true });
+    const ruling = Object.assign(make("p", "ruling"), { hidden: true });
     link.closest("p").after(ruling);
     link.setAttribute("aria-expanded", false);
     link.addEventListener("click", (event) => {
       event.preventDefault();
+      ruling.textContent = rulingsAt(link).join(" ") || link.title;
       ruling.hidden = !ruling.hidden;
       link.setAttribute("aria-expanded", !ruling.hidden);
     });
