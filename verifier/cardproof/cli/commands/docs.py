@@ -42,9 +42,9 @@ def command(
     """Verify games and publish their rulebooks as a web site."""
     from cardproof.cli.loading import load
     from cardproof.engine.cores import core_count
-    from cardproof.engine.narration.phrases import counted
     from cardproof.ir.configure import configure
     from cardproof.publish.sphinx.site import build_site, page_names
+    from cardproof.wording.english import counted
 
     rulesets = page_names([load(game, variants) for game in games])
     for ruleset in rulesets.values():

@@ -14,10 +14,10 @@ from cardproof.cli.terminal import Styled, say
 from cardproof.cli.verify_files import Files
 from cardproof.compare.bases import Entry
 from cardproof.compare.restating.claims import is_broken
-from cardproof.engine.narration.phrases import counted
 from cardproof.ir.configure import changed_options, configure
 from cardproof.prove.jobs import Job
 from cardproof.prove.results import Verdict
+from cardproof.wording.english import counted
 
 _SIGNS: dict[Mark, str] = {"proved": "✓", "refuted": "✗", "differs": "≠", "unknown": "?"}
 _PLAIN_SIGNS: dict[Mark, str] = {"proved": "+", "refuted": "x", "differs": "#", "unknown": "?"}

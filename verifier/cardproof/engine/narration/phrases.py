@@ -12,8 +12,7 @@ from cardproof.ir.expr import NONE
 from cardproof.ir.setup import Setup
 from cardproof.syntax import tree
 from cardproof.wording import english, nouns
-from cardproof.wording.english import counted as counted
-from cardproof.wording.english import spaced as spaced
+from cardproof.wording.english import counted, spaced
 from cardproof.wording.expressions import Wording
 from cardproof.wording.lexicon import Lexicon
 from cardproof.wording.nouns import Noun

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from cardproof.engine.narration import phrases
 from cardproof.engine.simulation.batches import simulate
 from cardproof.engine.simulation.statistics import Spread
 from cardproof.engine.simulation.statistics import Statistics as Simulation
@@ -39,7 +38,7 @@ def statistics(setup: Setup, when: When, is_usual: bool) -> Statistics:
         if has_choices
         else "Nobody has a choice to make, so luck decides everything.",
         *(
-            f"{phrases.counted(count, 'game')} {what}."
+            f"{english.counted(count, 'game')} {what}."
             for count, what in (
                 (found.draws, "had no winner"),
                 (found.loops, "fell into an endless loop"),
