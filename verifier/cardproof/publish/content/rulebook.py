@@ -24,7 +24,7 @@ class Varying:
     """A number in a sentence, as it is at the usual table and then at every table."""
 
     text: str
-    texts: Cases
+    texts: Cases = field(compare=False)
 
 
 @dataclass(frozen=True)
