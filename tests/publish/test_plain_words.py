@@ -10,6 +10,7 @@ from cardproof.engine.examples import play_example
 from cardproof.publish.content import examples, library
 from cardproof.publish.content.guarantees import guarantee, withdrawn
 from cardproof.publish.content.rulebook import Rulebook
+from cardproof.publish.content.wording import for_a_reader
 from cardproof.publish.render.book import rulebook_section
 from support.command import LONG, cardproof, long_test
 from support.rulebooks import composed, soup, text_of
@@ -179,3 +180,8 @@ def test_a_term_stands_out_once_and_later_uses_link_to_it():
     assert {link["refid"] for link in page.findall(nodes.reference) if link.astext() == "pot"} == {
         "war-term-pot"
     }
+
+
+def test_a_message_of_the_verifier_is_put_in_a_readers_words():
+    message = "The loop of `next_turn` at go-fish.cards:43 may go on. Try `count(stock) > 0`. It is hard."
+    assert for_a_reader(message) == "The loop of “next turn” may go on. It is hard."

@@ -18,7 +18,7 @@ from cardproof.wording.lexicon import Lexicon
 # As many games are played as the work allows, so the same rules always give the same page.
 _GAMES = (2_000, 5_000, 10_000, 20_000, 50_000, 100_000)
 # In runs of a step, for the usual table and for any other. A move costs about as much as ten of those.
-_WORK, _LESSER_WORK, _MOVE = 120_000_000, 25_000_000, 10
+_WORK, _LESSER_WORK, _MOVE = 120_000_000, 60_000_000, 10
 # Keep the page quick to build where games run on and on, or each move takes very long.
 _MOST_STEPS = 20_000
 _MOST_SECONDS = 30.0

@@ -15,6 +15,8 @@ T = TypeVar("T", bound=Hashable)
 
 _CLAUSE_END = re.compile(r"[.,;:!?](?=\s|$)|\n\n")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[^\sa-z])|[。！？]")
+_QUOTED_NAME = re.compile(r"`(\w+)`")
+_PLACE = re.compile(r" (?:at |in |\()\S+\.cards(?::\d+)+\)?")
 _SPELT = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1))
 
 
@@ -123,6 +125,12 @@ def opening(said: Words, least: int) -> Words:
             return ((*runs, run[: end.end()]),)
         runs.append(run)
     return (tuple(runs),)
+
+
+def for_a_reader(message: str) -> str:
+    """A message of the verifier, with its names in words, and without its sentences that quote a program."""
+    worded = _QUOTED_NAME.sub(lambda name: f"“{english.spaced(name[1])}”", _PLACE.sub("", message))
+    return " ".join(sentence for sentence in re.split(r"(?<=\.) (?=[A-Z])", worded) if "`" not in sentence)
 
 
 def as_text(said: Words) -> str:
