@@ -60,7 +60,9 @@ def variant(folder, text, name="ours", of="thousand"):
 @pytest.mark.parametrize(("wordings", "expected"), [("", BY_DEFAULT), (OWN_WORDS, AS_WORDED)])
 def test_clauses(tmp_path, wordings, expected):
     claims = "".join(f"claim c{number}:\n    {text}\n" for number, text in enumerate(expected))
-    ruleset = variant(tmp_path, wordings + claims)
+    thousand = bundled()["thousand"].read_text(encoding="utf-8")
+    write_rules(tmp_path, re.sub(r"(?m)^ *(wording|witness) .*\n", "", thousand), "unworded")
+    ruleset = variant(tmp_path, wordings + claims, of="unworded")
     said = [ruleset.claims[f"c{number}"].assertion.value for number in range(len(expected))]
     assert {node.span.text: Wording(ruleset).clause(node) for node in said} == expected
 

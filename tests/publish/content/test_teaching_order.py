@@ -204,3 +204,9 @@ def test_kings_and_war_tell_nothing_before_it_can_apply():
         kings.index("awarding") < kings.index("reign") < min(map(kings.index, ["senior", "junior", "swap"]))
     )
     assert war.index("collecting") < war.index("disputing") < war.index("running_short")
+
+
+def test_stacked_variants_each_keep_their_own_hook():
+    told = page(composed("barrel+reset-555").rules)
+    assert told["The barrel"] == ["minding_the_barrel", "falling_off after round"]
+    assert told["A score of 555"] == ["after round looking_for_555 resetting"]

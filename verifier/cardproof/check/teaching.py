@@ -15,10 +15,15 @@ _KEYWORDS = ("step", "action", "duty", "def", *_MOMENTS)
 
 
 def rules_named(ruleset: Ruleset, named: tree.RuleName) -> list[tree.Definition | tree.Hook]:
-    """Several only if they are hooks; none if a variant has dropped it."""
+    """Several only if they are hooks; none if a variant has dropped it.
+
+    A file that has such hooks means its own, and so leaves those of another variant in their place.
+    """
     name = named.name.text
     if named.keyword in _MOMENTS:
-        return [h for h in ruleset.hooks if (h.moment.when, h.moment.step.text) == (named.keyword, name)]
+        hooks = [h for h in ruleset.hooks if (h.moment.when, h.moment.step.text) == (named.keyword, name)]
+        own = [hook for hook in hooks if hook.span.source is named.span.source]
+        return [*(own or hooks)]
     tables: dict[str, Mapping[str, tree.Definition]]
     tables = {"step": ruleset.steps, "duty": ruleset.duties, "value": ruleset.values}
     found = (tables.get(namespace, {}).get(name) for namespace in rule_namespaces(named.keyword))
