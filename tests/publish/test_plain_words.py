@@ -7,7 +7,7 @@ import pytest
 from docutils import nodes
 
 from cardproof.engine.examples import play_example
-from cardproof.publish.content import examples, library
+from cardproof.publish.content import examples, library, packs
 from cardproof.publish.content.guarantees import guarantee, withdrawn
 from cardproof.publish.content.rulebook import Rulebook
 from cardproof.publish.content.wording import for_a_reader
@@ -185,3 +185,8 @@ def test_a_term_stands_out_once_and_later_uses_link_to_it():
 def test_a_message_of_the_verifier_is_put_in_a_readers_words():
     message = "The loop of `next_turn` at go-fish.cards:43 may go on. Try `count(stock) > 0`. It is hard."
     assert for_a_reader(message) == "The loop of “next turn” may go on. It is hard."
+
+
+def test_the_cards_in_a_closing_sentence_are_drawn():
+    first, card, rest = packs.with_faces(composed("war").setups[0], "A hand has 10H and 9 more.")
+    assert (first, card.name, rest) == ("A hand has ", "ten of hearts", " and 9 more.")

@@ -210,3 +210,8 @@ def test_stacked_variants_each_keep_their_own_hook():
     told = page(composed("barrel+reset-555").rules)
     assert told["The barrel"] == ["minding_the_barrel", "falling_off after round"]
     assert told["A score of 555"] == ["after round looking_for_555 resetting"]
+
+
+def test_a_score_that_no_rule_names_is_still_a_rule_of_play(tmp_path):
+    rules = rules_of(tmp_path, DUEL + 'def score(p: player):\n    """One a card."""\n    count(hand[p])\n')
+    assert "score" in [rule.name for rule in rules.outline.rules] and not rules.further

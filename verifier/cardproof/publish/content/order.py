@@ -44,6 +44,9 @@ class Outline:
         self._visit(self.main, None, tuple(setups))
         self._untouched.variables.clear()
         self._visit(self.main, None, tuple(setups))
+        # A game's scores are read from `score`, though no rule may name it.
+        if isinstance(score := self.ruleset.values.get("score"), tree.Def):
+            self._visit(score, self.main, tuple(setups))
         for rule, below in self.children.items():
             if isinstance(rule, tree.Action):
                 # Which moves are allowed comes before what follows from one.

@@ -13,7 +13,7 @@ LINES = 5
 # In characters: a line of print, and what a sentence needs to say something alone.
 _FULL_LINE, _TELLING = 90, 40
 # Lines in the rows of play, so that the table fits a sheet of paper.
-_ONE_PAGE = 36
+_ONE_PAGE = 30
 
 WordsOf = Callable[[tree.Prose], Words]
 

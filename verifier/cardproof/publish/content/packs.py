@@ -1,5 +1,6 @@
 """The pack as rows of cards, and legends of the values that the rules give to cards and suits."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,6 +37,13 @@ def drawn(setup: Setup, phrase: phrases.Phrase) -> tuple[str | Face, ...]:
     """A phrase of the narration, with faces for its cards."""
     names = setup.pack.names
     return tuple(part if isinstance(part, str) else face_of(setup, names.index(part.name)) for part in phrase)
+
+
+def with_faces(setup: Setup, text: str) -> tuple[str | Face, ...]:
+    """A sentence of the verifier, with faces for the cards that it names. "A" and "7" stay words."""
+    names = {name: card for card, name in enumerate(setup.pack.names) if name.isupper() and len(name) > 1}
+    pieces = re.split(f"\\b({'|'.join(map(re.escape, names))})\\b", text) if names else [text]
+    return tuple(face_of(setup, names[piece]) if piece in names else piece for piece in pieces if piece)
 
 
 def _when(sizes: list[int], cases: int) -> str:

@@ -99,6 +99,6 @@ def story(setup: Setup, exhibit: Exhibit, when: str) -> Story:
         add(Beat(line.kind, packs.drawn(setup, line.pieces)), line.event + 1)
     if not telling.is_whole:
         add(Beat("gap", ("… the rest is too long to show …",)), told)
-    add(Beat("check", (exhibit.closing,)), len(telling.events))
+    add(Beat("check", packs.with_faces(setup, exhibit.closing)), len(telling.events))
     holdings = tuple(map(board.holding, range(len(program.zones))))
     return Story(when, packs.faces(setup), holdings, tuple(frames))
