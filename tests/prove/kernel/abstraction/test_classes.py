@@ -3,7 +3,7 @@
 import pytest
 
 from cardproof.ir import build as b
-from cardproof.prove.kernel.abstraction import classes, folds, marks, placements
+from cardproof.prove.kernel.abstraction import classes, folds, marks, placements, terms
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.room import Room
 from cardproof.prove.kernel.abstraction.state import State
@@ -126,7 +126,7 @@ def test_real_steps_satisfy_the_counts(tmp_path, rules):
             lambda placement, card, zone: b.equal(card, b.ONE),
         ),
         (BOOKS, folds, "_times", _one_more),
-        (BOOKS, placements, "_with_value", lambda amount, term, value: b.ZERO),
+        (BOOKS, terms, "_with_value", lambda amount, term, value: b.ZERO),
         (BOOKS, Room, "quotient", lambda room, term, divisor: room._multiples(term, divisor)[0]),
         (PAIRS, classes, "pair_test", _pairing_anything),
         (MARKS, marks.Marked, "_after_assignment", _ignoring_assignments),
