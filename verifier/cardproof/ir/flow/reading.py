@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple, assert_never
 
 from cardproof.ir import build as b
@@ -12,6 +13,8 @@ from cardproof.ir.flow.diagrams import ALWAYS, NEVER, Diagram
 from cardproof.ir.flow.state import Part, Relation, State
 
 EQUAL, ALIGNED, SEEN = Relation.EQUAL, Relation.ALIGNED, Relation.SEEN
+# How many conditions get a reader of their own, in one position.
+_MOST_NARROWED = 8
 
 
 class Pairing(NamedTuple):
@@ -45,6 +48,7 @@ class Reader:
         self.state, self._items = state, items or {}
         self._sets, self._program = state.sets, state.sets.program
         self._known: dict[object, Diagram] = parent._known if parent else {}
+        self._narrower: dict[Diagram, Reader] = parent._narrower if parent else {}
         self._doubted: set[int] = (
             parent._doubted if parent else {n for part, n in state.places if part is Part.VALUE}
         )
@@ -119,6 +123,13 @@ class Reader:
         if doubt and (other := self._direct(ALIGNED if relation is EQUAL else EQUAL, e)) != ALWAYS:
             return self._sets.both(doubt, self._sets.either(other, self.unseen(e)))
         return doubt
+
+    def _where(self, taken: Diagram) -> Reader:
+        reach = self._sets.both(self.state.reach, taken)
+        if reach not in self._narrower:
+            self._narrower[reach] = Reader(replace(self.state, reach=reach))
+            self._narrower[reach]._narrower = self._narrower
+        return self._narrower[reach]
 
     def _of(self, part: Part, number: int) -> Diagram:
         doubt = self.state.doubt(part, number)
@@ -196,7 +207,12 @@ class Reader:
     def _equal_ite(self, e: Expr) -> Diagram:
         """A condition does not matter where both ways are equal and come to the same."""
         sets, (condition, then, otherwise) = self._sets, e.args
-        doubt, of_ways = self.differs(condition), self.differs(then, otherwise)
+        doubt = self.differs(condition)
+        if not (doubt or e.free) and sets.reads(e).cards and len(self._narrower) < _MOST_NARROWED:
+            # A way is far cheaper to read where the condition has taken its doubts away.
+            ways = ((sets.holds(condition), then), (sets.may_be(condition, 0), otherwise))
+            return sets.either(*(sets.both(taken, self._where(taken).differs(way)) for taken, way in ways))
+        of_ways = self.differs(then, otherwise)
         if doubt == of_ways:
             return doubt
         if doubt and e.is_truth:

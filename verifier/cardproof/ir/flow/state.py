@@ -88,8 +88,9 @@ class State:
 
     def assume(self, where: Diagram) -> None:
         narrower = self.sets.both(self.reach, where)
-        if self.sets.size(narrower) <= _MOST_NODES:
-            self.reach = narrower
+        # If there is no room for both, the later condition is likelier to be needed.
+        small = (each for each in (narrower, where) if self.sets.size(each) <= _MOST_NODES)
+        self.reach = next(small, self.reach)
 
     def forget(self, written: Collection[int], moves_cards: bool = False) -> None:
         """Drops what was said in terms of these slots, or of where the cards lay."""
@@ -104,8 +105,12 @@ class State:
         }
 
     def _simplified(self, doubt: Diagram) -> Diagram:
-        doubt = self.sets.restrict(doubt, self.reach)
-        return doubt if self.sets.size(doubt) <= _MOST_NODES else self.sets.exists(doubt, _ALL_BUT_THE_VIEWER)
+        sets = self.sets
+        for dropped in (0, sets.of_cards):
+            coarser = sets.restrict(sets.exists(doubt, dropped), self.reach)
+            if sets.size(coarser) <= _MOST_NODES:
+                return coarser
+        return sets.exists(doubt, _ALL_BUT_THE_VIEWER)
 
     def widened(self, earlier: State | None) -> State:
         """For the head of a loop. Doubts there only grow, and there are finitely many."""

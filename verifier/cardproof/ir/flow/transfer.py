@@ -15,6 +15,7 @@ from cardproof.ir.flow.state import Part, Relation, State
 from cardproof.ir.flow.suspects import Channel, Suspect
 
 _OF_ZONES = Part.MEMBERS, Part.ORDER, Part.FACES
+_FEW_VALUES = 16
 
 
 def is_picked(offer: ir.Offer, argument: ir.Argument) -> bool:
@@ -134,8 +135,10 @@ class Transfer:
                 learned += [(r, kept, d) for r, d in self._relations(read, value, first.type, apart)]
             if first.type.name == "card" and sets.survives(value, written, False):
                 known.append(b.equal(sets.zone_of(kept), sets.zone_of(value)))
-            is_named_seat = first.role == "local" and first.type.name == "player"
-            if (is_named_seat or slot.data in self._steering) and sets.survives(value, written, False):
+            # Such locals say whose zone is meant, or which option was taken in secret.
+            is_small = first.high < _FEW_VALUES and first.type.name != "card" and value.is_const
+            is_telling = first.role == "local" and (first.type.name == "player" or is_small)
+            if (is_telling or slot.data in self._steering) and sets.survives(value, written, False):
                 known.append(b.equal(kept, value))
         self._mark(state, read, node, apart)
         self._finish(state, node, known)

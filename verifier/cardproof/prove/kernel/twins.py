@@ -25,6 +25,8 @@ from cardproof.syntax.diagnostics import CardproofError
 
 # A card as it is between two shuffles: the index of the first of them, and its place in that one's result.
 Spot = tuple[int, int]
+# What a seat sees of each event, with that event's index.
+Sights = list[tuple[int, events.Event]]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Played:
     shuffles: Sequence[tuple[int, ...]]
     # Each move, with the index of its `Choose` and the number of shuffles before it.
     made: list[tuple[int, Move, int]] = field(default_factory=list)
+    _seen: dict[int, Sights] = field(default_factory=dict)
 
     @property
     def events(self) -> list[events.Event]:
@@ -59,6 +62,11 @@ class Played:
     @property
     def mover(self) -> int | None:
         return self.machine.mover() if ir.asks_a_player(self.machine.program.nodes[self.machine.at]) else None
+
+    def seen_by(self, seat: int) -> Sights:
+        if seat not in self._seen:
+            self._seen[seat] = list(as_seen(self.machine.program, self.events, seat))
+        return self._seen[seat]
 
     def moves_of(self, seat: int) -> set[str]:
         return set(map(self.machine.write, self.machine.moves())) if self.mover == seat else set()
@@ -118,7 +126,7 @@ def are_twins(seat: int, first: Played, second: Played) -> bool:
 def sightings(seat: int, game: Played) -> Iterator[tuple[int, events.Event, Spot]]:
     """Each time that the seat sees a shuffled card: after how many players' moves, and by which event."""
     parts: dict[int, list[events.Event]] = {}
-    for index, part in as_seen(game.machine.program, game.events, seat):
+    for index, part in game.seen_by(seat):
         parts.setdefault(index, []).append(part)
     spots: dict[int, Spot] = {}
     shuffles = 0

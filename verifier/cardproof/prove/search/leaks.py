@@ -51,6 +51,14 @@ def swap_cards(context: Context, evidence: Evidence, effort: float, _: Property)
     evidence.twins = LeakSearch(context.program, context.check_time).find(effort)
 
 
+def _may_differ(seat: int, game: Played, twin: Played) -> bool:
+    """Far cheaper than comparing their views."""
+    if game.machine.at != twin.machine.at or game.mover != twin.mover:
+        return True
+    one, other = ([event for _, event in each.seen_by(seat)] for each in (game, twin))
+    return one != other or (game.mover == seat and game.machine.offered() != twin.machine.offered())
+
+
 class LeakSearch:
     def __init__(self, program: ir.Program, check_time: Callable[[], None]) -> None:
         self._program, self._check_time = program, check_time
@@ -172,7 +180,9 @@ class LeakSearch:
         followed = sum(ir.asks_a_player(self._program.nodes[at]) for at, _, _ in twin.made)
         first = self._cut(game, choices[followed]) if followed < len(choices) else game
         self._work += 2 * len(twin.events)
-        return (first, twin) if first and is_leak(seat, first, twin) else None
+        return (
+            (first, twin) if first and _may_differ(seat, first, twin) and is_leak(seat, first, twin) else None
+        )
 
     def _plainest(self, seat: int, pair: tuple[Played, Played], swaps: _Swaps) -> tuple[Played, Played]:
         """The earliest pause, the fewest swaps, and if possible moves that read the same."""
