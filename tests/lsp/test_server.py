@@ -232,7 +232,7 @@ def test_definitions_from_groups_chance_and_sight(editor, bazaar, after, line):
 
 
 def test_completion_knows_groups_chance_and_sight(editor, bazaar):
-    assert {diagnostic["code"] for diagnostic in editor.errors(bazaar)} == {"W002"}
+    assert {diagnostic["code"] for diagnostic in editor.errors(bazaar)} == {"W002", "W006"}
 
     def offered(text):
         editor.type(bazaar, BAZAAR + text)

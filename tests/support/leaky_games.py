@@ -15,7 +15,7 @@ zone hand[player]: «set;set;pile», private
 zone table: «pile;set», public
 zone aside: «set;pile», hidden
 zone heap: pile, hidden
-zone rack[o: player]: «set;pile», seen by «($ for $ in seats where $ != o);o if n > 0 else none;lead;seats if count(table) < 2 else []»
+zone rack[o: player]: «set;pile», seen by <seers>
 var n: number = 0
 var lead: player = 0
 var named: card?
@@ -37,7 +37,7 @@ action call(who, k in 0 to 1«;;; where k == 0 or <condition>»):
 «;;;duty fair on play(who, card):\\    if able: <test_of_card>»
 step turn(who: player):
     «;;<statement>»
-    «who may;who may;left(who) may;together $ in seats: $ may» «play or call;play or lay;take or call;play or take»
+    «who;who;left(who);together $ in seats: $» may «play or call;play or lay;take or call;play or take»
     «;<statement>»
 main:
     shuffle stock
@@ -54,6 +54,12 @@ main:
     win <seat_of_lead>
 """
 PHRASES = {
+    "seers": [
+        "($ for $ in seats where $ != o)",
+        "o if n > 0 else none",
+        "lead",
+        "seats if count(table) < 2 else []",
+    ],
     "zone": ["hand[@]", "hand[left(@)]", "table", "table", "aside", "heap", "stock", "rack[@]"],
     "pile": ["stock", "stock", "heap"],
     "seat": ["@", "lead", "left(@)", "seat(0)", "«@;seat(<number>)»"],
@@ -94,6 +100,7 @@ PHRASES = {
         *("<number> mod 2 == 0", "<number> > 1", "n == 0", "<card> in <zone>", "count(<zone>) > 0"),
         *("n < 2 «and;or» (<condition> «and;or» <condition>)", "<card> == <card>", "mark[<card>]"),
     ],
+    "lets_see": ["move card to <zone>", "show card«; to <seat>»"],
     "with_card": [
         *(
             "move card to <zone>",
@@ -101,8 +108,8 @@ PHRASES = {
             "move card to <zone> face up",
             "move card under <pile>",
         ),
-        "«n = card.order;named = card;mark[card] = true;pick = card»\n«move card to <zone>;show card«; to <seat>»»",
-        "«show card«; to <seat>»;move card to <zone>»\n«n = card.order;note[@] = card.order;move card to aside»",
+        "«n = card.order;named = card;mark[card] = true;pick = card»\n<lets_see>",
+        "<lets_see>\n«n = card.order;note[@] = card.order;move card to aside»",
         "if card.suit == hearts:\n    move card to <zone>\nelse:\n    move card to <zone>",
     ],
     "statement": [
@@ -124,7 +131,8 @@ PHRASES = {
         ),
         *('tell «0 + <number>;"hm";not <condition>»«;; to <seat>»', "tell $.suit for $ in <zone>"),
         "let $ = <number>\n«tell $«; to <seat>»\\n = $ mod 3;n = $ mod 3\\tell $;<statement>\\kept = $»",
-        "let $ = <card>\n«;<statement>\\»«show $«; to <seat>»;move $ to <zone>»\n«;<statement>\\»«n = $.order;named = $»",
+        "let $ = <card>\n«;<statement>\\»«show $«; to <seat>»;move $ to <zone>»"
+        "\n«;<statement>\\»«n = $.order;named = $»",
         "n = (top of stock).order\n«;<statement>\\»move top of stock to <zone>",
         "show <zone>«; to <seat>»\n«;<statement>\\»n = sum($.order for $ in <zone>)",
         "if <condition>:\n    <statement>«;\\else:\\    <statement>»",

@@ -4,10 +4,12 @@ import random
 from collections import Counter
 from typing import NamedTuple
 
+from cardproof.check.secrets import asks_what_is_seen
 from cardproof.engine.game import Game
 from cardproof.ir.configure import applies
 from cardproof.ir.lower import lower
 from support.reference_game import Choosing, Drawing, Ended, ReferenceGame, Shuffling
+from support.reference_secrets import WatchedGame
 from support.reference_sight import advised, variables_seen, zones_seen
 from support.reference_values import lowest_if_none
 
@@ -50,7 +52,7 @@ def _compare_one(program, claims, seed, most_moves):
         game.play(chance.choice(game.legal_moves))
     if game.status in ("loops", "stopped"):
         return game.status
-    expected, machine = ReferenceGame(program.setup.ruleset, program.setup.options, claims), game.machine
+    expected, machine = _reference(program.setup, claims), game.machine
     assert (game.status, game.winners) == (_follow(expected, game, turns), expected.winners)
     zones = [tuple(machine.cards_in(zone)) for zone in range(len(program.zones))]
     assert zones == [*expected.state.zones.values()]
@@ -64,6 +66,12 @@ def _compare_one(program, claims, seed, most_moves):
         extremes = (min(readings), max(readings)) if readings else None
         assert extremes == ((low, high) if low <= high else None), claim.name.text
     return game.status
+
+
+def _reference(setup, claims):
+    if any(asks_what_is_seen(setup.ruleset, claim) for claim in claims):
+        return WatchedGame(setup, claims)
+    return ReferenceGame(setup.ruleset, setup.options, claims)
 
 
 def _check_memory(view, machine):

@@ -12,7 +12,7 @@ from cardproof.syntax.diagnostics import Code, Diagnostic
 # A later suspect is often only the wake of an earlier one.
 _MOST_WARNINGS = 5
 # About a second's worth, since an editor waits for it.
-_WORK = 300_000
+_WORK = 150_000
 
 
 def leak_warnings(setup: Setup) -> Iterator[Diagnostic]:

@@ -7,7 +7,8 @@ choice, or the end. Suppose that both games get to their nth pause with no fault
 1. The moves are the same, those of chance included. A card that another player or chance picks from where it
    lies is c in G and s(c) in the twin (`is_picked`). Every other argument is equal.
 2. s fixes each card that the viewer has seen in G since that card's last shuffle.
-3. s also fixes what the twin lets the viewer see by a `show`, a `turn` or a move of one card that G runs too.
+3. s also fixes the cards that the twin turns face up, and those that it lets the viewer see by a `show` or a
+   move of one card that G runs too, unless that takes the card by its place in a pile.
 4. The viewer is told the same things between each pause and the next.
 
 Then the viewer has seen the same events, the same player is to move, and if that is the viewer, the legal

@@ -15,6 +15,8 @@ from cardproof.ir.flow.diagrams import ALWAYS, NEVER, Diagram, Diagrams, Variabl
 _MOST_VALUES, _MOST_NODES = 24, 40
 # A seat or the like that hangs on more variables is one itself, so that all its uses still agree.
 _MOST_ASKED = 2
+_LARGEST_UNION = 120
+ALL_BUT_THE_VIEWER = ~1
 # Of a zone's size, only "none", "one" and "more" are told apart.
 _MANY = 2
 _COMPARISONS: dict[Op, Callable[[int, int], int]] = {Op.EQ: operator.eq, Op.LE: operator.le}
@@ -72,6 +74,15 @@ class Conditions(Diagrams):
     def for_some(self, item: Expr, diagram: Diagram) -> Diagram:
         return self.exists(diagram, self._of_item[item])
 
+    def any_of(self, doubts: Iterable[Diagram]) -> Diagram:
+        """At least their union. If that grows large, it says only which viewers are in doubt."""
+        union = NEVER
+        for doubt in doubts:
+            union = self.either(union, doubt)
+            if self.size(union) > _LARGEST_UNION:
+                union = self.exists(union, ALL_BUT_THE_VIEWER)
+        return union
+
     def holds(self, condition: Expr) -> Diagram:
         return self.may_be(condition, 1)
 
@@ -105,7 +116,11 @@ class Conditions(Diagrams):
                 and self.support(max(found.values(), key=self.size)).bit_count() > _MOST_ASKED
             ):
                 found = None
-            is_narrow = e.high - e.low < _MOST_VALUES or e.op is Op.ZONE_OF
+            # To go through the cards of even a small pack costs much, and says little.
+            is_card = (
+                e.high == self.program.cards - 1 and e.high > self.program.players and e.op is not Op.TABLE
+            )
+            is_narrow = (e.high - e.low < _MOST_VALUES and not is_card) or e.op is Op.ZONE_OF
             self._cases[e] = found or (self._variable(e) if is_narrow and e.op is not Op.RANGE else None)
         return self._cases[e]
 

@@ -55,7 +55,7 @@ class Reader:
 
     def differs(self, *values: Expr) -> Diagram:
         """Of numbers, cards and groups. For a zone's contents there is `of_source`."""
-        return self._sets.either(*(self._doubt(EQUAL, e) for e in values))
+        return self._sets.any_of(self._doubt(EQUAL, e) for e in values)
 
     def misaligned(self, e: Expr) -> Diagram:
         return self._doubt(ALIGNED, e)
@@ -69,7 +69,7 @@ class Reader:
         doubts = (
             (number, sets.either(*(self._of(part, number) for part in parts))) for number in zone.values
         )
-        return sets.either(*(sets.both(sets.may_be(zone, number), d) for number, d in doubts if d))
+        return sets.any_of(sets.both(sets.may_be(zone, number), d) for number, d in doubts if d)
 
     def of_source(self, relation: Relation, source: Expr) -> Diagram:
         """That its items stand in this relation."""
@@ -200,7 +200,7 @@ class Reader:
     def _equal_connective(self, e: Expr) -> Diagram:
         """One part that is equal may decide it."""
         sets, doubts = self._sets, [*map(self.differs, e.args)]
-        any_part, neutral = sets.either(*doubts), int(e.op is Op.AND)
+        any_part, neutral = sets.any_of(doubts), int(e.op is Op.AND)
         surer = [(part, doubt) for part, doubt in zip(e.args, doubts, strict=True) if doubt != any_part]
         return sets.both(any_part, *(sets.either(doubt, sets.may_be(part, neutral)) for part, doubt in surer))
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from functools import cache
+from itertools import combinations
 
 from cardproof.ir.expr import Expr
-from cardproof.ir.flow.conditions import Conditions
+from cardproof.ir.flow.conditions import ALL_BUT_THE_VIEWER, Conditions
 from cardproof.ir.flow.diagrams import ALWAYS, NEVER, Diagram
 
 # A diagram with more nodes is made coarser.
 _MOST_NODES = 30
-_ALL_BUT_THE_VIEWER = ~1
 
 
 class Relation(IntEnum):
@@ -110,7 +111,7 @@ class State:
             coarser = sets.restrict(sets.exists(doubt, dropped), self.reach)
             if sets.size(coarser) <= _MOST_NODES:
                 return coarser
-        return sets.exists(doubt, _ALL_BUT_THE_VIEWER)
+        return sets.exists(doubt, ALL_BUT_THE_VIEWER)
 
     def widened(self, earlier: State | None) -> State:
         """For the head of a loop. Doubts there only grow, and there are finitely many."""
@@ -119,7 +120,7 @@ class State:
         def merged(doubt: Diagram, old: Diagram) -> Diagram:
             own = sets.exists(sets.both(doubt, self.reach), ~sets.support(doubt))
             wider = sets.either(own, old)
-            return wider if sets.size(wider) <= _MOST_NODES else sets.exists(wider, _ALL_BUT_THE_VIEWER)
+            return wider if sets.size(wider) <= _MOST_NODES else sets.exists(wider, ALL_BUT_THE_VIEWER)
 
         places = earlier.places if earlier else {}
         facts = earlier.facts if earlier else dict.fromkeys(self.facts, NEVER)
@@ -138,13 +139,30 @@ class State:
         joined = State(sets)
         joined.assume(sets.either(*(state.reach for state in states)))
 
+        ways = cache(lambda: _told_apart(sets, [state.reach for state in states]))
+
         def merged(doubts: list[Diagram]) -> Diagram:
             if len(set(doubts)) == 1:
                 return doubts[0]
-            return sets.either(*(sets.both(state.reach, d) for state, d in zip(states, doubts, strict=True)))
+            return sets.either(*map(sets.both, ways(), doubts))
 
         for place in {place: None for state in states for place in state.places}:
             joined.put(*place, merged([state.places.get(place, NEVER) for state in states]))
         for fact in {fact: None for state in states for fact in state.facts}:
             joined.learn(*fact, merged([state.facts.get(fact, ALWAYS) for state in states]))
         return joined
+
+
+def _told_apart(sets: Conditions, ways: list[Diagram]) -> list[Diagram]:
+    """Larger sets, over fewer variables, which are still disjoint wherever these are."""
+    apart = [pair for pair in combinations(range(len(ways)), 2) if not sets.both(*(ways[n] for n in pair))]
+    asked = 0
+    for way in ways if apart else ():
+        asked |= sets.support(way)
+    # The variables about cards go first, since the next move of a card would take them away.
+    for variables in (asked & sets.of_cards, asked & ~sets.of_cards):
+        for bit in (1 << n for n in range(variables.bit_length()) if variables >> n & 1):
+            coarser = [sets.exists(way, bit) for way in ways]
+            if not any(sets.both(coarser[one], coarser[other]) for one, other in apart):
+                ways = coarser
+    return ways

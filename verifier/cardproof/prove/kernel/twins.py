@@ -12,13 +12,14 @@ from cardproof.engine import events
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.per_program import per_program
+from cardproof.engine.pointing import moves_by_place
 from cardproof.engine.record import Misfit, Record, Replay
 from cardproof.engine.views import view_of
 from cardproof.engine.visibility import UNSEEN, as_seen
 from cardproof.ir import program as ir
-from cardproof.ir.expr import NONE, WORD_BITS
+from cardproof.ir.expr import NONE, WORD_BITS, Op
 from cardproof.ir.flow.analysis import suspects_at
-from cardproof.ir.flow.foresight import is_pause
+from cardproof.ir.flow.foresight import chosen, is_pause
 from cardproof.ir.flow.suspects import Suspect
 from cardproof.ir.flow.transfer import is_picked
 from cardproof.syntax.diagnostics import CardproofError
@@ -111,7 +112,11 @@ def are_twins(seat: int, first: Played, second: Played) -> bool:
     common = {(turn, event.node) for turn, event in _by_turn(first.events)}
 
     def is_shared(turn: int, event: events.Event) -> bool:
-        is_by_the_rule = isinstance(program.nodes[event.node], ir.Show | ir.MoveCard)
+        node = program.nodes[event.node]
+        if isinstance(node, ir.Show):
+            is_by_the_rule = chosen(node.cards, program.cards).op is not Op.AT
+        else:
+            is_by_the_rule = isinstance(node, ir.MoveCard) and event.node not in moves_by_place(program)
         return isinstance(event, events.Changed) or (is_by_the_rule and (turn, event.node) in common)
 
     fixed = {spot for _, _, spot in sightings(seat, first)}

@@ -42,6 +42,8 @@ def guarantee(rule: Rule, results: Sequence[Certified], composer: Composer) -> G
         setup = configure(ruleset, options=result.options)
         when = ", where ".join(filter(None, [wording.players([setup.players]), _setting(setup)]))
         story, told_at = stories.story(setup, exhibit, when), tables.at(setup)
+    if leaky := next((result for result in own if result.leak), None):
+        told_at = tables.at(configure(ruleset, options=leaky.options))
     return Guarantee(
         rule=rule,
         expected=claim.expectation,
@@ -50,6 +52,7 @@ def guarantee(rule: Rule, results: Sequence[Certified], composer: Composer) -> G
         notes=tuple(filter(None, dict.fromkeys(map(wording.for_a_reader, notes)))),
         story=story,
         told_at=told_at,
+        leak=leaky.leak if leaky else None,
         standing=_standing(claim, base.claims.get(rule.name) if base else None, verdict, bool(rule.formerly)),
         is_chance=claim.assertion is not None and claim.assertion.form in ("chance", "chance_ends"),
     )

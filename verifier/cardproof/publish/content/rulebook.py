@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from cardproof.prove.results import Leak
 from cardproof.publish.content.tables import ALWAYS, Cases, Settings, When
 from cardproof.syntax.diagnostics import Span
 
@@ -274,6 +275,8 @@ class Guarantee:
     is_chance: bool = False
     # The table of the story.
     told_at: When = ALWAYS
+    # Two games that give a secret away.
+    leak: Leak | None = None
 
 
 @dataclass(frozen=True)

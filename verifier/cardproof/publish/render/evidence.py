@@ -12,6 +12,7 @@ from cardproof.publish.content.rulebook import Finding, Guarantee, Rule, Ruleboo
 from cardproof.publish.content.tables import ALWAYS, When, either, exactly
 from cardproof.publish.render import drawings, marks, story
 from cardproof.publish.render import elements as e
+from cardproof.publish.render.leaks import two_games
 from cardproof.publish.render.page import Page
 from cardproof.wording import english
 
@@ -146,6 +147,7 @@ def _guarantee(page: Page, guarantee: Guarantee, download: Download) -> e.Box:
         *verdicts,
         *notes,
         _story(guarantee),
+        two_games(guarantee.leak, **marks.only(guarantee.told_at)) if guarantee.leak else None,
         **tried,
         **marks.only(guarantee.rule.when),
     )
