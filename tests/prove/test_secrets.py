@@ -64,6 +64,11 @@ LEAKS = {
         "if",
         "if aces(1) > 0:\n    kept = 1\n    note[1] = 1",
     ),
+    "a variable that no rule reads": (
+        "let x = aces(1)\nif count(table) == 0:\n    kept = 1\nn = x",
+        "n =",
+        "let x = aces(1)\nif count(table) == 0:\n    kept = x",
+    ),
     "loop count": ("repeat aces(1):\n    kept += 1\nn = kept", "n =", "repeat aces(1):\n    kept += 1"),
     "size": ("deal aces(1) from stock to aside", "deal", "tell aces(1)\ndeal aces(1) from stock to aside"),
     "who is asked": ("seat(aces(1)) chooses put", "seat", "together p in seats: p may put or bid"),
@@ -213,7 +218,7 @@ def is_seen_to_leak(seed, setup, program, effort):
 
 def test_no_swap_is_noticed_in_a_generated_game_that_is_proved(tmp_path):
     verdicts = Counter()
-    for seed, setup, program in generated(tmp_path, range(2000 if LONG else 8)):
+    for seed, setup, program in generated(tmp_path, range(2000 if LONG else 10)):
         is_proved = not suspects_at(setup)
         assert not (is_proved and is_seen_to_leak(seed, setup, program, 0.01)), f"seed {seed}"
         verdicts[is_proved] += 1

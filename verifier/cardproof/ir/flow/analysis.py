@@ -7,7 +7,6 @@ from typing import assert_never
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.dataflow import live_slots
 from cardproof.ir.flow import branches
 from cardproof.ir.flow.conditions import Conditions
 from cardproof.ir.flow.diagrams import NEVER, Diagram, TooLarge
@@ -39,11 +38,34 @@ def suspects_at(setup: Setup, work: int = _WORK) -> list[Suspect]:
     return _Analysis(unrolled, work).run() if len(unrolled.nodes) != len(plain.nodes) else found
 
 
+def _still_read(program: ir.Program) -> list[frozenset[int]]:
+    """Before each node, the slots that may be read before they are assigned.
+
+    Unlike `dataflow.live_slots`, it counts a read that has no effect on play, since a player may see it.
+    """
+    nodes = program.nodes
+    read = [frozenset(graph.slots_read(graph.expressions(node))) for node in nodes]
+    live = read[:]
+    is_growing = True
+    while is_growing:
+        is_growing = False
+        for at, node in reversed(list(enumerate(nodes))):
+            later = frozenset[int]().union(*(live[to] for to in graph.successors(node)))
+            if isinstance(node, ir.Assign):
+                later -= {slot.data for slot, _ in node.changes if slot.is_const}
+            elif isinstance(node, ir.Choose):
+                ways = (live[o.next] - {argument.slot for argument in o.arguments} for o in node.offers)
+                later = frozenset[int]().union(*ways)
+            if not later <= live[at]:
+                live[at], is_growing = live[at] | later, True
+    return live
+
+
 class _Analysis:
     def __init__(self, program: ir.Program, work: int) -> None:
         self._program, self._sets = program, Conditions(program, work)
         self._transfer, self._promises = Transfer(self._sets), promises(self._sets)
-        self._live = live_slots(program, for_claims=False)
+        self._live = _still_read(program)
         # For each node, the state on each edge into it; and at the heads of loops, all states so far.
         self._arriving: dict[int, dict[tuple[int, int], State]] = defaultdict(dict)
         self._heads: dict[int, State] = {}
