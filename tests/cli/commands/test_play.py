@@ -37,14 +37,15 @@ def test_an_illegal_move_is_answered_in_the_rules_own_words(duel):
 
 def test_a_move_that_its_action_does_not_offer_is_answered_in_the_actions_words():
     told = cardproof("play", "thousand", "--seed", 3, "--seat", 1, input="bid 200\n").stdout
-    assert "the rule `bid` says: Raise by exactly 10. Seat 1 can choose from: bid 110, pass" in told
+    assert "the rule `bid` says: Each bid is exactly 10 more than the last." in told
+    assert "Seat 1 can choose from: bid 110, pass" in told
 
 
 def test_moves_are_numbered_as_the_hand_is_shown_and_a_card_not_held_is_answered():
     deal = "AC 9S 9C AS / 2C"
     told = cardproof("play", "linger-longer", "--deal", deal, input="2C\n\n2\n").stdout
     assert "your hand  9C AC 9S AS" in told and "1) play 9C  2) play AC  3) play 9S  4) play AS" in told
-    assert "the rule `play` says: Lay a card from your hand" in told
+    assert "the rule `play` says: On your turn, lay a card from your hand" in told
     assert re.findall(r"Seat 0: play (\w+)", told) == ["AC"]
 
 
