@@ -26,6 +26,7 @@ from support.command import LONG, cardproof
 from support.deciding import judge_of, program_with, results_for, tiny_results, tiny_verdicts
 from support.leaky_games import leaky_game
 from support.reference_secrets import WatchedGame, swaps_noticed
+from support.rulebooks import soup, text_of
 from support.rulesets import write_rules
 from support.shipped import GAMES, VARIANTS, shipped
 
@@ -112,6 +113,14 @@ def test_a_leak_is_refuted_at_its_line_and_its_twin_is_proved(tmp_path, name):
 def test_advice_cannot_leak_since_it_goes_by_a_guess(tmp_path):
     advice = "advice peek on play(p, card):\n    if able: aces(left(p)) > 0 or card.rank == ace\n"
     assert tiny_verdicts(tmp_path, rules_with("n = 1", advice), "keeps_secrets") == ["proved"]
+
+
+def test_a_rulebook_sets_the_two_games_side_by_side(tmp_path):
+    more = "drop claim never_stuck, no_errors, has_outcome, game_ends\nclaim quiet:\n    keeps_secrets\n"
+    cardproof("docs", write_rules(tmp_path, rules_with("n = aces(1)", more)), "-o", tmp_path / "site")
+    rows = soup(tmp_path / "site" / "tiny.html").select(".cp-leak table tr")
+    assert [text_of(cell) for cell in rows[0].select("th")[1:]] == ["First game", "Second game"]
+    assert len({text_of(cell) for cell in rows[-1].select("td")}) == 2
 
 
 def test_a_secret_that_cancels_out_is_unknown_at_its_line(tmp_path):

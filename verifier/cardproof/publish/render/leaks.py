@@ -11,7 +11,7 @@ def two_games(leak: Leak, **html: str) -> e.Box:
     shared = ["…"] if len(leak.lead_up) > _LEAD_UP else []
     shared += (f"{line}." for line in leak.lead_up[-_LEAD_UP:])
     heading = _row(Row("", "First game", "Second game"), "th")
-    table = e.box("docutils", heading, *(_row(row, "td") for row in leak.rows), tag="table")
+    table = e.box("", heading, *(_row(row, "td") for row in leak.rows), tag="table")
     lead_up = e.line("caption", f"In both games, seat {leak.seat} sees: {' '.join(shared)}")
     return e.box("leak", lead_up if shared else None, table, **html)
 
