@@ -124,6 +124,41 @@ def test_a_figure_that_hangs_on_seeing_the_stock_is_only_bounded(tmp_path):
         assert "from 0 to 1/2" in asked.reason
 
 
+GUESS = "0 chooses guess\n        if n == number({}):\n            stall"
+UNSEEN = {
+    "a die": "let die = random r in [jack, king]\n    if true:\n        " + GUESS.format("die"),
+    "the way that a branch took": "if JH in stock:\n        "
+    + GUESS.format("jack")
+    + "\n    else:\n        "
+    + GUESS.format("king"),
+    "the lap of a loop": "for k in 0 to 20:\n      if k == number((top of stock).rank):\n        "
+    + GUESS.replace("number({})", "k"),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "chance"),
+    [
+        ("a die", Fraction(1, 2)),
+        ("the way that a branch took", Fraction(1, 3)),
+        ("the lap of a loop", Fraction(2, 3)),
+    ],
+)
+def test_players_do_not_know_what_only_the_rules_have_seen(tmp_path, name, chance):
+    """Players who knew it would always guess right, and the chance would be 0."""
+    stall = "step stall:\n    while n >= 0:\n        1 chooses pass\n"
+    rules = THREE_CARDS.replace("private", "hidden").format(UNSEEN[name]) + stall
+    (result,) = weighed(tmp_path, rules, "chance ends")
+    assert result.verdict == "unknown"
+    assert f"from 0 to {chance}" in result.reason
+
+
+def test_after_a_branch_on_a_secret_players_still_go_by_what_they_see(tmp_path):
+    rules = "if JH in stock:\n        restart round\n    " + RULES["guessing one's own card"]
+    (result,) = weighed(tmp_path, THREE_CARDS.format(rules), "chance ends")
+    assert (result.verdict, result.fraction) == ("proved", 0)
+
+
 def test_a_loop_without_chance_refutes_certainty(tmp_path):
     rules = THREE_CARDS.format("while n >= 0:\n        1 chooses pass")
     methods = frozenset([Method.RANDOM_PLAY])

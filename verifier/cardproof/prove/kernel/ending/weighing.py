@@ -127,7 +127,7 @@ class _Graph:
             targets = [self._next(after) for after, _ in ways]
             row.update(dict.fromkeys(targets, Fraction(1)))
             self.process.choices.add(number)
-            view = self._in_sight.of(state.machine), frozenset(written)
+            view = self._in_sight.of(state.machine, state.moves())
             self._views[view][number] = dict(zip(written, targets, strict=True))
             return
         total = sum(weight for _, weight in ways)
