@@ -321,6 +321,23 @@ def test_a_move_that_cannot_be_made_rules_out_no_game(tmp_path):
     assert not is_proved(program, 0, ABSTRACT, Detail.CARDS)
 
 
+@pytest.mark.parametrize("is_promised", [False, True])
+def test_two_of_a_class_make_no_pair_by_a_promise(tmp_path, is_promised):
+    rules = "var n: number = 0\nmain:\n    n = count(c for c in stock where c.rank == ace)\n    win 0"
+    program = program_with(tmp_path, rules, "at end: n >= 0")
+    cards, stock = program.cards, b.const(program.start_zone)
+    one, other = b.bound(-1, 0, cards - 1), b.bound(-2, 0, cards - 1)
+    is_ace = [face.rank == program.setup.pack.faces[-1].rank for face in program.setup.pack.faces]
+    go_together = b.equal(b.table(is_ace, one), b.table(is_ace, other))
+    if is_promised:
+        # The slot holds nought, so the group has no cards.
+        kept = b.stored([b.load(b.ZERO, 0, (1 << cards) - 1)], cards, (2, 2))
+        go_together = b.less(b.ONE, b.size(b.ite(go_together, kept, b.group((), cards)), cards))
+    has_mate = b.exists(stock, other, b.and_(b.not_(b.equal(one, other)), go_together), cards)
+    goal = Assertion(0, b.exists(stock, one, has_mate, cards))
+    assert abstract_lemmas.is_valid(Model(program), [], Lemma(Detail.CLASSES, {}, (goal,))) != is_promised
+
+
 def test_a_subset_that_is_not_there_rules_out_no_game(tmp_path):
     program = program_with(tmp_path, NEVER_LAID, "at end: count(hand[0]) == 2")
     cards, names = program.cards, [zone.name for zone in program.zones]

@@ -395,7 +395,7 @@ class Fold:
         source, room = self._source, self._room
         found = classes.pair_test(source, self._item, body, room.cards) if isinstance(source, Expr) else None
         partition = found and next((p for p in room.partitions() if classes.refines(p, found[0])), None)
-        if not found or not partition:
+        if not found or not partition or _may_bring_in_a_promise(subexpressions([body]), self._item):
             return b.TRUE
         pairs = (
             b.and_(b.less(b.ONE, self._cards.amount(mask)), self._at(found[1], b.const(card)))
