@@ -62,5 +62,11 @@ def test_every_change_of_a_rule_counts(tmp_path):
     assert len({digest(tmp_path, RULES.replace(old, new)) for old, new in changes}) == len(changes)
 
 
+def test_what_is_told_counts_with_the_defs_that_it_reads(tmp_path):
+    rules = RULES.replace("main:", 'def left_over = count(stock)\nmain:\n  tell "{left_over} are left"')
+    changes = [("", ""), ("{left_over}", "{top of stock}"), ("count(stock)", "1"), ("are left", "remain")]
+    assert len({digest(tmp_path, rules.replace(old, new)) for old, new in changes}) == len(changes)
+
+
 def test_a_variant_counts():
     assert rules_digest(load("thousand", ["barrel"])) != rules_digest(load("thousand"))

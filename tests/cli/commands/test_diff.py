@@ -57,6 +57,15 @@ def test_rules_that_play_alike_are_not_told_apart_by_luck(duel, tmp_path, old, n
     assert (outcome.status, outcome.json["difference"], changes(outcome.json)) == (0, None, expected)
 
 
+def test_telling_something_else_is_no_mere_rewording(tmp_path):
+    for name, told in (("one", "count(stock)"), ("other", "count(hand[0])")):
+        write_rules(
+            tmp_path, DUEL.replace("    dealing\n", f'    dealing\n    tell "{{{told}}} left"\n'), name
+        )
+    outcome = cardproof("diff", tmp_path / "one", tmp_path / "other", *QUICK, "--json")
+    assert changes(outcome.json) == [("changed", "main")]
+
+
 def test_it_says_how_sameness_was_proved_and_calls_nothing_else_a_proof(duel, tmp_path):
     told = cardproof("diff", duel, duel, *QUICK).stdout
     assert told.endswith("Proved the same with 2 players: the two come to the same program.\n")

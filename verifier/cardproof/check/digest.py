@@ -59,9 +59,13 @@ def _nodes(root: tree.Node) -> Iterator[tree.Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if not isinstance(node, tree.Doc | tree.Prose | tree.Remark):
-            yield node
-            pending += reversed(tree.children(node))
+        yield node
+        pending += (child for child in reversed(tree.children(node)) if _is_formal(child, node))
+
+
+def _is_formal(part: tree.Node, whole: tree.Node) -> bool:
+    """What a `tell` says is part of the rules, though it is written as prose is."""
+    return isinstance(whole, tree.Tell) or not isinstance(part, tree.Doc | tree.Prose | tree.Remark)
 
 
 def described(root: tree.Node) -> Iterator[object]:

@@ -60,6 +60,8 @@ def _shape(item: object, with_prose: bool) -> Hashable:
     if isinstance(item, Span) or (isinstance(item, tree.Doc | tree.Prose) and not with_prose):
         return None
     if isinstance(item, tree.Node):
+        # What a `tell` says is part of the rules, though it is written as prose is.
+        with_prose = with_prose or isinstance(item, tree.Tell)
         names = (field.name for field in fields(item) if with_prose or field.name != "remarks")
         return type(item), *(_shape(getattr(item, name), with_prose) for name in names)
     return tuple(_shape(part, with_prose) for part in item) if isinstance(item, tuple) else repr(item)
