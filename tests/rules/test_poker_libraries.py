@@ -179,4 +179,4 @@ def test_a_showdown_names_the_hands_in_words():
     game.play("all_in")
     game.play("call")
     story = [line.text for line in narrate(game.program, game.machine.events, None)]
-    assert {"Seat 0 has full house", "Seat 1 takes 100 from the pot"} <= set(story)
+    assert {"Seat 0 has a full house", "Seat 1 takes 100 from the pot"} <= set(story)
