@@ -4,8 +4,9 @@ A moved card is seen by whoever can see either zone, or if it is face up, or by 
 and with which action, is seen unless it is still sealed. The size of every zone is always seen.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import assert_never
 
 from cardproof.engine.events import (
@@ -45,9 +46,11 @@ def as_seen(program: ir.Program, events: Sequence[Event], viewer: int) -> Iterat
     for index, event in enumerate(events):
         for part in seen[index]:
             if isinstance(event, Chose) and isinstance(part, Chose) and UNSEEN in part.arguments:
-                later = _heard(program, event, _revealed(program, events, seen, index).__contains__)
+                cards, slots = _revealed(program, events, seen, index)
+                later = _heard(program, event, cards.__contains__, slots)
                 # UNSEEN is lower than any argument.
-                yield index, replace(part, arguments=tuple(map(max, part.arguments, later.arguments)))
+                known = replace(part, arguments=tuple(map(max, part.arguments, later.arguments)))
+                yield index, _unseen_last(program, known)
             else:
                 yield index, part
 
@@ -181,33 +184,56 @@ def _unseen(cards: Sequence[int]) -> tuple[int, ...]:
     return (UNSEEN,) * len(cards)
 
 
-def _heard(program: ir.Program, event: Chose, is_seen: Callable[[int], bool]) -> Chose:
-    """Another player's move: what is spoken, and the cards that are seen."""
+def _heard(
+    program: ir.Program, event: Chose, is_seen: Callable[[int], bool], stored: Collection[int] = ()
+) -> Chose:
+    """Another player's move: what is spoken, the cards that are seen, and the arguments in `stored` slots."""
     arguments = []
     for argument, value in zip(event.about, event.arguments, strict=True):
         is_card = argument.type.name == "card" and value != NONE
-        arguments.append(value if argument.is_spoken or (is_card and is_seen(value)) else UNSEEN)
+        is_known = argument.is_spoken or (is_card and (is_seen(value) or argument.slot in stored))
+        arguments.append(value if is_known else UNSEEN)
+    return replace(event, arguments=tuple(arguments))
+
+
+def _unseen_last(program: ir.Program, event: Chose) -> Chose:
+    """Cards chosen together come in the pack's order, which would say something of those that are unseen."""
+    pairs = zip(event.about, event.arguments, strict=True)
+    arguments: list[int] = []
+    for _, together in groupby(pairs, key=lambda pair: program.slots[pair[0].slot].name):
+        arguments += sorted((value for _, value in together), key=lambda value: value == UNSEEN)
     return replace(event, arguments=tuple(arguments))
 
 
 def _revealed(
     program: ir.Program, events: Sequence[Event], seen: Sequence[list[Event]], index: int
-) -> set[int]:
-    """The cards that the viewer sees in the course of the move at `index`."""
+) -> tuple[set[int], set[int]]:
+    """The cards that the viewer sees in the course of the move at `index`, unless they were shuffled first.
+
+    And the slots of the arguments that it sees stored. A variable that only happens to name a card is none.
+    """
     cards: set[int] = set()
+    slots: set[int] = set()
+    shuffled: set[int] = set()
     chose, start, within = events[index], index + 1, outline(program).within
     assert isinstance(chose, Chose)
     if start == len(events) or not is_start_of(offer_of(program, chose).action, events[start]):
-        return cards
+        return cards, slots
     for at in range(start, len(events)):
-        if isinstance(events[at], Chose | Sealed) or events[start].node not in within[events[at].node]:
+        event, node = events[at], program.nodes[events[at].node]
+        if isinstance(event, Chose | Sealed) or events[start].node not in within[event.node]:
             break
+        if isinstance(event, Shuffled):
+            shuffled.update(event.cards)
         for part in seen[at]:
             if isinstance(part, Moved | Spotted):
-                cards.update(part.cards)
-            elif isinstance(part, Changed) and program.slots[part.slot].type.name == "card":
-                cards.add(part.value)
-    return cards
+                cards.update(set(part.cards) - shuffled)
+            elif isinstance(event, Changed) and isinstance(node, ir.Assign):
+                values = {value for _, value in node.changes}
+                slots.update(
+                    argument.slot for argument in chose.about if program.read(argument.slot) in values
+                )
+    return cards, slots
 
 
 def is_start_of(step: str, event: Event) -> bool:
