@@ -100,6 +100,10 @@ class Portfolio:
     def _anneal(self, effort: float) -> Search:
         return _search(Method.ANNEALING, partial(self.games.anneal, effort))
 
+    def _unless_reached(self, prop: Property) -> None:
+        if self.ledger.seen(prop) == -INFINITY:
+            self._proofs.show_unreached(prop)
+
     def _needs_game(self, prop: Property, expectation: str) -> bool:
         """Whether a game is a likelier way to settle it than a proof."""
         if prop.is_extreme:
@@ -129,6 +133,10 @@ class Portfolio:
         if self._needs_game(prop, expectation):
             # A bound that is proved first tells the search for a game when to stop.
             searches.insert(1 if prop.is_extreme else 0, self._anneal(_FIRST_TRY))
+            if prop.is_extreme:
+                # A variant often cuts off the place of such a claim, or leaves its figure out of reach.
+                searches.insert(0, (Method.CEGIS, "guessed invariants", self._unless_reached))
+                searches += [self._infer(QUICK)] if prop.target is not None else []
         else:
             at_the_choice = [self._locally(0)] if self._exact.is_about_a_move(prop) else []
             searches = [*at_the_choice, *searches, self._locally(_NEAR)]
@@ -195,7 +203,9 @@ class Portfolio:
         proofs = [*dict.fromkeys([*early, *counting, sums]), deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
-            return [play, self._anneal(_FURTHER), *exact, bmc, *proofs, last_resort, *largest]
+            soon = counting[:1] if expectation == "open" else []
+            later = dict.fromkeys([*soon, *exact, bmc, *proofs])
+            return [play, self._anneal(_FURTHER), *later, last_resort, *largest]
         return [play, self._anneal(_IN_EARNEST), bmc, *exact, last_resort, *proofs, *reversed(largest)]
 
     def _for_odds(self, prop: Property) -> list[Search]:
