@@ -72,7 +72,7 @@ PAST_A_LIMIT = {
     "family": ("zone many[1 to 4611686018427387904]: set, hidden\n" + MAIN, "1 to 4,096"),
     "state": (lines(14, "var v{i}[1 to 4096]: bool") + MAIN, "zones and variables"),
     "option": ("option wide: 1 to 5000 = 1\n" + MAIN, "an option lists"),
-    "moves": ("action say(p, n in 1 to 200000):\n    win p\nmain:\n    0 chooses say", "too many moves"),
+    "moves": ("action say(p, n in 1 to 2000000):\n    win p\nmain:\n    0 chooses say", "too many moves"),
     "sets of cards": (
         "replace pack french52 in stock\n"
         "action lay(p, cs in 13 of deck):\n    win p\nmain:\n    0 chooses lay",
