@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from cardproof.check.reporter import Reporter
 from cardproof.check.ruleset import Ruleset
-from cardproof.check.types import ANYTHING, BOOL
+from cardproof.check.types import ANYTHING, BOOL, ListType
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, did_you_mean
+
+# The part of an action under which the wording of its moves is kept. No argument has this name.
+MOVE = "()"
 
 
 @dataclass
@@ -31,6 +34,14 @@ def check_wordings(ruleset: Ruleset, report: Reporter) -> None:
                     report(misfit.code, misfit.title, misfit.at, misfit.hint)
 
 
+def chosen_parameters(action: tree.Step) -> list[tree.Parameter]:
+    return [parameter for parameter in action.parameters if parameter.source]
+
+
+def is_group(ruleset: Ruleset, parameter: tree.Parameter) -> bool:
+    return isinstance(ruleset.types.get(parameter.name), ListType)
+
+
 def _changed_by(ruleset: Ruleset, files: tuple[tree.File, ...]) -> set[str]:
     sources = [file.source for file in files]
     changed = [old for new, old in ruleset.replaced.items() if new.span.source in sources]
@@ -42,14 +53,19 @@ def _changed_by(ruleset: Ruleset, files: tuple[tree.File, ...]) -> set[str]:
 def _settle(ruleset: Ruleset, wording: tree.Wording) -> None:
     named = ruleset.meanings[wording.name] = _named(ruleset, wording)
     part = _part(ruleset, wording.part, named) if wording.part else ""
-    _check_parameters(ruleset, wording, 0 if part else _arity(named))
+    if isinstance(named, tree.Action) and wording.parameters:
+        _check_move(ruleset, wording, named)
+        part = MOVE
+    else:
+        _check_parameters(ruleset, wording, 0 if part else _arity(named))
+    _check_quotes(ruleset, wording)
     is_clause = not part and ruleset.types.get(named) in (BOOL, ANYTHING) and not wording.sort
     if wording.denial and not is_clause:
         title = f"`{wording.name.text}` is neither true nor false"
         raise _Misfit(Code.TYPE, title, wording.denial, "leave out the `else`")
     earlier = ruleset.wordings.get((named, part))
     if earlier and earlier.span.source is wording.span.source:
-        title = f"`{part or wording.name.text}` has a wording already"
+        title = f"`{(wording.part or wording.name).text}` has a wording already"
         raise _Misfit(
             Code.COLLISION, title, wording.name, f"see line {earlier.span.line}, and keep one of them"
         )
@@ -112,11 +128,28 @@ def _check_parameters(ruleset: Ruleset, wording: tree.Wording, arity: int) -> No
         taken = [parameter.name.text for parameter in named.parameters] if isinstance(named, tree.Def) else []
         hint = f"write `{name}({', '.join(taken)})`" if taken else f"write `{name}[x]`"
         raise _Misfit(Code.TYPE, f"this must name what `{name}` takes", wording.name, hint)
-    parameters = {parameter.text: parameter for parameter in wording.parameters}
     if isinstance(named, tree.Def | tree.Zone | tree.Var) and arity:
         originals = [p.name for p in named.parameters] if isinstance(named, tree.Def) else [named.dimension]
         for parameter, original in zip(wording.parameters, originals, strict=True):
             ruleset.types[parameter] = ruleset.types.get(original or named, ANYTHING)
+
+
+def _check_move(ruleset: Ruleset, wording: tree.Wording, action: tree.Action) -> None:
+    name, chosen = action.name.text, chosen_parameters(action)
+    if len(wording.parameters) != len(chosen):
+        names = ", ".join(parameter.name.text for parameter in chosen)
+        hint = f"write `{name}({names})`" if chosen else "the player chooses none"
+        title = f"this must name the arguments of `{name}` that the player chooses"
+        raise _Misfit(Code.TYPE, title, wording.name, hint)
+    if sum(is_group(ruleset, parameter) for parameter in chosen) > 1:
+        hint = "a move does not show where one group ends and the next begins"
+        raise _Misfit(Code.TYPE, f"`{name}` has more than one group of cards", wording.name, hint)
+    for alias, parameter in zip(wording.parameters, chosen, strict=True):
+        ruleset.types[alias] = ruleset.types.get(parameter.name, ANYTHING)
+
+
+def _check_quotes(ruleset: Ruleset, wording: tree.Wording) -> None:
+    parameters = {parameter.text: parameter for parameter in wording.parameters}
     for words in filter(None, (wording.words, wording.denial)):
         if not words.parts:
             raise _Misfit(Code.MISSING, "this wording has no words", words)

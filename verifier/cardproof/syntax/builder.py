@@ -144,8 +144,8 @@ class TreeBuilder(Transformer_NonRecursive[Token, Any]):
     def _worded_family(self, at: Span, name: t.Name, index: t.Name) -> Worded:
         return None, None, name, (index,)
 
-    def _worded_step(self, at: Span, sort: t.Name, name: t.Name) -> Worded:
-        return None, sort, name, ()
+    def _worded_step(self, at: Span, sort: t.Name, name: t.Name, chosen: Names | None) -> Worded:
+        return None, sort, name, chosen or ()
 
     def _worded_part(self, at: Span, part: t.Node, sort: t.Name | None, name: t.Name) -> Worded:
         return t.Name(part.span, part.span.text), sort, name, ()

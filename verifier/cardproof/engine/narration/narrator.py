@@ -23,6 +23,7 @@ from cardproof.ir import program as ir
 from cardproof.syntax.diagnostics import Span
 from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
+from cardproof.wording.moves import worded_move
 
 
 @dataclass(frozen=True)
@@ -201,6 +202,7 @@ class _Narrator:
         arguments = [(value, a.type) for value, a in zip(chose.arguments, chose.about, strict=True)]
         cards = [value for value, type_ in arguments if type_.name == "card"]
         pieces: Phrase = (f"Seat {chose.player}: ", *phrases.move(program, chose))
+        wording = worded_move(program.setup.ruleset, offer_of(program, chose).action, len(arguments))
         told: list[Happening] = []
         for index, event in events:
             self.happenings.add(told, index, event)
@@ -208,7 +210,8 @@ class _Narrator:
         for happening in told:
             if isinstance(happening, Transfer) and cards and sorted(happening.cards) == sorted(cards):
                 receiver, cards = program.zones[happening.target].owner, []
-                pieces += () if receiver in (None, chose.player) else (f" to seat {receiver}",)
+                if receiver not in (None, chose.player) and not wording:
+                    pieces += (f" to seat {receiver}",)
                 continue
             if isinstance(happening, Changes):
                 # `bid 110` needs no "contract: 110" beside it.

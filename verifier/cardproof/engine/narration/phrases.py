@@ -15,6 +15,7 @@ from cardproof.wording import english, nouns
 from cardproof.wording.english import counted, spaced
 from cardproof.wording.expressions import Wording
 from cardproof.wording.lexicon import Lexicon
+from cardproof.wording.moves import worded_move
 from cardproof.wording.nouns import Noun
 from cardproof.wording.scope import Scope
 
@@ -119,14 +120,29 @@ def value(setup: Setup, number: int, type_: Scalar) -> Phrase:
 
 def move(program: ir.Program, chose: Chose) -> Phrase:
     """Such as "give 9C"."""
-    words: list[Phrase] = [(spaced(offer_of(program, chose).action),)]
-    arguments = zip(chose.arguments, chose.about, strict=True)
+    action = offer_of(program, chose).action
+    arguments = list(zip(chose.arguments, chose.about, strict=True))
+    worded = worded_move(program.setup.ruleset, action, len(arguments))
+    if worded is None:
+        return joined(" ", [(spaced(action),), *_arguments(program.setup, arguments)])
+    said: list[str | CardName] = []
+    for part in worded:
+        if isinstance(part, str):
+            said.append(part)
+        else:
+            words = _arguments(program.setup, [arguments[place] for place in part.places])
+            said += joined(" ", words) or ("nothing",)
+    return tuple(said)
+
+
+def _arguments(setup: Setup, arguments: Sequence[tuple[int, ir.Argument]]) -> list[Phrase]:
+    words: list[Phrase] = []
     for are_cards, run in groupby(arguments, key=lambda argument: argument[1].type.name == "card"):
         if are_cards:
-            words.append(cards(program.setup, [number for number, _ in run]))
+            words.append(cards(setup, [number for number, _ in run]))
         else:
-            words += [value(program.setup, number, about.type) for number, about in run]
-    return joined(" ", words)
+            words += [value(setup, number, about.type) for number, about in run]
+    return words
 
 
 def _noun(program: ir.Program, what: ir.Zone | ir.Slot) -> Noun:

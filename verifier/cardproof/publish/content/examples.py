@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cardproof.check import types
 from cardproof.engine import events
 from cardproof.engine.examples import Playthrough, Turn
 from cardproof.engine.narration import phrases
@@ -17,6 +18,7 @@ from cardproof.publish.content.stories import Board, printed
 from cardproof.syntax import tree
 from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
+from cardproof.wording.moves import Quoted, worded_move
 
 Parts = tuple[str | Face, ...]
 
@@ -89,13 +91,26 @@ def _listed(items: list[Parts], last: str) -> Parts:
 
 
 def _moves(texts: list[str], setup: Setup) -> Iterator[Parts]:
-    """An action is named once for a run of its moves."""
+    """An action is named once for a run of its moves, unless the author has worded them."""
     before = None
     for action, *arguments in map(str.split, texts):
+        if worded := worded_move(setup.ruleset, action, len(arguments)):
+            yield tuple(piece for part in worded for piece in _filled(part, arguments, setup))
+            before = None
+            continue
         words = [_card(word, setup) for word in arguments]
         named = words if action == before and words else [english.spaced(action), *words]
         yield tuple(part for word in named for part in (" ", word))[1:]
         before = action
+
+
+def _filled(part: str | Quoted, arguments: list[str], setup: Setup) -> Parts:
+    if isinstance(part, str):
+        return (part,)
+    words = [arguments[place] for place in part.places]
+    if setup.ruleset.types[part.parameter.name] == types.PLAYER:
+        return (f"seat {words[0]}",)
+    return tuple(piece for word in words for piece in (" ", _card(word, setup)))[1:] or ("nothing",)
 
 
 def _card(word: str, setup: Setup) -> Face | str:

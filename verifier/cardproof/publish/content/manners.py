@@ -50,6 +50,10 @@ class Manners:
 
 
 def _how_many(count: tree.Expression, setups: Setups) -> str:
+    by_table = [_constant(count, (setup,)) for setup in setups] if not tree.range_ends(count) else []
+    sizes = {size for size in by_table if size is not None}
+    if len(sizes) > 1 and None not in by_table:
+        return f"{wording.counts(sizes)} cards, by the number of players"
     ends = [_constant(end, setups) for end in tree.range_ends(count) or (count,)]
     least, most = ends[0], ends[-1]
     if least is not None and most is not None and least <= most:
