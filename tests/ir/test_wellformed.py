@@ -29,10 +29,10 @@ def watched(setup):
 def test_bundled_games_and_their_examples(name):
     ruleset, tables = shipped(name), setups(name)
     assert {setup.players for setup in tables} == set(table_sizes(ruleset))
-    for setup in tables:
+    for setup in tables if LONG else [tables[0], tables[-1]]:
         assert violations(watched(setup)) == []
     assert violations(lower(tables[0])) == []
-    for example in ruleset.examples.values():
+    for example in [*ruleset.examples.values()][: None if LONG else 3]:
         setup = configure(ruleset, options=example_settings(ruleset, example))
         assert violations(lower_example(setup, example).program) == []
 

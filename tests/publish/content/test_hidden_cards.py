@@ -26,7 +26,7 @@ def test_the_page_says_who_sees_each_zone(bazaar):
     text = RuleSections(bazaar.rules, "bazaar").sight(()).astext()
     for sentence in (
         "Seen by everyone but its owner.",
-        "Kitty odd is seen by seats 1 and 3. Kitty even is seen by seats 0 and 2.",
+        "The kitty of odd is seen by seats 1 and 3. The kitty of even is seen by seats 0 and 2.",
         "Who sees it changes in the course of the game. It is laid open once everyone has bid.",
         "turned face up is seen by everyone",
         "until all have chosen",

@@ -93,7 +93,9 @@ main:
 """
 
 
-@pytest.mark.parametrize("detail", [Detail.SUMS, Detail.FACES], ids=lambda detail: detail.name)
+@pytest.mark.parametrize(
+    "detail", [Detail.SUMS, Detail.FACES] if LONG else [Detail.SUMS], ids=lambda d: d.name
+)
 def test_whole_tricks_with_a_small_pack(tmp_path, detail):
     program = tiny_program(tmp_path, SMALL_TRICKS)
     found = answers(program, detail, varied_steps(program, range(8), 10, 4 if LONG else 1), False)

@@ -40,7 +40,7 @@ class CompiledOffer:
         has_copies = len(set(pack.faces)) < len(pack)
         self.may_repeat = has_copies or any(value.op in (Op.ITE, Op.TABLE) for value in self._values)
         shape = cardwise_offer(offer, pack)
-        self.counted = shape and CountedOffer(offer, index, shape, self._cards)
+        self.counted = CountedOffer(offer, index, shape, self._cards) if shape else None
 
     def group_sizes(self, values: Sequence[int]) -> Iterator[int]:
         """How many cards a move has in each of its groups."""
