@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from cardproof.ir.setup import OptionValue, written
+from cardproof.wording import english
 
 Table = Mapping[str, OptionValue]
 # The tables at which each of these settings has one of these values.
@@ -13,8 +14,7 @@ def tables_in_words(chosen: Sequence[Table], among: Sequence[Table]) -> str:
     """Such as "with 2 or 3 players and prize=1". Empty if all are chosen."""
 
     def setting(name: str, values: list[OptionValue]) -> str:
-        *others, last = map(written, values)
-        either = f"{', '.join(others)} or {last}" if others else last
+        either = english.listed(map(written, values), "or")
         if name == "players":
             return "1 player" if values == [1] else f"{either} players"
         return f"{name}={either}"

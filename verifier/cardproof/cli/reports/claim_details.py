@@ -14,6 +14,7 @@ from cardproof.compare.table_sets import tables_in_words
 from cardproof.ir.lower import lower
 from cardproof.prove.exhibits import told
 from cardproof.prove.odds_wording import estimate_in_words, odds_in_words
+from cardproof.wording import english
 
 # Lines of a game: the most for one, the most for all of a report's surprises, and the least for each.
 _WHOLE_STORY, _ALL_STORIES, _SHORTEST_STORY = 40, 80, 10
@@ -87,7 +88,7 @@ class Details:
     def _show_entry(self, entry: Entry, table: str) -> None:
         result = entry.result
         if table:
-            say_wrapped(f"{table[0].upper()}{table[1:]}:")
+            say_wrapped(f"{english.capitalised(table)}:")
         if self._is_verbose and result.fraction is not None:
             say_wrapped(f"The chance is {odds_in_words(result.fraction)}.")
         elif self._is_verbose and result.value is not None:
@@ -154,4 +155,4 @@ def _length(entry: Entry) -> int:
 
 def _sentence(where: str, text: str) -> str:
     whole = f"{where}, {text[0].lower()}{text[1:]}" if where else text
-    return whole[0].upper() + whole[1:]
+    return english.capitalised(whole)

@@ -11,6 +11,7 @@ from cardproof.engine.python.combinations import Combinations
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr
 from cardproof.ir.setup import Setup
+from cardproof.wording import english
 
 # An action with no more moves than this has them written out, and so do numbers.
 _FEW = 4
@@ -71,7 +72,7 @@ def _choice(setup: Setup, type_: Scalar, chosen: list[list[int]]) -> str:
         return f"{_numbers(sorted(set(map(len, chosen))))} of {' '.join(names)}"
     if type_ == NUMBER:
         return _numbers(values)
-    return _either([setup.write(value, type_) for value in values])
+    return english.listed((setup.write(value, type_) for value in values), "or")
 
 
 def _numbers(values: list[int]) -> str:
@@ -79,12 +80,8 @@ def _numbers(values: list[int]) -> str:
     if len(values) > 2 and len(values) == high - low + 1:
         return f"{low} to {high}"
     if len(values) <= _FEW:
-        return _either(list(map(str, values)))
+        return english.listed(values, "or")
     step = values[1] - low
     if len(values) == (high - low) // step + 1 and values == list(range(low, high + 1, step)):
         return f"{low} to {high} in steps of {step}"
     return f"one of {len(values):,} numbers from {low} to {high}"
-
-
-def _either(words: list[str]) -> str:
-    return " or ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else words[0]

@@ -31,10 +31,6 @@ class IncrementalSolver:
         with effort.limited(MOST_WRITING):
             return self._script.introduce(terms, is_goal=True)
 
-    def allow_only_one(self, tests: Sequence[Expr]) -> None:
-        self.introduce(tests)
-        self._script.command(f"(assert ((_ at-most 1) {' '.join(map(self._script.truth, tests))}))")
-
     def check(self, assumed: Sequence[Expr], allowance: int, insists: bool = True) -> Answer:
         with effort.limited(MOST_WRITING):
             self._script.introduce(assumed, is_goal=False)
