@@ -9,17 +9,12 @@ from cardproof.check.types import Scalar
 from cardproof.ir.expr import NONE
 from cardproof.ir.setup import OptionValue, Setup, written
 from cardproof.syntax import tree
-from cardproof.wording import english, nouns
+from cardproof.wording import conditions, english, nouns
 from cardproof.wording.nouns import Count, Noun
 
 Value = tree.Zone | tree.Var | tree.Def | tree.Option | tree.Kind
-# Of a state, so that "match over" and "hearts broken" want an "is" or an "are".
-_STATES = ("over", "open", "empty", "full", "out", "up", "down", "closed")
 _MOVES_THAT_ARE_NOUNS = english.word_list(
     "attack bet bid call capture check discard draw fold hint knock lead meld pass play raise swap"
-)
-_NOUNS_OF_CARDS = english.word_list(
-    "set run meld flush straight pair trump sequence book joker nine ace king queen jack"
 )
 _ORDINALS = ("first", "second", "third", "last", "final")
 
@@ -46,15 +41,17 @@ class Lexicon:
             return _worded_clause(wording, arguments, holds)
         words = english.spaced(named.name.text).split()
         if not arguments:
-            clause = _guessed_statement(words)
+            clause = conditions.statement(words)
             if clause is None:
-                return f"“{' '.join(words)}” {'applies' if holds else 'does not apply'}"
+                return conditions.without_a_subject(words, holds, is_option=isinstance(named, tree.Option))
             return clause if holds else english.denied(clause)
         subject, *others = arguments
         first_type, *other_types = self._argument_types(named)
+        if first_type == types.PLAYER and (owned := conditions.of_something_owned(words, subject, holds)):
+            return owned + _with(others, other_types)
         if first_type == types.NUMBER:
             subject = Noun(f"number {subject}")
-        predicate = _guessed_predicate(words, is_player=first_type == types.PLAYER)
+        predicate = conditions.predicate(words, is_player=first_type == types.PLAYER)
         takes_an_object = words[-1] in english.PREPOSITIONS or (
             len(words) == 1 and english.ends_in_s(words[0])
         )
@@ -77,7 +74,7 @@ class Lexicon:
         return (
             self.is_worded(named)
             or bool(self._argument_types(named))
-            or _guessed_statement(words) is not None
+            or conditions.statement(words) is not None
         )
 
     # ---- Names alone
@@ -140,7 +137,7 @@ class Lexicon:
             words = sort if is_first else f"other {sort}"
         elif type_ == types.BOOL:
             return Noun(f"“{words}”")
-        elif not _is_noun(words.split()):
+        elif not conditions.is_noun(words.split()):
             words = f"{sort} {words}"
         return Noun(f"the {words}", english.is_plural(words))
 
@@ -258,9 +255,9 @@ class Lexicon:
     def _head_words(self, words: list[str], type_: types.Type, is_zone: bool) -> list[str]:
         """With a noun for them to be about, if they have none: "suit led", "players still in"."""
         sort = "cards" if is_zone else self.sort(type_)
-        if sort == "suit" and "suit" not in words and _is_noun(words):
+        if sort == "suit" and "suit" not in words and conditions.is_noun(words):
             return [english.singular(" ".join(words)), sort] if english.ends_in_s(words[-1]) else words
-        if _is_noun(words):
+        if conditions.is_noun(words):
             return words
         if is_zone and words == ["aside"]:
             return ["cards", "set", "aside"]
@@ -270,12 +267,6 @@ class Lexicon:
 def option_of(type_: Scalar) -> str:
     """The option whose words are of this type."""
     return type_.name.removesuffix(" value")
-
-
-def _is_noun(words: list[str]) -> bool:
-    first, is_alone = words[0], len(words) == 1 or english.qualifies(words[1])
-    is_verbal = english.is_participle(first) or english.is_gerund(first)
-    return not (first in english.PREPOSITIONS or first in english.ADVERBS or (is_verbal and is_alone))
 
 
 def _as_count(noun: Noun) -> Noun:
@@ -324,32 +315,3 @@ def _worded_clause(wording: tree.Wording, arguments: Sequence[Noun], holds: bool
             if predicate:
                 return f"{subject} {predicate}"
     return english.denied(clause)
-
-
-def _guessed_predicate(words: list[str], is_player: bool) -> str:
-    first, text = words[0], " ".join(words)
-    if first == "is" and words[1:] and _wants_an_article(words[1:]):
-        return f"is {english.with_article(' '.join(words[1:]))}"
-    if first in english.AUXILIARIES or english.ends_in_s(first):
-        return text
-    if english.is_participle(first) and is_player:
-        return f"has {text}"
-    return f"is {english.with_article(text) if _wants_an_article(words) else text}"
-
-
-def _wants_an_article(words: list[str]) -> bool:
-    return words[-1] in _NOUNS_OF_CARDS and not any(
-        english.qualifies(w) or w in ("a", "an", "the") for w in words
-    )
-
-
-def _guessed_statement(words: list[str]) -> str | None:
-    """Of a name without arguments, if it reads as one."""
-    subject, last = " ".join(words[:-1]), words[-1]
-    if not subject or not _is_noun(words) or words[0] in english.AUXILIARIES:
-        return None
-    if any(map(english.is_verb, words[1:])) and (english.ends_in_s(words[0]) or not english.is_verb(last)):
-        return " ".join(words)
-    if english.is_participle(last) or last in _STATES:
-        return f"{subject} are {last}" if english.is_plural(subject) else f"the {subject} is {last}"
-    return None

@@ -15,6 +15,7 @@ from cardproof.wording.nouns import Noun
 
 # A list longer than this no longer reads as a phrase.
 _MOST_NAMED = 4
+_CONDITIONS = (Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR)
 _PRODUCTS = {Op.MUL: "{} times {}", Op.DIV: "{} divided by {}", Op.MOD: "the remainder of {} divided by {}"}
 
 
@@ -136,8 +137,13 @@ class Terms:
         constant, factors = e.data if e.op is Op.LINEAR else (0, (1,))
         added: list[Noun] = []
         taken: list[Noun] = []
-        for factor, term in zip(factors, e.args if e.op is Op.LINEAR else (e,), strict=True):
-            if (noun := self._noun(term)) is None:
+        parts = list(zip(factors, e.args if e.op is Op.LINEAR else (e,), strict=True))
+        named = [(factor, self._noun(term)) for factor, term in parts if term.op not in _CONDITIONS]
+        for factor in dict.fromkeys(factor for factor, term in parts if term.op in _CONDITIONS):
+            alike = [term for each, term in parts if each == factor and term.op in _CONDITIONS]
+            named.append((factor, self._how_many_hold(alike)))
+        for factor, noun in named:
+            if noun is None:
                 return None
             (added if factor > 0 else taken).append(
                 noun if abs(factor) == 1 else Noun(f"{abs(factor)} times {noun}")
@@ -169,9 +175,15 @@ class Terms:
                 _PRODUCTS[e.op].format(f"the result of {left}," if left.is_compound else left, right),
                 is_compound=True,
             )
-        if e.op in (Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR) and (fact := self.fact(e)):
-            return Noun(f"a point for whether {fact}")
-        return None
+        return self._how_many_hold([e]) if e.op in _CONDITIONS else None
+
+    def _how_many_hold(self, conditions: Sequence[Expr]) -> Noun | None:
+        facts = [self.fact(condition) for condition in conditions]
+        if not all(facts):
+            return None
+        if len(facts) == 1:
+            return Noun(f"a point for whether {facts[0]}")
+        return Noun(f"the number that hold out of {english.listed(f'“{fact}”' for fact in facts)}")
 
     def _slot(self, e: Expr) -> Noun | None:
         slots, lexicon = self._program.slots, self._lexicon

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from cardproof.check import types
 from cardproof.engine import events
 from cardproof.engine.causes import prose
 from cardproof.engine.causes.blame import blamed
@@ -13,7 +12,7 @@ from cardproof.engine.causes.cause import Cause
 from cardproof.engine.causes.history import History, Instant
 from cardproof.engine.causes.readings import NoValue, Reader
 from cardproof.engine.causes.reasons import Reasons
-from cardproof.engine.causes.slicing import FURTHEST, Cards, Change, Variable, control_of
+from cardproof.engine.causes.slicing import FURTHEST, Cards, Change, Variable, control_of, is_a_role
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import is_deal
 from cardproof.engine.python.runtime import BITS
@@ -65,11 +64,9 @@ class Account:
         return list(dict.fromkeys(causes))
 
     def _is_turn_taking(self, change: Change) -> bool:
-        """Whose turn or lead it is bears on everything, and the lines about it name the seat anyway."""
         if change.distance == 0 or not isinstance(change.location, Variable):
             return False
-        slot = self._program.slots[change.location.slot]
-        return slot.type == types.PLAYER and slot.name == slot.family
+        return is_a_role(self._program.slots[change.location.slot])
 
     def when(self, instant: Instant) -> str:
         """Such as "Deal 3, trick 2": the outermost and the innermost of the steps that repeat."""
@@ -114,9 +111,8 @@ class Account:
             else self._deed_to_cards(group, location)
         )
         if runs > 1:
-            return Cause(
-                self._span_of_time(first, last), english.sentence(f"{rule} {deed}, in {runs} steps"), at, True
-            )
+            steps = f", in {runs} steps" if isinstance(location, Variable) else ""
+            return Cause(self._span_of_time(first, last), english.sentence(f"{rule} {deed}{steps}"), at, True)
         text = f"{rule} {deed}"
         if test := self._test_passed(last):
             text = f"{test}, so {text}"

@@ -20,6 +20,7 @@ from cardproof.engine.events import Event, Marked
 from cardproof.engine.record import Record
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
 from cardproof.ir.lower import lower_to_explain
 from cardproof.ir.setup import Setup
 from cardproof.syntax import tree
@@ -100,7 +101,9 @@ class Moments:
         if isinstance(origin.source, tree.While):
             condition, verb = origin.source.condition, "goes round again"
         else:
-            verb, before = "starts it again", next(history.before(instant), instant)
+            head, before = history.node(instant), next(history.before(instant), instant)
+            assert isinstance(head, ir.Head)
+            verb = f"starts {self._wording.lexicon.run(head.steps[-1]) if head.steps else 'it'} again"
             test, subject, condition = control_of(history, before, is_own_test=True) or (
                 instant,
                 origin,
@@ -140,23 +143,26 @@ class Moments:
         env = origin.env if origin and origin.source is self._assertion else {}
         reader = Reader(self._expressions, instant, run.start if run else None)
         asked = Reasons(reader, env, run.name if run else "")
+        scene: list[Expr] = []
         try:
             is_number = self._ruleset.types[claimed] == types.NUMBER
             if self._assertion.where:
-                reader.number(self._assertion.where, env)
+                scene += [term for reason in asked.why(self._assertion.where) for term in reason.terms]
             found = [asked.valued(claimed)] if is_number else asked.why(claimed)
             if self._assertion.expected:
                 beyond = "more" if self._assertion.form == "max" else "less"
                 stated = reader.number(self._assertion.expected, {})
                 found = [replace(found[0], text=f"{found[0].text}, {beyond} than {stated}")]
             terms = [term for reason in found for term in reason.terms]
+            scene += [term for reason in found for term in reason.scene]
+            found = [*asked.roles(claimed, found), *found]
         except NoValue:
             found = [Reason(f"the claim has no value, and so counts as false: {self._lack(asked)}")]
             terms = graph.expressions(history.node(instant))
         looks_back = any(
             isinstance(part, tree.Call) and part.name.text == "old" for part in tree.descendants(claimed)
         )
-        return found, Slice(history, instant, terms, run.time if run and looks_back else 0).changes
+        return found, Slice(history, instant, terms, run.time if run and looks_back else 0, scene).changes
 
     def _lack(self, asked: Reasons) -> str:
         for part in filter(None, (self._assertion.where, self._assertion.value)):
@@ -178,6 +184,8 @@ class Moments:
             if run.number
             else self._wording.lexicon.run(run.name)
         )
+        if outer := account.when(replace(instant, runs=instant.runs[:-1])):
+            return f"in {outer[0].lower()}{outer[1:]}, {place.when} {named}, "
         return f"{place.when} {named.replace('the ', 'this ', 1) if place.when == 'before' else named}, "
 
     # ---- Faults

@@ -16,11 +16,15 @@ _LONGEST_BEHIND, _LONGEST_REPEATED = 110, 45
 
 @dataclass(frozen=True)
 class Reason:
-    """A clause that is true, the terms that it is about, and what makes it so."""
+    """A clause that is true, the terms that it is about, and what makes it so.
+
+    `scene` has the terms of a clause that only says why a moment or an item counts.
+    """
 
     text: str
     terms: tuple[Expr, ...] = ()
     because: tuple[Reason, ...] = ()
+    scene: tuple[Expr, ...] = ()
 
     @property
     def is_settled_by_the_table(self) -> bool:

@@ -74,6 +74,19 @@ class Reasons:
         telling = [reason for reason in found if not reason.is_settled_by_the_table]
         return telling or found
 
+    def roles(self, node: tree.Expression, found: Sequence[Reason]) -> list[Reason]:
+        """Such as "seat 1 is the declarer", where the reasons `found` for `node` have only the seat."""
+        ruleset, said = self.reader.expressions.ruleset, " ".join(reason.text for reason in found)
+        roles: dict[str, None] = {}
+        for name in (argument for part in tree.descendants(node) for argument in _arguments(part)):
+            variable = ruleset.meanings.get(name) if isinstance(name, tree.Name) else None
+            if isinstance(variable, tree.Var) and ruleset.types.get(name) == types.PLAYER:
+                seat = self.reader.noun(self.reader.lowered(name, self.env), types.PLAYER)
+                role = self._wording.lexicon.noun(variable)
+                if seat.text in said and role.text not in said:
+                    roles[f"{seat} {role.deed or f'is {role}'}"] = None
+        return [Reason(text) for text in roles]
+
     def _why(self, node: tree.Expression) -> list[Reason]:
         holds = bool(self.reader.number(node, self.env))
         match node:
@@ -153,8 +166,7 @@ class Reasons:
         met = self._why(binding.where) if binding.where else []
         if self._type(binding.name) == types.PLAYER:
             met = [reason for reason in met if not reason.is_settled_by_the_table]
-        # It only sets the scene, so what it reads is not followed back.
-        return [Reason(reason.text) for reason in met]
+        return [Reason(reason.text, scene=reason.terms) for reason in met]
 
     def _cases(self, bindings: Sequence[tree.Binding]) -> Iterator[Reasons]:
         """One for each way to bind the names that meets the `where`s."""

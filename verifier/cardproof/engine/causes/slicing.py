@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from cardproof.check import types
 from cardproof.engine.causes.history import History, Instant
 from cardproof.engine.machine import Machine
 from cardproof.engine.stepping.looks import gathers_the_pack
@@ -46,6 +47,11 @@ class Change:
     instant: Instant
     location: Location
     distance: int
+
+
+def is_a_role(slot: ir.Slot) -> bool:
+    """Such as whose turn or lead it is. That bears on everything, and the lines about it name the seat."""
+    return slot.type == types.PLAYER and slot.name == slot.family
 
 
 def locations(terms: Iterable[Expr], machine: Machine) -> list[Location]:
@@ -122,8 +128,18 @@ def control_of(
 
 
 class Slice:
-    def __init__(self, history: History, instant: Instant, terms: Iterable[Expr], horizon: int = 0) -> None:
-        """What the terms read themselves is followed back only to the time `horizon`."""
+    def __init__(
+        self,
+        history: History,
+        instant: Instant,
+        terms: Iterable[Expr],
+        horizon: int = 0,
+        scene: Iterable[Expr] = (),
+    ) -> None:
+        """What the terms read themselves is followed back only to the time `horizon`.
+
+        Of what sets the `scene`, only the last change to each variable is wanted.
+        """
         self._history, self._horizon = history, horizon
         self._found: dict[tuple[int, Location], Change] = {}
         self._asked: set[tuple[int, Location]] = set()
@@ -137,6 +153,9 @@ class Slice:
                     self._variable(wanted, wanted.location.slot)
                 else:
                     self._cards(wanted, wanted.location)
+        for location in locations(scene, instant.machine):
+            if isinstance(location, Variable):
+                self._last_change(Change(instant, location, 0), location.slot)
 
     @property
     def changes(self) -> list[Change]:
@@ -166,9 +185,22 @@ class Slice:
         if control := control_of(self._history, instant):
             self._follow(control[0], graph.expressions(self._history.node(control[0])), wanted.distance + 1)
 
+    def _is_declared(self, slot: ir.Slot) -> bool:
+        return slot.family in self._history.program.setup.ruleset.values and slot.role != "local"
+
+    def _last_change(self, wanted: Change, number: int) -> None:
+        slot = self._history.program.slots[number]
+        if not self._is_declared(slot) or is_a_role(slot):
+            return
+        value = wanted.instant.machine.values[number]
+        for instant in self._earlier(wanted):
+            if instant.machine.values[number] != value:
+                self._found[instant.time, wanted.location] = Change(instant, wanted.location, 0)
+                return
+
     def _variable(self, wanted: Change, number: int) -> None:
         history, slot = self._history, self._history.program.slots[number]
-        is_declared = slot.family in history.program.setup.ruleset.values and slot.role != "local"
+        is_declared = self._is_declared(slot)
         if slot.role == "ghost" and not is_declared and slot.name != "winners":
             return
         for instant in self._earlier(wanted):

@@ -104,8 +104,10 @@ def period_in_words(program: ir.Program, loop: Loop) -> str:
     steps = {count: step for step, count in ranked if count}
     said = []
     for count, step in sorted(steps.items())[:_MOST_STEPS_COUNTED]:
-        noun = lexicon.step(step) if lexicon.is_countable(step) else f"run of {lexicon.run(step)}"
-        said.append(english.counted(count, noun))
+        if lexicon.is_countable(step):
+            said.append(english.counted(count, lexicon.step(step)))
+        else:
+            said.append(lexicon.run(step) if count == 1 else f"{lexicon.run(step)} {count:,} times")
     return ", ".join(said)
 
 
