@@ -121,6 +121,8 @@ def test_a_rulebook_sets_the_two_games_side_by_side(tmp_path):
     rows = soup(tmp_path / "site" / "tiny.html").select(".cp-leak table tr")
     assert [text_of(cell) for cell in rows[0].select("th")[1:]] == ["First game", "Second game"]
     assert len({text_of(cell) for cell in rows[-1].select("td")}) == 2
+    assert "can tell these two games apart" in text_of(rows[0].find_parent(class_="cp-leak"))
+    assert not any("[" in text_of(row) or " = " in text_of(row) for row in rows)
 
 
 def test_a_secret_that_cancels_out_is_unknown_at_its_line(tmp_path):

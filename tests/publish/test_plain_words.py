@@ -6,8 +6,10 @@ from functools import cache
 import pytest
 from docutils import nodes
 
+from cardproof.check.loader import load
 from cardproof.engine.examples import play_example
 from cardproof.publish.content import examples, library, packs
+from cardproof.publish.content.compose import Composer
 from cardproof.publish.content.guarantees import guarantee, withdrawn
 from cardproof.publish.content.rulebook import Rulebook
 from cardproof.publish.content.wording import for_a_reader
@@ -190,3 +192,17 @@ def test_a_message_of_the_verifier_is_put_in_a_readers_words():
 def test_the_cards_in_a_closing_sentence_are_drawn():
     first, card, rest = packs.with_faces(composed("war").setups[0], "A hand has 10H and 9 more.")
     assert (first, card.name, rest) == ("A hand has ", "ten of hearts", " and 9 more.")
+
+
+def test_a_counterexample_opens_with_what_leads_to_it(mute):
+    account = text_of(mute.select_one(".cp-claim:has(#mute-claim-nobody-passes) .cp-account"))
+    assert re.search("the rule “sit out” notes that seat . has passed.*game is over", account)
+
+
+def test_unusual_symbols_are_explained(tmp_path):
+    kinds = 'kind suit: coins "O" | cups "C"\nkind rank: two "2" | knight "C" | ace "A"\n'
+    pack = "players 2\npack few: two to ace in each suit\npack few in stock\nzone stock: pile, hidden\n"
+    ruleset = load(write_rules(tmp_path, f'game "G"\n{kinds}{pack}main:\n    win 0\n'))
+    (picture,) = Composer(ruleset).rules.packs
+    assert picture.key == "The cards are marked A for ace and C for knight; and O for coins and C for cups. "
+    assert {picture.key for picture in composed("war").rules.packs} == {""}

@@ -76,3 +76,7 @@ def test_bad_input_exits_2_with_its_cause_and_changes_nothing(duel, tmp_path, ar
     assert (outcome.status, outcome.stdout) == (2, "")
     assert cause in outcome.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [before]
+
+
+def test_a_game_for_one_is_listed_in_the_singular():
+    assert "  1 player\n" in cardproof("list").stdout

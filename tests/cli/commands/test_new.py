@@ -30,3 +30,12 @@ def test_a_link_to_nowhere_is_not_written_through(duel):
     Path("link.cards").symlink_to("target.cards")
     assert cardproof("new", "link").status == 2
     assert not Path("target.cards").exists()
+
+
+def test_a_new_variant_lists_names_as_it_would_write_them_and_says_where_the_rules_are(duel):
+    said = cardproof("new", "house", "--from", "leduc-poker").stdout
+    assert Path(said.split(" are in ")[1].strip()).read_text().startswith('game "Leduc Poker"')
+    names = Path("house.cards").read_text()
+    assert all(
+        name in names for name in ("hand[player]", "stake[player]", "paying(winner: player)", "fold(p)")
+    )

@@ -31,7 +31,7 @@ replace claim first_ace:
     """You hold the ace of hearts after one lap."""
     after lap: chance AH in hand[0] is 1/(4 if players == 2 else 8)
 
-# With these rules, expected `count(hand[0]) == 1`, but count(hand[0]) is 2.
+# It fails with these rules: expected `count(hand[0]) == 1`, but count(hand[0]) is 2.
 drop example "Each draws one"
 example "Lap, with Greedy" with players = 2:
     from lap
@@ -162,3 +162,11 @@ def test_what_cannot_be_accepted_is_refused(tmp_path, arguments, message):
     done = cardproof("verify", *arguments, "--accept")
     assert (done.status, message in done.stderr) == (2, True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_failed_example_is_offered_for_acceptance_only_if_it_is_inherited():
+    write_rules(Path(), GREEDY, "mine")
+    assert "cardproof verify mine.cards --accept" in cardproof("test", "mine.cards").stdout
+    write_rules(Path(), 'variant "Own" of laps\nexample "Wrong":\n    from lap\n    expect false\n', "own")
+    done = cardproof("test", "own.cards")
+    assert done.status == 1 and "--accept" not in done.stdout

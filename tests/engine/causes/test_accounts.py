@@ -144,3 +144,48 @@ def test_a_def_that_the_author_replaced_is_blamed_before_the_rule_that_uses_it(t
     cause = exhibit(program, claim.assertion, game).account[-1]
     assert "`scoring`, with your `defender_gain`, lowers" in cause.text
     assert (cause.at.source.name, cause.at.line) == (str(path), 2)
+
+
+ROLES = """
+var chief: player = 0
+var barred[player]: bool = false
+var purse[player]: number = 0
+step paying:
+    purse[1] += 1
+step turn:
+    barred[1] = purse[1] == 1
+    paying
+    chief = 1
+main:
+    repeat 2:
+        turn
+    win 0
+"""
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["at end: all(p in winners for p in seats where barred[p])", "at end where barred[1]: 1 in winners"],
+)
+def test_what_makes_a_seat_or_a_moment_count_is_told(tmp_path, claim):
+    assert "Turn 2: The rule `turn` notes that seat 1 is barred." in story_of(tmp_path, ROLES, claim)
+
+
+def test_the_last_sentence_has_the_role_of_its_seat_and_the_step_around(tmp_path):
+    closing = story_of(tmp_path, ROLES, "after paying: not barred[chief]")[-1]
+    assert closing == "In turn 2, after the paying, seat 1 is the chief and is barred."
+
+
+def test_a_game_that_meets_a_claim_has_the_figure_of_its_table(tmp_path):
+    claim = "at end: possible purse[1] == (2 if players == 2 else 7) + (1 if barred[0] else 0)"
+    (result,) = tiny_results(tmp_path, ROLES, claim)
+    assert "7" not in result.exhibit.closing and "seat 0 is barred" in result.exhibit.closing
+
+
+def test_a_restart_names_the_step_that_starts_again(tmp_path):
+    rules = (
+        "step checking:\n    restart dealing\nstep dealing:\n    checking\nmain:\n    dealing\n    win 0\n"
+    )
+    (result,) = tiny_results(tmp_path, rules, "ends")
+    assert "starts the dealing again" in result.exhibit.account[-1].text
+    assert result.exhibit.period in ("the dealing", "the checking")

@@ -80,6 +80,14 @@ def test_a_step_that_also_runs_in_the_deal_does_not_come_first(tmp_path):
     assert simulate(tiny_program(tmp_path, rules), 50).length == "turn"
 
 
+def test_a_deal_that_is_now_and_then_repeated_is_not_the_length(tmp_path):
+    rules = "step dealing:\n    shuffle stock\n    if top of stock == AS:\n        restart dealing\n"
+    rules += "step turn:\n    move top of stock to table\n"
+    rules += "main:\n    dealing\n    repeat 3:\n        turn\n    win 0\n"
+    found = simulate(tiny_program(tmp_path, rules), 200)
+    assert found.times["dealing"].high > 1 and found.length == "turn"
+
+
 def test_a_game_without_a_repeated_step_is_measured_in_moves():
     found = simulate(bundled_program("leduc-poker"), 2_000, bot="uniform")
     assert (found.length, found.moves.low, found.moves.high) == (None, 2, 8)

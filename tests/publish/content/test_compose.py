@@ -122,7 +122,7 @@ step never_run:
         "lay",
     ]
     found = [(names(other.rules), other.needs) for option in rules.options for other in option.alternatives]
-    assert found == [(["no_jacks"], ""), (["after dealing"], "“strict” applies")]
+    assert found == [(["no_jacks"], ""), (["after dealing"], "the option “strict” is on")]
     assert names(rules.further) == ["never_run"]
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from cardproof.check import types
 from cardproof.engine.causes.moments import Moments
 from cardproof.engine.narration.story import period_in_words, tell_until
 from cardproof.ir import program as ir
@@ -79,9 +80,26 @@ def _endless(game: Repeat) -> str:
     return f"The position is the same as before, so this goes on for ever, {cause}."
 
 
+def _settled_by_the_table(setup: Setup, assertion: tree.Assertion) -> dict[tree.Expression, Noun]:
+    """At one table, `400 if players == 2 else 377` is just a number."""
+    ruleset = setup.ruleset
+    known: dict[tree.Expression, Noun] = {}
+    for node in tree.descendants(assertion):
+        if not isinstance(node, tree.Choice) or ruleset.types[node] != types.NUMBER:
+            continue
+        # A local name, or a call such as `old`, means nothing without the claim around it.
+        parts = list(tree.descendants(node))
+        meanings = (ruleset.meanings.get(part) for part in parts if isinstance(part, tree.Name))
+        has_locals = any(isinstance(meaning, tree.Name) for meaning in meanings)
+        if not has_locals and not any(isinstance(part, tree.Call) for part in parts):
+            with suppress(CardproofError):
+                known[node] = Noun(str(constants(setup).constant(node)))
+    return known
+
+
 def _plainly(setup: Setup, assertion: tree.Assertion, value: int) -> str:
     wording = Wording(setup.ruleset)
-    scope = wording.scope_of(assertion)
+    scope = replace(wording.scope_of(assertion), known=_settled_by_the_table(setup, assertion))
     if assertion.value is None:
         return f"Here it is not so that {wording.assertion(assertion)}."
     if assertion.form in ("max", "min"):

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from cardproof.engine.events import Changed, Event
 from cardproof.engine.machine import Machine
+from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.record import Record
 from cardproof.engine.views import log_entry
@@ -58,13 +60,22 @@ def _logged(seat: int, first: Played, second: Played) -> Iterator[Row]:
     """Narration leaves out routine changes, but the seat can see those too."""
     program = first.machine.program
     logs = (
-        [text for _, e in as_seen(program, g.events, seat) if (text := log_entry(program, e))]
-        for g in (first, second)
+        [event for _, event in as_seen(program, game.events, seat) if log_entry(program, event)]
+        for game in (first, second)
     )
-    for one, other in zip_longest(*logs, fillvalue=""):
+    for pair in zip_longest(*logs):
+        one, other = (event and log_entry(program, event) for event in pair)
         if one != other:
-            yield Row(f"seat {seat} sees", one, other)
+            yield Row(f"seat {seat} sees", *(_in_words(program, event) for event in pair))
             return
+
+
+def _in_words(program: ir.Program, event: Event | None) -> str:
+    if event is None:
+        return "nothing more"
+    if isinstance(event, Changed) and event.slot not in program.sides:
+        return "".join(map(str, phrases.state(program, program.slots[event.slot], event.value)))
+    return log_entry(program, event)
 
 
 def _swapped(first: Played, second: Played) -> Iterator[Row]:
@@ -77,7 +88,7 @@ def _swapped(first: Played, second: Played) -> Iterator[Row]:
     for number, zone in enumerate(program.zones):
         if cards := [card for card in first.machine.cards_in(number) if card in differing]:
             yield Row(
-                f"in {zone.name}",
+                f"in {phrases.name_of(program, zone)}",
                 *(" ".join(names[c] for c in side) for side in (cards, map(differing.__getitem__, cards))),
             )
     for index, orders in enumerate(

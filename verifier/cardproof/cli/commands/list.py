@@ -16,6 +16,7 @@ def command(as_json: bool) -> None:
     from cardproof.syntax import tree
     from cardproof.syntax.files import read_source
     from cardproof.syntax.parser import parse_file
+    from cardproof.wording import english
 
     groups: dict[str, list[dict[str, object]]] = {group: [] for group in _HEADINGS}
     notes: dict[str, str] = {}
@@ -27,7 +28,8 @@ def command(as_json: bool) -> None:
             notes[name] = f"of {file.header.base.text}"
         for players in (d for d in file.declarations if isinstance(d, tree.Players)):
             entry["players"] = list(range(players.least, players.most + 1))
-            notes[name] = " to ".join(map(str, sorted({players.least, players.most}))) + " players"
+            least = f"{players.least} to " if players.least < players.most else ""
+            notes[name] = least + english.counted(players.most, "player")
         groups[{"game": "games", "variant": "variants", "library": "libraries"}[file.header.kind]].append(
             entry
         )

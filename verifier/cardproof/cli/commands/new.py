@@ -37,6 +37,8 @@ def command(name: str, base: str | None) -> None:
     # A variant that is named like its game hides it.
     if base and base + SUFFIX != str(path):
         say(f"cardproof diff {quoted(base)} {written}", indent=2)
+    if base is not None:
+        say(f"The rules that it starts from are in {fields['file']}")
 
 
 def _about_base(base: str, path: Path) -> dict[str, str]:
@@ -48,28 +50,49 @@ def _about_base(base: str, path: Path) -> dict[str, str]:
     # Refuses a library.
     table_sizes(ruleset)
     if found == bundled().get(base):
-        return {"base": base, "names": _names(ruleset)}
+        return {"base": base, "file": str(found), "names": _names(ruleset)}
     reference = Path(os.path.relpath(found.resolve(), path.parent.resolve())).as_posix()
     if found.suffix != SUFFIX or '"' in reference or printable(reference) != reference:
         raise error(
             Code.FILE, f"a variant cannot name {found}", hint=f"give it a plain name ending in {SUFFIX}"
         )
-    return {"base": f'"{reference}"', "names": _names(ruleset)}
+    return {"base": f'"{reference}"', "file": str(found), "names": _names(ruleset)}
 
 
 def _names(ruleset: Ruleset) -> str:
+    """As a variant would write them."""
+    values, steps = ruleset.values.values(), ruleset.steps.values()
     groups = {
         "options": list(ruleset.options),
-        "defs": [name for name, d in ruleset.values.items() if isinstance(d, tree.Def)],
-        "steps": [name for name, d in ruleset.steps.items() if not isinstance(d, tree.Action)],
-        "actions": [name for name, d in ruleset.steps.items() if isinstance(d, tree.Action)],
+        "zones": [_with_index(d) for d in values if isinstance(d, tree.Zone)],
+        "vars": [_with_index(d) for d in values if isinstance(d, tree.Var) and not isinstance(d, tree.Tally)],
+        "defs": [_with_parameters(d) for d in values if isinstance(d, tree.Def)],
+        "steps": [_with_parameters(d) for d in steps if not isinstance(d, tree.Action)],
+        "actions": [_with_parameters(d) for d in steps if isinstance(d, tree.Action)],
         "duties": [name for name, d in ruleset.duties.items() if not d.is_advice],
     }
-    return "\n".join(
-        textwrap.fill(", ".join(names), 100, initial_indent=f"#   {kind:9}", subsequent_indent="#" + " " * 12)
-        for kind, names in groups.items()
-        if names
-    )
+    lines = []
+    for kind, names in groups.items():
+        # A line does not break at a no-break space.
+        text = ", ".join(name.replace(" ", "\N{NO-BREAK SPACE}") for name in names)
+        lines += textwrap.wrap(
+            text,
+            100,
+            initial_indent=f"#   {kind:9}",
+            subsequent_indent="#" + " " * 12,
+            break_long_words=False,
+        )
+    return "\n".join(lines).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _with_index(family: tree.Zone | tree.Var) -> str:
+    index = f"[{' '.join(family.dimension.span.text.split())}]" if family.dimension else ""
+    return family.name.text + index
+
+
+def _with_parameters(rule: tree.Def | tree.Step) -> str:
+    parameters = [f"{p.name.text}: {p.type.span.text}" if p.type else p.name.text for p in rule.parameters]
+    return rule.name.text + (f"({', '.join(parameters)})" if parameters else "")
 
 
 def _create(path: Path, text: str) -> None:

@@ -55,8 +55,18 @@ def command(
     else:
         for ruleset, differences in outcomes:
             _tell(ruleset.title, differences)
+            _offer_to_accept(ruleset, [name for name, difference in differences.items() if difference])
     if any(any(differences.values()) for _, differences in outcomes):
         raise SystemExit(OTHERWISE)
+
+
+def _offer_to_accept(ruleset: "Ruleset", failed: list[str]) -> None:
+    from cardproof.cli.reports.accepted import offer
+
+    variant = ruleset.roots[-1]
+    is_inherited = any(ruleset.examples[name].span.source != variant.source for name in failed)
+    if is_inherited and variant.header.kind == "variant":
+        offer(ruleset)
 
 
 def _picked(ruleset: "Ruleset", players: int | None, options: dict[str, OptionValue]) -> list[str]:

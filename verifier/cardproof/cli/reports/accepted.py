@@ -20,10 +20,16 @@ def show_offer(entries: Sequence[Entry]) -> None:
     """After a report, for each variant that has changed an inherited claim and can be brought up to date."""
     broken = {entry.setup.ruleset for entry in entries if is_broken(entry)}
     for ruleset in dict.fromkeys(entry.setup.ruleset for entry in entries if is_changed(entry)):
-        file = ruleset.roots[-1].source
-        is_alone = all(root.header.kind == "game" for root in ruleset.roots[:-1])
-        if is_alone and ruleset not in broken and not is_bundled(file):
-            say(f"If the changes are meant: cardproof verify {quoted(file.name)} --accept")
+        if ruleset not in broken:
+            offer(ruleset)
+
+
+def offer(ruleset: Ruleset) -> None:
+    """Unless the variant is bundled, or needs others named beside it."""
+    file = ruleset.roots[-1].source
+    is_alone = all(root.header.kind == "game" for root in ruleset.roots[:-1])
+    if is_alone and not is_bundled(file):
+        say(f"If the changes are meant: cardproof verify {quoted(file.name)} --accept")
 
 
 def show(

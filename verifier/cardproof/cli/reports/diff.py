@@ -88,7 +88,7 @@ def _say_parting(parting: Parting) -> None:
     }
     players = parting.games[0].program.players
     when = f"after {english.counted(parting.moves, 'move')}" if parting.moves else "before any choice"
-    say(f"With {players} players, {what[parting.kind]} {when}:", indent=2)
+    say(f"With {english.counted(players, 'player')}, {what[parting.kind]} {when}:", indent=2)
     tell(stories[0][: shared[0]], indent=4, most=_SHARED_LINES)
     for side, (game, other) in enumerate((parting.games, parting.games[::-1])):
         say(Styled(f"In {_SIDES[side]}", "bold"), f" ({table_name(game.program.setup)})", indent=2)
@@ -97,7 +97,7 @@ def _say_parting(parting: Parting) -> None:
 
 
 def say_claims(players: int, pairs: list[VerdictPair]) -> None:
-    _heading(f"Claims, with {players} players")
+    _heading(f"Claims, with {english.counted(players, 'player')}")
     changed = [pair for pair in pairs if pair.has_changed]
     width = max((len(pair.claim) for pair in changed), default=0)
     for pair in changed:

@@ -20,7 +20,7 @@ def restated(
     ruleset: Ruleset, example: tree.Example, difference: Difference, taken: Collection[str]
 ) -> Change:
     """Its title and prose tell of the old numbers, so it is dropped, and comes back under a plain title."""
-    drop = dropped(example, f"With these rules, {difference.message}.")
+    drop = dropped(example, f"It fails with these rules: {difference.message}.")
     try:
         numbers = _new_numbers(ruleset, example)
     except CardproofError:

@@ -14,3 +14,5 @@ class Cause:
     at: Span | None = None
     # Whether it tells a change in the game, and not only what a rule asks for.
     is_event: bool = False
+    # Stands for a `text` that quotes the program, where none may be shown.
+    unquoted: str = ""

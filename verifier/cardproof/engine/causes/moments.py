@@ -147,7 +147,9 @@ class Moments:
         try:
             is_number = self._ruleset.types[claimed] == types.NUMBER
             if self._assertion.where:
-                scene += [term for reason in asked.why(self._assertion.where) for term in reason.terms]
+                reader.number(self._assertion.where, env)
+                with suppress(NoValue):
+                    scene += [term for reason in asked.why(self._assertion.where) for term in reason.terms]
             found = [asked.valued(claimed)] if is_number else asked.why(claimed)
             if self._assertion.expected:
                 beyond = "more" if self._assertion.form == "max" else "less"
@@ -228,7 +230,8 @@ class Moments:
         )
         asked = Reasons(Reader(self._expressions, instant), origin.env)
         quoted = fail.span.text.partition("\n")[0]
-        causes.append(Cause(account.when(instant), english.sentence(f"{rule} comes to `{quoted}`"), at))
+        text, unquoted = (english.sentence(f"{rule} {deed}") for deed in (f"comes to `{quoted}`", "applies"))
+        causes.append(Cause(account.when(instant), text, at, unquoted=unquoted))
         closing = f"it cannot go on: {self._in_words(fail.reason, fail.span, asked)}"
         return Explanation(tuple(causes), english.sentence(closing))
 

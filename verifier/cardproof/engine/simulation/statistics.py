@@ -16,6 +16,8 @@ from cardproof.ir import program as ir
 _MOST_BUCKETS = 1 << 14
 # A batch of numbers below this adds up within a word.
 _SMALL = 1 << 48
+# For a step to measure a game: the share of games that have it, and its runs in an average one.
+_NEARLY_ALL, _OFTEN = 0.9, 1.5
 
 
 class Spread:
@@ -159,8 +161,9 @@ class Statistics:
         depths = _loop_depths(self._program)
         steps = [step for step in depths if depths[step] and step in self.times.keys() - self._actions]
         varying = [step for step in steps if self.times[step].low < self.times[step].high]
-        # A step that only some games have measures nothing.
-        usual = [step for step in varying if self.times[step].share > 0.9]
+        # A step that only some games have measures nothing, nor does a deal that is now and then repeated.
+        spreads = {step: self.times[step] for step in varying}
+        usual = [step for step, runs in spreads.items() if runs.share > _NEARLY_ALL and runs.mean >= _OFTEN]
         looped = [step for step in steps if self.times[step].low > 1]
         return min(usual or looped, key=depths.__getitem__, default=None)
 

@@ -19,6 +19,9 @@ from cardproof.wording import english
 
 Columns = tuple[tuple[tuple[Face | str, ...], int], ...]
 
+_USUAL_RANKS = {"A": "ace", "K": "king", "Q": "queen", "J": "jack", "JK": "joker"}
+_USUAL_SUITS = {"♣": "clubs", "♦": "diamonds", "♥": "hearts", "♠": "spades"}
+
 
 def faces(setup: Setup) -> tuple[Face, ...]:
     """The face of each card."""
@@ -57,7 +60,23 @@ def picture(setup: Setup, rule: Rule) -> PackPicture:
     names = setup.ruleset.kinds["rank"].members
     ranks = dict.fromkeys(english.spaced(names[face.rank]) for face in reversed(setup.pack.faces))
     in_order = sorted(rows, key=lambda suit: (suit is None, suit))
-    return PackPicture(rule, len(setup.pack), tuple(ranks), tuple(tuple(rows[s].items()) for s in in_order))
+    drawn_rows = tuple(tuple(rows[suit].items()) for suit in in_order)
+    return PackPicture(rule, len(setup.pack), tuple(ranks), drawn_rows, _key(setup))
+
+
+def _key(setup: Setup) -> str:
+    """Says what the letters on the cards stand for, unless the pack is a usual one."""
+    kinds, cards = setup.ruleset.kinds, list(zip(setup.pack.faces, faces(setup), strict=True))
+    ranks = {shown.rank: kinds["rank"].members[face.rank] for face, shown in reversed(cards)}
+    suits = {shown.suit: kinds["suit"].members[face.suit] for face, shown in cards if face.suit is not None}
+    keys = []
+    for names, usual in ((ranks, _USUAL_RANKS), (suits, _USUAL_SUITS)):
+        letters = {symbol: name for symbol, name in names.items() if symbol != name and not symbol.isdigit()}
+        if any(usual.get(symbol) != name for symbol, name in letters.items()):
+            keys.append(
+                english.listed(f"{symbol} for {english.spaced(name)}" for symbol, name in letters.items())
+            )
+    return f"The cards are marked {'; and '.join(keys)}. " if keys else ""
 
 
 def legends(definition: tree.Def, setups: Sequence[Setup]) -> tuple[Legend, ...]:

@@ -142,12 +142,16 @@ class Row:
 
 @dataclass(frozen=True)
 class PackPicture:
-    """One row per suit, from the highest card down. `ranks` is that order in words."""
+    """One row per suit, from the highest card down. `ranks` is that order in words.
+
+    `key` explains the symbols that a reader may not know.
+    """
 
     rule: Rule
     size: int
     ranks: tuple[str, ...]
     rows: tuple[tuple[tuple[Face, int], ...], ...]
+    key: str
 
 
 @dataclass(frozen=True)
@@ -232,13 +236,14 @@ class Frame:
 class Story:
     """A game to step through. Its frames give cards and zones as places in `faces` and `zones`.
 
-    `zones` has the cards as they lie in the last frame.
+    `zones` has the cards as they lie in the last frame. `account` tells in a few lines what leads to it.
     """
 
     when: str
     faces: tuple[Face, ...]
     zones: tuple[Holding, ...]
     frames: tuple[Frame, ...]
+    account: tuple[Beat, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """A recorded game as frames to step through."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cardproof.engine import events
+from cardproof.engine.causes.cause import Cause
 from cardproof.engine.machine import Machine
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import abridge
@@ -14,7 +16,7 @@ from cardproof.ir.expr import NONE
 from cardproof.ir.lower import lower
 from cardproof.ir.setup import Setup
 from cardproof.prove.results import Exhibit
-from cardproof.publish.content import packs
+from cardproof.publish.content import packs, wording
 from cardproof.publish.content.rulebook import Beat, Frame, Holding, Story
 from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
@@ -22,6 +24,7 @@ from cardproof.wording.lexicon import Lexicon
 # A page stays light however long the game. The saved game beside it is always whole.
 _MOST_LINES = 300
 _MOST_EVENTS = 100_000
+_YOURS = re.compile(r"\b([Yy])our (?:rule |tally )?(?=(?:before |after )?`)")
 
 
 class Board:
@@ -99,6 +102,23 @@ def story(setup: Setup, exhibit: Exhibit, when: str) -> Story:
         add(Beat(line.kind, packs.drawn(setup, line.pieces)), line.event + 1)
     if not telling.is_whole:
         add(Beat("gap", ("… the rest is too long to show …",)), told)
-    add(Beat("check", packs.with_faces(setup, exhibit.closing)), len(telling.events))
+    closing = Beat("check", packs.with_faces(setup, _for_a_reader(exhibit.closing) or "It cannot go on."))
+    add(closing, len(telling.events))
     holdings = tuple(map(board.holding, range(len(program.zones))))
-    return Story(when, packs.faces(setup), holdings, tuple(frames))
+    return Story(when, packs.faces(setup), holdings, tuple(frames), _account(setup, exhibit.account, closing))
+
+
+def _account(setup: Setup, causes: Sequence[Cause], closing: Beat) -> tuple[Beat, ...]:
+    beats = []
+    for cause in causes:
+        if text := _for_a_reader(cause.unquoted or cause.text):
+            beats.append(
+                Beat("effect", packs.with_faces(setup, f"{cause.when}: {text}" if cause.when else text))
+            )
+    return (*beats, closing) if beats else ()
+
+
+def _for_a_reader(sentence: str) -> str:
+    """The terminal speaks to the author, of "your rule `fining`". The reader has written none."""
+    sentence = _YOURS.sub(lambda found: "The house rule " if found[1] == "Y" else "the house rule ", sentence)
+    return wording.for_a_reader(sentence)

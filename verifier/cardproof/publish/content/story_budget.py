@@ -9,6 +9,8 @@ from cardproof.publish.content.rulebook import Beat, Frame, Guarantee, Story
 _BUDGET = 160_000
 # What a line takes beside its words: its tag, and the change of position. And what one of its cards takes.
 _LINE, _CARD = 55, 8
+# The cards of an account are drawn in the page itself.
+_DRAWN_CARD = 170
 _FEWEST_LINES = 6
 
 
@@ -37,6 +39,10 @@ def abridged(story: Story, most: int) -> Story:
 
 
 def _size(story: Story) -> int:
-    parts = (part for frame in story.frames for part in frame.beat.parts)
-    words = sum(len(part.encode(errors="replace")) if isinstance(part, str) else _CARD for part in parts)
-    return _LINE * len(story.frames) + words
+    played = sum(_line_size(frame.beat, _CARD) for frame in story.frames)
+    return played + sum(_line_size(beat, _DRAWN_CARD) for beat in story.account)
+
+
+def _line_size(beat: Beat, card: int) -> int:
+    sizes = (len(part.encode(errors="replace")) if isinstance(part, str) else card for part in beat.parts)
+    return _LINE + sum(sizes)

@@ -13,7 +13,8 @@ def two_games(leak: Leak, **html: str) -> e.Box:
     heading = _row(Row("", "First game", "Second game"), "th")
     table = e.box("", heading, *(_row(row, "td") for row in leak.rows), tag="table")
     lead_up = e.line("caption", f"In both games, seat {leak.seat} sees: {' '.join(shared)}")
-    return e.box("leak", lead_up if shared else None, table, **html)
+    gist = f"Seat {leak.seat} can tell these two games apart, which differ only in cards it has not seen."
+    return e.box("leak", e.line("note", gist), lead_up if shared else None, table, **html)
 
 
 def _row(row: Row, tag: str) -> e.Box:

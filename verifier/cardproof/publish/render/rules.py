@@ -45,7 +45,7 @@ class RuleSections(Page):
             drawn = (e.word("", e.card(face), mark) for (face, _), mark in zip(row, times, strict=True))
             rows.append(e.line("cards", *e.listed(drawn, " ")))
         use = f"{pack.rule.condition}, use" if pack.rule.only_for else "Use"
-        lead = f"{use} these {pack.size} cards{each}. From high to low: {', '.join(pack.ranks)}. "
+        lead = f"{use} these {pack.size} cards{each}. From high to low: {', '.join(pack.ranks)}. {pack.key}"
         told = self.box(replace(pack.rule, only_for=(), when=ALWAYS, condition=""), [lead])
         is_usual = pack in self.rules.packs
         told["ids"] = told["ids"] if is_usual else []

@@ -18,7 +18,20 @@ def story(told: Story, handle: str, **html: str) -> e.Box:
         **{"data-game": _packed(told, [cards for _, cards in lines])},
     )
     game["classes"].append("no-search")
-    return e.box("story", e.line("", handle, tag="summary"), game, tag="details", **html)
+    return e.box("story", e.line("", handle, tag="summary"), _account(told), game, tag="details", **html)
+
+
+def _account(told: Story) -> e.Box | None:
+    if not told.account:
+        return None
+    account = e.box(
+        "account",
+        e.line("label", "In short"),
+        e.box("beats", *map(e.beat, told.account), tag="ol"),
+        e.line("label", "Move by move"),
+    )
+    account["classes"].append("no-search")
+    return account
 
 
 def _line(beat: Beat, faces: tuple[Face, ...]) -> tuple[e.Line, list[tuple[int, int]]]:
