@@ -1,4 +1,4 @@
-"""Holds a report to what docs/verdicts.md says that each verdict, note and warning means."""
+"""Holds a report to what the manual says that each verdict, note and warning means."""
 
 import random
 
