@@ -130,6 +130,8 @@ PHRASES = {
             "move all of deck to stock«;\\shuffle stock»",
         ),
         *('tell «0 + <number>;"hm";not <condition>»«;; to <seat>»', "tell $.suit for $ in <zone>"),
+        "for $ in <zone>:\n    «;;n += $.order;<statement>»\n    move $ «to <zone>;under <pile>»",
+        "move «all of <cards>;top 1 of <pile>;<card>» to <zone> face «up;up;down»",
         "let $ = <number>\n«tell $«; to <seat>»\\n = $ mod 3;n = $ mod 3\\tell $;<statement>\\kept = $»",
         "let $ = <card>\n«;<statement>\\»«show $«; to <seat>»;move $ to <zone>»"
         "\n«;<statement>\\»«n = $.order;named = $»",

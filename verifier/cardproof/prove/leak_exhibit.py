@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from cardproof.engine.events import Changed, Event
+from cardproof.engine.events import Changed, Event, Moved
 from cardproof.engine.machine import Machine
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.narrator import narrate
 from cardproof.engine.record import Record
-from cardproof.engine.views import log_entry
-from cardproof.engine.visibility import as_seen
+from cardproof.engine.views import in_sight, log_entry
+from cardproof.engine.visibility import UNSEEN, as_seen
 from cardproof.ir import program as ir
 from cardproof.ir.flow.branches import region
-from cardproof.prove.kernel.twins import Played, Twins, counterparts, replayed
+from cardproof.prove.kernel.twins import Played, Twins, counterparts, replayed, swapped_by_draws
 from cardproof.prove.results import Leak, Row
 from cardproof.syntax.diagnostics import Span
 
@@ -47,7 +47,9 @@ def leak_of(program: ir.Program, twins: Twins) -> Leak:
     elif not seen and (own := first.moves_of(seat)) != (other := second.moves_of(seat)):
         seen.append(Row(f"seat {seat} may", _some(own - other), _some(other - own)))
         at = _offered_by(first.machine, own - other, second.machine, other - own)
-    rows = (*_swapped(first, second), *seen)
+    elif not seen and (lying := _lying(seat, first, second)):
+        seen, at = [lying[0]], lying[1]
+    rows = (*_swapped(seat, first, second), *seen)
     return Leak(seat, (twins.first, twins.second), at, tuple(stories[0][:same]), rows)
 
 
@@ -78,13 +80,29 @@ def _in_words(program: ir.Program, event: Event | None) -> str:
     return log_entry(program, event)
 
 
-def _swapped(first: Played, second: Played) -> Iterator[Row]:
+def _lying(seat: int, first: Played, second: Played) -> tuple[Row, Span] | None:
+    """A pile in which cards lie face up at different places, and the rule that last put cards there."""
+    program = first.machine.program
+    names = program.setup.pack.names
+    for number, zone in enumerate(program.zones):
+        one, other = (
+            " ".join("?" if card == UNSEEN else names[card] for card in in_sight(game.machine, seat, number))
+            for game in (first, second)
+        )
+        arrivals = [event for event in first.events if isinstance(event, Moved) and event.target == number]
+        if one != other and arrivals:
+            several = [event for event in arrivals if len(event.cards) > 1] or arrivals
+            label = f"seat {seat} sees in {phrases.name_of(program, zone)}"
+            return Row(label, one, other), program.nodes[several[-1].node].span
+    return None
+
+
+def _swapped(seat: int, first: Played, second: Played) -> Iterator[Row]:
     """Where the cards that differ lie now; or else, where a shuffle put them."""
     program = first.machine.program
     names = program.setup.pack.names
-    differing = {
-        a: b for a, b in counterparts(first.shuffles, second.shuffles).items() if names[a] != names[b]
-    }
+    pairs = {**(swapped_by_draws(seat, first, second) or {}), **counterparts(first.shuffles, second.shuffles)}
+    differing = {a: b for a, b in pairs.items() if names[a] != names[b]}
     for number, zone in enumerate(program.zones):
         if cards := [card for card in first.machine.cards_in(number) if card in differing]:
             yield Row(

@@ -1,8 +1,11 @@
 """Information-flow analysis: shows, with no solver, that the rules keep their secrets.
 
 **The claim.** Take a viewer and two games, G and its twin. Each shuffle pairs the cards at the same place in
-both, which gives a permutation s of the pack; before the first, s is the identity. A *pause* is a player's
-choice, or the end. Suppose that both games get to their nth pause with no fault, and that up to there:
+both, which gives a permutation s of the pack; before the first, s is the identity. When chance first draws
+from a zone, s may also take new values among its cards that are neither shuffled nor seen. A *pause* is a
+player's choice, or the end.
+
+Suppose that both games get to their nth pause with no fault, and that up to there:
 
 1. The moves are the same, those of chance included. A card that another player or chance picks from where it
    lies is c in G and s(c) in the twin (`is_picked`). Every other argument is equal.
@@ -12,7 +15,7 @@ choice, or the end. Suppose that both games get to their nth pause with no fault
 4. The viewer is told the same things between each pause and the next.
 
 Then the viewer has seen the same events, the same player is to move, and if that is the viewer, the legal
-moves are the same. Who wins is no part of it.
+moves are the same. Who wins is no part of it, nor where a card lay in a pile that has been shuffled since.
 
 **The proof** is an abstract interpretation of the two games in lockstep, after Denning's certification with
 Benton's relational reading. A value is EQUAL in both, or ALIGNED: the twin has s of it. It is SEEN if s fixes
@@ -27,6 +30,7 @@ By induction on the steps of G, the twin is at the same node and no statement fa
 - `transfer.py` raises a `Suspect` unless all that an event shows is free of doubt. Sizes thus stay equal.
 - `branches.py`: a doubtful condition is equal by 4 if its ways lead to different things told. Otherwise the
   games may part, and nothing may be seen until they meet again; what either may assign is then in doubt.
+- `turning.py` and `card_loops.py` recognise statements that are lowered to several nodes.
 
 No suspect means that the claim holds. A suspect proves nothing.
 """

@@ -74,7 +74,7 @@ class _Analysis:
         self._pending = {0}
 
     def run(self) -> list[Suspect]:
-        self._arriving[0][-1, 0] = State(self._sets)
+        self._arriving[0][-1, 0] = self._transfer.start()
         try:
             while self._pending:
                 self._visit(min(self._pending))
@@ -131,6 +131,9 @@ class _Analysis:
                     transfer.offer(way := state.copy(), node, offer)
                     yield offer.next, way
             case ir.Assign():
+                if (done := transfer.move_one_by_one(state)) is not None:
+                    yield done, state
+                    return
                 transfer.assign(state, node, self._apart[at])
             case ir.MoveCard():
                 transfer.move_card(state, node)
@@ -153,10 +156,11 @@ class _Analysis:
 
     def _branch(self, node: ir.Branch, state: State) -> None:
         sets, nodes = self._sets, self._program.nodes
-        doubt = sets.both(state.reach, Reader(state).differs(node.condition))
-        for seat in range(self._program.players):
-            is_viewer = sets.holds(b.equal(sets.viewer, b.const(seat)))
-            if sets.both(doubt, is_viewer) and branches.is_told(nodes, node, seat):
+        read = Reader(state)
+        doubt = sets.both(state.reach, read.differs(node.condition))
+        for seat in branches.listeners(self._program, node) if doubt else ():
+            is_viewer = sets.both(sets.holds(sets.hears(seat)), sets.negate(read.differs(seat)))
+            if sets.both(doubt, is_viewer) and branches.is_told(sets, node, seat):
                 doubt = sets.both(doubt, sets.negate(is_viewer))
         if doubt:
             self._part_ways(state, branches.region(nodes, node), doubt)

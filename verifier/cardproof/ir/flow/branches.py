@@ -3,27 +3,41 @@
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Expr
+from cardproof.ir.flow.conditions import Conditions
 from cardproof.ir.flow.foresight import is_doomed, is_pause
 
 
-def is_told(nodes: tuple[ir.Node, ...], branch: ir.Branch, seat: int) -> bool:
+def listeners(program: ir.Program, branch: ir.Branch) -> list[Expr]:
+    """Each seat, and whoever is named in a `tell … to` after the branch."""
+    passed = [node for way in graph.successors(branch) for node in _until_told(program.nodes, way, b.NOTHING)]
+    named = [node.listener for node in passed if isinstance(node, ir.Tell) and not node.listener.is_const]
+    return [*map(b.const, range(program.players)), *dict.fromkeys(named)]
+
+
+def is_told(sets: Conditions, branch: ir.Branch, seat: Expr) -> bool:
     """Whether the next thing that the seat is told, if anything, is sure to differ between the two ways."""
-    one, other = (_told_next(nodes, way, seat) for way in graph.successors(branch))
-    return not any(_may_sound_alike(x, y) for x in one for y in other)
+    ways = [_until_told(sets.program.nodes, way, seat) for way in graph.successors(branch)]
+    written = {slot for way in ways for node in way for slot in graph.slots_written(node)}
+    one, other = (_heard(way, seat) for way in ways)
+    return sets.survives(seat, written, True) and not any(_may_sound_alike(x, y) for x in one for y in other)
 
 
-def _told_next(nodes: tuple[ir.Node, ...], start: int, seat: int) -> list[ir.Tell | None]:
-    """None stands for a pause."""
-    sure = (b.NOTHING, b.const(seat))
+def _until_told(nodes: tuple[ir.Node, ...], start: int, seat: Expr) -> list[ir.Node]:
+    """The nodes as far as a pause, or a `tell` that the seat is sure to hear."""
 
     def onward(at: int) -> list[int]:
         node = nodes[at]
-        is_last = is_pause(node) or (isinstance(node, ir.Tell) and node.listener in sure)
+        is_last = is_pause(node) or (isinstance(node, ir.Tell) and node.listener in (b.NOTHING, seat))
         return [] if is_last else graph.successors(node)
 
-    passed = [nodes[at] for at in graph.reachable([start], onward)]
+    return [nodes[at] for at in sorted(graph.reachable([start], onward))]
+
+
+def _heard(passed: list[ir.Node], seat: Expr) -> list[ir.Tell | None]:
+    """None stands for a pause."""
     tells = [node for node in passed if isinstance(node, ir.Tell)]
-    heard = [node for node in tells if node.listener is b.NOTHING or seat in node.listener.values]
+    heard = [t for t in tells if t.listener is b.NOTHING or b.equal(t.listener, seat) is not b.FALSE]
     return [*heard, None] if any(map(is_pause, passed)) else [*heard]
 
 

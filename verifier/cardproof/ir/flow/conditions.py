@@ -144,7 +144,9 @@ class Conditions(Diagrams):
             case Op.CONST:
                 return {e.data: ALWAYS}
             case Op.TABLE:
-                return self._combined(lambda index: e.data[index - int(first.low)], self.cases(first))
+                # An impossible position may have an index out of bounds.
+                entries = dict(zip(first.values, e.data, strict=True))
+                return self._combined(lambda index: entries.get(index, e.data[0]), self.cases(first))
             case Op.NOT:
                 return self._combined(operator.not_, self.cases(first))
             case Op.AND | Op.OR:

@@ -10,9 +10,11 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op
+from cardproof.ir.flow.card_loops import CardLoop, body_of, card_loops, written_in
 from cardproof.ir.flow.conditions import Conditions
 from cardproof.ir.flow.reading import entry_of
 from cardproof.ir.flow.state import Relation
+from cardproof.ir.flow.turning import turn_after, turns_up, zone_turned_up
 
 
 class Promise(NamedTuple):
@@ -40,6 +42,10 @@ def chosen(cards: ir.Cards, pack: int) -> Expr:
     return b.selected(cards.binder.source, item, test, pack)
 
 
+def all_of(program: ir.Program, zone: Expr) -> ir.Cards:
+    return ir.Cards(ir.Binder(b.bound(0, 0, program.cards - 1), zone), b.TRUE)
+
+
 def is_pause(node: ir.Node) -> bool:
     return isinstance(node, ir.End) or ir.asks_a_player(node)
 
@@ -49,6 +55,8 @@ def promises(sets: Conditions) -> list[tuple[Promise, ...]]:
     nodes = sets.program.nodes
     entered = graph.predecessor_counts(nodes)
     own = [tuple(_made_by(sets, node)) for node in nodes]
+    for loop in card_loops(sets.program):
+        own[loop.start] += tuple(_made_by_a_loop(sets, loop))
     found: dict[int, tuple[Promise, ...]] = {at: () for at, node in enumerate(nodes) if is_pause(node)}
     is_shrinking = True
     while is_shrinking:
@@ -75,12 +83,28 @@ def is_doomed(nodes: tuple[ir.Node, ...], at: int) -> bool:
     return isinstance(node, ir.Fail)
 
 
+def is_shuffled_next(sets: Conditions, node: ir.Effect, pile: Expr) -> bool:
+    """Whether the pile is sure to be shuffled after this node and before the next pause."""
+    nodes = sets.program.nodes
+
+    def onward(at: int) -> list[int]:
+        later = nodes[at]
+        is_last = is_pause(later) or (isinstance(later, ir.Shuffle) and later.zone is pile)
+        return [] if is_last else graph.successors(later)
+
+    passed = [nodes[at] for at in graph.reachable([node.next], onward)]
+    written = {slot for each in passed for slot in graph.slots_written(each)}
+    return not any(map(is_pause, passed)) and sets.survives(pile, written, True)
+
+
 def _made_by(sets: Conditions, node: ir.Node) -> Iterator[Promise]:
     program = sets.program
     if isinstance(node, ir.Tell) and node.zone is None:
         yield from (Promise(Relation.EQUAL, said.value, sets.hears(node.listener)) for said in node.said)
     elif isinstance(node, ir.MoveAll):
-        yield Promise(Relation.SEEN, chosen(node.cards, program.cards), sets.sees_zone(node.target))
+        turn = turn_after(program, node)
+        audience = b.TRUE if turn and turns_up(program, turn) else sets.sees_zone(node.target)
+        yield Promise(Relation.SEEN, chosen(node.cards, program.cards), audience)
     elif isinstance(node, ir.Show):
         yield from _seen_in_both(chosen(node.cards, program.cards), sets.hears(node.viewer))
     elif isinstance(node, ir.MoveCard):
@@ -92,6 +116,22 @@ def _made_by(sets: Conditions, node: ir.Node) -> Iterator[Promise]:
         for slot, value in node.changes:
             if slot.low in program.sides and value is b.TRUE and (entry := entry_of(program, slot)):
                 yield from _seen_in_both(entry[1], b.TRUE)
+        if zone := zone_turned_up(program, node):
+            yield Promise(Relation.SEEN, chosen(all_of(program, zone), program.cards), b.TRUE)
+
+
+def _made_by_a_loop(sets: Conditions, loop: CardLoop) -> Iterator[Promise]:
+    """What each round lets the viewer see of its own card, the loop lets them see of its zone."""
+    program = sets.program
+    if loop.zone is None or body_of(program, loop) is None:
+        return
+    at, written = loop.tick, written_in(program, loop)
+    while at < loop.end:
+        for relation, subject, audience in _made_by(sets, program.nodes[at]):
+            if relation is Relation.SEEN and subject is loop.card and sets.survives(audience, written, True):
+                yield Promise(relation, chosen(all_of(program, loop.zone), program.cards), audience)
+        ways = [to for to in graph.successors(program.nodes[at]) if not is_doomed(program.nodes, to)]
+        at = ways[0] if len(ways) == 1 and ways[0] > at else loop.end
 
 
 def _seen_in_both(subject: Expr, audience: Expr) -> list[Promise]:

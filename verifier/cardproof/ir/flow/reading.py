@@ -109,7 +109,13 @@ class Reader:
         return self._sets.either(source, own)
 
     def elsewhere(self, card: Expr) -> Diagram:
-        """That it lies in the same zone in both games, if it is a card in both."""
+        """That it lies in the same zone in both games, if it is a card in both. Or each card of a group."""
+        if card.op is Op.GROUP:
+            return self._sets.either(*map(self.elsewhere, card.args))
+        if card.op is Op.STORED:
+            return self._sets.either(*(self._fact(Relation.SAME_ZONE, word) for word in card.args))
+        if card.is_group:
+            return ALWAYS
         doubt = self._sets.both(self._fact(Relation.SAME_ZONE, card), self.differs(self._sets.zone_of(card)))
         if card.op is Op.AT:
             return self._sets.both(doubt, self.differs(*card.args))
@@ -297,7 +303,9 @@ class Reader:
                 return self.unseen(args[0])
             case Op.SELECT | Op.BEST:
                 binder, is_chosen = ir.Binder(e.data[0], args[0]), sets.holds(args[1])
-                return self.for_some(binder, EQUAL, lambda r: sets.both(is_chosen, r.unseen(binder.item)))
+                doubt = self.for_some(binder, EQUAL, lambda r: sets.both(is_chosen, r.unseen(binder.item)))
+                candidates = b.selected(args[0], binder.item, args[1], self._program.cards)
+                return sets.both(doubt, self._fact(SEEN, candidates))
             case Op.GATHER:
                 return self.for_some(ir.Binder(e.data[0], args[0]), EQUAL, lambda r: r.unseen(args[1]))
         doubt = self._items[e].unseen if e.op is Op.BOUND else self.of_source(SEEN, b.WHOLE_DECK)

@@ -22,7 +22,7 @@ class Relation(IntEnum):
     EQUAL = auto()
     ALIGNED = auto()
     SEEN = auto()
-    # If it is a card in both games: both are seen; both lie in the same zone.
+    # If it is a card in both games: both are seen; both lie in the same zone, as do a group's counterparts.
     SEEN_IN_BOTH = auto()
     SAME_ZONE = auto()
 
@@ -36,6 +36,9 @@ class Part(IntEnum):
     MEMBERS = auto()
     ORDER = auto()
     FACES = auto()
+    # Each card of a zone lies face down; each has been shuffled, or else seen.
+    FACE_DOWN = auto()
+    MIXED = auto()
     # Of a variable with an entry for each card, by its first slot: the twin has at s(c) what G has at c;
     # all entries of both are one value.
     MARKS = auto()

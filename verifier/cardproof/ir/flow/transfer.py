@@ -1,38 +1,27 @@
 """What each node shows, and what it does to the doubts. Each method changes the state that it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr, Op, subexpressions
-from cardproof.ir.flow.conditions import Conditions
+from cardproof.ir.expr import Expr, Op
+from cardproof.ir.flow.card_loops import CardLoop, body_of, card_loops, written_in
+from cardproof.ir.flow.conditions import ALL_BUT_THE_VIEWER, Conditions
 from cardproof.ir.flow.diagrams import ALWAYS, NEVER, Diagram
-from cardproof.ir.flow.foresight import Promise, chosen
+from cardproof.ir.flow.foresight import Promise, all_of, chosen, is_shuffled_next
+from cardproof.ir.flow.picking import chosen_in, drawn_from, holds_cards, is_picked
 from cardproof.ir.flow.reading import ALIGNED, EQUAL, SEEN, Reader, entry_of
 from cardproof.ir.flow.state import Part, Relation, State
 from cardproof.ir.flow.suspects import Channel, Suspect
+from cardproof.ir.flow.turning import CardMove, turn_after, turns, turns_down
 
 _OF_ZONES = Part.MEMBERS, Part.ORDER, Part.FACES
+# What is true of a zone only if it is true of each zone that its cards came from.
+_CARRIED = Part.FACE_DOWN, Part.MIXED
 _FEW_VALUES = 16
-
-
-def is_picked(offer: ir.Offer, argument: ir.Argument) -> bool:
-    """Whether it is cards that are taken from where they lie, rather than something named."""
-    if argument.is_spoken or not _holds_cards(argument.type):
-        return False
-    parts = [argument.value, offer.condition, *(binder.source for binder in offer.binders)]
-    is_from_a_zone = any(binder.source.is_zone for binder in offer.binders)
-    return (
-        is_from_a_zone
-        or any(map(b.reads_cards, parts))
-        or any(e.op is Op.STORED for e in subexpressions(parts))
-    )
-
-
-def _holds_cards(type_: types.Scalar) -> bool:
-    return type_ == types.WORD or type_.name == "card"
 
 
 class Transfer:
@@ -44,6 +33,14 @@ class Transfer:
         places: list[ir.Zone | ir.Slot] = [*self._program.zones, *self._program.slots]
         self._steering = graph.slots_read(seer for place in places for seer in place.seers)
         self._sight = {place: sets.holds(sets.sees(place)) for place in places if place.sight != "hidden"}
+        self._loops = {at: loop for loop in card_loops(self._program) for at in (loop.start, loop.tick)}
+        self._is_sight_by_size = any(b.reads_cards(seer) for place in places for seer in place.seers)
+
+    def start(self) -> State:
+        state, choices = State(self._sets), (n for n in self._program.nodes if isinstance(n, ir.Choose))
+        if any(drawn_from(offer) for node in choices for offer in node.offers):
+            state.put(Part.MIXED, self._program.start_zone, ALWAYS)
+        return state
 
     def sight(self, place: ir.Zone | ir.Slot) -> Diagram:
         return self._sight.get(place, NEVER)
@@ -82,6 +79,10 @@ class Transfer:
             if number >= 0 and (part is not Part.ORDER or self._program.zones[number].ordered):
                 state.add(part, number, self._sets.both(self._sets.may_be(zone, number), doubt))
 
+    def _carry(self, state: State, target: Expr, of_source: Callable[[Part], Diagram]) -> None:
+        for part in _CARRIED:
+            self._spread(state, target, part, self._sets.exists(of_source(part), ALL_BUT_THE_VIEWER))
+
     def _finish(self, state: State, node: ir.Node, known: Iterable[Expr] = ()) -> None:
         """Events go by the sight before the node, and then sight may change. `known` holds afterwards."""
         self.look(state)
@@ -95,11 +96,11 @@ class Transfer:
     def look(self, state: State) -> None:
         """What is in sight must be the same, and its cards are seen."""
         for (part, number), doubt in list(state.places.items()):
-            if part is not Part.VALUE and part not in _OF_ZONES:
+            if part not in (Part.VALUE, Part.MIXED, *_OF_ZONES):
                 continue
             place = self._program.slots[number] if part is Part.VALUE else self._program.zones[number]
             if shown := self._sets.both(doubt, self.sight(place), state.reach):
-                if part is not Part.FACES:
+                if part not in (Part.FACES, Part.MIXED):
                     self.need(
                         state, shown, Channel.VARIABLE if part is Part.VALUE else Channel.FACES, place.family
                     )
@@ -111,12 +112,11 @@ class Transfer:
         """Where the games may be `apart`, the twin need not be here."""
         sets, program, read = self._sets, self._program, Reader(state.copy())
         written, known, learned = graph.slots_written(node), [], []
+        if turns(program, node):
+            self._turn(state, read, node)
         for slot, value in node.changes:
             first = program.slots[int(slot.low)]
-            if first.role == "ghost":
-                continue
-            if slot.low in program.sides:
-                self._turn(state, read, node, slot, value)
+            if first.role == "ghost" or slot.low in program.sides:
                 continue
             doubt = sets.either(apart, read.differs(value))
             if slot.is_const:
@@ -131,7 +131,7 @@ class Transfer:
             if not slot.is_const or len(node.changes) > len(written):
                 continue
             kept = program.read(slot.data)
-            if _holds_cards(first.type):
+            if holds_cards(first.type):
                 learned += [(r, kept, d) for r, d in self._relations(read, value, first.type, apart)]
             if first.type.name == "card" and sets.survives(value, written, False):
                 known.append(b.equal(sets.zone_of(kept), sets.zone_of(value)))
@@ -140,10 +140,26 @@ class Transfer:
             is_telling = first.role == "local" and (first.type.name == "player" or is_small)
             if (is_telling or slot.data in self._steering) and sets.survives(value, written, False):
                 known.append(b.equal(kept, value))
+        if loop := self._loops.get(self.at):
+            learned.append((SEEN, loop.waiting, self._wait(state, read, loop, apart)))
         self._mark(state, read, node, apart)
         self._finish(state, node, known)
         for relation, kept, doubt in learned:
             state.learn(relation, kept, sets.exists(doubt, sets.reading(written)))
+
+    def _wait(self, state: State, read: Reader, loop: CardLoop, apart: Diagram) -> Diagram:
+        """At the start of a loop or of its round: the doubt that all the cards left waiting are seen."""
+        sets, cards = self._sets, self._program.cards
+        if self.at == loop.tick:
+            return read.unseen(loop.waiting)
+        notes = self._program.nodes[loop.start]
+        assert isinstance(notes, ir.Assign)
+        waits = [*map(sets.holds, loop.flags)]
+        for index, (slot, key) in enumerate(notes.changes[cards:-1]):
+            doubt = sets.both(waits[index % cards], read.differs(key))
+            state.put(Part.VALUE, slot.data, sets.either(apart, doubt))
+        unseen = (sets.both(waits[card], read.unseen(b.const(card))) for card in range(cards))
+        return sets.any_of(sets.exists(sets.both(state.reach, doubt), sets.of_cards) for doubt in unseen)
 
     def _relations(
         self, read: Reader, value: Expr, type_: types.Scalar, apart: Diagram
@@ -172,24 +188,55 @@ class Transfer:
             state.add(Part.MARKS, first, sets.either(doubt, read.misaligned(entry[1])) if entry else ALWAYS)
             state.put(Part.BLANK, first, ALWAYS)
 
-    def _turn(self, state: State, read: Reader, node: ir.Assign, slot: Expr, value: Expr) -> None:
+    def _turn(self, state: State, read: Reader, node: ir.Assign) -> None:
         sets, program = self._sets, self._program
+        move, after = program.nodes[self.at - 1], program.nodes[node.next]
+        if isinstance(move, CardMove) and turn_after(program, move) is node:
+            # They are aligned, or the move was a suspect. And s fixes those that are face up in either game.
+            zone = move.targets[0][1] if isinstance(move, ir.Deal) else move.target
+            turned = [
+                (zone if sets.survives(zone, (), True) else b.unknown("zone", zone.low, zone.high), ALWAYS)
+            ]
+        else:
+            turned = [self._turn_one(state, read, slot, value) for slot, value in node.changes]
+        if isinstance(after, ir.Shuffle) and after.span == node.span:
+            turned = [(after.zone, ALWAYS)]
+        is_down = turns_down(program, node)
+        for zone, may_turn in turned:
+            # Everyone sees where it lies.
+            is_turned = sets.both(may_turn, read.of_zone(zone, Part.FACE_DOWN)) if is_down else may_turn
+            self.need(state, sets.both(is_turned, read.of_zone(zone, Part.MEMBERS)), Channel.FACES)
+            self._need_places(state, node, zone, sets.both(is_turned, read.of_zone(zone, Part.ORDER)))
+            for number in () if is_down else zone.values:
+                if number >= 0 and sets.both(state.reach, is_turned, sets.may_be(zone, number)):
+                    state.put(Part.FACE_DOWN, number, ALWAYS)
+
+    def _turn_one(self, state: State, read: Reader, slot: Expr, value: Expr) -> tuple[Expr, Diagram]:
+        """The zone of the card, and where it may change sides."""
+        sets, program, is_turned = self._sets, self._program, ALWAYS
         if slot.is_const:
             # It matters only if the card ends face up in one of the games, and then it is seen.
             card, if_seen = b.const(slot.data - program.sides.start), read.state.copy()
             if_seen.learn(SEEN, card, NEVER)
             doubt = Reader(if_seen).differs(value)
+            is_turned = sets.may_be(b.equal(value, program.read(slot.data)), 0)
         elif entry := entry_of(program, slot):
             card = entry[1]
             doubt = sets.either(read.misaligned(card), read.differs(value))
         else:
             card, doubt = b.NOTHING, ALWAYS
-        # Its place is seen too, but that says nothing if the pile is shuffled at once.
-        is_for_a_shuffle = (
-            isinstance(after := program.nodes[node.next], ir.Shuffle) and after.span == node.span
-        )
-        parts = [Part.MEMBERS] if is_for_a_shuffle else [Part.MEMBERS, Part.ORDER]
-        self.need(state, sets.either(doubt, read.of_zone(sets.zone_of(card), *parts)), Channel.FACES)
+        self.need(state, doubt, Channel.FACES)
+        return sets.zone_of(card), is_turned
+
+    def _need_places(self, state: State, node: ir.Effect, zone: Expr, doubt: Diagram) -> None:
+        """The place of a card that is face up in a pile is seen, but says nothing once that is shuffled."""
+        sets, zones = self._sets, self._program.zones
+        for number in zone.values if doubt else ():
+            where = sets.both(state.reach, doubt, sets.may_be(zone, number))
+            if number < 0 or not zones[number].ordered or not where:
+                continue
+            if not any(is_shuffled_next(sets, node, pile) for pile in {zone, b.const(number)}):
+                self.suspect(Channel.FACES)
 
     # ---- Cards
 
@@ -201,8 +248,17 @@ class Transfer:
         self._spread(state, source, Part.MEMBERS, stray)
         self._spread(state, node.target, Part.MEMBERS, stray)
         self._spread(state, node.target, Part.FACES, read.unseen(node.card))
+        self._carry(state, node.target, partial(read.of_zone, source))
         self._put_down(state, ALWAYS)
+        # An aligned card is the one that moves in both games or in neither.
+        together = [
+            (e, sets.either(doubt, stray, read.misaligned(e)))
+            for (relation, e), doubt in state.facts.items()
+            if relation is Relation.SAME_ZONE and sets.survives(e, (), True)
+        ]
         self._finish(state, node)
+        for e, doubt in together:
+            state.learn(Relation.SAME_ZONE, e, sets.exists(doubt, sets.of_cards))
 
     def _put_down(self, state: State, where: Diagram) -> None:
         for part in (Part.HELD_UP, Part.HELD_IN_ORDER):
@@ -242,21 +298,46 @@ class Transfer:
             )
             self._need_unwatched(state, sets.either(stray, read.of_zone(source, Part.ORDER)), test is b.TRUE)
         else:
-            # Everyone sees how many come from each zone. They go in the pack's order.
-            amounts = (
-                NEVER
-                if test is b.TRUE
-                else sets.either(stray, self._in_its_zones(read, node.cards, Part.MEMBERS))
-            )
+            # Everyone sees how many come from each zone, and whoever sees the target which.
+            parted = sets.both(self._in_its_zones(read, node.cards, Part.MEMBERS), read.elsewhere(group))
+            is_watched = sets.holds(sets.sees_zone(node.target))
+            amounts = sets.both(parted, is_watched) if test is b.TRUE else sets.either(stray, parted)
+            # They go in the pack's order.
             disorder = unseen
+        of_source = (
+            partial(read.of_zone, source) if source.is_zone else partial(self._in_its_zones, read, node.cards)
+        )
+        self._need_places(state, node, node.target, sets.both(disorder, of_source(Part.FACE_DOWN)))
         self.need(state, sets.either(read.differs(node.target), amounts), Channel.CARDS)
         if test is b.TRUE:
-            self._in_each(state, source, _OF_ZONES, ALWAYS)
+            self._in_each(state, source, [*_OF_ZONES, *_CARRIED], ALWAYS)
         elif source.is_zone:
             self._spread(state, source, Part.MEMBERS, stray)
         for part, doubt in zip(_OF_ZONES, (stray, disorder, unseen), strict=True):
             self._spread(state, node.target, part, doubt)
+        self._carry(state, node.target, of_source)
         self._finish(state, node)
+
+    def move_one_by_one(self, state: State) -> int | None:
+        """If a loop starts here that only moves each card of a zone: runs it whole, and says where it ends.
+
+        The games may take unseen cards in different orders, but that shows no more than `move all` does.
+        """
+        sets, program, loop = self._sets, self._program, self._loops.get(self.at)
+        if not loop or loop.start != self.at or loop.zone is None or self._is_sight_by_size:
+            return None
+        match body_of(program, loop), program.nodes[loop.end]:
+            case [ir.MoveCard() as move], ir.Branch(otherwise=done) if move.card is loop.card:
+                is_steady = sets.survives(move.target, written_in(program, loop), True)
+            case _:
+                return None
+        read = Reader(state)
+        # A card that is face up, or held up, would show where it comes in the order.
+        watched = sets.either(read.of_zone(loop.zone, Part.FACE_DOWN), state.doubt(Part.HELD_UP, 0))
+        if not is_steady or sets.both(state.reach, watched, read.of_zone(loop.zone, Part.FACES, Part.ORDER)):
+            return None
+        self.move_all(state, ir.MoveAll(move.span, done, all_of(program, loop.zone), move.target, move.under))
+        return done
 
     def _in_its_zones(self, read: Reader, cards: ir.Cards, *parts: Part) -> Diagram:
         sets = self._sets
@@ -283,19 +364,39 @@ class Transfer:
             )
             self._spread(state, zone, Part.MEMBERS, sets.both(gets, stray))
             self._spread(state, zone, Part.FACES, sets.both(gets, unseen))
+            self._carry(state, zone, partial(read.of_zone, node.source))
         self._finish(state, node)
 
     def shuffle(self, state: State, node: ir.Shuffle) -> None:
         """It gives s new values on the pile, which keeps it one to one only if the pile was aligned."""
         self.need(state, Reader(state).of_source(ALIGNED, node.zone), Channel.CARDS)
-        self._in_each(state, node.zone, [Part.ORDER], ALWAYS)
+        self._in_each(state, node.zone, [Part.ORDER, *_CARRIED], ALWAYS)
         self._spread(state, node.zone, Part.FACES, ALWAYS)
-        for (part, first), doubt in list(state.places.items()):
-            if part is Part.BLANK:
-                state.add(Part.MARKS, first, doubt)
-        state.facts = {fact: doubt for fact, doubt in state.facts.items() if fact[0] is EQUAL}
+        self._pair_anew(state, ALWAYS)
         self._put_down(state, ALWAYS)
         self._finish(state, node)
+
+    def _pair_anew(self, state: State, where: Diagram) -> None:
+        """Where s changes, what was said in terms of it is in doubt."""
+        sets = self._sets
+        for (part, first), doubt in list(state.places.items()):
+            if part is Part.BLANK:
+                state.add(Part.MARKS, first, sets.both(doubt, where))
+        facts, state.facts = state.facts, {}
+        for (relation, e), doubt in facts.items():
+            state.learn(relation, e, doubt if relation is EQUAL else sets.either(doubt, where))
+
+    def _mix(self, state: State, offer: ir.Offer) -> None:
+        """To draw from a zone gives s new values on its cards that nothing has mixed yet. None moves."""
+        sets, zones, sources = self._sets, self._program.zones, drawn_from(offer)
+        for number, zone in enumerate(zones):
+            is_source = any(source is b.WHOLE_DECK or number in source.values for source in sources)
+            unmixed = sets.both(state.doubt(Part.MIXED, number), sets.negate(self.sight(zone)))
+            if is_source and unmixed:
+                for part in (Part.FACES, Part.ORDER):
+                    self._spread(state, b.const(number), part, unmixed)
+                state.put(Part.MIXED, number, NEVER)
+                self._pair_anew(state, unmixed)
 
     def show(self, state: State, node: ir.Show) -> None:
         sets, read = self._sets, Reader(state)
@@ -325,6 +426,8 @@ class Transfer:
             # The same draw is assumed. That is fair only if the twin draws from the same items.
             is_mover, paired = NEVER, self._moves(before, offer, ALIGNED)[2] if listed else NEVER
             self.need(state, sets.both(listed, paired), Channel.DRAW)
+            self._mix(state, offer)
+            read = self._moves(state.copy(), offer, EQUAL)[0]
         else:
             is_mover = sets.holds(sets.hears(node.player))
             self.need(state, read.differs(node.player), Channel.MOVER)
@@ -332,7 +435,6 @@ class Transfer:
             self._put_down(state, ALWAYS)
         written = {argument.slot for argument in offer.arguments}
         state.forget(written)
-        sources = {binder.item: binder.source for binder in offer.binders if binder.source.is_zone}
 
         def afterwards(doubt: Diagram) -> Diagram:
             return sets.exists(sets.both(is_move, doubt), sets.of_items | sets.reading(written))
@@ -342,18 +444,15 @@ class Transfer:
                 self._program.read(argument.slot),
                 is_mover if is_picked(offer, argument) else ALWAYS,
             )
-            unseen = read.unseen(argument.value) if _holds_cards(argument.type) else NEVER
+            unseen = read.unseen(argument.value) if holds_cards(argument.type) else NEVER
             state.put(Part.VALUE, argument.slot, afterwards(sets.both(sets.negate(is_named), unseen)))
-            if _holds_cards(argument.type):
+            if holds_cards(argument.type):
                 state.learn(ALIGNED, kept, afterwards(sets.both(is_named, unseen)))
                 state.learn(SEEN, kept, afterwards(unseen))
-            if (
-                (zone := sources.get(argument.value))
-                and not zone.free
-                and sets.survives(zone, written, False)
-            ):
+            if (zone := chosen_in(offer, argument)) and sets.survives(zone, written, False):
                 state.learn(Relation.SAME_ZONE, kept, afterwards(read.differs(zone)))
-                state.assume(sets.holds(b.equal(sets.zone_of(kept), zone)))
+                if argument.type != types.WORD:
+                    state.assume(sets.holds(b.equal(sets.zone_of(kept), zone)))
 
     def _moves(self, state: State, offer: ir.Offer, relation: Relation) -> tuple[Reader, Diagram, Diagram]:
         """A reader for its items, what is true of them, and the doubt that the moves are so related."""

@@ -5,7 +5,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
 from cardproof.check import types
 from cardproof.engine import events
@@ -20,12 +19,16 @@ from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, WORD_BITS, Op
 from cardproof.ir.flow.analysis import suspects_at
 from cardproof.ir.flow.foresight import chosen, is_pause
+from cardproof.ir.flow.picking import is_picked
 from cardproof.ir.flow.suspects import Suspect
-from cardproof.ir.flow.transfer import is_picked
 from cardproof.syntax.diagnostics import CardproofError
 
 # A card as it is between two shuffles: the index of the first of them, and its place in that one's result.
 Spot = tuple[int, int]
+# The index for a card that has not been shuffled yet. Its place is that in the pack.
+UNSHUFFLED = -1
+# A move, with the index of its `Choose` and the number of shuffles before it.
+Made = tuple[int, Move, int]
 # What a seat sees of each event, with that event's index.
 Sights = list[tuple[int, events.Event]]
 
@@ -51,8 +54,7 @@ class Played:
 
     machine: Machine
     shuffles: Sequence[tuple[int, ...]]
-    # Each move, with the index of its `Choose` and the number of shuffles before it.
-    made: list[tuple[int, Move, int]] = field(default_factory=list)
+    made: list[Made] = field(default_factory=list)
     _seen: dict[int, Sights] = field(default_factory=dict)
 
     @property
@@ -122,18 +124,18 @@ def are_twins(seat: int, first: Played, second: Played) -> bool:
     fixed = {spot for _, _, spot in sightings(seat, first)}
     fixed |= {spot for turn, event, spot in sightings(seat, second) if is_shared(turn, event)}
     shuffles = min(len(first.shuffles), len(second.shuffles))
-    for index, place in (spot for spot in fixed if spot[0] < shuffles):
+    for index, place in (spot for spot in fixed if UNSHUFFLED < spot[0] < shuffles):
         if first.shuffles[index][place : place + 1] != second.shuffles[index][place : place + 1]:
             return False
-    return _told(seat, first) == _told(seat, second) and _have_the_same_moves(seat, first, second)
+    return _told(seat, first) == _told(seat, second) and swapped_by_draws(seat, first, second) is not None
 
 
 def sightings(seat: int, game: Played) -> Iterator[tuple[int, events.Event, Spot]]:
-    """Each time that the seat sees a shuffled card: after how many players' moves, and by which event."""
+    """Each time that the seat sees a card: after how many players' moves, and by which event."""
     parts: dict[int, list[events.Event]] = {}
     for index, part in game.seen_by(seat):
         parts.setdefault(index, []).append(part)
-    spots: dict[int, Spot] = {}
+    spots = {card: (UNSHUFFLED, card) for card in range(game.machine.program.cards)}
     shuffles = 0
     for index, (turn, event) in enumerate(_by_turn(game.events)):
         if isinstance(event, events.Shuffled):
@@ -141,9 +143,15 @@ def sightings(seat: int, game: Played) -> Iterator[tuple[int, events.Event, Spot
             shuffles += 1
         for part in parts.get(index, ()):
             if isinstance(part, events.Moved | events.Shuffled | events.Spotted):
-                yield from (
-                    (turn, event, spots[card]) for card in part.cards if card != UNSEEN and card in spots
-                )
+                yield from ((turn, event, spots[card]) for card in part.cards if card != UNSEEN)
+
+
+def never_seen_unshuffled(seat: int, game: Played) -> set[int]:
+    program = game.machine.program
+    if Machine(program).sees(seat, program.zones[program.start_zone]):
+        return set()
+    seen = {card for _, _, (index, card) in sightings(seat, game) if index == UNSHUFFLED}
+    return set(range(program.cards)) - seen
 
 
 def _by_turn(happened: Sequence[events.Event]) -> Iterator[tuple[int, events.Event]]:
@@ -167,24 +175,50 @@ def _told(seat: int, game: Played) -> list[object]:
     return heard
 
 
-def _have_the_same_moves(seat: int, first: Played, second: Played) -> bool:
-    """Chance may draw in one game alone, after the players' last move."""
-    program = first.machine.program
-    movers = iter(_movers(first))
-    for one, other in zip_longest(first.made, second.made):
-        if one is None or other is None:
-            if ir.asks_a_player(program.nodes[(one or other)[0]]):
-                return False
-            continue
-        (at, move, shuffles), node = one, program.nodes[one[0]]
+def swapped_by_draws(seat: int, first: Played, second: Played) -> dict[int, int] | None:
+    """None unless the moves are the same. Else the unshuffled cards that chance has taken for each other."""
+    program, side_by_side = first.machine.program, _side_by_side(first, second)
+    if side_by_side is None:
+        return None
+    movers, swapped = iter(_movers(first)), dict[int, int]()
+    for (at, move, shuffles), (_, other, other_shuffles) in side_by_side:
+        node = program.nodes[at]
         assert isinstance(node, ir.Choose)
-        if node.is_chance and at != other[0] and not ir.asks_a_player(program.nodes[other[0]]):
-            continue
         is_own = not node.is_chance and next(movers) == seat
-        pairs = {} if is_own else counterparts(first.shuffles[:shuffles], second.shuffles[:shuffles])
-        if (at, twin_move(program, node, move, pairs), shuffles) != other:
-            return False
-    return True
+        pairs = {**swapped, **counterparts(first.shuffles[:shuffles], second.shuffles[:shuffles])}
+        if shuffles != other_shuffles:
+            return None
+        if twin_move(program, node, move, {} if is_own else pairs) == other:
+            continue
+        if move[0] != other[0] or not _draws_from_a_zone(node.offers[move[0]]):
+            return None
+        (one,), (another,) = move[1], other[1]
+        free = never_seen_unshuffled(seat, first) & never_seen_unshuffled(seat, second)
+        if not {one, another} <= free - pairs.keys():
+            return None
+        swapped |= {one: another, another: one}
+    return swapped
+
+
+def _draws_from_a_zone(offer: ir.Offer) -> bool:
+    items = [binder.item for binder in offer.binders if binder.source.is_zone]
+    return offer.is_chance and len(offer.binders) == 1 and [a.value for a in offer.arguments] == items
+
+
+def _side_by_side(first: Played, second: Played) -> list[tuple[Made, Made]] | None:
+    """Their moves at the same nodes. Only one game may have more draws, or luck could tell them apart."""
+    nodes = first.machine.program.nodes
+    shorter, longer = sorted((first, second), key=lambda game: len(game.made))
+    matched: list[Made] = []
+    for made in longer.made:
+        if len(matched) < len(shorter.made) and made[0] == shorter.made[len(matched)][0]:
+            matched.append(made)
+        elif ir.asks_a_player(nodes[made[0]]):
+            return None
+    if len(matched) < len(shorter.made):
+        return None
+    own, other = (matched if game is longer else game.made for game in (first, second))
+    return list(zip(own, other, strict=True))
 
 
 def _movers(game: Played) -> list[int]:

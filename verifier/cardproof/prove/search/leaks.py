@@ -9,16 +9,19 @@ from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.machine import Move
 from cardproof.engine.record import Record, record_of
 from cardproof.engine.stepping.state import GameState
+from cardproof.engine.views import in_sight
 from cardproof.ir import program as ir
 from cardproof.ir.flow.foresight import is_pause
 from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.kernel.twins import (
+    UNSHUFFLED,
     Played,
     Spot,
     Twins,
     counterparts,
     is_leak,
+    never_seen_unshuffled,
     sightings,
     suspects_of,
     twin_move,
@@ -55,6 +58,10 @@ def _may_differ(seat: int, game: Played, twin: Played) -> bool:
     """Far cheaper than comparing their views."""
     if game.machine.at != twin.machine.at or game.mover != twin.mover:
         return True
+    program = game.machine.program
+    for zone in range(len(program.zones)) if program.sides else ():
+        if in_sight(game.machine, seat, zone) != in_sight(twin.machine, seat, zone):
+            return True
     one, other = ([event for _, event in each.seen_by(seat)] for each in (game, twin))
     return one != other or (game.mover == seat and game.machine.offered() != twin.machine.offered())
 
@@ -133,6 +140,10 @@ class LeakSearch:
 
     def _twin(self, seat: int, game: Played, swaps: _Swaps) -> Played | None:
         """It follows the game's moves for as long as it can."""
+        drawn: dict[int, int] = {}
+        for (shuffle, one), (_, other) in swaps.pairs:
+            if shuffle == UNSHUFFLED and drawn.keys().isdisjoint({one, other}):
+                drawn |= {one: other, other: one}
 
         def deal(twin: Played, pile: list[int]) -> list[int]:
             index = len(twin.shuffles)
@@ -151,7 +162,7 @@ class LeakSearch:
             if wanted is None or at != machine.at:
                 return moves[0] if machine.choice.is_chance and moves else None
             is_own = not machine.choice.is_chance and machine.mover() == seat
-            pairs = {} if is_own else counterparts(game.shuffles, twin.shuffles)
+            pairs = {} if is_own else {**drawn, **counterparts(game.shuffles, twin.shuffles)}
             wanted = twin_move(self._program, machine.choice, wanted, pairs)
             if machine.choice.is_chance:
                 return wanted if wanted in moves else None
@@ -165,11 +176,19 @@ class LeakSearch:
         """Many swaps show more, but other players' moves more often stay legal with few."""
         seen = {spot for _, _, spot in sightings(seat, game)}
         spots = ([(index, place) for place in range(len(order))] for index, order in enumerate(game.shuffles))
-        unseen = [free for row in spots if len(free := [spot for spot in row if spot not in seen]) > 1]
+        rows = [*spots, [(UNSHUFFLED, card) for card in self._left_to_chance(seat, game)]]
+        unseen = [free for row in rows if len(free := [spot for spot in row if spot not in seen]) > 1]
         while unseen:
             row = self._chance.choice(unseen)
             amount = self._chance.choice([1, 1, 3, len(row)])
             yield _Swaps(tuple((a, b) for a, b in (self._chance.sample(row, 2) for _ in range(amount))))
+
+    def _left_to_chance(self, seat: int, game: Played) -> list[int]:
+        """The unseen cards that were still unshuffled at the first draw, if there was one."""
+        draws = (shuffles for at, _, shuffles in game.made if not ir.asks_a_player(self._program.nodes[at]))
+        if (shuffles := next(draws, None)) is None:
+            return []
+        return sorted(never_seen_unshuffled(seat, game).difference(*game.shuffles[:shuffles]))
 
     def _leak(self, seat: int, game: Played, swaps: _Swaps) -> tuple[Played, Played] | None:
         twin = self._twin(seat, game, swaps)
