@@ -93,3 +93,8 @@ def test_a_table_that_only_one_side_seats(duel, tmp_path):
     write_rules(tmp_path, 'variant "Alone too" of duel\nreplace players 1 to 2, usually 2\n', "alone")
     outcome = cardproof("diff", duel, "alone", *QUICK)
     assert (outcome.status, "Only B can be played by 1." in outcome.stdout) == (1, True)
+
+
+def test_claims_that_ran_out_of_time_say_what_to_do(duel):
+    outcome = cardproof("diff", duel, "--set", "prize=2", "--games", 2, "--timeout", 1e-9, "--no-cache")
+    assert "try a larger --timeout" in outcome.stdout

@@ -67,7 +67,9 @@ def test_a_variant_is_brought_up_to_date_once_and_for_all(tmp_path):
     done, added = accept(GREEDY)
     assert (done.status, added) == (0, ADDED)
     assert " ".join(ADDED.split()) in " ".join(done.stdout.split())
-    assert "this prose still speaks of 10; is it true?   laps.cards:2" in done.stdout
+    assert (
+        "this prose still speaks of 10; is it true?   laps.cards:2\n  The prize is 10 points." in done.stdout
+    )
     assert [cardproof(command, "mine", "--jobs", 1).status for command in ("verify", "test")] == [0, 0]
     again, more = accept(Path("mine.cards").read_text())
     assert (again.status, more, "Nothing to add" in again.stdout) == (0, "", True)
@@ -117,7 +119,7 @@ def test_a_broken_game_is_never_accepted(lines, claim):
 def test_an_unknown_is_never_accepted():
     done, added = accept(house_rule("default prize = 3"), "--timeout", 1e-9, "--no-cache")
     assert (done.status, added) == (3, "")
-    assert "best: it is unknown" in done.stdout
+    assert "best: it is unknown, and only a verdict is accepted; try a larger --timeout" in done.stdout
 
 
 def test_what_is_the_authors_own_or_the_bases_is_left(tmp_path):

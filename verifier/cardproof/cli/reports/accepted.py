@@ -10,6 +10,7 @@ from cardproof.compare.bases import Entry
 from cardproof.compare.restating import prose
 from cardproof.compare.restating.claims import is_broken, is_changed
 from cardproof.compare.restating.draft import Draft
+from cardproof.compare.table_sets import tables_in_words
 from cardproof.engine.examples import Difference
 from cardproof.syntax import tree
 
@@ -51,6 +52,7 @@ def show(
     outdated = {figure for change in draft.changes.values() for figure in change.outdated}
     for figure, at in prose.mentions(ruleset, sorted(outdated)):
         say_wrapped(f"warning: this prose still speaks of {figure}; is it true?", "yellow", place(at), 0)
+        say_wrapped(at.text.strip('"'), "dim", margin=_MARGIN)
     left = _left(draft, entries)
     left += [f'the example "{example.name.text}": {found.message}' for example, found in failing.items()]
     if left:
@@ -67,8 +69,12 @@ def _left(draft: Draft, entries: Sequence[Entry]) -> list[str]:
         surprises.setdefault(entry.claim, []).append(entry)
     lines = []
     for claim, own in surprises.items():
-        if any(entry.result.verdict == "unknown" for entry in own):
-            why = "it is unknown, and only a verdict is accepted"
+        if unknown := [entry.result for entry in own if entry.result.verdict == "unknown"]:
+            tried = [entry.result.options for entry in entries if entry.claim == claim]
+            tables = tables_in_words([result.options for result in unknown], tried)
+            why = f"it is unknown{f' {tables}' if tables else ''}, and only a verdict is accepted"
+            if any(result.lack and result.lack.is_out_of_time for result in unknown):
+                why += "; try a larger --timeout"
         elif claim.span.source.name == str(draft.file.path):
             why = f"it is your own, at {place(claim.span)}"
         else:

@@ -108,6 +108,9 @@ def say_claims(players: int, pairs: list[VerdictPair]) -> None:
         say(f"The verdict is the same for {english.counted(len(same) - len(unknown), 'claim')}.", indent=2)
     if unknown:
         say(f"Unknown in both: {', '.join(unknown)}.", indent=2)
+    results = (result for pair in pairs for result in (pair.first, pair.second) if result)
+    if any(result.lack and result.lack.is_out_of_time for result in results):
+        say("Some are unknown for lack of time; try a larger --timeout.", indent=2)
 
 
 def described(
