@@ -189,3 +189,8 @@ def test_a_restart_names_the_step_that_starts_again(tmp_path):
     (result,) = tiny_results(tmp_path, rules, "ends")
     assert "starts the dealing again" in result.exhibit.account[-1].text
     assert result.exhibit.period in ("the dealing", "the checking")
+
+
+def test_equal_counts_are_each_given(tmp_path):
+    closing = story_of(tmp_path, FINES, "before main: fines[0] != fines[1]")[-1]
+    assert closing == "From the very start, seat 0 has no fines, and seat 1 has no fines."

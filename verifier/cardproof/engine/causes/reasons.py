@@ -205,12 +205,11 @@ class Reasons:
         if not text:
             text = f"{first} is {_RELATIONS[operator].replace('the same as', 'just')} {second}"
         elif not self._is_plain(right):
-            relation = "and so" if first == second else "but"
-            text += (
-                f", {relation} {other.is_} {other}"
-                if first == second
-                else f", {relation} {self.valued(right).text}"
-            )
+            # "And so is" can follow only an "is", not "seat 1 has 8 tricks".
+            if first == second and not (other.count or self._wording.noun_in(left, scope).count):
+                text += f", and so {other.is_} {other}"
+            else:
+                text += f", {'and' if first == second else 'but'} {self.valued(right).text}"
         elif first != second and second != 0:
             text += f", {_RELATIONS[operator]} {second}"
         return [Reason(text, (term,), (*self._makeup(left), *self._makeup(right)))]
