@@ -84,7 +84,7 @@ def test_evidence_is_checked_again_with(tmp_path, checked, spoiler):
 
 
 def test_evidence_is_checked_again_by_another_version(tmp_path, checked, monkeypatch):
-    monkeypatch.setattr(remembered, "_source_digest", lambda: "another")
+    monkeypatch.setattr(remembered, "source_digest", lambda: "another")
     assert verdicts(tmp_path) == UNCHECKED
 
 

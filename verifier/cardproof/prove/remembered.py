@@ -119,11 +119,11 @@ def recall(kind: str, name: str, stored: str) -> Any:
 
 
 def _version(kind: str, name: str, stored: str) -> str:
-    return _digest(repr([kind, name, _digest(stored), _source_digest(), solver_version(), sys.version]))
+    return _digest(repr([kind, name, _digest(stored), source_digest(), solver_version(), sys.version]))
 
 
 @cache
-def _source_digest() -> str:
+def source_digest() -> str:
     """Of all of cardproof, which is simpler to be sure of than a list of its trusted parts."""
     digest = hashlib.sha256(grammar_text().encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from cardproof.check.digest import described
@@ -10,6 +9,7 @@ from cardproof.check.imports import bundled, locate
 from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.prove.jobs import witness_path
+from cardproof.prove.remembered import source_digest
 from cardproof.prove.store import evidence_folder, read_evidence
 from cardproof.syntax.diagnostics import CardproofError
 
@@ -41,7 +41,7 @@ def fingerprint(references: Sequence[Reference], with_evidence: bool) -> str | N
 
 def fingerprint_of(ruleset: Ruleset, with_evidence: bool) -> str:
     parts: list[object] = [
-        package_digest(),
+        source_digest(),
         *((file.source.name, file.source.text) for file in ruleset.files),
     ]
     if with_evidence:
@@ -54,12 +54,6 @@ def formal_digest(ruleset: Ruleset) -> str:
     """Of all that a verdict can depend on. Prose, comments and layout do not count."""
     files = [[list(described(part)) for part in (file.header, *file.declarations)] for file in ruleset.files]
     return _digest([files, _witnesses(ruleset)])
-
-
-@cache
-def package_digest() -> str:
-    """A page that an older cardproof made is not kept."""
-    return _digest([_contents(path) for path in sorted(Path(__file__).parent.parent.rglob("*.py"))])
 
 
 def _witnesses(ruleset: Ruleset) -> list[str | None]:

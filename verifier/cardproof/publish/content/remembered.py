@@ -6,9 +6,8 @@ from typing import TypeVar
 
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.program import Program
-from cardproof.prove.remembered import recall, remember
+from cardproof.prove.remembered import recall, remember, source_digest
 from cardproof.prove.store import evidence_path
-from cardproof.publish.freshness import package_digest
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ def file_name(ruleset: Ruleset, *about: object) -> str:
 def remembered(program: Program, name: str, work_out: Callable[[], T]) -> T:
     """For what playing the program shows. It outlasts an edit of the prose, so it must quote none."""
     setup = program.setup
-    state = evidence_path(program).stem + package_digest()
+    state = evidence_path(program).stem + source_digest()
     place = FOLDER, file_name(setup.ruleset, name, setup.options), state
     found: T | None = recall(*place)
     if found is None:
