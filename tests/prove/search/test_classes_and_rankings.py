@@ -63,7 +63,7 @@ def test_a_true_claim_is_proved(game, text, strategy):
 @pytest.mark.parametrize(
     ("text", "strategy"),
     [
-        ("thirteen_books", CLASSES),
+        ("thirteen_books", QUICK),
         pytest.param("never_four_in_hand", CLASSES, marks=long_test),
         pytest.param("game_ends", CLASSES, marks=long_test),
     ],

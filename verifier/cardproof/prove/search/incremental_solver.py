@@ -44,6 +44,15 @@ class IncrementalSolver:
         self._asked, self._allowance = [self._switches[term] for term in assumed], allowance
         return self._solver.check(self._asked, allowance, insists)
 
+    def check_in_cases(self, assumed: Sequence[Expr], cases: Sequence[Expr], allowance: int) -> Answer:
+        """`assumed` implies one of the cases. Each that is ruled out stays so, which makes the whole easy."""
+        for case in cases:
+            if (answer := self.check([case, *assumed], allowance)) != "unsat":
+                return answer
+            together = " ".join(sorted(self._solver.core()))
+            self._script.command(f"(assert (not (and true {together})))")
+        return self.check(assumed, allowance)
+
     def core(self) -> set[Expr]:
         """After "unsat": assumptions that suffice for it."""
         needed = set(self._solver.core())

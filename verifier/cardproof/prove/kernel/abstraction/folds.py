@@ -215,7 +215,9 @@ class Fold:
     def total(self, body: Expr) -> Expr:
         if isinstance(self._source, Expr) and self._source.op is Op.RANGE:
             return self._range_total(self._source, body)
-        key = self._key("sum", [body])
+        # A plain weighing is one term, whatever its item is called: the count tested is the count moved.
+        weights = weights_of(body, self._item, self._room.cards)
+        key = (*self._key("weighing", []), weights) if weights else self._key("sum", [body])
         if key not in self._placement.known:
             self._placement.known[key] = self._card_total(body)
         return self._placement.known[key]

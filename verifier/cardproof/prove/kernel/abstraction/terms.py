@@ -46,6 +46,10 @@ def first_case(cases: Sequence[tuple[Expr, Expr]]) -> Expr:
                 result = b.add(result, only_if(condition, difference))
             else:
                 result = b.add(value, only_if(b.not_(condition), b.negate(difference)))
+        elif value is b.ZERO and result.op is Op.UNKNOWN:
+            result = only_if(b.not_(condition), result)
+        elif result is b.ZERO and value.op is Op.UNKNOWN:
+            result = only_if(condition, value)
         else:
             result = b.ite(condition, value, result)
     return result

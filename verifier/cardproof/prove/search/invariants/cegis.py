@@ -40,6 +40,8 @@ from cardproof.prove.trace import log
 _TRIMMINGS, _TRIMMING_EFFORT = 5, 3_000_000
 # A search that ends with less than this share of its queries left was lost, not stopped by one clear step.
 _AT_EASE = 0.7
+# A query that is too hard is asked again for each of its conjuncts, if there are no more than so many.
+_MOST_CASES = 128
 # Sums of larger values could overflow 64 bits.
 _LARGEST_VALUE = 2**50
 
@@ -73,6 +75,8 @@ class Cegis:
         self._detailed = set(self._model.sources if self.detail is Detail.CLASSES else ())
         # For each way to a head or goal, the candidates shown to hold after it, and those that this rests on.
         self._shown: dict[tuple[int, int], dict[Candidate | Goal, frozenset[Candidate]]] = defaultdict(dict)
+        # The stretches on which a query was too hard as a whole.
+        self._hard: set[int] = set()
         self._needed: dict[int, dict[Candidate, None]] = {}
         # For the report: the way to the goal that gave trouble last, and what each way was last shown from.
         self.focus: tuple[int, int] | None = None
@@ -232,7 +236,16 @@ class Cegis:
             raise GaveUp("the queries ran out")
         solver = self._solver(source)
         solver.introduce([*claims, *assumed.values()])
-        answer = solver.check([*failure, *assumed.values()], self._strategy.effort)
+        asked, parts = [*failure, *assumed.values()], b.conjuncts(b.and_(*claims))
+        can_split = 1 < len(parts) <= _MOST_CASES
+        if can_split and source in self._hard:
+            answer = solver.check_in_cases(asked, [*map(b.not_, parts)], self._strategy.effort)
+        else:
+            answer = solver.check(asked, self._strategy.effort)
+            # What is said of every seat can be far easier to show one seat at a time.
+            if answer == "unknown" and can_split:
+                self._hard.add(source)
+                return self._is_possible(source, failure, claims, assumed)
         if answer == "unknown":
             raise GaveUp(f"the solver could not decide a step from {self._context.names.place(source)}")
         return answer == "sat"
