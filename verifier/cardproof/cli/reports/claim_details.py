@@ -1,5 +1,6 @@
 """What a report tells below a claim's line: reasons, warnings, and the game that shows it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -94,7 +95,9 @@ class Details:
         elif self._is_verbose and result.value is not None:
             say_wrapped(f"It is {result.value}.")
         if reason := _reason(entry):
-            say_wrapped(reason)
+            # What an unknown lacks is easier to take in a sentence at a time.
+            for sentence in re.split(r"(?<=\.) (?=[A-Z][a-z])", reason):
+                say_wrapped(sentence)
         if result.estimate:
             say_wrapped(estimate_in_words(result.estimate))
             say_wrapped("For more games or other bots, see `cardproof simulate --measure`.", "dim")
