@@ -157,7 +157,7 @@ class Features:
         slots = [slot for slot in slots if slot not in self._fixed(head)]
         fixed = {self._read(slot): b.const(value) for slot, value in self._fixed(head).items()}
         claimed = subexpressions(mining.claimed(gauge))
-        plain = [*self._zones(gauge), *(f for slot in slots for f in self._slot(slot))]
+        plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._stored_groups(set(slots), head)
         plain += self._marked_counts(set(slots)) if is_rich else ()
         plain += self._class_counts(head) if detail is Detail.CLASSES else ()
@@ -173,7 +173,8 @@ class Features:
             plain += self._places(slots)
             parts += mining.about_single_cards(gauge, {*slots, *self._fixed(head)})
         found: dict[Expr, Feature] = {}
-        for feature in (*plain, *self._mined(parts), *totals, *self._all_or_none([*plain, *totals])):
+        mined = [*self._mined(parts), *self._named_sizes(gauge)]
+        for feature in (*plain, *mined, *totals, *self._all_or_none([*plain, *totals])):
             if not self._is_about_nothing(feature.expr, head):
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
@@ -182,11 +183,16 @@ class Features:
         zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))
         return all(zone and zone.is_const and zone.data in self._empty[head] for zone in zones)
 
-    def _zones(self, gauge: int) -> Iterator[Feature]:
+    def _zones(self) -> Iterator[Feature]:
         for number, zone in enumerate(self._program.zones):
             size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
             yield size
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
+
+    def _named_sizes(self, gauge: int) -> Iterator[Feature]:
+        """These come after the mined terms: a hand named by its place in a round is not like the others."""
+        for number, zone in enumerate(self._program.zones):
+            size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
             for named in self._mining.sizes_named(gauge, range(number, number + 1)):
                 yield replace(size.where(b.equal(size.expr, named), Use.ALONE, named), is_mined=True)
 
