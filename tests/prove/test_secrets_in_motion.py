@@ -70,6 +70,19 @@ LEAKS = {
         f'{DEAL}1 chooses ask\nif aces(1) > 0:\n    asker = 1\n    tell "yes" to asker',
         "if",
     ),
+    "told alike either way": (
+        f'{DEAL}if aces(1) > 0:\n    asker = left(asker)\n    tell "{{asker}} leads"'
+        '\nelse:\n    tell "{left(asker)} leads"',
+        "if",
+    ),
+    "two draws in one game alone": (
+        f"{DEAL}if aces(1) > 0:\n    repeat 2:\n        kept = random k in 1 to 3\n    n = kept",
+        "if",
+    ),
+    "a draw in place of something seen": (
+        f"{DEAL}if aces(1) > 0:\n    kept = random k in 1 to 3\nelse:\n    n = 1",
+        "if",
+    ),
     "piled in order": (
         f"{DEAL}for c in hand[1]:\n    move c to aside\nmove top of aside to table",
         "move top",
@@ -142,6 +155,24 @@ def test_no_way_to_draw_unshuffled_cards_is_taken_on_trust(tmp_path, draw):
 )
 def test_other_luck_is_no_leak(tmp_path, branch):
     assert twins_in(lower(setup_with(tmp_path, f"{DEAL}if aces(1) > 0:\n    {branch}"))) is None
+
+
+def test_a_draw_from_above_a_card_that_is_face_up_is_noticed(tmp_path):
+    setup = setup_with(tmp_path, "turn stock[2] face up\nmove (random c in stock) to bag")
+    assert suspects_at(setup)
+    assert twins_in(lower(setup))
+
+
+def test_a_die_that_is_thrown_again_in_secret_is_no_leak(tmp_path):
+    throw = "kept = random k in 1 to 6"
+    lines = f"{DEAL}{throw}\nif aces(1) > 0:\n    {throw}\nn = kept"
+    assert twins_in(lower(setup_with(tmp_path, lines))) is None
+
+
+def test_a_card_that_is_drawn_twice_has_one_counterpart(tmp_path):
+    lines = "let x = random c in stock\nlet y = random c in stock\nn = number(x == y)"
+    games = [Record((), (f"{RANDOM} JS", f"{RANDOM} {card}")) for card in ("JS", "AS")]
+    assert not give_a_secret_away(lower(setup_with(tmp_path, lines)), Twins(0, *games))
 
 
 def test_chance_swaps_only_cards_that_the_seat_never_saw(tmp_path):

@@ -12,7 +12,7 @@ Suppose that both games get to their nth pause with no fault, and that up to the
 2. s fixes each card that the viewer has seen in G since that card's last shuffle.
 3. s also fixes the cards that the twin turns face up, and those that it lets the viewer see by a `show` or a
    move of one card that G runs too, unless that takes the card by its place in a pile.
-4. The viewer is told the same things between each pause and the next.
+4. The viewer is told the same words, with the same values in them, between each pause and the next.
 
 Then the viewer has seen the same events, the same player is to move, and if that is the viewer, the legal
 moves are the same. Who wins is no part of it, nor where a card lay in a pile that has been shuffled since.

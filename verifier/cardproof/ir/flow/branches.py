@@ -47,7 +47,8 @@ def _may_sound_alike(one: ir.Tell | None, other: ir.Tell | None) -> bool:
     if one.words != other.words:
         return False
     pairs = zip(one.said, other.said, strict=True) if one.zone is None and other.zone is None else ()
-    return all(b.equal(x.value, y.value) is not b.FALSE for x, y in pairs)
+    # They are read in different games, so `p` and `left(p)` may be one seat. Only their bounds can say.
+    return all(x.value.low <= y.value.high and y.value.low <= x.value.high for x, y in pairs)
 
 
 def region(nodes: tuple[ir.Node, ...], branch: ir.Branch) -> set[int]:

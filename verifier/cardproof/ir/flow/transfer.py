@@ -397,6 +397,10 @@ class Transfer:
                     self._spread(state, b.const(number), part, unmixed)
                 state.put(Part.MIXED, number, NEVER)
                 self._pair_anew(state, unmixed)
+            if is_source and zone.ordered:
+                # Everyone would see whether the card came from above one that is face up.
+                doubts = (state.doubt(part, number) for part in (Part.ORDER, Part.FACE_DOWN))
+                self.need(state, sets.both(*doubts), Channel.FACES)
 
     def show(self, state: State, node: ir.Show) -> None:
         sets, read = self._sets, Reader(state)

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from cardproof.check import types
@@ -12,8 +13,8 @@ from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.machine import Machine, Move
 from cardproof.engine.per_program import per_program
 from cardproof.engine.pointing import moves_by_place
-from cardproof.engine.record import Misfit, Record, Replay
-from cardproof.engine.views import view_of
+from cardproof.engine.record import Misfit, Record, Replay, record_of
+from cardproof.engine.views import log_entry, view_of
 from cardproof.engine.visibility import UNSEEN, as_seen
 from cardproof.ir import program as ir
 from cardproof.ir.expr import NONE, WORD_BITS, Op
@@ -31,6 +32,8 @@ UNSHUFFLED = -1
 Made = tuple[int, Move, int]
 # What a seat sees of each event, with that event's index.
 Sights = list[tuple[int, events.Event]]
+# How many other results are tried for the draws that only one of two games has.
+_MOST_LUCK = 200
 
 
 @dataclass(frozen=True)
@@ -98,14 +101,64 @@ def give_a_secret_away(program: ir.Program, twins: Twins) -> bool:
 
 
 def is_leak(seat: int, first: Played, second: Played) -> bool:
-    if not are_twins(seat, first, second):
-        return False
+    return (
+        are_twins(seat, first, second)
+        and _differ(seat, first, second)
+        and not _may_be_luck(seat, first, second)
+    )
+
+
+def _differ(seat: int, first: Played, second: Played) -> bool:
     if first.mover != second.mover or view_of(first.machine, seat) != view_of(second.machine, seat):
         return True
     try:
         return first.moves_of(seat) != second.moves_of(seat)
     except CardproofError:
         return False
+
+
+def _may_be_luck(seat: int, first: Played, second: Played) -> bool:
+    """If one game has more draws: whether other results, from the first of those on, might look the same."""
+    shorter, longer = sorted((first, second), key=lambda game: len(game.made))
+    if len(shorter.made) == len(longer.made):
+        return False
+    parted = (n for n, made in enumerate(shorter.made) if made[0] != longer.made[n][0])
+    shared = longer.made[: next(parted, len(shorter.made))]
+    program, log = longer.machine.program, _happenings(seat, shorter)
+    start = record_of(program, longer.shuffles, ((at, move) for at, move, _ in shared))
+    is_last_turn = len(start.decisions) == len(_movers(shorter))
+    pending, tried = [start], 0
+    while pending and tried + len(pending) <= _MOST_LUCK:
+        record, tried = pending.pop(), tried + 1
+        game, draws, is_paused = _as_far_as_it_goes(program, record)
+        so_far = _happenings(seat, game)
+        if so_far != log[: len(so_far)] or (is_paused and is_last_turn and _differ(seat, shorter, game)):
+            continue
+        if not draws:
+            return True
+        pending += [Record(record.shuffles, (*record.moves, draw)) for draw in draws]
+    return bool(pending)
+
+
+def _as_far_as_it_goes(program: ir.Program, record: Record) -> tuple[Played, list[str], bool]:
+    """The game, the draws that chance may make next, and whether it is at a pause."""
+    replay, draws, is_paused = Replay(program, record, record_events=True), list[str](), False
+    with suppress(Misfit, CardproofError):
+        for _ in replay:
+            if replay.steps > MAX_STEPS:
+                break
+        else:
+            node = program.nodes[replay.machine.at]
+            is_paused = is_pause(node)
+            if isinstance(node, ir.Choose) and node.is_chance:
+                draws = [*map(replay.machine.write, replay.state.moves())]
+    return Played(replay.machine, replay.state.shuffles), draws, is_paused
+
+
+def _happenings(seat: int, game: Played) -> list[str]:
+    """Its log without the moves, whose entries may be filled in later."""
+    seen = (event for _, event in game.seen_by(seat) if not isinstance(event, events.Chose))
+    return [entry for event in seen if (entry := log_entry(game.machine.program, event))]
 
 
 def are_twins(seat: int, first: Played, second: Played) -> bool:
@@ -175,12 +228,14 @@ def _told(seat: int, game: Played) -> list[object]:
     return heard
 
 
-def swapped_by_draws(seat: int, first: Played, second: Played) -> dict[int, int] | None:
+def swapped_by_draws(
+    seat: int, first: Played, second: Played, so_far: dict[int, int] | None = None
+) -> dict[int, int] | None:
     """None unless the moves are the same. Else the unshuffled cards that chance has taken for each other."""
     program, side_by_side = first.machine.program, _side_by_side(first, second)
     if side_by_side is None:
         return None
-    movers, swapped = iter(_movers(first)), dict[int, int]()
+    movers, swapped = iter(_movers(first)), so_far or {}
     for (at, move, shuffles), (_, other, other_shuffles) in side_by_side:
         node = program.nodes[at]
         assert isinstance(node, ir.Choose)
@@ -196,7 +251,8 @@ def swapped_by_draws(seat: int, first: Played, second: Played) -> dict[int, int]
         free = never_seen_unshuffled(seat, first) & never_seen_unshuffled(seat, second)
         if not {one, another} <= free - pairs.keys():
             return None
-        swapped |= {one: another, another: one}
+        # The earlier moves must fit this swap too, or a card could have two counterparts.
+        return swapped_by_draws(seat, first, second, swapped | {one: another, another: one})
     return swapped
 
 
