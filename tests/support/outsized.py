@@ -29,9 +29,8 @@ def nested_blocks(depth, line):
 def repeated(game, copies):
     """A bundled game's rules several times over, under new names, in one ruleset that plays each copy."""
     ruleset = load(game)
-    written = [
-        d for file in ruleset.files for d in file.declarations if not isinstance(d, tree.Use | tree.Replace)
-    ]
+    left_out = tree.Use | tree.Replace | tree.Wording | tree.Teaching
+    written = [d for file in ruleset.files for d in file.declarations if not isinstance(d, left_out)]
     shared = tree.Players | tree.Pack | tree.PackInPlay | tree.Kind | tree.Option
     once = [d for d in written if isinstance(d, shared) or d is ruleset.values["stock"]]
     each = [d for d in written if d not in once]
