@@ -167,7 +167,8 @@ DECLARATIONS = {
     "doc": ["", "", "", "\n    «<prose>;<readings>;<prose>\n    <readings>»"],
     "wordings": [
         """\
-«;replace »wording «n;worth(c);score[p];fast of mode;step tidy;card of action play» "the thing"
+«;replace »wording «n;worth(c);score[p];fast of mode;step round;card of action play» "the thing"
+«;;wording action play(card) "lay {card}"»
 wording is_same(a, b) "{a} is {b}"«; else "{a} and {b} differ"»"""
     ],
     "when": ["", "", "", " when <constant>"],
