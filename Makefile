@@ -18,7 +18,7 @@ verify: $(PACKAGE)
 # The tests start many processes, and where Python may not save bytecode each would compile the package.
 test: $(READY)
 	$(BIN)/python -m compileall -q verifier
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 docs: $(MANUAL)
 	$(BIN)/sphinx-build -W --keep-going -j 2 -b html -d docs/_build/doctrees docs docs/_build/html
