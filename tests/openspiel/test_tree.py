@@ -57,7 +57,7 @@ GAMES = {
     "a named card is shown": f"{DEAL}; show AH; 0 may lay",
     "a card is turned up": f"{DEAL}; turn top of stock face up; 0 may lay",
     "a named card is turned up": "deal 2 from stock to down; turn AS face up",
-    "a face-up card shows its place": "move AS to stock face up; move KH to down; move AS under stock; "
+    "a face-up card shows its place": "move AS to stock face up; move AH to down; move AS under stock; "
     "move all of (c for c in deck where c == AS or c == stock[0]) to row[1]",
     "a value is told": f"{DEAL}; tell (top of stock).rank to 0; 1 may lay",
     "a pile is told of": f"{DEAL}; tell c.suit == hearts for c in stock",
