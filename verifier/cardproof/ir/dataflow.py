@@ -1,13 +1,13 @@
 """Dataflow analyses of the control-flow graph: live slots, constant slots and empty zones."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import TypeVar
 
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import Expr, Op, subexpressions
+from cardproof.ir.rewriting import rewritten
 
 Fact = TypeVar("Fact")
 _ARITHMETIC = {Op.LINEAR, Op.MUL, Op.DIV, Op.MOD, Op.EQ, Op.LE, Op.NOT, Op.AND, Op.OR, Op.ITE, Op.TABLE}
@@ -57,14 +57,17 @@ def constant_slots(program: ir.Program) -> list[frozenset[tuple[int, int]]]:
 
 def _folded(value: Expr, constants: Mapping[int, int]) -> Expr:
     """With these numbers in their slots. What is about cards stays as it is."""
-    done: dict[Expr, Expr] = {}
-    for e in subexpressions([value], is_leaf=lambda e: e.op not in _ARITHMETIC):
-        if e.op is Op.LOAD and e.args[0].is_const and e.args[0].data in constants:
-            done[e] = b.const(constants[e.args[0].data])
-        elif e.op in _ARITHMETIC and any(arg in done for arg in e.args):
-            with suppress(b.NumberTooLarge):
-                done[e] = b.rebuild(e, [done.get(arg, arg) for arg in e.args])
-    return done.get(value, value)
+    parts = subexpressions([value], is_leaf=_is_beyond_arithmetic)
+    loads = {e: e.args[0].data for e in parts if e.op is Op.LOAD and e.args[0].is_const}
+    numbers = {e: b.const(constants[slot]) for e, slot in loads.items() if slot in constants}
+    try:
+        return rewritten(value, numbers, _is_beyond_arithmetic)
+    except b.NumberTooLarge:
+        return value
+
+
+def _is_beyond_arithmetic(e: Expr) -> bool:
+    return e.op not in _ARITHMETIC
 
 
 def empty_zones(program: ir.Program) -> list[frozenset[int]]:

@@ -56,8 +56,7 @@ class Model:
         self.program = program
         self.room = room = Room(program)
         self.sources = [START, *graph.heads(program)]
-        constants = dataflow.constant_slots(program)
-        self.constant_slots = {head: dict(sorted(constants[head])) for head in graph.heads(program)}
+        self.constant_slots = dataflow.constant_slots(program)
         self.empty_zones = dataflow.empty_zones(program)
         self._dead_ends = paths.dead_ends(program)
         self.stretch, self.after, self.ahead = cache(self._stretch), cache(self._after), cache(self._ahead)
@@ -78,7 +77,7 @@ class Model:
     def _start(self, source: int) -> Visit:
         if source == START:
             return Visit((), self._opening)
-        fixed = {slot: just(b.const(value)) for slot, value in self.constant_slots[source].items()}
+        fixed = {slot: just(b.const(value)) for slot, value in sorted(self.constant_slots[source])}
         placement, empty = self.anywhere.placement, self.empty_zones[source]
         are_empty = b.and_(*(b.at_most(placement.size(b.const(zone)), b.ZERO) for zone in sorted(empty)))
         state = self.anywhere.with_slots(fixed).with_placement(placements.WithEmptyZones(placement, empty))

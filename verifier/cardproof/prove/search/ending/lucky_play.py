@@ -9,6 +9,7 @@ from cardproof.engine.machine import Machine, Move
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
 from cardproof.ir.expr import FOLDS, Expr, subexpressions
+from cardproof.ir.rewriting import rewritten
 from cardproof.prove.kernel.abstraction import classes
 from cardproof.prove.kernel.ending.wishes import Wishes, luck_at, outcome_of, wished_item
 from cardproof.prove.search.context import Context
@@ -86,11 +87,7 @@ def _tests_after(program: ir.Program, at: int, item: Expr, loop: frozenset[int])
 
 
 def _meaning(root: Expr, meanings: dict[Expr, Expr]) -> Expr:
-    done = dict(meanings)
-    for e in subexpressions([root], set(meanings), lambda e: e.op in FOLDS):
-        is_kept = e.op in FOLDS or all(done[arg] is arg for arg in e.args)
-        done[e] = e if is_kept else b.rebuild(e, [done[arg] for arg in e.args])
-    return done[root]
+    return rewritten(root, dict(meanings), lambda e: e.op in FOLDS)
 
 
 class LuckyPlay:

@@ -5,7 +5,7 @@ mined from the rules. Each can be read off a position. Leaving one out can only 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -80,8 +80,12 @@ class Features:
     def __init__(self, model: Model) -> None:
         self._program = program = model.program
         self._live = dataflow.live_slots(program, for_claims=True)
-        self._empty, constants = model.empty_zones, dataflow.constant_slots(program)
-        self._fixed: Callable[[int], dict[int, int]] = cache(lambda at: dict(sorted(constants[at])))
+        self._empty = model.empty_zones
+        self._fixed = cache(lambda at: dict(sorted(model.constant_slots[at])))
+        self._sizes = [
+            Feature(b.size(b.const(number), program.cards), *_shape(zone.name, zone.owner))
+            for number, zone in enumerate(program.zones)
+        ]
         self._partitions = model.room.partitions
         moved = (node.cards for node in program.nodes if isinstance(node, ir.MoveAll))
         self._chosen = [cards for cards in moved if cards.binder.item in cards.condition.free]
@@ -146,7 +150,7 @@ class Features:
         families = [x for x in by_shape.values() if len({(*leaves([e]),) for e in x}) == len(x) == players]
         tests = self._mining.tests_by_seat(slots) if detail >= Detail.SUMS else []
         families += [family for family in tests if len(family) > 1]
-        movers = [self._read(slot) for slot in sorted(slots) if self._mining.is_player(slot)]
+        movers = [self._program.read(slot) for slot in sorted(slots) if self._mining.is_player(slot)]
         return [*(test for family in tests for test in family), *turn_terms(movers, families)]
 
     def _at(self, head: int, gauge: int, detail: Detail) -> tuple[Feature, ...]:
@@ -155,7 +159,7 @@ class Features:
         ghosts = self.ghosts_behind(gauge)
         slots = [s for s in sorted(self._live[head]) if program.slots[s].role != "ghost" or s in ghosts]
         slots = [slot for slot in slots if slot not in self._fixed(head)]
-        fixed = {self._read(slot): b.const(value) for slot, value in self._fixed(head).items()}
+        fixed = {self._program.read(slot): b.const(value) for slot, value in self._fixed(head).items()}
         claimed = subexpressions(mining.claimed(gauge))
         plain = [*self._zones(), *(f for slot in slots for f in self._slot(slot))]
         plain += self._stored_groups(set(slots), head)
@@ -184,24 +188,18 @@ class Features:
         return all(zone and zone.is_const and zone.data in self._empty[head] for zone in zones)
 
     def _zones(self) -> Iterator[Feature]:
-        for number, zone in enumerate(self._program.zones):
-            size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
+        for size in self._sizes:
             yield size
             yield size.where(b.at_most(size.expr, b.ZERO), Use.CASE_ONLY, "at most", 0)
 
     def _named_sizes(self, gauge: int) -> Iterator[Feature]:
         """These come after the mined terms: a hand named by its place in a round is not like the others."""
-        for number, zone in enumerate(self._program.zones):
-            size = Feature(b.size(b.const(number), self._program.cards), *_shape(zone.name, zone.owner))
+        for number, size in enumerate(self._sizes):
             for named in self._mining.sizes_named(gauge, range(number, number + 1)):
                 yield replace(size.where(b.equal(size.expr, named), Use.ALONE, named), is_mined=True)
 
-    def _read(self, number: int) -> Expr:
-        slot = self._program.slots[number]
-        return b.load(b.const(number), slot.low, slot.high)
-
     def _slot(self, number: int) -> Iterator[Feature]:
-        slot, value = self._program.slots[number], self._read(number)
+        slot, value = self._program.slots[number], self._program.read(number)
         shape, seats = _shape(slot.name, slot.owner) if slot.owner is not None else self._kin(number)
         is_counter = slot.role == "ghost" and slot.high == INFINITY and not seats
         own = Feature(value, shape, seats, Use.ALONE, is_counter)
@@ -314,7 +312,8 @@ class Features:
             slot = self._program.slots[number]
             if slot.type.name == "card" and slot.card is None:
                 shape, seats = _shape(slot.name, slot.owner)
-                place = Feature(b.position(self._read(number), self._program.cards), (shape, "place"), seats)
+                depth = b.position(self._program.read(number), self._program.cards)
+                place = Feature(depth, (shape, "place"), seats)
                 yield place
                 yield place.where(b.equal(place.expr, b.ZERO), Use.ALONE, "on top")
 
@@ -333,7 +332,7 @@ class Features:
         """For a variable with an entry for each suit, say: how many entries are set."""
         families: dict[str, list[Expr]] = defaultdict(list)
         for number in slots:
-            slot, value = self._program.slots[number], self._read(number)
+            slot, value = self._program.slots[number], self._program.read(number)
             if slot.role == "variable" and slot.owner is None and slot.card is None:
                 is_set = b.not_(b.equal(value, b.NOTHING)) if slot.low == NONE else value
                 families[slot.family].append(is_set)

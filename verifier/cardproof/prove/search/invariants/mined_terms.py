@@ -11,7 +11,8 @@ from functools import cache
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
-from cardproof.ir.expr import FOLDS, SOURCES_OF_GROUPS, Expr, Op, subexpressions
+from cardproof.ir.expr import SOURCES_OF_GROUPS, Expr, Op, subexpressions
+from cardproof.ir.rewriting import rewritten
 from cardproof.prove.search.invariants import carried_terms
 
 # Sums of features grow with the square of their number, and a large term slows every query.
@@ -46,19 +47,20 @@ class MinedTerms:
         self.indices = set(subexpressions(picked))
         self._copies = carried_terms.copies(program)
         self._cards_and_sets = [*carried_terms.cards_and_sets(program)]
-        self._reads = cache(self._slots_if_plain)
+        self._reads, self._denied_sizes = cache(self._slots_if_plain), cache(self._find_denied_sizes)
 
     def claimed(self, gauge: int) -> list[Expr]:
         return list(self._claimed[gauge])
 
     def sizes_named(self, gauge: int, zones: range) -> list[Expr]:
         """The sizes that the claim denies to any of these zones. No inequality can say as much."""
+        denied = self._denied_sizes(gauge)
+        return [*dict.fromkeys(named for zone, named in denied if set(zone.values).intersection(zones))]
+
+    def _find_denied_sizes(self, gauge: int) -> list[tuple[Expr, Expr]]:
         denials = (e.args[0] for e in subexpressions(self._claimed[gauge]) if e.op is Op.NOT)
         tests = (e.args for e in denials if e.op is Op.EQ and e.args[1].is_const and e.args[1].data > 0)
-        sizes = (
-            (size.args[0], named) for size, named in tests if size.op is Op.SIZE and size.args[0].is_zone
-        )
-        return [*dict.fromkeys(named for zone, named in sizes if set(zone.values).intersection(zones))]
+        return [(size.args[0], named) for size, named in tests if size.op is Op.SIZE and size.args[0].is_zone]
 
     def parts(self, gauge: int, slots: set[int], fixed: Mapping[Expr, Expr], is_rich: bool) -> list[Part]:
         """Those that, with the `fixed` values put in, read only these slots. The likeliest come first."""
@@ -204,13 +206,4 @@ def _is_picked_in_turn(e: Expr) -> bool:
 
 
 def _with(root: Expr, done: dict[Expr, Expr]) -> Expr:
-    """`done` says what to put in for some parts, and gains each part that is worked out."""
-    for e in subexpressions([root], None, done.__contains__):
-        if e in done:
-            continue
-        args = [done[arg] for arg in e.args]
-        if e.op in FOLDS and e.op is not Op.BEST:
-            done[e] = b.fold(e.op, args[0], e.data[0], args[1:], e.data[1])
-        else:
-            done[e] = e if e.op is Op.BEST else b.rebuild(e, args)
-    return done[root]
+    return rewritten(root, done, lambda e: e.op is Op.BEST)
