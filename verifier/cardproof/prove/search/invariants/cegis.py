@@ -234,18 +234,15 @@ class Cegis:
         self._queries -= 1
         if self._queries < 0:
             raise GaveUp("the queries ran out")
-        solver = self._solver(source)
+        solver, effort = self._solver(source), self._strategy.effort
         solver.introduce([*claims, *assumed.values()])
-        asked, parts = [*failure, *assumed.values()], b.conjuncts(b.and_(*claims))
-        can_split = 1 < len(parts) <= _MOST_CASES
-        if can_split and source in self._hard:
-            answer = solver.check_in_cases(asked, [*map(b.not_, parts)], self._strategy.effort)
-        else:
-            answer = solver.check(asked, self._strategy.effort)
-            # What is said of every seat can be far easier to show one seat at a time.
-            if answer == "unknown" and can_split:
-                self._hard.add(source)
-                return self._is_possible(source, failure, claims, assumed)
+        asked = [*failure, *assumed.values()]
+        cases = _cases(claims) if source in self._hard else []
+        answer = solver.check_in_cases(asked, cases, effort)
+        if answer == "unknown" and not cases and (cases := _cases(claims)):
+            self._hard.add(source)
+            self._context.check_time()
+            answer = solver.check_in_cases(asked, cases, effort)
         if answer == "unknown":
             raise GaveUp(f"the solver could not decide a step from {self._context.names.place(source)}")
         return answer == "sat"
@@ -292,3 +289,9 @@ class Cegis:
             detail = self.detail if source in self._detailed else min(self.detail, Detail.COUNTS)
             self._solvers[source] = IncrementalSolver(self._model.room.facts, detail, known)
         return self._solvers[source]
+
+
+def _cases(claims: list[Expr]) -> list[Expr]:
+    """The ways to fail them, if worth asking apart: what is said of every seat can be easier seat by seat."""
+    parts = b.conjuncts(b.and_(*claims))
+    return [*map(b.not_, parts)] if 1 < len(parts) <= _MOST_CASES else []
