@@ -20,7 +20,7 @@ from cardproof.prove.kernel.invariants_and_rankings import Lemma, Limit, probe_t
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.kernel.twins import Twins
-from cardproof.prove.results import NOT_CHECKED, Exhibit, Method, Result
+from cardproof.prove.results import NOT_CHECKED, Exhibit, Method, Result, because
 from cardproof.prove.secrets import about_secrets
 from cardproof.syntax import tree
 from cardproof.syntax.diagnostics import Code, error
@@ -50,7 +50,7 @@ def _stated(figure: tree.Figure, setup: Setup) -> Fraction:
     return Fraction(ways, total)
 
 
-def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: str | None) -> Result:
+def undecided(claim: tree.Claim, setup: Setup, method: str, deal: str | None) -> Result:
     assert claim.assertion is not None
     words = render(claim.doc.prose, setup) if claim.doc.prose else claim.assertion.span.text
     return Result(
@@ -61,7 +61,6 @@ def undecided(claim: tree.Claim, setup: Setup, method: str, reason: str, deal: s
         words,
         claim.span,
         claim.expectation,
-        reason=reason,
         deal=deal,
         is_aside=_is_aside(claim, setup),
     )
@@ -85,21 +84,20 @@ def result_for(
 ) -> Result:
     assert claim.assertion is not None
     if prop.form == "keeps_secrets":
-        result = about_secrets(program, undecided(claim, program.setup, "", "", deal), finding, searched)
+        result = about_secrets(program, undecided(claim, program.setup, "", deal), finding, searched)
         assert result.verdict == prop.verdict(finding.seen, finding.reach)
         return replace(result, warnings=result.warnings + _no_longer_open(result))
     assert not isinstance(finding.game, Twins)
     if prop.form == "chance_ends":
-        blank = undecided(claim, program.setup, "", "", deal)
+        blank = undecided(claim, program.setup, "", deal)
         result = about_ending(program, blank, prop, finding, searched, partial(show, claim.assertion, prop))
         return replace(result, warnings=_no_longer_open(result))
     if finding.fraction is not None and (counted_by := finding.fraction_method):
-        result = undecided(claim, program.setup, counted_by.value, "", deal)
+        result = undecided(claim, program.setup, counted_by.value, deal)
         verdict = prop.verdict_on(finding.fraction)
-        reason = f"The claim says {prop.figure}." if verdict == "refuted" else ""
-        result = replace(
-            result, verdict=verdict, reason=reason, fraction=finding.fraction, methods=(counted_by,)
-        )
+        result = replace(result, verdict=verdict, fraction=finding.fraction, methods=(counted_by,))
+        if verdict == "refuted":
+            result = because(result, f"The claim says {prop.figure}.")
         return replace(result, warnings=_no_longer_open(result))
     verdict = prop.verdict(finding.seen, finding.reach)
     shows_game = finding.game is not None and (prop.is_extreme or finding.seen >= int(prop.upward))
@@ -111,7 +109,7 @@ def result_for(
     if shows_game and finding.game_method:
         named[finding.game_method] = finding.game_method.value
     method = " + ".join(named.values()) or (NOT_CHECKED if searched is None else "none")
-    result = replace(undecided(claim, program.setup, method, "", deal), verdict=verdict, methods=tuple(named))
+    result = replace(undecided(claim, program.setup, method, deal), verdict=verdict, methods=tuple(named))
     if finding.game and shows_game:
         result = replace(
             result,
@@ -129,7 +127,7 @@ def result_for(
     lack = lack_of(program, searched) if searched and verdict == "unknown" else None
     reason = _reason(program, prop, finding, result, searched)
     note = only_by_luck(prop.step, finding.in_practice) if finding.in_practice else ""
-    return replace(result, reason=reason, warnings=warnings, lack=lack, note=note)
+    return because(replace(result, warnings=warnings, lack=lack, note=note), *reason)
 
 
 def _name_of(lemma: Lemma) -> str:
@@ -167,23 +165,23 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
 
 def _reason(
     program: Program, prop: Property, finding: Finding, result: Result, searched: Searched | None
-) -> str:
+) -> list[str]:
     if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
-        return "No game gets to a moment where this is looked at."
+        return ["No game gets to a moment where this is looked at."]
     if result.verdict == "unknown":
-        return why_unknown(program, prop, searched) if searched else "It has not been looked into."
+        return why_unknown(program, prop, searched) if searched else ["It has not been looked into."]
     if result.verdict == "refuted" and prop.form == "possible":
-        return "It is proved that this never happens."
+        return ["It is proved that this never happens."]
     if (
         result.verdict == "refuted"
         and prop.expected is not None
         and finding.reach < prop.sign * prop.expected
     ):
         if result.value is not None:
-            return f"It is {result.value}, not {prop.expected}."
+            return [f"It is {result.value}, not {prop.expected}."]
         side = "above" if prop.upward else "below"
-        return f"It is proved never to go {side} {prop.sign * int(finding.reach)}."
-    return ""
+        return [f"It is proved never to go {side} {prop.sign * int(finding.reach)}."]
+    return []
 
 
 def _vacuity(prop: Property, finding: Finding, result: Result) -> tuple[str, ...]:

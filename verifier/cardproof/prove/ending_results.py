@@ -12,7 +12,7 @@ from cardproof.prove.kernel.games import Repeat
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.odds_wording import percentage
-from cardproof.prove.results import NOT_CHECKED, Exhibit, Result
+from cardproof.prove.results import NOT_CHECKED, Exhibit, Result, because
 
 
 def about_ending(
@@ -34,20 +34,19 @@ def about_ending(
     if low == high:
         if low < 1 and any(map(asks_a_player, program.nodes)):
             said.insert(0, "That is when the players do all that they can to keep it going.")
-        return replace(result, reason=" ".join(said), fraction=low)
+        return because(replace(result, fraction=low), *said)
     if low > 0 or high < 1:
         said.append(f"The chance is from {low} to {high}.")
     elif loop:
         said.append("The chance is below 1: once some games get so far, they need no luck to go on for ever.")
     if verdict == "refuted":
-        return replace(
-            result, reason=" ".join(said), exhibit=show(loop) if loop and prop.figure == 1 else None
-        )
+        exhibit = show(loop) if loop and prop.figure == 1 else None
+        return because(replace(result, exhibit=exhibit), *said)
     if searched is None:
-        return replace(blank, method=NOT_CHECKED, reason="It has not been looked into.")
+        return because(replace(blank, method=NOT_CHECKED), "It has not been looked into.")
     # A loop that was left open is beside the point, once some games are known not to end.
-    said.append(why_unknown(program, prop, replace(searched, obstacle=None) if said else searched))
-    return replace(blank, method="none", reason=" ".join(said), lack=lack_of(program, searched))
+    said += why_unknown(program, prop, replace(searched, obstacle=None) if said else searched)
+    return because(replace(blank, method="none", lack=lack_of(program, searched)), *said)
 
 
 def only_by_luck(step: str, known: InPractice) -> str:

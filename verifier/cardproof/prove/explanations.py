@@ -22,9 +22,9 @@ def lack_of(program: ir.Program, searched: Searched) -> Lack:
     return Lack(searched.tried, is_late, at, loop, obstacle.position, obstacle.outcome, obstacle.missing)
 
 
-def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
+def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> list[str]:
     if searched.ending is Ending.SETTLED:
-        return "The evidence found did not pass its check."
+        return ["The evidence found did not pass its check."]
     sentences = ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
     if prop.form == "chance":
         sentences += _no_figure(program, searched)
@@ -37,7 +37,7 @@ def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> str:
         sentences += _endless(program, searched.obstacle)
     elif searched.obstacle:
         sentences += _unproved(program, prop, searched.obstacle)
-    return " ".join(sentences) or f"Neither a proof nor a game was found. Tried: {', '.join(searched.tried)}."
+    return sentences or ["Neither a proof nor a game was found.", f"Tried: {', '.join(searched.tried)}."]
 
 
 def _no_figure(program: ir.Program, searched: Searched) -> list[str]:
@@ -72,10 +72,8 @@ def _unproved(program: ir.Program, prop: Property, obstacle: Obstacle) -> list[s
     loop = None if obstacle.loop is None else f"the loop at {_place(program.nodes[obstacle.loop].span)}"
     if obstacle.missing:
         when = f"each time round {loop}" if loop else "there"
-        sentences.append(
-            f"What is missing is that, {when}, {'; and that '.join(obstacle.missing)}. "
-            "That held in every game tried, but could not be proved."
-        )
+        sentences.append(f"What is missing is that, {when}, {'; and that '.join(obstacle.missing)}.")
+        sentences.append("That held in every game tried, but could not be proved.")
     start = f" from {loop}" if loop else ""
     if obstacle.position:
         start += f"{', where' if loop else ' from a position where'} {listed(obstacle.position)}"

@@ -20,6 +20,7 @@ from cardproof.prove import trace
 from cardproof.prove.claims import undecided
 from cardproof.prove.jobs import Job, Spent
 from cardproof.prove.messages import Breakdown, Failure, Outcome, Progress
+from cardproof.prove.results import because
 
 # A worker notices its own limit between two queries to the solver. It gets this long to do so.
 _GRACE = 1.0
@@ -208,9 +209,7 @@ class Pool:
                 answer = _given_up(job, answer.cause.reason)
                 break
         results = [
-            replace(result, reason=reasons[gauge])
-            if reasons.get(gauge) and result.verdict == "unknown"
-            else result
+            because(result, reasons[gauge]) if reasons.get(gauge) and result.verdict == "unknown" else result
             for gauge, result in enumerate(answer.results)
         ]
         return replace(answer, results=results)
@@ -218,4 +217,5 @@ class Pool:
 
 def _given_up(job: Job, reason: str) -> Outcome:
     setup = configure(job.ruleset, options=job.options)
-    return Outcome([undecided(claim, setup, "none", reason, job.deal) for claim in job.claims], None)
+    results = [because(undecided(claim, setup, "none", job.deal), reason) for claim in job.claims]
+    return Outcome(results, None)

@@ -1,6 +1,6 @@
 """What the verifier says about a claim. Wording for people lives with whoever shows it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -168,6 +168,7 @@ class Result:
     methods: tuple[Method, ...] = field(default=(), repr=False, compare=False)
     gaps: tuple[Gap, ...] = field(default=(), repr=False, compare=False)
     lack: Lack | None = field(default=None, repr=False, compare=False)
+    sentences: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # Whether it only asks for odds that a variant's author never asked for, so that any answer will do.
     is_aside: bool = field(default=False, repr=False, compare=False)
 
@@ -176,6 +177,11 @@ class Result:
         if self.is_aside:
             return True
         return self.verdict == {"true": "proved", "false": "refuted", "open": "unknown"}[self.expected]
+
+
+def because(result: Result, *sentences: str) -> Result:
+    """The result with this `reason`, which a report tells a sentence at a time."""
+    return replace(result, reason=" ".join(sentences), sentences=sentences)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from cardproof.prove.kernel.evidence import Ending, Searched
 from cardproof.prove.kernel.judge import Finding
 from cardproof.prove.kernel.twins import Twins, suspects_of
 from cardproof.prove.leak_exhibit import leak_of
-from cardproof.prove.results import NOT_CHECKED, Lack, Method, Result
+from cardproof.prove.results import NOT_CHECKED, Lack, Method, Result, because
 from cardproof.syntax.diagnostics import Span
 
 
@@ -21,16 +21,13 @@ def about_secrets(program: Program, blank: Result, finding: Finding, searched: S
             f"Seat {leak.seat} can tell two games apart that differ only in cards it has not seen, "
             f"by the rule {_quoted(leak.at)}."
         )
-        result = replace(
-            blank, verdict="refuted", method=method.value, methods=(method,), reason=reason, leak=leak
-        )
-    elif finding.reach < 0:
+        result = replace(blank, verdict="refuted", method=method.value, methods=(method,), leak=leak)
+        return because(result, reason)
+    if finding.reach < 0:
         return replace(blank, verdict="proved", method=Method.FLOW.value, methods=(Method.FLOW,))
-    elif searched is None:
-        return replace(blank, method=NOT_CHECKED, reason="It has not been looked into.")
-    else:
-        result = _unknown(program, blank, searched)
-    return result
+    if searched is None:
+        return because(replace(blank, method=NOT_CHECKED), "It has not been looked into.")
+    return _unknown(program, blank, searched)
 
 
 def with_its_weight(result: Result, is_picked: bool) -> Result:
@@ -49,16 +46,17 @@ def _unknown(program: Program, blank: Result, searched: Searched) -> Result:
     suspects = suspects_of(program) if len(searched.tried) > 1 or not is_late else []
     if not suspects:
         reason = "The time limit was reached." if is_late else "The evidence found did not pass its check."
-        return replace(blank, method="none", reason=reason, lack=Lack(searched.tried, is_late))
+        return because(replace(blank, method="none", lack=Lack(searched.tried, is_late)), reason)
     first = suspects[0]
     search = (
         "Leave out --deal to look for" if blank.deal is not None else "Swapping unseen cards did not find"
     )
-    reason = (
-        f"The proof fails {_quoted(first.span)}: {what_may_leak(first)}. "
-        f"{search} two games that show it. Hint: {how_to_mark(first)}."
+    return because(
+        replace(blank, method="none", lack=Lack(searched.tried, is_late, first.span)),
+        f"The proof fails {_quoted(first.span)}: {what_may_leak(first)}.",
+        f"{search} two games that show it.",
+        f"Hint: {how_to_mark(first)}.",
     )
-    return replace(blank, method="none", reason=reason, lack=Lack(searched.tried, is_late, first.span))
 
 
 def _quoted(span: Span) -> str:

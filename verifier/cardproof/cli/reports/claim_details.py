@@ -1,6 +1,5 @@
 """What a report tells below a claim's line: reasons, warnings, and the game that shows it."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -94,10 +93,9 @@ class Details:
             say_wrapped(f"The chance is {odds_in_words(result.fraction)}.")
         elif self._is_verbose and result.value is not None:
             say_wrapped(f"It is {result.value}.")
-        if reason := _reason(entry):
-            # What an unknown lacks is easier to take in a sentence at a time.
-            for sentence in re.split(r"(?<=\.) (?=[A-Z][a-z])", reason):
-                say_wrapped(sentence)
+        # What an unknown lacks is easier to take in a sentence at a time.
+        for sentence in _reason(entry):
+            say_wrapped(sentence)
         if result.estimate:
             say_wrapped(estimate_in_words(result.estimate))
             say_wrapped("For more games or other bots, see `cardproof simulate --measure`.", "dim")
@@ -142,12 +140,12 @@ def _has_story(entry: Entry) -> bool:
     return not result.reason and mark_of(entry) != "differs"
 
 
-def _reason(entry: Entry) -> str:
+def _reason(entry: Entry) -> tuple[str, ...]:
     """The claim's line gives the figure that refutes it, or what is known of that."""
     result = entry.result
     has_bounds = result.verdict == "refuted" and (result.low, result.high) != (None, None)
     is_said = entry.figure is not None or has_bounds or (is_unreached(entry) and entry.stated is not None)
-    return "" if is_said else result.reason
+    return () if is_said else result.sentences
 
 
 def _length(entry: Entry) -> int:
