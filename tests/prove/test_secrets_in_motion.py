@@ -22,6 +22,7 @@ zone aside: pile, hidden
 zone bag: set, hidden
 var n: number = 0
 var kept: number = 0, hidden
+var note[player]: number = 0, private
 var asker: player = 0
 def aces(p: player) = count(c for c in hand[p] where c.rank == ace)
 action play(p, card in hand[p]):
@@ -34,6 +35,18 @@ action take(p, blind card in bag):
     move card to hand[p]
 action ask(p, q in seats):
     asker = q
+action bid(p, k in 0 to 1):
+    kept = k
+    if aces(left(p)) > k:
+        stop bidding
+action point(p, card in hand[p]):
+    kept = 1
+action mix(p):
+    move all of hand[left(p)] to stock
+    shuffle stock
+    deal 3 from stock to table
+step bidding:
+    together p in seats: p chooses bid
 step first_of_hand:
     for c in hand[1]:
         n = aces(1)
@@ -75,6 +88,13 @@ LEAKS = {
         '\nelse:\n    tell "{left(asker)} leads"',
         "if",
     ),
+    "told alike by either of two": (
+        f'{DEAL}let p = seat(aces(1))\ntell "{{p}} with {{left(p)}}" to p'
+        '\ntell "{left(p)} with {p}" to left(p)\nasker = p',
+        "tell",
+    ),
+    "a sealed move that is never announced": (f"{DEAL}bidding", "if"),
+    "a sealed card that is shuffled": (f"{DEAL}together p in seats: p chooses mix or point", "together"),
     "two draws in one game alone": (
         f"{DEAL}if aces(1) > 0:\n    repeat 2:\n        kept = random k in 1 to 3\n    n = kept",
         "if",
@@ -112,6 +132,11 @@ FAIR = {
     "told to a variable": (
         f'{DEAL}1 chooses ask\nif aces(1) > 0:\n    tell "yes" to asker\nelse:\n    tell "no" to asker'
     ),
+    "told to each in turn": (
+        f"{DEAL}1 chooses ask\nfor p in seats from asker:\n    note[p] = aces(1)\n    tell aces(1) to p"
+    ),
+    "a sealed card": f"{DEAL}together p in seats: p may point or play",
+    "any card but the table's": f"{LAID}move (random c in deck - table) to bag",
     "several after the best": f"{DEAL}move (best c in hand[1] by c.order) to bag\n1 chooses lay",
     "gathered one by one": (
         f"{DEAL}for p in seats:\n    for c in hand[p]:\n        move c to stock\nshuffle stock"
@@ -144,6 +169,13 @@ def test_fair_rules_are_proved(tmp_path, name):
 def test_no_way_to_draw_unshuffled_cards_is_taken_on_trust(tmp_path, draw):
     lines = f"{draw}\nmove all of g to hand[1]" if draw.startswith("let") else draw
     assert suspects_at(setup_with(tmp_path, f"{lines}\nn = aces(1)"))
+
+
+@pytest.mark.parametrize("use", ["n = number(x in hand[1])", "move x to bag"])
+def test_where_a_random_ace_lies_is_a_secret(tmp_path, use):
+    assert suspects_at(
+        setup_with(tmp_path, f"{DEAL}let x = random c in deck - table where c.rank == ace\n{use}")
+    )
 
 
 @pytest.mark.parametrize(

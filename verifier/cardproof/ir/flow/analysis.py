@@ -11,6 +11,7 @@ from cardproof.ir.flow import branches
 from cardproof.ir.flow.conditions import Conditions
 from cardproof.ir.flow.diagrams import NEVER, Diagram, TooLarge
 from cardproof.ir.flow.foresight import is_doomed, promises
+from cardproof.ir.flow.picking import is_announcement, sealed_cards
 from cardproof.ir.flow.reading import Reader
 from cardproof.ir.flow.state import Part, State
 from cardproof.ir.flow.suspects import Channel, Suspect
@@ -44,8 +45,7 @@ def _still_read(program: ir.Program) -> list[frozenset[int]]:
     Unlike `dataflow.live_slots`, it counts a read that has no effect on play, since a player may see it.
     """
     nodes = program.nodes
-    read = [frozenset(graph.slots_read(graph.expressions(node))) for node in nodes]
-    live = read[:]
+    live = [frozenset({*graph.slots_read(graph.expressions(n)), *sealed_cards(program, n)}) for n in nodes]
     is_growing = True
     while is_growing:
         is_growing = False
@@ -147,7 +147,9 @@ class _Analysis:
                 transfer.show(state, node)
             case ir.Tell():
                 transfer.tell(state, node)
-            case ir.Mark() | ir.Head() | ir.Probe() | ir.End() | ir.Fail():
+            case ir.Mark():
+                transfer.unseal(state, node)
+            case ir.Head() | ir.Probe() | ir.End() | ir.Fail():
                 pass
             case _:
                 assert_never(node)
@@ -184,7 +186,7 @@ class _Analysis:
             elif isinstance(node, ir.Show | ir.Tell):
                 audience = sets.hears(node.viewer if isinstance(node, ir.Show) else node.listener)
                 shown = sets.either(shown, sets.both(doubt, sets.holds(audience)))
-            elif isinstance(node, ir.Choose) or graph.zones_written(node):
+            elif isinstance(node, ir.Choose) or is_announcement(node) or graph.zones_written(node):
                 shown = doubt
         shown = sets.either(
             shown, *(sets.both(d, self._transfer.sight(program.slots[n])) for n, d in spoiled)

@@ -18,11 +18,16 @@ from cardproof.ir.flow.turning import turn_after, turns_up, zone_turned_up
 
 
 class Promise(NamedTuple):
-    """The relation holds of `subject`, for the viewers who meet the condition `audience`."""
+    """The relation holds of `subject`, for the viewers who meet the condition `audience`.
+
+    What is told is equal only if the `listeners` on the way to it are. Else the twin might hear the same
+    words from another `tell`.
+    """
 
     relation: Relation
     subject: Expr
     audience: Expr
+    listeners: tuple[Expr, ...] = ()
 
 
 def chosen(cards: ir.Cards, pack: int) -> Expr:
@@ -100,7 +105,8 @@ def is_shuffled_next(sets: Conditions, node: ir.Effect, pile: Expr) -> bool:
 def _made_by(sets: Conditions, node: ir.Node) -> Iterator[Promise]:
     program = sets.program
     if isinstance(node, ir.Tell) and node.zone is None:
-        yield from (Promise(Relation.EQUAL, said.value, sets.hears(node.listener)) for said in node.said)
+        for said in node.said:
+            yield Promise(Relation.EQUAL, said.value, sets.hears(node.listener), (node.listener,))
     elif isinstance(node, ir.MoveAll):
         turn = turn_after(program, node)
         audience = b.TRUE if turn and turns_up(program, turn) else sets.sees_zone(node.target)
@@ -127,7 +133,7 @@ def _made_by_a_loop(sets: Conditions, loop: CardLoop) -> Iterator[Promise]:
         return
     at, written = loop.tick, written_in(program, loop)
     while at < loop.end:
-        for relation, subject, audience in _made_by(sets, program.nodes[at]):
+        for relation, subject, audience, _ in _made_by(sets, program.nodes[at]):
             if relation is Relation.SEEN and subject is loop.card and sets.survives(audience, written, True):
                 yield Promise(relation, chosen(all_of(program, loop.zone), program.cards), audience)
         ways = [to for to in graph.successors(program.nodes[at]) if not is_doomed(program.nodes, to)]
@@ -141,8 +147,11 @@ def _seen_in_both(subject: Expr, audience: Expr) -> list[Promise]:
 def _before(sets: Conditions, node: ir.Node, promise: Promise) -> Promise | None:
     """The same promise, in terms of the position before the node."""
     written, moves_cards = graph.slots_written(node), bool(graph.zones_written(node))
-    if isinstance(node, ir.Shuffle) or not sets.survives(promise.audience, written, moves_cards):
+    is_steady = all(sets.survives(e, written, moves_cards) for e in (promise.audience, *promise.listeners))
+    if isinstance(node, ir.Shuffle) or not is_steady:
         return None
+    if isinstance(node, ir.Tell) and promise.relation is Relation.EQUAL:
+        promise = promise._replace(listeners=(*promise.listeners, node.listener))
     subject = promise.subject
     if sets.survives(subject, written, moves_cards):
         return promise

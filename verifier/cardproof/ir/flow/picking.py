@@ -1,5 +1,7 @@
 """Which arguments of a move are cards, and where those are taken from."""
 
+from typing import TypeGuard
+
 from cardproof.check import types
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
@@ -36,6 +38,20 @@ def chosen_in(offer: ir.Offer, argument: ir.Argument) -> Expr | None:
     if source and source.op is Op.SUBSETS and source.args[0].op is Op.SELECT:
         source = source.args[0].args[0]
     return source if source and source.is_zone and not source.free else None
+
+
+def sealed_cards(program: ir.Program, node: ir.Node) -> list[int]:
+    """If the node announces a sealed move: the slots of the cards that the move picked."""
+    if not is_announcement(node):
+        return []
+    offers = (offer for each in program.nodes if isinstance(each, ir.Choose) for offer in each.offers)
+    return [
+        a.slot for offer in offers if offer.seal == node.seal for a in offer.arguments if is_picked(offer, a)
+    ]
+
+
+def is_announcement(node: ir.Node) -> TypeGuard[ir.Mark]:
+    return isinstance(node, ir.Mark) and node.seal is not None
 
 
 def holds_cards(type_: types.Scalar) -> bool:

@@ -12,7 +12,7 @@ from cardproof.ir.flow.card_loops import CardLoop, body_of, card_loops, written_
 from cardproof.ir.flow.conditions import ALL_BUT_THE_VIEWER, Conditions
 from cardproof.ir.flow.diagrams import ALWAYS, NEVER, Diagram
 from cardproof.ir.flow.foresight import Promise, all_of, chosen, is_shuffled_next
-from cardproof.ir.flow.picking import chosen_in, drawn_from, holds_cards, is_picked
+from cardproof.ir.flow.picking import chosen_in, drawn_from, holds_cards, is_picked, sealed_cards
 from cardproof.ir.flow.reading import ALIGNED, EQUAL, SEEN, Reader, entry_of
 from cardproof.ir.flow.state import Part, Relation, State
 from cardproof.ir.flow.suspects import Channel, Suspect
@@ -55,8 +55,8 @@ class Transfer:
 
     def expect(self, state: State, promises: Iterable[Promise]) -> None:
         sets = self._sets
-        for relation, subject, audience in promises:
-            heard = sets.holds(audience)
+        for relation, subject, audience, listeners in promises:
+            heard = sets.both(sets.holds(audience), sets.negate(Reader(state).differs(*listeners)))
             state.learn(relation, subject, sets.negate(heard))
             if subject.op is Op.LOAD and subject.args[0].is_const:
                 # A shuffle will take its other relations away.
@@ -428,12 +428,12 @@ class Transfer:
         read, is_move, listed = self._moves(before, offer, EQUAL)
         if node.is_chance:
             # The same draw is assumed. That is fair only if the twin draws from the same items.
-            is_mover, paired = NEVER, self._moves(before, offer, ALIGNED)[2] if listed else NEVER
-            self.need(state, sets.both(listed, paired), Channel.DRAW)
+            is_mover, unpaired = NEVER, self._moves(before, offer, ALIGNED)[2]
+            self.need(state, sets.both(listed, unpaired), Channel.DRAW)
             self._mix(state, offer)
             read = self._moves(state.copy(), offer, EQUAL)[0]
         else:
-            is_mover = sets.holds(sets.hears(node.player))
+            is_mover, unpaired = sets.holds(sets.hears(node.player)), NEVER
             self.need(state, read.differs(node.player), Channel.MOVER)
             self.need(state, sets.both(is_mover, listed), Channel.MOVES, offer.action)
             self._put_down(state, ALWAYS)
@@ -451,12 +451,19 @@ class Transfer:
             unseen = read.unseen(argument.value) if holds_cards(argument.type) else NEVER
             state.put(Part.VALUE, argument.slot, afterwards(sets.both(sets.negate(is_named), unseen)))
             if holds_cards(argument.type):
-                state.learn(ALIGNED, kept, afterwards(sets.both(is_named, unseen)))
+                # If chance could not take the counterpart, the draw says something of the card that it takes.
+                state.learn(ALIGNED, kept, afterwards(sets.both(sets.either(is_named, unpaired), unseen)))
                 state.learn(SEEN, kept, afterwards(unseen))
             if (zone := chosen_in(offer, argument)) and sets.survives(zone, written, False):
                 state.learn(Relation.SAME_ZONE, kept, afterwards(read.differs(zone)))
                 if argument.type != types.WORD:
                     state.assume(sets.holds(b.equal(sets.zone_of(kept), zone)))
+
+    def unseal(self, state: State, node: ir.Mark) -> None:
+        """A picked card is named if it is in sight by now, and it may have been shuffled since."""
+        read = Reader(state)
+        for card in map(self._program.read, sealed_cards(self._program, node)):
+            self.need(state, self._sets.both(read.differs(card), read.misaligned(card)), Channel.FACES)
 
     def _moves(self, state: State, offer: ir.Offer, relation: Relation) -> tuple[Reader, Diagram, Diagram]:
         """A reader for its items, what is true of them, and the doubt that the moves are so related."""
