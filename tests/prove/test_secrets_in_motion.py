@@ -195,9 +195,17 @@ def test_a_draw_from_above_a_card_that_is_face_up_is_noticed(tmp_path):
     assert twins_in(lower(setup))
 
 
-def test_a_die_that_is_thrown_again_in_secret_is_no_leak(tmp_path):
-    throw = "kept = random k in 1 to 6"
-    lines = f"{DEAL}{throw}\nif aces(1) > 0:\n    {throw}\nn = kept"
+@pytest.mark.parametrize(
+    "use",
+    [
+        "n = kept",
+        "deal kept from stock to aside\nshow top of stock",
+        "deal kept from stock to aside\ntell (top of stock).order",
+    ],
+)
+def test_a_coin_that_is_thrown_again_in_secret_is_no_leak(tmp_path, use):
+    throw = "kept = random k in 0 to 1"
+    lines = f"{DEAL}{throw}\nif aces(1) > 0:\n    {throw}\n{use}"
     assert twins_in(lower(setup_with(tmp_path, lines))) is None
 
 

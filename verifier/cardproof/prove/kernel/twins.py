@@ -131,6 +131,9 @@ def _may_be_luck(seat: int, first: Played, second: Played) -> bool:
     while pending and tried + len(pending) <= _MOST_LUCK:
         record, tried = pending.pop(), tried + 1
         game, draws, is_paused = _as_far_as_it_goes(program, record)
+        # Then what tells it from the shorter game may be something that the rules mean to show or tell.
+        if not _know_the_same(seat, shorter, game):
+            return True
         so_far = _happenings(seat, game)
         if so_far != log[: len(so_far)] or (is_paused and is_last_turn and _differ(seat, shorter, game)):
             continue
@@ -163,6 +166,11 @@ def _happenings(seat: int, game: Played) -> list[str]:
 
 def are_twins(seat: int, first: Played, second: Played) -> bool:
     """Whether they meet the four conditions of the claim."""
+    return _know_the_same(seat, first, second) and swapped_by_draws(seat, first, second) is not None
+
+
+def _know_the_same(seat: int, first: Played, second: Played) -> bool:
+    """Conditions 2 to 4: the cards that count as seen lie alike, and the seat is told the same."""
     program = first.machine.program
     common = {(turn, event.node) for turn, event in _by_turn(first.events)}
 
@@ -180,7 +188,7 @@ def are_twins(seat: int, first: Played, second: Played) -> bool:
     for index, place in (spot for spot in fixed if UNSHUFFLED < spot[0] < shuffles):
         if first.shuffles[index][place : place + 1] != second.shuffles[index][place : place + 1]:
             return False
-    return _told(seat, first) == _told(seat, second) and swapped_by_draws(seat, first, second) is not None
+    return _told(seat, first) == _told(seat, second)
 
 
 def sightings(seat: int, game: Played) -> Iterator[tuple[int, events.Event, Spot]]:
