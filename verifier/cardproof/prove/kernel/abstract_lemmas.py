@@ -4,6 +4,7 @@ Several lemmas share one conversation with the solver for each stretch, in which
 next is mentioned. So a lemma leans only on those before it, and the conversation up to it is its proof.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -28,14 +29,14 @@ _switches = count()
 
 
 class Check(NamedTuple):
-    """In SMT-LIB: when a path is taken, and all that must then hold, for a goal or else the invariant."""
+    """In SMT-LIB: when each of some paths is taken, and all that must then hold, for a goal or the invariant."""
 
     goal: Goal | None
-    path: str
+    paths: list[str]
     holds: list[str]
 
     def failure(self) -> str:
-        return f"(and {self.path} (not (and true {' '.join(self.holds)})))"
+        return f"(and (or false {' '.join(self.paths)}) (not (and true {' '.join(self.holds)})))"
 
 
 class Stage(NamedTuple):
@@ -108,17 +109,21 @@ def _not_trivial(wanted: Iterable[tuple[Goal | None, Expr, Expr]]) -> _Wanted:
 
 
 def _stage(script: Script, lemma: Lemma, known: Iterable[Expr], wanted: _Wanted) -> Stage:
-    by_path: dict[tuple[Goal | None, Expr], dict[Expr, None]] = {}
+    paths_to: dict[tuple[Goal | None, Expr], dict[Expr, None]] = defaultdict(dict)
     for goal, path, holds in wanted:
-        by_path.setdefault((goal, path), {})[holds] = None
+        paths_to[goal, holds][path] = None
+    # Paths that differ only in whose turn they skip end with the same things to show. Those are shown once.
+    by_paths: dict[tuple[Goal | None, tuple[Expr, ...]], list[Expr]] = defaultdict(list)
+    for (goal, holds), paths in paths_to.items():
+        by_paths[goal, tuple(paths)].append(holds)
     assumed = list(known)
     script.introduce([*assumed, *(holds for _, _, holds in wanted)], is_goal=True)
-    script.introduce((path for _, path in by_path), is_goal=False)
+    script.introduce((path for _, path, _ in wanted), is_goal=False)
     for term in assumed:
         script.command(f"(assert {script.truth(term)})")
     checks = [
-        Check(goal, script.truth(path), [*map(script.truth, holds)])
-        for (goal, path), holds in by_path.items()
+        Check(goal, [*map(script.truth, paths)], [*map(script.truth, holds)])
+        for (goal, paths), holds in by_paths.items()
     ]
     return Stage(lemma, script.take(), checks, script.is_linear)
 
@@ -145,10 +150,13 @@ def _is_about_a_remainder(model: Model, lemma: Lemma) -> bool:
 
 def _passes(solver: Solver, check: Check) -> bool:
     # All at once is usually quicker, but now and then far slower.
-    if len(check.holds) > 1 and _is_impossible(solver, check.failure(), insists=False):
-        return True
-    singly = (check._replace(holds=[one]) for one in check.holds)
-    return all(_is_impossible(solver, one.failure(), insists=True) for one in singly)
+    if len(check.holds) > 1:
+        parts = [check._replace(holds=[one]) for one in check.holds]
+    elif len(check.paths) > 1:
+        parts = [check._replace(paths=[one]) for one in check.paths]
+    else:
+        return _is_impossible(solver, check.failure(), insists=True)
+    return _is_impossible(solver, check.failure(), insists=False) or all(_passes(solver, x) for x in parts)
 
 
 def _passes_and_stays(solver: Solver, check: Check) -> bool:

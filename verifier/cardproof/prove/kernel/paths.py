@@ -37,6 +37,11 @@ class Turn:
     condition: Expr
     fork: Expr
 
+    def denies(self, opposite: Expr) -> bool:
+        """Whether it plainly says the `opposite` of some condition."""
+        own = self.condition
+        return own is opposite or (own.op is Op.AND and opposite in own.args)
+
 
 @dataclass(frozen=True)
 class Visit(Generic[S]):
@@ -56,6 +61,10 @@ class Visit(Generic[S]):
     def then(self, condition: Expr, is_fork: bool) -> Visit[S]:
         if self.is_cut_off:
             return self
+        # Rules often test again what they have just tested. The way that play cannot take is left out.
+        opposite = b.not_(condition)
+        if any(turn.denies(opposite) for turn in self.path):
+            condition = b.FALSE
         return Visit((*self.path, Turn(condition, condition if is_fork else b.TRUE)), self.state)
 
 
