@@ -8,7 +8,7 @@ import pytest
 
 import cardproof as api
 from cardproof.check.loader import load
-from cardproof.prove import pool, remembered
+from cardproof.prove import decide, pool, remembered
 from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.kernel import solver
 from cardproof.prove.results import Method
@@ -62,6 +62,15 @@ def test_a_remembered_check_gives_the_same_verdicts_and_games(tmp_path, checked)
 def test_recheck_checks_again_and_its_finding_stands(tmp_path, checked):
     assert verdicts(tmp_path, recheck=True) == UNCHECKED
     assert verdicts(tmp_path) == UNCHECKED
+
+
+def test_a_game_is_worded_again_only_if_the_text_has_changed(tmp_path, checked, monkeypatch):
+    worded, word = [], decide.exhibit
+    monkeypatch.setattr(decide, "exhibit", lambda *about: worded.append(about) or word(*about))
+    again = results(tmp_path, search=False, recheck=True)[1].exhibit
+    assert not worded and again.account == checked[1].exhibit.account != ()
+    moved = results(tmp_path, "# A remark\n" + DRAWING.lstrip(), search=False)[1].exhibit
+    assert len(worded) == 1 and moved.account[-1].at.line > again.account[-1].at.line
 
 
 def append(path, text):

@@ -36,6 +36,8 @@ TIMEOUT = 2
 LONGEST_REPLAY = 5000
 # Some lists cannot be sorted or picked from, and some claims never have a value.
 FAIR_REFUSALS = (Code.MISPLACED, Code.RULE_FAILED)
+# A variant can make a pile of the hands that several cards are taken from.
+BLIND_FROM_A_PILE = "from a pile, cards are taken blind one by one"
 
 
 class Wrong(AssertionError):
@@ -51,7 +53,8 @@ def trial(seed, folder, features=(), **fields):
     except TooLarge:
         return Counter(["too large"])
     except CardproofError as problem:
-        if problem.diagnostics[0].code not in FAIR_REFUSALS:
+        first = problem.diagnostics[0]
+        if first.code not in FAIR_REFUSALS and first.title != BLIND_FROM_A_PILE:
             raise
         return Counter(["refused"])
 

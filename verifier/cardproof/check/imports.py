@@ -24,7 +24,12 @@ def bundled() -> dict[str, Path]:
 
 
 def is_bundled(source: Source) -> bool:
-    return Path(source.name).resolve() in _bundled_paths()
+    return _leads_to_a_bundled_file(Path(source.name).absolute())
+
+
+@lru_cache(maxsize=256)
+def _leads_to_a_bundled_file(path: Path) -> bool:
+    return path.resolve() in _bundled_paths()
 
 
 @cache

@@ -311,6 +311,16 @@ class _Decider:
         return check, results
 
     def _show(self, assertion: tree.Assertion, prop: Property, game: games.Reading | games.Repeat) -> Exhibit:
+        if isinstance(game, games.Repeat):
+            moment = game.start, game.end
+        else:
+            moment = game.value, len(game.machine.events or ())
+        about = str(assertion.span), assertion.span.text, prop.form, game.record, moment
+        return remembered.story(self._job, about, lambda: self._exhibit(assertion, prop, game))
+
+    def _exhibit(
+        self, assertion: tree.Assertion, prop: Property, game: games.Reading | games.Repeat
+    ) -> Exhibit:
         """A game with a set deal is played again by the rules themselves, as anybody will who opens it."""
         if self._deal is None:
             return exhibit(self._program, assertion, game)

@@ -1,20 +1,22 @@
 """Remembers what the kernel found, so that unchanged evidence need not be checked again.
 
 A *check* is the judge's findings for one program and one text of evidence. An *answer* is a job's whole
-outcome, for one text of the rules, and spares even the lowering. Each is signed with the user's key, together
-with all that it depends on. Without a key nothing is remembered.
+outcome, for one text of the rules, and spares even the lowering. A *story* is the wording of a replayed game,
+on which no verdict rests. Each is signed with the user's key, together with all that it depends on. Without a
+key nothing is remembered.
 """
 
 import hashlib
 import json
 import pickle
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cardproof.check.ruleset import Ruleset
 from cardproof.ir.program import Program
 from cardproof.prove.jobs import Job
 from cardproof.prove.kernel.evidence import Evidence, to_json
@@ -23,6 +25,7 @@ from cardproof.prove.kernel.judge import Finding, Judge
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.kernel.solver import solver_version
 from cardproof.prove.messages import Outcome
+from cardproof.prove.results import Exhibit
 from cardproof.prove.store import read_evidence
 from cardproof.prove.trace import log
 from cardproof.syntax.cache import read_cached, signing_key, write_cached
@@ -93,14 +96,26 @@ def recall_answer(job: Job) -> Outcome | None:
     return outcome
 
 
+def story(job: Job, about: object, tell: Callable[[], Exhibit]) -> Exhibit:
+    """`about` says which game it is, and for which claim. Even `--recheck` need not word it again."""
+    if not job.cache:
+        return tell()
+    name = _digest(repr([_texts(job.ruleset), job.options, job.deal, about]))
+    if (known := recall("stories", name, "")) is None:
+        remember("stories", name, "", known := tell())
+    assert isinstance(known, Exhibit)
+    return known
+
+
+def _texts(ruleset: Ruleset) -> list[list[tuple[str, str]]]:
+    return [[(f.source.name, f.source.text) for f in own] for own in (ruleset.files, ruleset.roots)]
+
+
 def _job_digest(job: Job) -> str:
-    ruleset = job.ruleset
     about: dict[str, object] = {
         field.name: getattr(job, field.name) for field in fields(job) if field.name not in _WAYS_OF_WORKING
     }
-    about["ruleset"] = [
-        [(f.source.name, f.source.text) for f in own] for own in (ruleset.files, ruleset.roots)
-    ]
+    about["ruleset"] = _texts(job.ruleset)
     about["claims"] = [(claim.name.text, str(claim.span), claim.span.text) for claim in job.claims]
     about["methods"] = None if job.methods is None else sorted(job.methods)
     return _digest(repr(about))

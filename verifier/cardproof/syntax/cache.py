@@ -17,7 +17,7 @@ from cardproof.syntax.files import cache_folder, write_atomically
 MOST_BYTES = 200_000_000
 # All that cardproof writes there. The folder is the user's choice, and may hold other things.
 _OWN_FILES = (
-    *("parser-*", "evidence/*/*.json", "checks/*", "answers/*"),
+    *("parser-*", "evidence/*/*.json", "checks/*", "answers/*", "stories/*"),
     *("games/*.json", "rulebooks/*", "verdicts/*"),
 )
 _KEY_BYTES = 32
