@@ -29,7 +29,7 @@ _switches = count()
 
 
 class Check(NamedTuple):
-    """In SMT-LIB: when each of some paths is taken, and all that must then hold, for a goal or the invariant."""
+    """In SMT-LIB: when each path is taken, and all that must hold after any, for a goal or the invariant."""
 
     goal: Goal | None
     paths: list[str]
