@@ -12,7 +12,7 @@ from cardproof.ir.configure import configure
 from cardproof.ir.flow.analysis import suspects_at
 from cardproof.ir.lower import lower
 from cardproof.ir.program import RANDOM
-from cardproof.prove.kernel.twins import Twins, give_a_secret_away
+from cardproof.prove.kernel.twins import Twins, are_twins, give_a_secret_away, replayed
 from cardproof.prove.leak_exhibit import leak_of
 from cardproof.prove.search.leaks import LeakSearch
 from support.rulesets import write_rules
@@ -25,6 +25,9 @@ var kept: number = 0, hidden
 var note[player]: number = 0, private
 var asker: player = 0
 def aces(p: player) = count(c for c in hand[p] where c.rank == ace)
+def is_a(c: card, r: rank) = c.rank == r
+def held(p: player) = count(hand[p])
+wording held(p) "the size of {p}'s hand"
 action play(p, card in hand[p]):
     move card to table
 action flash(p, card in hand[p]):
@@ -57,6 +60,7 @@ main:
 DEAL = "shuffle stock\ndeal 2 from stock to hand[p] for p in seats\n"
 BAG = "move all of stock to bag\n"
 UP = f"{DEAL}move top of stock to hand[1] face up\n"
+THROW = "kept = random k in 0 to 1"
 LAID = f"{DEAL}deal 3 from stock to table\n"
 
 
@@ -101,6 +105,10 @@ LEAKS = {
     ),
     "a draw in place of something seen": (
         f"{DEAL}if aces(1) > 0:\n    kept = random k in 1 to 3\nelse:\n    n = 1",
+        "if",
+    ),
+    "a draw in one game, and then a word": (
+        f'{DEAL}if aces(1) > 0:\n    kept = random k in 1 to 3\nelse:\n    n = 1\ntell "go"',
         "if",
     ),
     "piled in order": (
@@ -204,8 +212,34 @@ def test_a_draw_from_above_a_card_that_is_face_up_is_noticed(tmp_path):
     ],
 )
 def test_a_coin_that_is_thrown_again_in_secret_is_no_leak(tmp_path, use):
-    throw = "kept = random k in 0 to 1"
-    lines = f"{DEAL}{throw}\nif aces(1) > 0:\n    {throw}\n{use}"
+    lines = f"{DEAL}{THROW}\nif aces(1) > 0:\n    {THROW}\n{use}"
+    assert twins_in(lower(setup_with(tmp_path, lines))) is None
+
+
+def test_other_luck_is_followed_until_the_card_that_was_read_is_shown(tmp_path):
+    lines = (
+        "shuffle stock\ndeal 1 from stock to hand[1]\ndeal 2 from stock to aside\ndeal 2 from stock to bag\n"
+        f"{THROW}\nif aces(1) > 0:\n    {THROW}\n"
+        "let x = (best c in aside by c.order) if kept == 0 else (best c in bag by c.order)\n"
+        f"n = x.order\n{THROW}\nshow x"
+    )
+    program = lower(setup_with(tmp_path, lines))
+    deals = {(6, 1, 2, 3, 4, 7, 0, 5): (1, 0, 0), (4, 1, 2, 3, 0, 7, 6, 5): (1, 0)}
+    games = [Record((deal,), tuple(f"{RANDOM} {k}" for k in coins)) for deal, coins in deals.items()]
+    assert are_twins(0, *(replayed(program, game) for game in games))
+    assert not give_a_secret_away(program, Twins(0, *games))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ('"I have {0}"', '"I have {false}"'),
+        ("held(0)", "held(1)"),
+        ("is_a(c, queen) for c in hand[1]", "is_a(c, king) for c in hand[1]"),
+    ],
+)
+def test_different_things_told_are_no_leak_though_their_numbers_are_equal(tmp_path, one, other):
+    lines = f"{DEAL}if aces(1) > 0:\n    tell {one}\nelse:\n    tell {other}"
     assert twins_in(lower(setup_with(tmp_path, lines))) is None
 
 

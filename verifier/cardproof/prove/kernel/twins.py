@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cardproof.check import types
 from cardproof.engine import events
@@ -131,15 +131,16 @@ def _may_be_luck(seat: int, first: Played, second: Played) -> bool:
     while pending and tried + len(pending) <= _MOST_LUCK:
         record, tried = pending.pop(), tried + 1
         game, draws, is_paused = _as_far_as_it_goes(program, record)
-        # Then what tells it from the shorter game may be something that the rules mean to show or tell.
-        if not _know_the_same(seat, shorter, game):
+        # Only a pause can tell: what differs before it may be of a card that is still to be shown.
+        if draws:
+            pending += [Record(record.shuffles, (*record.moves, draw)) for draw in draws]
+            continue
+        # Else what tells it from the shorter game may be something that the rules mean to show or tell.
+        if not (is_paused and _know_the_same(seat, shorter, game)):
             return True
         so_far = _happenings(seat, game)
-        if so_far != log[: len(so_far)] or (is_paused and is_last_turn and _differ(seat, shorter, game)):
-            continue
-        if not draws:
+        if so_far == log[: len(so_far)] and not (is_last_turn and _differ(seat, shorter, game)):
             return True
-        pending += [Record(record.shuffles, (*record.moves, draw)) for draw in draws]
     return bool(pending)
 
 
@@ -227,12 +228,15 @@ def _by_turn(happened: Sequence[events.Event]) -> Iterator[tuple[int, events.Eve
 
 
 def _told(seat: int, game: Played) -> list[object]:
-    heard: list[object] = []
-    for turn, event in _by_turn(game.events):
-        if isinstance(event, events.Told) and event.listener in (NONE, seat):
-            node = game.machine.program.nodes[event.node]
+    """Equal numbers may stand for different things, and one def may put different questions."""
+    program, heard = game.machine.program, list[object]()
+    turns = [turn for turn, _ in _by_turn(game.events)]
+    for index, event in game.seen_by(seat):
+        if isinstance(event, events.Told):
+            node = program.nodes[event.node]
             assert isinstance(node, ir.Tell)
-            heard.append((turn, node.words, event.zone, event.values))
+            as_said = log_entry(program, replace(event, listener=NONE))
+            heard.append((turns[index], node.words, as_said, event.zone, event.values, event.key))
     return heard
 
 
