@@ -7,6 +7,7 @@ from cardproof.ir import build as b
 from cardproof.ir.card_sets import has_enough, requirements
 from cardproof.ir.expr import WORD_BITS, Expr, Op
 from cardproof.ir.program import Binder, Offer
+from cardproof.ir.tautologies import is_tautology
 
 
 def sum_over(binders: tuple[Binder, ...], body: Expr, cards: int) -> Expr:
@@ -93,9 +94,10 @@ def ways_to_move(offers: Sequence[Offer], cards: int) -> list[Expr]:
 
 
 def _one_holds(conditions: list[Expr]) -> bool:
-    """Whether one of them plainly asks only that others are false."""
+    """Whether one of them asks only that others are false, or they plainly cover every case between them."""
     known_if_none_holds = {part for condition in conditions for part in requirements(b.not_(condition))}
-    return any(known_if_none_holds.issuperset(requirements(condition)) for condition in conditions)
+    is_otherwise = any(known_if_none_holds.issuperset(requirements(condition)) for condition in conditions)
+    return is_otherwise or is_tautology(b.or_(*conditions))
 
 
 def legal(offer: Offer, cards: int) -> Expr:
