@@ -25,9 +25,9 @@ from cardproof.syntax.diagnostics import CardproofError
 from support import trials
 from support.dealing_games import filled
 from support.deciding import TINY_EFFORT, results_for
-from support.exhaustive import TooLarge, allowed_tables, ways_on
+from support.exhaustive import TooLarge, allowed_tables, legs
 from support.random_games import random_draft
-from support.reference_game import Choosing, Ended, ReferenceGame
+from support.reference_game import ReferenceGame
 from support.rulesets import write_rules
 
 _CLOSE = 1e-7
@@ -101,27 +101,12 @@ _FORMS = {
 
 class Listing:
     def __init__(self, ruleset, options, most_runs):
-        game = ReferenceGame(ruleset, options, [])
         # What comes after each position, with the steps whose run goes on all the way. None for the end.
-        self.following, self.choices, numbers = defaultdict(list), set(), {}
-        pending = [("start", game.position(), ())]
-        for _ in range(most_runs):
-            if not pending:
-                return
-            previous, position, tasks = pending.pop()
-            game.go_to(position)
-            game.todo += tasks
-            running, game.left = frozenset(game.running()), set()
-            if isinstance(pause := game.advance(), Ended):
-                self.following[previous].append((None, ()))
-                continue
-            position, known = game.position(), len(numbers)
-            number = numbers.setdefault((pause, position), known)
-            self.following[previous].append((number, running - game.left))
-            if number == known:
-                pending += [(number, position, tasks) for tasks in ways_on(game, pause)]
-                self.choices |= {number} if isinstance(pause, Choosing) else set()
-        raise TooLarge
+        self.following, self.choices = defaultdict(list), set()
+        for leg in legs(ReferenceGame(ruleset, options, []), most_runs):
+            self.following[leg.before].append((leg.after, leg.steps))
+            if leg.is_a_choice:
+                self.choices.add(leg.after)
 
     def chance_of_ending(self, step):
         endless, before = set(self.following), None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
+from typing import NamedTuple
 
 from cardproof.check import types
 from cardproof.syntax import tree
@@ -18,19 +19,28 @@ class TooLarge(Exception):
     pass
 
 
+class Leg(NamedTuple):
+    """Play from one numbered position to the next. The first leg is from "start", and a last one to None."""
+
+    before: int | str
+    after: int | None
+    is_a_choice: bool
+    # The steps whose run goes on all the way.
+    steps: frozenset[str]
+
+
 @dataclass
 class Survey:
     """`game` has been through every game at its table, and so holds every reading and every rule used."""
 
     game: ReferenceGame
-    # From one position to the next, with the steps whose run goes on all the way.
-    edges: set[tuple[int, int, frozenset[str]]]
+    edges: set[Leg]
 
     def can_stay_in(self, step):
         sorter = TopologicalSorter()
-        for before, after, steps in self.edges:
-            if step in steps:
-                sorter.add(after, before)
+        for leg in self.edges:
+            if step in leg.steps:
+                sorter.add(leg.after, leg.before)
         try:
             sorter.prepare()
         except CycleError:
@@ -63,30 +73,37 @@ def allowed_tables(ruleset):
     return [table for table in tables if table.is_allowed()]
 
 
-def survey(ruleset, options, claims, most_runs=MOST_RUNS):
-    game = ReferenceGame(ruleset, options, claims)
-    numbers, edges = {}, set()
-    pending = [(None, game.position(), ())]
+def legs(game, most_runs, is_over=lambda: False):
+    """Every way on from every position. While a leg is looked at, the game stands at its end."""
+    numbers, pending = {}, [("start", game.position(), ())]
     for _ in range(most_runs):
         if not pending:
-            return Survey(game, edges)
-        previous, position, tasks = pending.pop()
+            return
+        before, position, tasks = pending.pop()
         game.go_to(position)
         game.todo += tasks
         running, game.left = frozenset(game.running()), set()
         pause = game.advance()
-        if isinstance(pause, Ended):
+        if isinstance(pause, Ended) or is_over():
+            yield Leg(before, None, False, frozenset())
             continue
-        if any(
-            abs(x or 0) > LARGEST_NUMBER for x in (*game.state.times.values(), *game.state.variables.values())
-        ):
-            break
         position, known = game.position(), len(numbers)
-        number = numbers.setdefault((pause, position), known)
-        edges.add((previous, number, running - game.left))
-        if number == known:
-            pending += [(number, position, tasks) for tasks in ways_on(game, pause)]
+        after = numbers.setdefault((pause, position), known)
+        yield Leg(before, after, isinstance(pause, Choosing), running - game.left)
+        if after == known:
+            pending += [(after, position, tasks) for tasks in ways_on(game, pause)]
     raise TooLarge
+
+
+def survey(ruleset, options, claims, most_runs=MOST_RUNS):
+    game, edges = ReferenceGame(ruleset, options, claims), set()
+    for leg in legs(game, most_runs):
+        if leg.after is not None:
+            numbers = (*game.state.times.values(), *game.state.variables.values())
+            if any(abs(number or 0) > LARGEST_NUMBER for number in numbers):
+                raise TooLarge
+            edges.add(leg)
+    return Survey(game, edges)
 
 
 def ways_on(game, pause):

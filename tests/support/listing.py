@@ -16,9 +16,9 @@ from cardproof.prove.kernel.odds.weighing import probability
 from cardproof.syntax.diagnostics import CardproofError
 from support import trials
 from support.dealing_games import dealing_game, question
-from support.exhaustive import MOST_RUNS, TooLarge, allowed_tables, ways_on
+from support.exhaustive import MOST_RUNS, TooLarge, allowed_tables, legs
 from support.random_games import random_draft
-from support.reference_game import Choosing, Ended, ReferenceGame
+from support.reference_game import ReferenceGame
 from support.rulesets import write_rules
 
 METHODS = {"counting": Weighing(None), "tree": Weighing(5000)}
@@ -41,28 +41,13 @@ class Listing:
 
     def __init__(self, ruleset, options, claim, most_runs=MOST_RUNS):
         game = _FirstReading(ruleset, options, [claim])
-        self.following, self.choices, numbers = {"start": []}, set(), {}
-        pending, first = [("start", game.position(), ())], game.first
-        for _ in range(most_runs):
-            if not pending:
-                return
-            previous, position, tasks = pending.pop()
-            game.go_to(position)
-            game.todo += tasks
-            game.first = first
-            pause = game.advance()
-            if game.first or isinstance(pause, Ended):
-                self.following[previous].append(game.first or "none")
-                continue
-            position = game.position()
-            number = numbers.setdefault((pause, position), len(numbers))
-            self.following[previous].append(number)
-            if number not in self.following:
-                self.following[number] = []
-                pending += [(number, position, tasks) for tasks in ways_on(game, pause)]
-                if isinstance(pause, Choosing):
-                    self.choices.add(number)
-        raise TooLarge
+        self.following, self.choices, at_start = {}, set(), game.first
+        for leg in legs(game, most_runs, is_over=lambda: game.first):
+            after = (game.first or "none") if leg.after is None else leg.after
+            self.following.setdefault(leg.before, []).append(after)
+            if leg.is_a_choice:
+                self.choices.add(after)
+            game.first = at_start
 
     def agrees_with(self, odds):
         """Whether a bet at these odds is fair however people play. With None, whether none is ever due."""
