@@ -164,3 +164,38 @@ def test_a_rule_that_a_variant_puts_out_of_use_is_dropped(tmp_path):
     rules = variant_of_duel(tmp_path, 'replace step laying:\n    """Nothing is laid."""\n    shuffle stock\n')
     assert [(rule.name, rule.change) for rule in rules.changes] == [("laying", "changed"), ("lay", "dropped")]
     assert "lay" not in names(rules.every_rule)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "is_ranked"),
+    [
+        ("", False),
+        ("\n    if any(c.rank == ace for c in table):\n        show stock", False),
+        ("\n    if any(c.order > 2 for c in table):\n        show stock", True),
+        ("\n    if any(c.rank >= king for c in table):\n        show stock", True),
+        ("\n    show (best c in table by c.rank)", True),
+        ("\n    if any(height(c) == 10 for c in table):\n        show stock", True),
+    ],
+)
+def test_the_order_of_ranks_is_taught_only_if_a_rule_uses_it(tmp_path, phrase, is_ranked):
+    advice = """
+def height(c: card) = number(c.rank)
+advice low_first on lay(p, card):
+    if able: height(card) < 11
+"""
+    text = DUEL.replace("    move card to table", f"    move card to table{phrase}") + advice
+    (pack,) = rules_of(tmp_path, text).packs
+    assert pack.ranking == ("From high to low: ace, king, queen, jack. " if is_ranked else "")
+
+
+def test_values_of_an_option_that_need_the_same_are_told_together(tmp_path):
+    more = """
+option size: 1 to 6 = 1
+option manner: calm | brisk | wild = calm
+require size * players <= 12 and (size < 3 or players == 2 or size == 4) else "Too many."
+require manner == calm or players == 3 else "Too few."
+"""
+    size, manner = rules_of(tmp_path, DUEL + more).options
+    assert size.limits == (("3, 5 or 6", "there are 2 players"),)
+    assert manner.limits == (("“brisk” or “wild”", "there are 3 players"),)
+    assert size.alternatives == manner.alternatives == ()

@@ -10,7 +10,7 @@ from cardproof.check.loader import load_paths
 from cardproof.check.ruleset import Ruleset
 from cardproof.ir.configure import constants
 from cardproof.ir.lower.constants import pack_in_play
-from cardproof.publish.content import overview, packs, settings, sight, terms, wording
+from cardproof.publish.content import overview, packs, rank_order, settings, sight, terms, wording
 from cardproof.publish.content.cues import Cues
 from cardproof.publish.content.layout import Layout, Part, Slot
 from cardproof.publish.content.options import Options
@@ -46,6 +46,7 @@ class Composer:
         self._layout = Layout(self.outline, others, lambda rule: is_advice(rule) or self._is_valued(rule))
         in_play = list(dict.fromkeys(rule for o in (self.outline, *others) for rule in o.under(o.main)))
         self._glossary = terms.glossary(ruleset, [rule for rule in in_play if not is_advice(rule)])
+        self._is_ranked = rank_order.is_used(ruleset, in_play)
         self._explain_before_use()
         usual, before = self.setups[0], base._writer if base else None
         self._writer: RuleWriter = RuleWriter(
@@ -148,15 +149,15 @@ class Composer:
             line = pack_in_play(constants(setup))
             in_play[line] = (*in_play.get(line, ()), setup)
         for source, setups in in_play.items():
-            yield packs.picture(setups[0], self._writer.write(source, setups, len(self.setups)))
+            rule = self._writer.write(source, setups, len(self.setups))
+            yield packs.picture(setups[0], rule, self._is_ranked)
 
     def _other_packs(self) -> Iterator[PackPicture]:
         for line in self.ruleset.packs_in_play:
             if line not in self._writer.written and (setup := self.tables.with_pack(line)):
                 words = wording.words(line.doc.prose, (setup,), self.tables)
-                yield packs.picture(
-                    setup, replace(unplaced(line), words=words, when=self.tables.of_rule(line))
-                )
+                rule = replace(unplaced(line), words=words, when=self.tables.of_rule(line))
+                yield packs.picture(setup, rule, self._is_ranked)
 
     def _valued(self) -> list[Source]:
         """The legends that no section has placed, those for cards first."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cardproof.check import types
 from cardproof.ir.configure import option_choices
 from cardproof.ir.setup import OptionValue, written
 from cardproof.publish.content import settings, wording
@@ -14,6 +15,8 @@ from cardproof.wording import english
 from cardproof.wording.lexicon import Lexicon
 
 Chosen = dict[str, OptionValue]
+# What some values of an option need, in words, and those values.
+_Limits = dict[str, list[OptionValue]]
 
 # Of an option's numbers. More are given as a range.
 _MOST_LISTED = 5
@@ -54,8 +57,9 @@ class Options:
             others = [f"any of {wording.counts(map(int, values))}"]
         defaults = wording.cases(self._setups, lambda setup: self._value(name, setup.options[name]))
         labels = {written(value): self._lexicon.option_value(name, value) for value in values}
-        brought_in = tuple(self._brought_in(name, writer))
-        return Option(rule, *wording.varying(defaults), "; ".join(others), labels, brought_in)
+        brought_in, limits = self._consequences(name, writer)
+        limited = tuple((self._any_of(name, found), needs) for needs, found in limits.items())
+        return Option(rule, *wording.varying(defaults), "; ".join(others), labels, tuple(brought_in), limited)
 
     def _add_combinations(self, usual: Outline) -> Iterator[Chosen]:
         """The choices of several options that bring in a rule which none of them does alone."""
@@ -73,10 +77,18 @@ class Options:
             return self._lexicon.option_word(name, value).text
         return self._lexicon.option_value(name, value)
 
+    def _any_of(self, name: str, values: list[OptionValue]) -> str:
+        if self._ruleset.scalar_type(self._ruleset.options[name]) == types.NUMBER:
+            return wording.counts(map(int, values))
+        return english.listed((self._value(name, value) for value in values), "or")
+
     def _agreed(self, chosen: Chosen) -> str:
         return " and ".join(self._lexicon.setting(name, value) for name, value in chosen.items())
 
-    def _brought_in(self, option: str, writer: RuleWriter) -> Iterator[Alternative]:
+    def _consequences(self, option: str, writer: RuleWriter) -> tuple[list[Alternative], _Limits]:
+        """The values that bring in rules, and the others that need something."""
+        brought_in: list[Alternative] = []
+        limits: _Limits = {}
         for chosen, outline in self._alternatives[option]:
             rules = writer.write_new(sorted(outline.under(outline.main), key=is_advice), outline)
             setups = outline.live[outline.main]
@@ -85,7 +97,11 @@ class Options:
                 needs.append(f"there are {wording.players(setup.players for setup in setups)}")
             if chosen in self._together:
                 when = exactly({name: written(value) for name, value in chosen.items()})
-                yield from [Alternative(self._agreed(chosen), rules, when=when)] if rules else ()
-            elif rules or needs:
+                brought_in += [Alternative(self._agreed(chosen), rules, when=when)] if rules else ()
+            elif rules:
                 when = self._tables.choice(option, written(chosen[option]))
-                yield Alternative(self._agreed({option: chosen[option]}), rules, " and ".join(needs), when)
+                setting = self._agreed({option: chosen[option]})
+                brought_in.append(Alternative(setting, rules, " and ".join(needs), when))
+            elif needs:
+                limits.setdefault(" and ".join(needs), []).append(chosen[option])
+        return brought_in, limits

@@ -53,7 +53,7 @@ def _when(sizes: list[int], cases: int) -> str:
     return f"With {wording.players(sizes)}" if cases > 1 else ""
 
 
-def picture(setup: Setup, rule: Rule) -> PackPicture:
+def picture(setup: Setup, rule: Rule, is_ranked: bool) -> PackPicture:
     rows: dict[int | None, Counter[Face]] = {}
     for face, card in reversed(list(zip(setup.pack.faces, faces(setup), strict=True))):
         rows.setdefault(face.suit, Counter())[card] += 1
@@ -61,7 +61,7 @@ def picture(setup: Setup, rule: Rule) -> PackPicture:
     ranks = dict.fromkeys(english.spaced(names[face.rank]) for face in reversed(setup.pack.faces))
     in_order = sorted(rows, key=lambda suit: (suit is None, suit))
     drawn_rows = tuple(tuple(rows[suit].items()) for suit in in_order)
-    return PackPicture(rule, len(setup.pack), tuple(ranks), drawn_rows, _key(setup))
+    return PackPicture(rule, len(setup.pack), tuple(ranks) if is_ranked else (), drawn_rows, _key(setup))
 
 
 def _key(setup: Setup) -> str:

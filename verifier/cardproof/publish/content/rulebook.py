@@ -142,7 +142,7 @@ class Row:
 
 @dataclass(frozen=True)
 class PackPicture:
-    """One row per suit, from the highest card down. `ranks` is that order in words.
+    """One row per suit, from the highest card down. `ranks` is that order in words, if the rules use it.
 
     `key` explains the symbols that a reader may not know.
     """
@@ -152,6 +152,10 @@ class PackPicture:
     ranks: tuple[str, ...]
     rows: tuple[tuple[tuple[Face, int], ...], ...]
     key: str
+
+    @property
+    def ranking(self) -> str:
+        return f"From high to low: {', '.join(self.ranks)}. " if self.ranks else ""
 
 
 @dataclass(frozen=True)
@@ -185,7 +189,10 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Option:
-    """`default` and `others` are in words. `labels` has words for each value as `--set` takes it."""
+    """`default` and `others` are in words. `labels` has words for each value as `--set` takes it.
+
+    `limits` has the values that bring in no rule but do not suit every table, with what they need.
+    """
 
     rule: Rule
     default: str
@@ -193,6 +200,7 @@ class Option:
     others: str
     labels: dict[str, str]
     alternatives: tuple[Alternative, ...]
+    limits: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)

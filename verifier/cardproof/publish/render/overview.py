@@ -54,9 +54,7 @@ def _packs(page: Page) -> Iterator[e.Line]:
     for pack in (*page.rules.packs, *page.rules.other_packs):
         styles = "" if pack in page.rules.packs else "other-table"
         lead = e.word("condition", f"{pack.rule.condition}: ") if pack.rule.condition else None
-        yield e.line(
-            styles, lead, f"{pack.size} cards. From high to low: {', '.join(pack.ranks)}.", **only(pack.rule)
-        )
+        yield e.line(styles, lead, f"{pack.size} cards. {pack.ranking}".rstrip(), **only(pack.rule))
 
 
 def _cells(row: Row) -> Iterator[e.Line]:

@@ -11,7 +11,6 @@ from cardproof.publish.content.tables import ALWAYS
 from cardproof.publish.render import drawings, marks
 from cardproof.publish.render import elements as e
 from cardproof.publish.render.page import Page, only
-from cardproof.wording import english
 
 _OPEN_EXAMPLES = 4
 # An example with more lines than this is set in columns, below its cards.
@@ -45,7 +44,7 @@ class RuleSections(Page):
             drawn = (e.word("", e.card(face), mark) for (face, _), mark in zip(row, times, strict=True))
             rows.append(e.line("cards", *e.listed(drawn, " ")))
         use = f"{pack.rule.condition}, use" if pack.rule.only_for else "Use"
-        lead = f"{use} these {pack.size} cards{each}. From high to low: {', '.join(pack.ranks)}. {pack.key}"
+        lead = f"{use} these {pack.size} cards{each}. {pack.ranking}{pack.key}"
         told = self.box(replace(pack.rule, only_for=(), when=ALWAYS, condition=""), [lead])
         is_usual = pack in self.rules.packs
         told["ids"] = told["ids"] if is_usual else []
@@ -118,16 +117,15 @@ class RuleSections(Page):
         box["html"] |= marks.option(option.rule.name)
         yield box
         others = f" Other choices: {option.others}." if option.others else None
-        yield e.line(
-            "choices", f"Unless you agree otherwise: {option.default}", option.other_defaults, ".", others
-        )
+        limits = "; ".join(f"{values} only if {needs}" for values, needs in option.limits)
+        caution = f" Choose {limits}." if limits else None
+        usual = f"Unless you agree otherwise: {option.default}"
+        yield e.line("choices", usual, option.other_defaults, ".", others, caution)
         for other in option.alternatives:
             needs = f", which can be only if {other.needs}" if other.needs else ""
-            said = f"If {other.setting}{needs}:" if other.rules else f"{other.setting} only if {other.needs}."
             rules = (self.box(rule, lead=[]) for rule in other.rules)
-            yield e.box(
-                "alternative", e.line("label", english.capitalised(said)), *rules, **marks.only(other.when)
-            )
+            label = e.line("label", f"If {other.setting}{needs}:")
+            yield e.box("alternative", label, *rules, **marks.only(other.when))
 
     def further(self) -> nodes.section | None:
         intro = e.line("", "With the options above as they stand, play never comes to these.")
