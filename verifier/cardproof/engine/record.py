@@ -8,7 +8,7 @@ from typing import assert_never
 from cardproof.engine import events
 from cardproof.engine.machine import Machine, Move, read_move
 from cardproof.engine.python.program import compiled
-from cardproof.engine.stepping.state import GameState, play
+from cardproof.engine.stepping.state import Dealer, GameState, play
 from cardproof.ir import program as ir
 
 _COPY_NUMBER = re.compile(r"#\d+")
@@ -30,6 +30,17 @@ class Record:
     def draws(self) -> tuple[str, ...]:
         """The items that were taken at random."""
         return tuple(move.partition(" ")[2] for move in self.moves if move.startswith(ir.RANDOM))
+
+
+def dealer_of(record: Record) -> Dealer:
+    """Shuffles as the record has it. Play stops where the record ends, or has other cards than the pile."""
+    shuffles = iter(record.shuffles)
+
+    def shuffle(pile: list[int]) -> tuple[int, ...] | None:
+        order = next(shuffles, None)
+        return order if order is not None and sorted(order) == sorted(pile) else None
+
+    return shuffle
 
 
 @dataclass

@@ -12,7 +12,7 @@ from cardproof.check.ruleset import Ruleset
 from cardproof.engine.game import MAX_STEPS, Game, MissingItem
 from cardproof.engine.machine import Move
 from cardproof.engine.narration import phrases
-from cardproof.engine.record import Misfit, Record, read_draw
+from cardproof.engine.record import Misfit, Record, dealer_of, read_draw
 from cardproof.engine.saved import SavedGame, write_saved
 from cardproof.engine.stacking import stack_deal
 from cardproof.engine.stepping.state import GameState, play
@@ -109,12 +109,8 @@ def whole_record(saved: SavedGame, setup: Setup) -> Record:
     if not saved.draws:
         return record
     program = program_for(setup.ruleset, options=setup.options)
-    shuffles, moves, draws = iter(record.shuffles), deque(record.moves), deque(saved.draws)
+    moves, draws = deque(record.moves), deque(saved.draws)
     woven: list[str] = []
-
-    def shuffle(pile: list[int]) -> tuple[int, ...] | None:
-        order = next(shuffles, None)
-        return order if order is not None and sorted(order) == sorted(pile) else None
 
     def choose(state: GameState, offered: Sequence[Move]) -> Move | None:
         machine = state.machine
@@ -127,7 +123,7 @@ def whole_record(saved: SavedGame, setup: Setup) -> Record:
         return move
 
     state = GameState(program)
-    for _ in play(state, shuffle, choose):
+    for _ in play(state, dealer_of(record), choose):
         if not draws or state.steps > (saved.max_steps or MAX_STEPS) + len(record.moves):
             break
     return Record(record.shuffles, (*woven, *moves))

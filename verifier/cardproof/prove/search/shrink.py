@@ -11,7 +11,7 @@ from itertools import islice
 from cardproof.check.declarations import DECLINE
 from cardproof.engine.game import MAX_STEPS
 from cardproof.engine.machine import Move
-from cardproof.engine.record import Record
+from cardproof.engine.record import Record, dealer_of
 from cardproof.engine.stepping.state import GameState, play
 from cardproof.ir import program as ir
 from cardproof.prove.kernel.games import extreme_reading
@@ -25,12 +25,8 @@ _RUNS = (8, 4, 3, 2, 1)
 
 def fitted(program: ir.Program, record: Record) -> Record:
     """The record, declining every extra offer that a variant makes along the way, as far as it then fits."""
-    shuffles, wanted = iter(record.shuffles), list(reversed(record.moves))
+    wanted = list(reversed(record.moves))
     moves: list[str] = []
-
-    def shuffle(pile: list[int]) -> tuple[int, ...] | None:
-        order = next(shuffles, None)
-        return order if order is not None and sorted(order) == sorted(pile) else None
 
     def choose(state: GameState, offered: Sequence[Move]) -> Move | None:
         if move := state.machine.find(wanted[-1], offered):
@@ -40,7 +36,7 @@ def fitted(program: ir.Program, record: Record) -> Record:
         return move
 
     with suppress(CardproofError):
-        for _ in islice(play(GameState(program), shuffle, choose), MAX_STEPS):
+        for _ in islice(play(GameState(program), dealer_of(record), choose), MAX_STEPS):
             if not wanted:
                 break
     return Record(record.shuffles, tuple(moves))
