@@ -15,6 +15,10 @@ from support.reference_moves import blind_items, legal_moves, write_move
 from support.reference_values import Blind, Fault, bound, need, stored
 
 
+class NotUnderWay(Exception):
+    """A `stop` or a `restart` stands outside its step. Such rules have no meaning, and must be refused."""
+
+
 class Names(dict):
     """Local names and their values. It is never changed, so it can be part of a position."""
 
@@ -204,6 +208,8 @@ class ReferenceGame(Evaluator):
         while not (self.todo[-1][0] in goes_on_at and self.todo[-1][1].name.text == node.step.text):
             if (abandoned := self.todo.pop())[0] == self.complete:
                 self.left.add(abandoned[1].name.text)
+            if not self.todo:
+                raise NotUnderWay(node.step.text)
         if node.restart:
             self.todo += [(self.restart,), Looping(node)]
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from cardproof.check.loader import load
+from cardproof.engine.session import program_for
 from cardproof.prove.decide import decide
 from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.results import Method
@@ -28,6 +29,7 @@ from support.exhaustive import TooLarge, allowed_tables, survey
 from support.objections import objections
 from support.phrases import FEATURES
 from support.random_games import WITNESS, random_draft
+from support.reference_game import NotUnderWay
 
 # With little effort, play misses the games that refute a claim, and the provers are set on a false one.
 EFFORTS = (0.0005, 0.002, 0.02)
@@ -76,7 +78,7 @@ def _measured(draft, folder, chance):
     ruleset = written(draft.measuring(), draft.roots, folder)
     options = chance.choice(allowed_tables(ruleset)).options
     claims = [ruleset.claims[f"m{number}"] for number in range(len(draft.measures))]
-    game = survey(ruleset, options, claims).game
+    game = _surveyed(ruleset, options, claims).game
     # Any game will do as a witness: it is replayed, never trusted.
     cards = [ruleset.spelling.write(face) for face in game.faces]
     saved = {
@@ -90,6 +92,14 @@ def _measured(draft, folder, chance):
     }
     (folder / WITNESS).write_text(json.dumps(saved), encoding="utf-8")
     return [game.readings[claim] for claim in claims]
+
+
+def _surveyed(ruleset, options, claims):
+    try:
+        return survey(ruleset, options, claims)
+    except NotUnderWay as step:
+        program_for(ruleset, options=options)
+        raise Wrong(f"`{step}` is left where it is not under way, and the rules were not refused") from step
 
 
 def written(files, roots, folder):
