@@ -351,3 +351,22 @@ def test_a_subset_that_is_not_there_rules_out_no_game(tmp_path):
     (at,) = (at for at, node in enumerate(program.nodes) if isinstance(node, Probe))
     goal = Assertion(at, b.and_(is_few, program.nodes[at].value))
     assert not abstract_lemmas.is_valid(Model(program), [], Lemma(Detail.FACES, {}, (goal,)))
+
+
+PAIRS_IN_TURN = """
+main:
+    shuffle stock
+    deal 3 from stock to hand[0]
+    for g in 2 of hand[0]:
+        move all of g to table
+    win 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"), [("count(table) + count(stock) <= 8", True), ("count(table) <= 1", False)]
+)
+def test_a_fact_whose_numbers_are_too_large_is_left_out(tmp_path, claim, holds):
+    """The order of groups weighs each card at a power of two."""
+    program = program_with(tmp_path, PAIRS_IN_TURN, f"at end: {claim}")
+    assert is_proved(program, 0, ABSTRACT) == holds

@@ -37,6 +37,19 @@ class Detail(IntEnum):
         return self is other if other is Detail.CLASSES else self >= other
 
 
+def _stated(fact: Callable[..., Expr]) -> Callable[..., Expr]:
+    """Worked out once, and left out if its numbers grow too large, as those that order groups do."""
+
+    @cache
+    def if_it_fits(*subject: Expr) -> Expr:
+        try:
+            return fact(*subject)
+        except b.NumberTooLarge:
+            return b.TRUE
+
+    return if_it_fits
+
+
 class Facts:
     def __init__(self, cards: int) -> None:
         self.pack = [b.const(card) for card in range(cards)]
@@ -101,19 +114,19 @@ class Facts:
     def note(self, term: Expr, fact: Callable[[], Expr], detail: Detail = Detail.SIZES) -> None:
         """A query that has `term`, and that much detail, gets the fact."""
         if not term.is_const:
-            self._about[term].append((detail, False, cache(fact)))
+            self._about[term].append((detail, False, _stated(fact)))
 
     def define(self, term: Expr, fact: Callable[[], Expr], topic: Hashable = None) -> None:
         """Like `note` with SUMS, but COUNTS gets it too if the goal depends on `term`, or on its `topic`."""
         if not term.is_const:
-            self._about[term].append((Detail.SUMS, True, cache(fact)))
+            self._about[term].append((Detail.SUMS, True, _stated(fact)))
             if topic is not None:
                 self._topics[term] = topic
 
     def for_each_card(self, term: Expr, fact: Callable[[Expr], Expr]) -> None:
         """A fact that holds of any card, or none. From FACES on, it is stated for the cards of the query."""
         if not term.is_const:
-            self._for_each_card[term].append(cache(fact))
+            self._for_each_card[term].append(_stated(fact))
 
     def brings(self, term: Expr, kind: Hashable, subject: Expr) -> None:
         """A query that has `term` has that subject, such as a group of cards."""
@@ -123,7 +136,7 @@ class Facts:
     def for_each(self, term: Expr, kind: Hashable, fact: Callable[[Expr], Expr]) -> None:
         """A fact that holds of any subject of a kind. From SUMS on, it is stated for those of the query."""
         if not term.is_const:
-            self._for_each[term].append((kind, cache(fact)))
+            self._for_each[term].append((kind, _stated(fact)))
 
 
 class _Instances:
