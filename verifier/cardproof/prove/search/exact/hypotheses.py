@@ -17,6 +17,7 @@ from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.paths import START
 from cardproof.prove.search.context import Context, read
 from cardproof.prove.search.exact.assignments import Assignment
+from cardproof.prove.search.exact.card_clauses import card_clauses
 from cardproof.prove.search.exact.windows import NAMED
 from cardproof.prove.search.random_play import Samples, Step
 from cardproof.prove.search.vectorized import leaves
@@ -34,6 +35,7 @@ class Hypotheses:
         self._context, self._program = context, context.program
         self._live = cache(lambda: dataflow.live_slots(self._program, for_claims=True))
         self.at, self._steps = cache(self._at), cache(self._steps_to)
+        self.about_single_cards = cache(self._about_single_cards)
 
     def positions(self, at: int) -> list[Machine]:
         return [step.after for step in self._steps(at)]
@@ -78,6 +80,10 @@ class Hypotheses:
         found = [(score, candidate) for score, candidate in found if is_open(generator.expr(candidate))]
         best = [candidate for score, candidate in found if score >= _CLOSE * found[0][0]]
         return [generator.expr(twin) for c in best for twin in (c, *generator.for_other_seats(c))]
+
+    def _about_single_cards(self, head: int) -> list[Expr]:
+        positions = [step.after for step in self._context.samples.steps_to(head)]
+        return card_clauses(self._program, positions, sorted(self._live()[head])) if positions else []
 
     def sizes(self, at: int) -> list[Expr]:
         """The sizes that never vary."""

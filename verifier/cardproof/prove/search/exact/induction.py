@@ -8,22 +8,33 @@ its own, so the invariant search may do the rest of a claim about faults.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 from itertools import islice
 
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
-from cardproof.prove.kernel.invariants_and_rankings import Assertion, Lemma, Limit, Ranking, probe_tests
+from cardproof.prove.kernel.invariants_and_rankings import (
+    Assertion,
+    Goal,
+    Lemma,
+    Limit,
+    Ranking,
+    heads_inside,
+    probe_tests,
+)
 from cardproof.prove.kernel.paths import START
 from cardproof.prove.kernel.properties import Property
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.budgets import Budget
 from cardproof.prove.search.exact.refinement import Limitation, Outcome, Refinement
-from cardproof.prove.search.invariants.strategies import QUICK
+from cardproof.prove.search.invariants.strategies import QUICK, SUMS
 from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.proof_searches import ProofSearches
+from cardproof.prove.trace import log
 
 # A claim about faults has many sites. After so many at which nothing helps, the rest are left.
 _MOST_FAILED_SITES = 2
@@ -39,6 +50,7 @@ class ExactSearches:
         self._may_infer = may_infer
         self._refinement = Refinement(context, proofs.establish if may_infer else lambda *_: False)
         self._windows = self._refinement.windows
+        self._clauses = cache(self._inductive_clauses)
 
     def locally(self, events: int, budget: Budget, prop: Property) -> None:
         """From so many choices and moves of cards before each probe."""
@@ -77,6 +89,58 @@ class ExactSearches:
 
     def from_head_to_head(self, budget: Budget, prop: Property) -> None:
         self._prove_sites(prop, lambda _: map(self._windows.at_heads, range(1, budget.depth + 1)), budget)
+
+    def keeps_itself_true(self, budget: Budget, prop: Property) -> None:
+        """For a claim about a hand that the samples bear out at a head too. SAT does better at those."""
+        if prop.form == "holds" and self._hints(prop.limit(1), self._card_by_card):
+            self._prove_sites(prop, lambda _: [self._card_by_card], budget)
+
+    def by_single_cards(self, budget: Budget, prop: Property) -> None:
+        """From head to head, given how the places of single cards hang together. Often nothing does."""
+        lemmas = self._context.lemmas
+        count, reach = len(lemmas), self._ledger.reach(prop)
+        try:
+            if prop.form == "ends":
+                self._rank_given_a_move(prop, budget)
+            elif (goal := self._proofs.goal(prop)) and self._file_clauses(goal, budget):
+                self._prove_sites(prop, lambda _: [self._card_by_card], budget)
+        finally:
+            # Every later proof would have to carry these lemmas, so they stay only if they were of use.
+            if self._ledger.reach(prop) == reach:
+                del lemmas[count:]
+
+    def _rank_given_a_move(self, prop: Property, budget: Budget) -> None:
+        """A loop in which players may have to pass ends because somebody can always play."""
+        hold, guessed = self._refinement.hypotheses.hold, self._context.features.somebody_can
+        heads = heads_inside(self._program, prop.step) if self._may_infer else []
+        for fact in (Assertion(head, test) for head in heads for test in hold(head, guessed(head))):
+            # That a deal leaves no card over is easy to count, and hard to see card by card.
+            entries = {at for at in self._context.exact.predecessors[fact.at] if at < fact.at}
+            window = replace(self._card_by_card, cuts=self._card_by_card.cuts | entries)
+            self._file_clauses(fact, budget)
+            self._refinement.assume_sizes([fact.at, *sorted(entries)], budget)
+            if isinstance(self._refinement.prove(prop, fact, window, budget), Lemma):
+                self._proofs.infer(SUMS, prop)
+            if self._ledger.is_settled(prop):
+                return
+
+    def _file_clauses(self, goal: Goal, budget: Budget) -> bool:
+        """Those at the heads before the goal. Returns whether any could be proved."""
+        before, _ = self._context.exact.leading_to(set(self._refinement.targets(goal)), frozenset())
+        clauses = self._clauses(self._card_by_card.cuts & before, budget)
+        if clauses and clauses not in self._context.lemmas:
+            self._context.lemmas.append(clauses)
+        return clauses is not None
+
+    def _inductive_clauses(self, heads: frozenset[int], budget: Budget) -> Lemma | None:
+        guessed = self._refinement.hypotheses.about_single_cards
+        guesses = [Assertion(head, clause) for head in sorted(heads) for clause in guessed(head)]
+        log.info("    %d guesses about single cards", len(guesses))
+        return self._refinement.inductive_part(guesses, self._card_by_card, budget)
+
+    @cached_property
+    def _card_by_card(self) -> Window:
+        return replace(self._windows.at_heads(1), theory=Theory.BOOLEAN)
 
     def by_unrolling(self, budget: Budget, prop: Property) -> None:
         if prop.form != "ends":

@@ -41,6 +41,8 @@ from cardproof.prove.trace import log
 
 # The most tries of one window, as laps are added and assumptions come and go.
 _MOST_TRIES = 10
+# Guesses that need more rounds of Houdini than this were mostly accidents of the samples.
+_MOST_ROUNDS = 20
 # Arithmetic answers soon or never: the most characters in a query, and the most work on it.
 _LARGEST_FOR_ARITHMETIC, _MOST_ARITHMETIC = 600_000, 15_000_000
 
@@ -73,7 +75,7 @@ class Refinement:
         for source in sorted(sources) if budget.strategies else ():
             if window.is_unrolled:
                 # Known sizes make a long query several times smaller.
-                self._assume(source, self.hypotheses.sizes(source), budget)
+                self.assume_sizes([source], budget)
             elif prop.form != "ends" and self.windows.weighs_cards_together(targets):
                 self._assume(source, self.hypotheses.aids(source, inside | {source}), budget)
         for _ in range(_MOST_TRIES):
@@ -101,6 +103,20 @@ class Refinement:
                 hints = [hint for hint in hints if hint not in broken]
                 window = replace(window, laps={**window.laps, **longer})
         return Limitation.TOO_HARD
+
+    def inductive_part(self, guesses: Sequence[Assertion], window: Window, budget: Budget) -> Lemma | None:
+        """Houdini: drops the guesses that a step from all of them breaks, until none does."""
+        for _ in range(_MOST_ROUNDS):
+            if not guesses:
+                break
+            lemma = Lemma(Detail.SIZES, {}, tuple(guesses), Method.K_INDUCTION, window=window)
+            outcome, _ = self._check(lemma, [], budget)
+            if not isinstance(outcome, Assignment):
+                return outcome if isinstance(outcome, Lemma) else None
+            broken = {Assertion(f.at, f.assertion) for f in outcome.failures if f.assertion}
+            guesses = [guess for guess in guesses if guess not in broken] if broken else []
+            log.debug("    %d guesses are left", len(guesses))
+        return None
 
     def targets(self, goal: Goal) -> list[int]:
         if isinstance(goal, Ranking):
@@ -155,6 +171,10 @@ class Refinement:
                 return Assignment(query) if answer == "sat" else Limitation.TOO_HARD, step.source
 
     # ---- What a window assumes
+
+    def assume_sizes(self, sources: Iterable[int], budget: Budget) -> None:
+        for source in sources:
+            self._assume(source, self.hypotheses.sizes(source), budget)
 
     def _assumed(self, window: Window, budget: Budget) -> list[Assertion]:
         sources = sorted(window.cuts & self._useful.keys()) if budget.strategies else []

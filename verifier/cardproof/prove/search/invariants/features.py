@@ -153,6 +153,9 @@ class Features:
         movers = [self._program.read(slot) for slot in sorted(slots) if self._mining.is_player(slot)]
         return [*(test for family in tests for test in family), *turn_terms(movers, families)]
 
+    def somebody_can(self, head: int) -> list[Expr]:
+        return self._mining.somebody_can(self._live[head])
+
     def _at(self, head: int, gauge: int, detail: Detail) -> tuple[Feature, ...]:
         """For a claim about this gauge. From SUMS on, also what the duties and the other claims look at."""
         program, mining, is_rich = self._program, self._mining, detail >= Detail.SUMS

@@ -12,6 +12,7 @@ from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
 from cardproof.ir.expr import SOURCES_OF_GROUPS, Expr, Op, subexpressions
+from cardproof.ir.folds import allowed, has_move
 from cardproof.ir.rewriting import rewritten
 from cardproof.prove.search.invariants import carried_terms
 
@@ -41,6 +42,8 @@ class MinedTerms:
         branches = (node for node in program.nodes if isinstance(node, ir.Branch))
         self.loop_tests = [n.condition for n in branches if isinstance(program.nodes[n.then], ir.Head)]
         self._tests = [test.args[0] if test.op is Op.NOT else test for test in tests]
+        # Such as the ban on passing for a player who can play.
+        self._bans = [duty.args[0] if duty.op is Op.NOT else duty for duty in duties if not duty.free]
         self.in_rules, self.in_tests, self._in_duties = map(subexpressions, (rules, tests, duties))
         self.in_claims = subexpressions(e for found in self._claimed.values() for e in found)
         picked = (e.args[0] for e in self.in_rules if _is_picked_by_variable(e) or e.op is Op.TABLE)
@@ -114,10 +117,33 @@ class MinedTerms:
 
     def tests_by_seat(self, slots: Set[int]) -> list[list[Expr]]:
         """The tests that count cards. One that is about a player in a variable is said of each seat."""
-        found = (self._by_seat(test, frozenset()) for test in dict.fromkeys(self._tests) if test.height)
+        tests = dict.fromkeys([*self._tests, *self._bans])
+        found = (self._by_seat(test, frozenset()) for test in tests if test.height)
         fitting = [x for x in found if graph.slots_read(x) <= slots and _size(x[0]) < _LARGEST_PART]
         # A test of what is printed on the cards is usually one of many.
         return sorted(fitting, key=lambda family: not graph.slots_read(family))[:_MOST_PARTS]
+
+    def somebody_can(self, slots: Set[int]) -> list[Expr]:
+        """For each action that takes a card of a certain sort: that some seat has such a card.
+
+        It adds that the seat on turn has one only if the mover has, which the abstract model cannot see.
+        """
+        ways: dict[str, dict[Expr, list[Expr]]] = defaultdict(dict)
+        choices = (node for node in self._program.nodes if isinstance(node, ir.Choose))
+        for offer in (offer for node in choices for offer in node.offers):
+            if any(binder.source.is_zone and binder.item in allowed(offer).free for binder in offer.binders):
+                test = _with(has_move(offer, self._program.cards), dict(self._copies))
+                ways[offer.action][test] = self._by_seat(test, frozenset())
+        found = []
+        for tests in ways.values():
+            somebody = b.or_(*(test for family in tests.values() for test in family))
+            ties = (
+                b.implies(b.select(self._movers(test, frozenset())[0], family), test)
+                for test, family in tests.items()
+                if len(family) > 1 and graph.slots_read([test]) <= slots
+            )
+            found += [b.and_(somebody, *ties)] if graph.slots_read([somebody]) <= slots else []
+        return found
 
     def is_player(self, slot: int) -> bool:
         return self._program.slots[slot].type.name == "player"
@@ -137,11 +163,14 @@ class MinedTerms:
 
     def _by_seat(self, e: Expr, kept: Set[int]) -> list[Expr]:
         """`e` with each seat for the one player that it reads outside the slots `kept`; else itself."""
-        loads = (x for x in subexpressions([e]) if x.op is Op.LOAD and self._is_seat(x))
-        movers = [x for x in loads if self.is_player(x.args[0].data) and x.args[0].data not in kept]
+        movers = self._movers(e, kept)
         if len(movers) != 1:
             return [e]
         return [_with(e, {movers[0]: b.const(seat)}) for seat in range(self._program.players)]
+
+    def _movers(self, e: Expr, kept: Set[int]) -> list[Expr]:
+        loads = (x for x in subexpressions([e]) if x.op is Op.LOAD and self._is_seat(x))
+        return [x for x in loads if self.is_player(x.args[0].data) and x.args[0].data not in kept]
 
     def _limits_in_duties(self) -> Iterator[Part]:
         """What duties compare a move with, for each seat that may be moving."""
