@@ -126,7 +126,11 @@ class Portfolio:
             searches = [self._infer(SUMS)]
         elif wants_proof and self._exact.is_about_a_hand(prop, directly=False):
             in_its_step = _search(Method.K_INDUCTION, partial(self._exact.in_its_step, LARGE))
-            searches.insert(0 if self._exact.is_about_a_hand(prop, directly=True) else 1, in_its_step)
+            if self._exact.is_about_a_hand(prop, directly=True):
+                by_itself = _search(Method.K_INDUCTION, partial(self._exact.keeps_itself_true, LARGE))
+                searches = [in_its_step, by_itself, *searches]
+            else:
+                searches.insert(1, in_its_step)
         elif wants_proof and self.context.features.moves_by_mark():
             # Even the sizes of zones then hang on the marks.
             searches.append(self._infer(SUMS))
@@ -181,6 +185,7 @@ class Portfolio:
         if not self._needs_game(prop, expectation):
             if self._exact.is_about_the_deal(prop):
                 early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
+            early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, LARGE))]
             usual = [play, self._anneal(_IN_CASE), *counting]
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]
