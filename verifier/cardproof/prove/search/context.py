@@ -44,6 +44,8 @@ class Context:
         self.deadline = float("inf")
         self.wording = Terms(model.program)
         self.obstacles: dict[int, Obstacle] = {}
+        # The missing facts of each obstacle, which later games may yet show to be false.
+        self.missing: dict[int, list[Expr]] = {}
         # For each gauge, the last model that stood in the way of an unrolling, and its reading.
         self.models: dict[int, tuple[int, Assignment]] = {}
         self._columns: dict[tuple[object, int], dict[Expr, Array]] = defaultdict(dict)

@@ -9,7 +9,7 @@ twice. Each rank has a floor, so the order is well founded.
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def learn_ranks(
         ranks = steps.ranks()
         if ranks is None:
             log.info("    gave up: no term falls on every cycle of the %d steps known", len(steps.ways))
-            note_endless(context, cegis.gauge, min(steps.unranked))
+            note_endless(context, cegis.gauge, steps.culprit(context.exact.shape.loop_ends))
             return None
         if ranks == last:
             log.info("    gave up: the ranks fall, but have no ceiling")
@@ -135,6 +135,15 @@ class Steps:
 
     def ranks(self) -> dict[int, list[Expr]] | None:
         return self._rank(self._heads, np.ones(len(self.ways), bool))
+
+    def culprit(self, loop_ends: Mapping[int, int]) -> int:
+        """After `ranks` has failed: the innermost loop that has no rank even by itself."""
+        outermost, *others = cycle = self.unranked
+        for head in reversed(others):
+            inner = [other for other in cycle if head <= other <= loop_ends[head]]
+            if self._rank(inner, np.isin(self.ways[:, 0], inner) & np.isin(self.ways[:, 1], inner)) is None:
+                return head
+        return outermost
 
     def _rank(self, heads: list[int], left: Rows) -> dict[int, list[Expr]] | None:
         """Ranks for these heads that account for the steps still `left`."""

@@ -33,7 +33,7 @@ from cardproof.prove.search.invariants.candidate import Candidate
 from cardproof.prove.search.invariants.candidate_set import CandidateSet, Doubt, Held
 from cardproof.prove.search.invariants.features import Feature
 from cardproof.prove.search.invariants.strategies import Strategy
-from cardproof.prove.search.vectorized import Array
+from cardproof.prove.search.vectorized import Array, leaves
 from cardproof.prove.trace import log
 
 # Shrinking an unsat core is a luxury: so many tries, each with a fraction of a query's effort.
@@ -61,6 +61,15 @@ class Counterexample:
     after: list[int]
 
 
+@dataclass(frozen=True)
+class Breach:
+    """A step from `source` that broke a candidate, with what the candidate reads before and after it."""
+
+    source: int
+    before: dict[Expr, int]
+    after: dict[Expr, int]
+
+
 class GaveUp(Exception):
     """Its text is for the trace."""
 
@@ -81,6 +90,7 @@ class Cegis:
         # For the report: the way to the goal that gave trouble last, and what each way was last shown from.
         self.focus: tuple[int, int] | None = None
         self._supports: dict[tuple[int, int], frozenset[Candidate]] = {}
+        self.breaches: dict[tuple[int, Expr], Breach] = {}
 
     @property
     def has_struggled(self) -> bool:
@@ -174,12 +184,25 @@ class Cegis:
             return
         row = self._row(source, head, visit.state)
         fallen = held.admit(row, candidates, is_a_lap=source >= head)
+        self._note_breach(source, head, [c for c in candidates if not c.holds_in(row.tolist())])
         if log.isEnabledFor(logging.DEBUG):
             names, features = self._context.names, held.generator.features
             log.debug("      so %s is reached with %s", names.place(head), names.position(features, row))
             for text in sorted(names.term(held.generator.expr(c)) for c in fallen):
                 log.debug("      which refutes: %s", text)
         self._forget(head, fallen)
+
+    def _note_breach(self, source: int, head: int, broken: list[Candidate]) -> None:
+        """It asks only for values that the solver has given already, so the search takes the same course."""
+        generator, stretch = self._sets(head).generator, self._model.stretch(source)
+        if not (read := leaves([*map(generator.expr, broken)])):
+            return
+        earlier = [] if source == START else [e for e in read if e in self._sets(source).generator.leaves]
+        before, after = (
+            dict(zip(terms, self._values(source, [*map(state.value, terms)]).tolist(), strict=True))
+            for terms, state in ((earlier, stretch.before), (read, stretch.arrivals[head].state))
+        )
+        self.breaches |= {(head, generator.expr(c)): Breach(source, before, after) for c in broken}
 
     def _forget(self, head: int, fallen: set[Candidate]) -> None:
         for (source, _), shown in self._shown.items():
