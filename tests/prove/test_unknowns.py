@@ -56,7 +56,7 @@ def test_an_unknown_names_the_statement_the_loop_and_the_position(tmp_path):
     assert result.verdict == "unknown"
     assert result.lack.at.line == line_of(path, "win p")
     assert result.lack.loop.line == line_of(path, "while true:")
-    assert "the area is 1000001" in result.lack.position
+    assert result.lack.outcome == ("the area is 1000001",) and "the area is" in result.lack.position[0]
     assert f"The proof fails at tiny.cards:{result.lack.at.line} (`win p`)." in result.reason
     assert "area is 1000001" in result.reason and not result.lack.is_out_of_time
 
@@ -109,6 +109,7 @@ def test_the_json_of_an_unknown(tmp_path):
             "sum(c.order for c in stock where c.suit == hearts) == 9",
             "what the cards of hearts in the stock add up to is 9",
         ),
+        ("count(c for c in hand[1] where c == AS) == 1", "AS is in seat 1's hand"),
         ("sum(c.order * n for c in stock) == 2", None),
     ],
 )

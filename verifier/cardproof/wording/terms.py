@@ -33,6 +33,11 @@ class Terms:
         nodes = (node for step in program.setup.ruleset.steps.values() for node in tree.descendants(step))
         typed = program.setup.ruleset.types
         self._locals = {node.text: node for node in nodes if isinstance(node, tree.Name) and node in typed}
+        faces = program.setup.pack.faces
+        self._printed = {
+            "suit": tuple(NONE if face.suit is None else face.suit for face in faces),
+            "rank": tuple(face.rank for face in faces),
+        }
         # A claim about every seat has several `old` values of one name. What each holds tells them apart.
         changes = (change for node in program.nodes if isinstance(node, ir.Assign) for change in node.changes)
         self._olds = {s: value for s, value in changes if program.slots[int(s.low)].name.startswith("old(")}
@@ -40,6 +45,20 @@ class Terms:
     def values(self, found: Mapping[Expr, int]) -> tuple[str, ...]:
         """Such as "the stock has no cards", for each term that has words."""
         return self.facts(b.equal(term, b.const(value)) for term, value in found.items())
+
+    def holding(self, zone: int, cards: Sequence[int], among: Sequence[int] | None = None) -> str | None:
+        """Such as "only 7H and 8H are on the table"; or which of the cards `among` the zone has."""
+        noun, names = self._zone(b.const(zone)), self._program.setup.pack.names
+        if noun is None:
+            return None
+        held = [names[card] for card in cards if among is None or card in among]
+        lacking = [*dict.fromkeys(names[card] for card in among or () if names[card] not in held)]
+        if not held:
+            return f"there is no {listed(lacking, 'or')} {noun.inside}" if lacking else noun.cards().of("0")
+        said = f"{listed(held)} {'is' if len(held) == 1 else 'are'} {noun.inside}"
+        if among is None:
+            return f"only {said}"
+        return f"{said}, but not {listed(lacking, 'or')}" if lacking else said
 
     def has_words(self, term: Expr) -> bool:
         return bool(self.values({term: int(min(max(term.low, 0), term.high))}))
@@ -68,6 +87,8 @@ class Terms:
         if test.op is Op.LE:
             low, high = test.args if holds else (b.add(test.args[1], b.ONE), test.args[0])
             return self._comparison(b.subtract(low, high), "<=", ">=")
+        if test.op is Op.TABLE and self._type(test.args[0]) == types.CARD:
+            return self._card_is(test, holds)
         if test.op is Op.TABLE and (noun := self._noun(index := test.args[0])):
             entries = zip(index.values, test.data, strict=True)
             fitting = [self._value(index, value) for value, entry in entries if bool(entry) == holds]
@@ -79,6 +100,25 @@ class Terms:
                 seat = test.args[0].data - [slot.name for slot in self._program.slots].index("winners")
                 return f"seat {seat} {'wins' if holds else 'does not win'}"
         return None if test.is_const else self._is(test, b.const(holds), True)
+
+    def _card_is(self, test: Expr, holds: bool) -> str | None:
+        """Such as "the card is a king". What holds of none goes unsaid."""
+        card, entries = self._noun(test.args[0]), test.data[-self._program.cards :]
+        sorts = (
+            (sort, "" if truth == holds else "not ")
+            for truth in (holds, not holds)
+            if (sort := self._sort([n for n, entry in enumerate(entries) if bool(entry) == truth]))
+        )
+        sort, no = min(sorts, key=lambda found: len(found[0]), default=(None, ""))
+        return f"{card} is {no}{sort}" if card and sort and len(entries) == self._program.cards else None
+
+    def _sort(self, cards: list[int]) -> str | None:
+        """What one of these cards is: "a king or an ace", "in hearts", "QS"."""
+        part, names = self._named_by(cards) or ("", [])
+        said = (
+            listed([*map(english.with_article, names)] if part == "rank" else names, "or") if names else None
+        )
+        return f"in {said}" if part == "suit" else said
 
     def _joined(self, tests: Sequence[Expr], word: str) -> str | None:
         parts = self.facts(tests)
@@ -103,8 +143,9 @@ class Terms:
         other = self._value(left, right.data) if right.is_const else self._noun(right)
         if noun is None or other is None:
             return None
-        if right is b.ZERO and (card := self._lone_card(left)):
-            return f"{card} is {'not ' if holds else ''}{(self._zone(left.args[0]) or noun).inside}"
+        if (right is b.ZERO or (right is b.ONE and left.is_truth)) and (card := self._lone_card(left)):
+            no = "not " if holds == (right is b.ZERO) else ""
+            return f"{card} is {no}{(self._zone(left.args[0]) or noun).inside}"
         if right is b.NOTHING and not is_number:
             return noun.is_none(holds)
         if noun.deed and holds:
@@ -161,6 +202,9 @@ class Terms:
             return zone.size()
         if e.op is Op.SUM:
             return self._sum(e)
+        if (part := self._part_read(e)) and self._type(e.args[0]) == types.CARD:
+            card = self._noun(e.args[0])
+            return card and Noun(f"the {part} of {card}")
         if e.op is Op.AT and e.args[1] is b.ZERO and (zone := self._zone(e.args[0])):
             return Noun(f"the top card of {zone}")
         if e.op is Op.LINEAR and (sides := self._sides(e)):
@@ -231,7 +275,7 @@ class Terms:
         weights = _weights(e)
         zone = self._zone(e.args[0]) if weights else None
         if weights is None or zone is None:
-            return None
+            return self._matching(e)
         counting = [card for card, weight in enumerate(weights) if weight]
         if not e.args[1].is_truth:
             suit = self._one_suit(counting)
@@ -257,21 +301,38 @@ class Terms:
         )
 
     def _kind(self, cards: list[int]) -> str | None:
-        """Whole suits, whole ranks, or a few cards: "card in hearts"."""
+        """Such as "card of hearts"."""
+        part, names = self._named_by(cards) or ("", [])
+        if part == "card":
+            return f"card out of {listed(names)}"
+        return f"card of {'rank ' if part == 'rank' else ''}{listed(names, 'or')}" if part else None
+
+    def _named_by(self, cards: list[int]) -> tuple[str, list[str]] | None:
+        """Whether they are a few whole suits, whole ranks or cards; and the names of those."""
         setup = self._program.setup
-        faces, kinds = setup.pack.faces, setup.ruleset.kinds
-        columns: dict[str, list[int | None]] = {
-            "suit": [f.suit for f in faces],
-            "rank": [f.rank for f in faces],
-        }
-        for part, column in columns.items():
+        for part, column in self._printed.items():
             members = list(dict.fromkeys(column[card] for card in cards))
-            names = [self._lexicon.member(kinds[part].members[each]) for each in members if each is not None]
             is_whole = sum(map(column.count, members)) == len(cards)
-            if is_whole and 0 < len(names) == len(members) <= _MOST_NAMED:
-                return f"card of {'rank ' if part == 'rank' else ''}{listed(names, 'or')}"
+            if is_whole and 0 < len(members) <= _MOST_NAMED and NONE not in members:
+                return part, [self._lexicon.member(setup.ruleset.kinds[part].members[n]) for n in members]
         names = list(dict.fromkeys(setup.pack.names[card] for card in cards))
-        return f"card out of {listed(names)}" if 0 < len(names) <= _MOST_NAMED else None
+        return ("card", names) if 0 < len(names) <= _MOST_NAMED else None
+
+    def _part_read(self, e: Expr) -> str | None:
+        """Which of suit and rank this reads off a card, if either."""
+        entries = e.data[-self._program.cards :] if e.op is Op.TABLE else None
+        return next((part for part, column in self._printed.items() if column == entries), None)
+
+    def _matching(self, total: Expr) -> Noun | None:
+        """For a count of the cards that have the suit or the rank of something else."""
+        item, (source, body) = total.data[0], total.args
+        for own, other in (body.args, body.args[::-1]) if body.op is Op.EQ else ():
+            if (part := self._part_read(own)) and own.args[0] is item and not other.free:
+                zone, noun = self._zone(source), self._noun(other)
+                if zone and noun:
+                    tail = f" whose {part} is {noun}"
+                    return Noun(f"the number of cards {zone.inside}{tail}", count=zone.cards(tail=tail))
+        return None
 
 
 def _total(terms: Sequence[Noun], constant: int = 0) -> Noun:

@@ -34,11 +34,11 @@ class Hypotheses:
     def __init__(self, context: Context) -> None:
         self._context, self._program = context, context.program
         self._live = cache(lambda: dataflow.live_slots(self._program, for_claims=True))
-        self.at, self._steps = cache(self._at), cache(self._steps_to)
+        self.at, self.steps = cache(self._at), cache(self._steps_to)
         self.about_single_cards = cache(self._about_single_cards)
 
     def positions(self, at: int) -> list[Machine]:
-        return [step.after for step in self._steps(at)]
+        return [step.after for step in self.steps(at)]
 
     def hold(self, at: int, conditions: list[Expr]) -> list[Expr]:
         """Those that no sampled position at the node contradicts."""
@@ -68,7 +68,7 @@ class Hypotheses:
         }
         stray = {leaf: np.array([model[term]]) for leaf, term in terms.items() if model.bears_on(term)}
         features = tuple(f for f in features if stray.keys() >= {*leaves([f.expr])})
-        if not (features and (steps := self._steps(at))):
+        if not (features and (steps := self.steps(at))):
             return []
         generator = self._context.blank_generator(features)
         columns = dict(zip(generator.leaves, read(self.positions(at), generator.leaves).T, strict=True))

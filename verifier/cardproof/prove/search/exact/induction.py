@@ -30,6 +30,7 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.budgets import Budget
+from cardproof.prove.search.exact.model_obstacles import note_model
 from cardproof.prove.search.exact.refinement import Limitation, Outcome, Refinement
 from cardproof.prove.search.invariants.strategies import QUICK, SUMS
 from cardproof.prove.search.ledger import Ledger
@@ -202,10 +203,13 @@ class ExactSearches:
         return None
 
     def _note(self, prop: Property, outcome: Outcome, window: Window) -> None:
-        """Keeps a model as a hint for the search for a game."""
-        if not (isinstance(outcome, Assignment) and window.is_unrolled and outcome.step.source != START):
+        """Keeps a model for the report, and as a hint for the search for a game."""
+        if not isinstance(outcome, Assignment) or outcome.step.source == START:
             return
-        if (reading := self._reading(outcome)) is not None:
+        # Once the claim is no longer assumed, a model may simply start where it is false.
+        refinement, model = self._refinement, self._refinement.breach or outcome
+        note_model(self._context, prop, model, refinement.lacking(model), refinement.hypotheses.steps)
+        if window.is_unrolled and (reading := self._reading(outcome)) is not None:
             self._context.models[prop.gauge] = reading, outcome
 
     def _hints(self, goal: Limit, window: Window) -> list[Assertion]:

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
-from cardproof.ir import program as ir
 from cardproof.ir.effort import Exhausted, limited
 from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.kernel import exact_lemmas
@@ -30,7 +29,7 @@ from cardproof.prove.kernel.invariants_and_rankings import (
 )
 from cardproof.prove.kernel.paths import START
 from cardproof.prove.kernel.properties import Property
-from cardproof.prove.results import Method, Obstacle
+from cardproof.prove.results import Method
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.budgets import LOCAL, Budget
@@ -65,12 +64,14 @@ class Refinement:
         # What has been worth assuming at each source, and what could not be proved with which strategies.
         self._useful: dict[int, dict[Expr, None]] = defaultdict(dict)
         self._unproved: set[tuple[Assertion, tuple[Strategy, ...]]] = set()
+        # For the report: the first model in the latest proof that broke one of its hints.
+        self.breach: Assignment | None = None
 
     def prove(
         self, prop: Property, goal: Goal, window: Window, budget: Budget, hints: Sequence[Assertion] = ()
     ) -> Outcome:
         """The `hints` are proved together with the goal, those of them that are inductive."""
-        targets = self.targets(goal)
+        targets, self.breach = self.targets(goal), None
         inside, sources = self._context.exact.leading_to(set(targets), window.cuts)
         for source in sorted(sources) if budget.strategies else ():
             if window.is_unrolled:
@@ -87,7 +88,7 @@ class Refinement:
                 Lemma(Detail.SIZES, {}, (*hints, goal), method, window=window), assumed, budget
             )
             if isinstance(outcome, Lemma):
-                if self._file(prop, outcome, assumed, min(targets, default=0), budget):
+                if self._file(prop, outcome, assumed, budget):
                     return outcome
             elif not isinstance(outcome, Assignment):
                 if not self._assume(source, self.hypotheses.sizes(source), budget):
@@ -100,6 +101,8 @@ class Refinement:
                 }
                 if not longer and broken.isdisjoint(hints):
                     return outcome
+                if self.breach is None and not broken.isdisjoint(hints):
+                    self.breach = outcome
                 hints = [hint for hint in hints if hint not in broken]
                 window = replace(window, laps={**window.laps, **longer})
         return Limitation.TOO_HARD
@@ -117,6 +120,13 @@ class Refinement:
             guesses = [guess for guess in guesses if guess not in broken] if broken else []
             log.debug("    %d guesses are left", len(guesses))
         return None
+
+    def lacking(self, model: Assignment) -> list[Expr]:
+        """The facts that would rule out the model's first position, but could not be proved."""
+        source, state = model.step.source, model.step.before.state
+        given_up = {fact.condition for fact, _ in self._unproved if fact.at == source}
+        tests = {fact: state.test(fact) for fact in self._useful[source] if fact in given_up}
+        return [fact for fact, test in tests.items() if model.bears_on(test) and not model[test]]
 
     def targets(self, goal: Goal) -> list[int]:
         if isinstance(goal, Ranking):
@@ -214,16 +224,11 @@ class Refinement:
         )
         return self._assume(source, relations, budget) or self._assume(source, broken, budget)
 
-    def _file(
-        self, prop: Property, lemma: Lemma, assumed: list[Assertion], target: int, budget: Budget
-    ) -> bool:
+    def _file(self, prop: Property, lemma: Lemma, assumed: list[Assertion], budget: Budget) -> bool:
         """Proves what the lemma assumes first, and stops at a fact that it cannot."""
         for fact in assumed:
             if not self._establish(prop, fact, budget):
                 self._unproved.add((fact, budget.strategies))
-                loop = fact.at if isinstance(self._program.nodes[fact.at], ir.Head) else None
-                if prop.form != "ends" and (missing := self._context.wording.facts([fact.condition])):
-                    self._context.note(prop.gauge, Obstacle(target, loop, missing=missing))
                 return False
         log.info("    proved a lemma (%s)", lemma.method)
         self._context.lemmas.append(lemma)
