@@ -1,42 +1,19 @@
 """Claims about books, pairs, suits, owners and exchanges, each decided by the invariant search alone."""
 
-from pathlib import Path
-
 import pytest
 
-from cardproof.check.loader import claim_from_text, load
+from cardproof.check.loader import load
 from cardproof.ir import build as b
-from cardproof.ir.configure import configure
-from cardproof.ir.lower import lower
-from cardproof.prove.claims import property_for
 from cardproof.prove.kernel.abstraction.marks import Marked
-from cardproof.prove.kernel.abstraction.model import Model
-from cardproof.prove.kernel.evidence import Evidence
 from cardproof.prove.results import Method
-from cardproof.prove.search.context import Context
 from cardproof.prove.search.invariants.strategies import CLASSES, FACES, QUICK, SUMS
-from cardproof.prove.search.ledger import Ledger
 from cardproof.prove.search.portfolio import Portfolio
-from cardproof.prove.search.proof_searches import ProofSearches
 from support.command import long_test
-from support.deciding import judge_of
+from support.inference import is_proved
 from support.rulesets import write_rules
 from support.trials import Wrong, compared
 
-GAMES = Path(__file__).parents[1] / "games"
 FIVE_CARDS = "before count_hand: count(five_cards) == 4 and count(starter) == 1"
-
-
-def is_proved(game, text, strategy, players=None):
-    """No game is looked for, so a false claim is left to the prover."""
-    ruleset = load(GAMES / f"{game}.cards")
-    setup, claim = configure(ruleset, players), claim_from_text(ruleset, text)
-    model, evidence, prop = Model(lower(setup, [claim])), Evidence(), property_for(0, claim, setup)
-    context = Context(model, evidence.lemmas)
-    context.samples.extend_to(3_000)
-    ProofSearches(context, Ledger(model.program, evidence), 1, False).infer(strategy, prop)
-    finding = judge_of(model.program, evidence).examine(prop)
-    return prop.verdict(finding.seen, finding.reach) == "proved"
 
 
 @pytest.mark.parametrize(

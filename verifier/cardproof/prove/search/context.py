@@ -17,6 +17,7 @@ from cardproof.prove.results import Obstacle
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.invariants.features import Feature, Features
 from cardproof.prove.search.invariants.generator import Generator
+from cardproof.prove.search.invariants.rates import Laps
 from cardproof.prove.search.names import Names
 from cardproof.prove.search.random_play import Samples
 from cardproof.prove.search.vectorized import Array
@@ -86,6 +87,17 @@ class Context:
             laps = dict(islice(laps.items(), _LAPS))
             generator.changes = rows[[*laps]] - self._rows(generator, (head, "before"), [*laps.values()])
         return generator
+
+    def laps(self, head: int, generator: Generator) -> list[Laps]:
+        """For each loop round the head that the samples go round, the outermost first."""
+        steps = self.samples.steps_to(head)
+        rows = self._rows(generator, (head, "after"), [step.after for step in steps])
+        earlier = [step.lap[0] if step.lap else step.after for step in steps]
+        changes = rows - self._rows(generator, (head, "lap"), earlier)
+        # A loop's head comes before all the heads inside it.
+        outermost = np.array([step.lap[1] if step.lap else -1 for step in steps])
+        loops = (outermost >= loop for loop in np.unique(outermost[outermost >= 0]))
+        return [Laps(np.unique(changes[x], axis=0), rows[~x]) for x in loops if not x.all()]
 
     def _rows(self, generator: Generator, key: object, positions: list[Machine]) -> Array:
         columns = self._columns[key, self.samples.games]

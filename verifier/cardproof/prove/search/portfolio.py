@@ -31,6 +31,7 @@ from cardproof.prove.search.invariants.strategies import (
     FACES,
     HASTY,
     QUICK,
+    RATES,
     SUMS,
     THOROUGH,
     Strategy,
@@ -178,6 +179,8 @@ class Portfolio:
             early = [sums, *classes]
         else:
             early, cards = [], [*classes, *cards]
+        if prop.form != "ends" and features.is_about_a_tally(prop.gauge):
+            early = [self._infer(RATES), *early]
         small = [self._locally(0, SMALL), self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
         (deeper, region), bmc = self._exactly(LARGE), self._bmc(LARGE)
         hinted: Search = (Method.BMC, bmc[1], partial(self.games.from_model, LARGE))

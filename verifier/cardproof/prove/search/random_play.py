@@ -53,6 +53,25 @@ class Step(NamedTuple):
     before: Machine | None
     after: Machine
     game: int
+    # The position at the last visit to the same head, and the earliest head that play has passed since.
+    lap: tuple[Machine, int] | None = None
+
+
+class _Trail:
+    """Makes the steps of one game."""
+
+    def __init__(self, game: int) -> None:
+        self._game = game
+        # The last visit to each head, the latest last.
+        self._visits: dict[int, Machine] = {}
+
+    def step_to(self, position: Machine) -> Step:
+        heads, at, lap = [*self._visits], position.at, None
+        before = self._visits[heads[-1]] if heads else None
+        if at in self._visits:
+            lap = self._visits.pop(at), min(heads[heads.index(at) :])
+        self._visits[at] = position
+        return Step(before, position, self._game, lap)
 
 
 @dataclass(frozen=True)
@@ -89,7 +108,7 @@ class Samples:
             return
         self._followed.add(record)
         self.games += 1
-        replay, previous = Replay(self.program, record), None
+        replay, trail = Replay(self.program, record), _Trail(self.games)
 
         def note(_node: int, gauge: int, value: int) -> None:
             self._note(gauge, value, replay.steps + replay.moves_used, partial(_itself, replay.used), method)
@@ -98,8 +117,7 @@ class Samples:
         with suppress(Misfit, CardproofError):
             for _ in islice((node for node in replay if isinstance(node, ir.Head)), _LONGEST_GAME):
                 position = replay.machine.copy()
-                self._rare[position.at].append(Step(previous, position, self.games))
-                previous = position
+                self._rare[position.at].append(trail.step_to(position))
 
     def _note(
         self, gauge: int, value: int, length: int, record: Callable[[], Record], method: Method
@@ -150,27 +168,27 @@ class Samples:
             self._note(gauge, value, state.steps + len(made), record, Method.RANDOM_PLAY)
 
         machine.on_reading = note
-        previous: Machine | None = None
-        watch = CostWatch()
+        trail, watch = _Trail(self.games), CostWatch()
         with suppress(CardproofError):
             for node in () if is_too_long(0) else play(state, shuffle, bot):
                 pauses += 1
                 if is_biased and watch.is_too_costly():
                     break
                 if isinstance(node, ir.Head):
-                    previous = self._keep(previous, machine.copy()) if longest is None else None
+                    if longest is None:
+                        self._keep(trail.step_to(machine.copy()))
                     if is_too_long(len(made)):
                         break
         return pauses + (DEEP_LOOPS.count - loops) // _LOOPS_PER_PAUSE
 
-    def _keep(self, previous: Machine | None, position: Machine) -> Machine:
-        kept = self._typical[position.at]
-        self._passes[position.at] += 1
+    def _keep(self, step: Step) -> None:
+        head = step.after.at
+        kept = self._typical[head]
+        self._passes[head] += 1
         if len(kept) < _KEPT_PER_HEAD:
-            kept.append(Step(previous, position, self.games))
-        elif (index := self._random.randrange(self._passes[position.at])) < len(kept):
-            kept[index] = Step(previous, position, self.games)
-        return position
+            kept.append(step)
+        elif (index := self._random.randrange(self._passes[head])) < len(kept):
+            kept[index] = step
 
     def _biased_chooser(self) -> Callable[[Machine, Sequence[Move]], Move]:
         """Each player has a liking for each action, for the whole game."""

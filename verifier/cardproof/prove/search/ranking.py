@@ -49,7 +49,7 @@ def sampled_steps(context: Context, heads: list[int]) -> Pairs:
     return [
         (before, after)
         for head in heads
-        for before, after, _ in context.samples.steps_to(head)[:_STEPS_PER_HEAD]
+        for before, after, *_ in context.samples.steps_to(head)[:_STEPS_PER_HEAD]
         if before and before.at in heads
     ]
 
@@ -106,7 +106,9 @@ class Steps:
             f.expr: f for f in sorted(found, key=lambda f: not context.features.is_watched_by_a_loop(f.expr))
         }
         more = (e for head in heads for e in cegis.terms_for_rankings(head) if not e.is_const)
-        self._quantities = quantities = list(dict.fromkeys([*features, *more]))
+        countdowns = [e for head in heads for e in context.features.circuits.countdowns(head)]
+        self._quantities = quantities = list(dict.fromkeys([*features, *countdowns, *more]))
+        self._is_countdown = np.array([e in countdowns for e in quantities], bool)
         self._is_number = np.array([not e.is_truth for e in quantities], bool)
         self._is_feature = np.array([e in features for e in quantities], bool)
         self._is_by_class = np.array([e in features and bool(features[e].of_class) for e in quantities], bool)
@@ -202,6 +204,7 @@ class Steps:
         alone = usable & ~self._is_by_class
         plain = alone & self._is_number & self._is_feature
         yield np.hstack([unit[:, plain & self._is_bounded[0]], -unit[:, plain & self._is_bounded[1]]]), False
+        yield unit[:, alone & self._is_countdown], False
         for kept in (alone & self._is_feature, alone & ~self._is_feature):
             singles = np.hstack([unit[:, kept], -unit[:, kept]])
             yield singles, False

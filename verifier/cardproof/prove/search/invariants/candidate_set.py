@@ -15,6 +15,7 @@ from cardproof.ir.expr import Expr, Op, subexpressions
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.invariants.candidate import Candidate, Subject
 from cardproof.prove.search.invariants.generator import Generator
+from cardproof.prove.search.invariants.rates import Rates
 from cardproof.prove.search.invariants.strategies import Strategy
 from cardproof.prove.search.vectorized import Array
 
@@ -63,7 +64,14 @@ class CandidateSet:
     @cached_property
     def generator(self) -> Generator:
         features = self._context.features.at(self._head, self._gauge, self._strategy.detail)
+        if self._strategy.has_rates:
+            features += self._context.features.countdowns(self._head)
         return self._context.generator(self._head, features)
+
+    @cached_property
+    def rates(self) -> Rates:
+        generator = self.generator
+        return Rates(self._context.laps(self._head, generator), generator.numbers, generator.by_class)
 
     def carry_back(self, stray: Array, candidates: list[Candidate], later: "CandidateSet") -> bool:
         """What is to hold at a later head most often holds here already. False if that is no help."""
@@ -84,6 +92,9 @@ class CandidateSet:
         best = found[0][0] if found else 0
         if best >= strategy.strong:
             return self._offer((c for score, c in found if score >= _CLOSE * best), self.standing)
+        rate = strategy.has_rates and self.rates.against(stray, generator.rows, relevance, self._banned)
+        if rate and self._offer([rate], doubt.on_trial):
+            return True
         # The position may be taken for a real one next, so it has to be sound in every respect.
         if strategy.patience and _all_hold(plain, stray):
             aside = generator.against(

@@ -183,6 +183,8 @@ class Cegis:
         if self._show(source, head, visit, claims, held.generator.leaves):
             return
         row = self._row(source, head, visit.state)
+        if self._strategy.has_rates and source == head:
+            held.rates.add(row - self._row(source, head, self._model.stretch(source).before))
         fallen = held.admit(row, candidates, is_a_lap=source >= head)
         self._note_breach(source, head, [c for c in candidates if not c.holds_in(row.tolist())])
         if log.isEnabledFor(logging.DEBUG):
@@ -250,7 +252,8 @@ class Cegis:
             names = self._context.names
             log.debug("    nothing rules out a step from %s", names.place(source))
             if doubt.position is not None:
-                log.debug("      where %s", names.position(self.features_at(source), doubt.position))
+                features = self._sets(source).generator.features
+                log.debug("      where %s", names.position(features, doubt.position))
 
     def _is_possible(self, source: int, failure: list[Expr], claims: list[Expr], assumed: Held) -> bool:
         self._context.check_time()

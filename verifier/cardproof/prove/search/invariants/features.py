@@ -20,6 +20,7 @@ from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction import classes, folds
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.search.invariants.circuits import Circuits
 from cardproof.prove.search.invariants.mined_terms import MinedTerms, Part
 from cardproof.prove.search.invariants.turn_terms import turn_terms
 from cardproof.prove.search.vectorized import leaves, parts_of
@@ -91,6 +92,7 @@ class Features:
         self._chosen = [cards for cards in moved if cards.binder.item in cards.condition.free]
         self._mining = MinedTerms(program)
         self._read_by_loops = set(leaves(self._mining.loop_tests))
+        self.circuits = Circuits(program, self._live)
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
 
@@ -111,6 +113,11 @@ class Features:
 
     def is_about_sums(self, gauge: int) -> bool:
         return any(e.op is Op.SUM for e in subexpressions(self._mining.claimed(gauge)))
+
+    def is_about_a_tally(self, gauge: int) -> bool:
+        """Whether it reads a number that has no bound of its own, such as a score or a count of steps."""
+        read = map(self._program.read, graph.slots_read(self._mining.claimed(gauge)))
+        return any(e.high == INFINITY or e.low == -INFINITY for e in read)
 
     def is_about_a_split(self, gauge: int) -> bool:
         return any(e.op is Op.SPLIT for e in subexpressions(self._mining.claimed(gauge)))
@@ -176,6 +183,7 @@ class Features:
         plain += self._thresholds(plain, [*claimed, *mining.in_tests])
         parts = mining.parts(gauge, set(slots), fixed, is_rich)
         parts += mining.conjuncts(gauge, {*slots, *self._fixed(head)}) if is_rich else []
+        parts += [(e, (), e) for e in self._about_the_turn(head, gauge, slots)]
         if detail >= Detail.FACES:
             plain += self._places(slots)
             parts += mining.about_single_cards(gauge, {*slots, *self._fixed(head)})
@@ -185,6 +193,17 @@ class Features:
             if not self._is_about_nothing(feature.expr, head):
                 found.setdefault(feature.expr, feature)
         return tuple(found.values())
+
+    def _about_the_turn(self, head: int, gauge: int, slots: list[int]) -> list[Expr]:
+        """For a claim that a step ends, or one that names a seat from which the turn may have come."""
+        claimed = self._mining.claimed(gauge)
+        named = graph.slots_read(claimed)
+        trails = self.circuits.trails(head, [slot for slot in slots if slot in named])
+        is_wanted = not claimed or any(self.circuits.trails(at, named) for at in graph.heads(self._program))
+        return [*trails, *self.circuits.premises(set(slots))] if is_wanted else []
+
+    def countdowns(self, head: int) -> tuple[Feature, ...]:
+        return tuple(Feature(e, e, is_mined=True) for e in self.circuits.countdowns(head) if not e.is_const)
 
     def _is_about_nothing(self, e: Expr, head: int) -> bool:
         zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))

@@ -63,8 +63,8 @@ class Generator:
         self._classes = [*dict.fromkeys(f.of_class for f in features if f.of_class is not None)]
         self._columns_of = {f.expr: column for column, f in enumerate(features)}
         self._truths = np.array([column for column, f in enumerate(features) if f.may_be_case], int)
-        self._numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
-        self._by_class = {column for column, f in enumerate(features) if f.of_class}
+        self.numbers = [column for column, f in enumerate(features) if f.use is Use.IN_SUMS]
+        self.by_class = {column for column, f in enumerate(features) if f.of_class}
         self._sums: dict[int, Sums] = {}
         self._equalities: dict[Case, list[Candidate]] = {}
         self._fits: dict[Candidate, bool] = {}
@@ -87,6 +87,10 @@ class Generator:
                 case: found for case, found in self._equalities.items() if all(c.holds_in(row) for c in found)
             }
             self._fits = {c: fits and c.holds_in(row) for c, fits in self._fits.items()}
+
+    @property
+    def rows(self) -> Array:
+        return self._known.rows
 
     def fits(self, candidate: Candidate) -> bool:
         if candidate not in self._fits:
@@ -197,7 +201,7 @@ class Generator:
 
     def _sums_of(self, width: int) -> Sums:
         if width not in self._sums:
-            varying = [column for column in self._numbers if np.ptp(self._known.rows[:, column])]
+            varying = [column for column in self.numbers if np.ptp(self._known.rows[:, column])]
             self._sums[width] = Sums(
                 sums_of(self.features, varying, width, self._players), width, self._familiar, self.changes
             )
@@ -233,13 +237,13 @@ class Generator:
             if size >= _CONVINCING and case not in self._equalities:
                 largest = _LARGEST_FACTOR_IN_CASE if case else _LARGEST_FACTOR
                 fitting = equalities_of(
-                    self._known.rows[cases.rows[index]], self._numbers, largest, self._by_class
+                    self._known.rows[cases.rows[index]], self.numbers, largest, self.by_class
                 )
                 self._equalities[case] = [replace(c, case=case) for c in fitting if not (case and c.modulus)]
             for equality in self._equalities.get(case, ()):
                 if not equality.holds_in(row):
                     weight = relevance[equality.columns].mean() * relevance[equality.columns].min() ** 0.5
-                    is_by_class = self._by_class.issuperset(equality.columns)
+                    is_by_class = self.by_class.issuperset(equality.columns)
                     if (
                         equality.modulus
                         and not is_by_class

@@ -17,12 +17,21 @@ def turn_terms(movers: Iterable[Expr], families: Sequence[Sequence[Expr]]) -> It
             yield b.select(mover, family)
             if len(family) > 2 and all(member.is_truth for member in family):
                 for tests in (family, [*map(b.not_, family)]):
-                    yield b.select(mover, [_distance(seat, tests) for seat in range(len(tests))])
+                    yield distance(mover, 1, tests)
 
 
-def _distance(seat: int, tests: Sequence[Expr]) -> Expr:
-    """How many seats there are from this one to the first whose test holds."""
-    distance = b.const(len(tests))
-    for step in reversed(range(len(tests))):
-        distance = b.ite(tests[(seat + step) % len(tests)], b.const(step), distance)
-    return distance
+def way(seat: int, stride: int, players: int) -> list[int]:
+    """The seats that the turn comes to, from this one on."""
+    return [*dict.fromkeys((seat + laps * stride) % players for laps in range(players))]
+
+
+def distance(mover: Expr, stride: int, tests: Sequence[Expr]) -> Expr:
+    """How many strides there are from the mover to the first seat whose test holds."""
+
+    def from_seat(seat: int) -> Expr:
+        found = b.const(len(tests))
+        for laps, passed in reversed([*enumerate(way(seat, stride, len(tests)))]):
+            found = b.ite(tests[passed], b.const(laps), found)
+        return found
+
+    return b.select(mover, [from_seat(seat) for seat in range(len(tests))])
