@@ -43,7 +43,7 @@ def with_its_weight(result: Result, is_picked: bool) -> Result:
 def _unknown(program: Program, blank: Result, searched: Searched) -> Result:
     is_late = searched.ending is Ending.OUT_OF_TIME
     # If the analysis itself ran out of time, it is not run again.
-    suspects = suspects_of(program) if len(searched.tried) > 1 or not is_late else []
+    suspects = suspects_of(program) if len(searched.tried) > 1 or not is_late else ()
     if not suspects:
         reason = "The time limit was reached." if is_late else "The evidence found did not pass its check."
         return because(replace(blank, method="none", lack=Lack(searched.tried, is_late)), reason)

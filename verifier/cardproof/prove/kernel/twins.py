@@ -46,9 +46,10 @@ class Twins:
 
 
 @per_program
-def suspects_of(program: ir.Program) -> list[Suspect]:
+@per_program
+def suspects_of(program: ir.Program) -> tuple[Suspect, ...]:
     """For every deal, whatever claims the program is watched by."""
-    return suspects_at(program.setup)
+    return tuple(suspects_at(program.setup))
 
 
 @dataclass
