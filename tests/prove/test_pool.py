@@ -1,13 +1,17 @@
 """A worker that hangs, fails or dies costs one claim its verdict, and nothing more."""
 
+from dataclasses import replace
+
 import pytest
 
 from cardproof.check.loader import load
 from cardproof.prove import pool
+from cardproof.prove.decide import decide
+from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.messages import Outcome
 from cardproof.prove.results import IdleRule
 from cardproof.prove.verify import report_of, verify
-from support.deciding import DRAWING, plant_in_workers
+from support.deciding import DRAWING, TINY_EFFORT, plant_in_workers
 from support.rulesets import write_rules
 
 CLAIMS = ["count(stock) > 0", "at end: n == 8", "n <= 8"]
@@ -80,3 +84,11 @@ def test_after_a_search_that_hangs_the_others_have_their_turn(tmp_path, monkeypa
     in_first_search = "len(progress.spent[1].turns) == 1 and not progress.spent[1].is_cut"
     results = results_with(f"{in_first_search} and ({hang})", 1, tmp_path, monkeypatch)
     assert [result.verdict for result in results] == ["refuted", "proved", "proved"]
+
+
+def test_verdicts_are_sent_before_the_duties_are_looked_into(tmp_path):
+    rules = DRAWING + "duty early on draw(p):\n    if able: n < 3\n"
+    (job,) = plan_jobs(load(write_rules(tmp_path, rules)), None, {}, None, False)
+    heard = []
+    outcome = decide(replace(job, effort=TINY_EFFORT), heard.append)
+    assert (heard[0].results, heard[-1].results) == ([], outcome.results)

@@ -11,6 +11,7 @@ from cardproof.check.loader import load
 from cardproof.prove import decide, pool, remembered
 from cardproof.prove.jobs import plan_jobs
 from cardproof.prove.kernel import solver
+from cardproof.prove.kernel.evidence import Evidence, to_json
 from cardproof.prove.results import Method
 from cardproof.syntax import cache
 from support.command import cardproof
@@ -62,6 +63,17 @@ def test_a_remembered_check_gives_the_same_verdicts_and_games(tmp_path, checked)
 def test_recheck_checks_again_and_its_finding_stands(tmp_path, checked):
     assert verdicts(tmp_path, recheck=True) == UNCHECKED
     assert verdicts(tmp_path) == UNCHECKED
+
+
+def test_a_game_is_told_once(tmp_path, folders, monkeypatch):
+    first = results(tmp_path, stories=True)[1].exhibit.lines
+    monkeypatch.delattr(decide, "told")
+    assert results(tmp_path, stories=True, recheck=True)[1].exhibit.lines == first != ()
+
+
+def test_an_early_check_leaves_the_finished_one_in_the_cache(tmp_path, checked):
+    assert verdicts(tmp_path, evidence=to_json(Evidence())) == ["unknown", "unknown"]
+    assert verdicts(tmp_path) == PASSED
 
 
 def test_a_game_is_worded_again_only_if_the_text_has_changed(tmp_path, checked, monkeypatch):

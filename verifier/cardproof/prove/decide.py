@@ -66,7 +66,10 @@ class _Decider:
         # A rule that the options cut off altogether has no probe, and is no part of this game.
         probed = {node.gauge for node in program.nodes if isinstance(node, Probe)}
         self._rules = [Property(gauge, "possible") for gauge in sorted(probed) if gauge >= len(self._claims)]
-        self._path = store.evidence_path(program, self._properties, *_wishes(job)) if job.cache else None
+        # Evidence that is handed over just to be judged is unfinished, and has no place in the cache.
+        is_kept = job.cache and (job.search or job.evidence is None)
+        self._path = store.evidence_path(program, self._properties, *_wishes(job)) if is_kept else None
+        self._results: list[Result] = []
         self._spent = defaultdict(Spent, deepcopy(job.spent))
         # The evidence as text, until a search changes it.
         self._stored = store.read_evidence(self._path) if self._path and job.evidence is None else ""
@@ -95,7 +98,7 @@ class _Decider:
             check, results = self._judge()
         rules = {self._program.gauges[rule.gauge].span: self._idle(rule, check) for rule in self._rules}
         rules |= {rule.at: rule for rule in self._hooks_cut_off()}
-        results = [*map(self._told, self._estimated(results[: len(job.claims)]))]
+        self._results = results = [*map(self._told, self._estimated(results[: len(job.claims)]))]
         if self._path and job.search:
             store.save_evidence(self._path, self._stored)
         duties = self._examine_duties()
@@ -136,7 +139,8 @@ class _Decider:
     def _announce(self, gauge: int | None, allowed: float) -> None:
         if self._report:
             settled = sum(gauge in self._evidence.searched for gauge in range(len(self._job.claims)))
-            self._report(Progress(gauge, allowed, to_json(self._evidence), dict(self._spent), settled))
+            evidence, spent = to_json(self._evidence), dict(self._spent)
+            self._report(Progress(gauge, allowed, evidence, spent, settled, self._results))
 
     # ---- Searching
 
@@ -344,9 +348,11 @@ class _Decider:
                 yield result
 
     def _told(self, result: Result) -> Result:
-        if not (self._job.stories and result.exhibit and result.verdict == "refuted"):
+        if not (self._job.stories and (shown := result.exhibit) and result.verdict == "refuted"):
             return result
-        return replace(result, exhibit=told(self._lowered, result.exhibit))
+        about = [claim.span.text for claim in self._claims], shown.record, shown.events, shown.cycle_start
+        lines = remembered.story(self._job, about, lambda: told(self._lowered, shown)).lines
+        return replace(result, exhibit=replace(shown, lines=lines))
 
     def _idle(self, rule: Property, check: remembered.Check) -> IdleRule | None:
         """Nothing is said of a rule that the searches had no time for."""

@@ -18,6 +18,8 @@ class Progress:
     evidence: Any
     spent: dict[int, Spent]
     settled: int
+    # Once the kernel has judged, and only the duties are left to look into.
+    results: list[Result]
 
 
 @dataclass(frozen=True)

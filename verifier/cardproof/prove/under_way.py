@@ -43,8 +43,10 @@ class UnderWay:
         return None if wait(futures, seconds).not_done else [future.result() for future in futures]
 
     def reached(self, index: int) -> list[Result]:
-        outcome = self._outcome(index)
-        return outcome.results if outcome else self._early[index]
+        if outcome := self._outcome(index):
+            return outcome.results
+        heard = self._heard.get(index)
+        return heard.results if heard and heard.results else self._early[index]
 
     def settled(self) -> int:
         """How many claims the searches are done with."""
@@ -84,12 +86,12 @@ class UnderWay:
         return [
             index
             for index, heard in self._heard.copy().items()
-            if heard.settled > self._checked[index] and not self._outcome(index)
+            if heard.settled > self._checked[index] and not (heard.results or self._outcome(index))
         ]
 
     def _check(self, index: int, pool: Pool) -> None:
         heard, started = self._heard[index], time.monotonic()
-        job = replace(self.jobs[index], evidence=heard.evidence, spent=heard.spent, search=False, cache=False)
+        job = replace(self.jobs[index], evidence=heard.evidence, spent=heard.spent, search=False)
         # Whatever goes wrong here, the job itself will meet and report.
         with suppress(InterruptedError, CardproofError):
             if outcome := pool.run_aside(job):
