@@ -194,3 +194,71 @@ def test_a_restart_names_the_step_that_starts_again(tmp_path):
 def test_equal_counts_are_each_given(tmp_path):
     closing = story_of(tmp_path, FINES, "before main: fines[0] != fines[1]")[-1]
     assert closing == "From the very start, seat 0 has no fines, and seat 1 has no fines."
+
+
+def test_a_card_that_is_read_in_two_ways_is_named_once(tmp_path):
+    rules = "main:\n    move all of (c for c in stock where c.rank == ace) to hand[0]\n    win 0\n"
+    claim = "at end: count(hand[0]) + count(c for c in hand[0] where c.suit == spades) < 3"
+    assert (
+        story_of(tmp_path, rules, claim)[0] == "The rule `main` moves AH AS from the stock to seat 0's hand."
+    )
+
+
+def test_a_card_that_comes_and_goes_is_named_once_each_way(tmp_path):
+    rules = """
+    step turn:
+        move all of (c for c in table where c.rank == ace) to stock
+        move AS to table
+    main:
+        move KH to table
+        repeat 4:
+            turn
+        win 0
+    """
+    assert story_of(tmp_path, rules, "at end: count(table) < 2")[1] == (
+        "Turns 1 to 4: The rule `turn` moves AS (more than once) to the table "
+        "and AS (more than once) from there."
+    )
+
+
+def test_a_number_of_cards_is_all_that_the_rule_moved_in_that_time(tmp_path):
+    rules = """
+    game "Sweeping"
+    use packs
+    players 2
+    pack french52 in stock
+    zone stock: pile, hidden
+    zone taken: set, public
+    step turn:
+        move top 4 of stock to taken
+    main:
+        repeat 12:
+            turn
+        win 0
+    """
+    assert story_of(tmp_path, rules, "at end: count(c for c in taken where c.suit >= hearts) < 24")[0] == (
+        "Turns 1 to 12: The rule `turn` moves 48 cards from the stock to the taken cards."
+    )
+
+
+@pytest.mark.parametrize(
+    ("bonus", "told"),
+    [
+        (0, "raises the purse from 0 to 9, in 9 steps."),
+        (10, "changes the purse 9 times, the last time from 88 to 89."),
+    ],
+)
+def test_a_rule_is_not_credited_with_what_another_did_in_between(tmp_path, bonus, told):
+    rules = f"""
+    var purse: number = 0
+    step paying:
+        purse += 1
+    step turn:
+        paying
+        purse += {bonus}
+    main:
+        repeat 9:
+            turn
+        win 0
+    """
+    assert story_of(tmp_path, rules, "at end: purse < 9")[0] == f"Turns 1 to 9: The rule `paying` {told}"

@@ -1,18 +1,22 @@
 """Tells the nearest changes of a slice, each with the rule that made it and why."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import takewhile
+from operator import or_
 
 from cardproof.engine import events
 from cardproof.engine.causes import prose
 from cardproof.engine.causes.blame import blamed
 from cardproof.engine.causes.cause import Cause
-from cardproof.engine.causes.history import History, Instant
+from cardproof.engine.causes.history import History, Instant, Run
 from cardproof.engine.causes.readings import NoValue, Reader
 from cardproof.engine.causes.reasons import Reasons
 from cardproof.engine.causes.slicing import FURTHEST, Cards, Change, Variable, control_of, is_a_role
+from cardproof.engine.machine import Machine
 from cardproof.engine.narration import phrases
 from cardproof.engine.narration.happenings import is_deal
 from cardproof.engine.python.runtime import BITS
@@ -59,8 +63,8 @@ class Account:
         if len(told) > _MOST_AT_A_PINCH:
             told = self._grouped([change for group in told for change in group], most_alike=1)
         causes = [self._cause(group) for group in told[-_MOST_AT_A_PINCH:]]
-        if left_out := sum(map(len, told[:-_MOST_AT_A_PINCH])):
-            causes.insert(0, Cause("", f"… after {english.counted(left_out, 'earlier change')}:"))
+        if len(told) > _MOST_AT_A_PINCH:
+            causes.insert(0, Cause("", "… after some earlier changes:"))
         return list(dict.fromkeys(causes))
 
     def _is_turn_taking(self, change: Change) -> bool:
@@ -104,15 +108,15 @@ class Account:
     def _cause(self, group: list[Change]) -> Cause:
         first, last = group[0].instant, group[-1].instant
         (rule, at), location = self._rule(last), group[0].location
-        runs = len({self._statement_key(change) for change in group})
-        deed = (
-            self._deed_to_a_variable(group, location)
-            if isinstance(location, Variable)
-            else self._deed_to_cards(group, location)
-        )
-        if runs > 1:
-            steps = f", in {runs} steps" if isinstance(location, Variable) else ""
-            return Cause(self._span_of_time(first, last), english.sentence(f"{rule} {deed}{steps}"), at, True)
+        is_summary = len({self._statement_key(change) for change in group}) > 1
+        if isinstance(location, Cards):
+            deed = self._deed_to_cards(group, location.zone, is_summary)
+        elif is_summary:
+            deed = self._deeds_to_a_variable(first, last, location)
+        else:
+            deed = self._deed_to_a_variable(first, last, location)
+        if is_summary:
+            return Cause(self._span_of_time(first, last), english.sentence(f"{rule} {deed}"), at, True)
         text = f"{rule} {deed}"
         if test := self._test_passed(last):
             text = f"{test}, so {text}"
@@ -132,16 +136,22 @@ class Account:
         return bool(moved) and moved == named
 
     def _span_of_time(self, first: Instant, last: Instant) -> str:
-        for one, other in zip(first.runs, last.runs, strict=False):
-            if one.time != other.time:
-                if not (one.number and one.name == other.name):
-                    break
-                outer = self.when(replace(first, runs=first.runs[: first.runs.index(one)]))
-                name = self._lexicon.step(one.name)
-                name = english.plural(name) if self._lexicon.is_countable(one.name) else name
-                runs = f"{name} {one.number} to {other.number}"
-                return english.capitalised(", ".join(filter(None, (outer, runs))))
-        return self.when(replace(first, runs=tuple(run for run in first.runs if run in last.runs)))
+        one, other = _runs_between(first, last)
+        if one is None or other is None or one is other:
+            return self.when(replace(first, runs=tuple(run for run in first.runs if run in last.runs)))
+        outer = self.when(replace(first, runs=first.runs[: first.runs.index(one)]))
+        name = self._lexicon.step(one.name)
+        name = english.plural(name) if self._lexicon.is_countable(one.name) else name
+        return english.capitalised(", ".join(filter(None, (outer, f"{name} {one.number} to {other.number}"))))
+
+    def _changes_to(self, read: Callable[[Machine], int], start: int) -> list[Instant]:
+        """From that time on, whether or not they are in the slice: a figure has to count them all."""
+        history = self.history
+        since = list(takewhile(lambda each: each.time >= start, history.before(history.last)))
+        return [each for each in reversed(since) if read(each.machine) != read(history.after(each).machine)]
+
+    def _is_by_the_same_rule(self, one: Instant, other: Instant) -> bool:
+        return self._rule(one)[0] == self._rule(other)[0]
 
     def _test_passed(self, instant: Instant) -> str:
         if control := control_of(self.history, instant):
@@ -158,10 +168,25 @@ class Account:
         )
         return chose if is_under_way else None
 
-    def _deed_to_a_variable(self, group: list[Change], variable: Variable) -> str:
+    def _deeds_to_a_variable(self, first: Instant, last: Instant, variable: Variable) -> str:
+        changes = self._changes_to(lambda machine: machine.values[variable.slot], first.time)
+        changes = [each for each in changes if each.time <= last.time]
+        own, slot = (
+            sum(self._is_by_the_same_rule(each, last) for each in changes),
+            self._program.slots[variable.slot],
+        )
+        if own == len(changes) or slot.type.name != "number":
+            return f"{self._deed_to_a_variable(first, last, variable)}, in {own} steps"
+        declared = self._lexicon.indexed(slot.name)
+        assert declared is not None
+        old, new = (each.machine.values[variable.slot] for each in (last, self.history.after(last)))
+        noun = self._lexicon.noun(*declared)
+        return nouns.plain(f"changes {noun} {own} times, the last time from {old} to {new}")
+
+    def _deed_to_a_variable(self, first: Instant, last: Instant, variable: Variable) -> str:
         program, slot = self._program, self._program.slots[variable.slot]
-        old = group[0].instant.machine.values[variable.slot]
-        new = self.history.after(group[-1].instant).machine.values[variable.slot]
+        old = first.machine.values[variable.slot]
+        new = self.history.after(last).machine.values[variable.slot]
         declared = self._lexicon.indexed(slot.name)
         assert declared is not None
         noun = self._lexicon.noun(*declared)
@@ -177,32 +202,64 @@ class Account:
             f"makes {value} {noun}" if slot.type.name == "player" else f"sets {noun} to {value}"
         )
 
-    def _deed_to_cards(self, group: list[Change], cards: Cards) -> str:
-        program, zone = self._program, phrases.name_of(self._program, self._program.zones[cards.zone])
-        came: list[int] = []
-        went: list[int] = []
-        places: set[int] = set()
-        for change in group:
-            before, after = change.instant.machine, self.history.after(change.instant).machine
-            mask = change.location.mask if isinstance(change.location, Cards) else 0
-            for card in BITS[(before.masks[cards.zone] ^ after.masks[cards.zone]) & mask]:
-                has_come = after.zone_of[card] == cards.zone
-                (came if has_come else went).append(card)
-                places.add((before if has_come else after).zone_of[card])
+    def _deed_to_cards(self, group: list[Change], zone: int, is_summary: bool) -> str:
+        program, name = self._program, phrases.name_of(self._program, self._program.zones[zone])
+        # A move is in the slice once for each way in which its cards are read.
+        instants = list({change.instant.time: change.instant for change in group}.values())
+        read = reduce(or_, (change.location.mask for change in group if isinstance(change.location, Cards)))
+        came, went, places = self._traffic(instants, zone, read)
+        if max(len(came), len(went)) > _MOST_CARDS_NAMED:
+            instants = self._in_the_same_runs(instants[0], instants[-1], zone) if is_summary else instants
+            came, went, places = self._traffic(instants, zone, Cards(zone).mask)
         if came and went:
-            return f"moves {self._cards(came)} to {zone} and {self._cards(went)} from there"
+            return f"moves {self._cards(came)} to {name} and {self._cards(went)} from there"
         other = phrases.name_of(program, program.zones[places.pop()]) if len(places) == 1 else ""
         if went:
-            return f"moves {self._cards(went)} from {zone}{f' to {other}' if other else ''}"
-        if is_deal(self.history.node(group[-1].instant)):
-            return f"deals {self._cards(came)} to {zone}"
-        return f"moves {self._cards(came)}{f' from {other}' if other else ''} to {zone}"
+            return f"moves {self._cards(went)} from {name}{f' to {other}' if other else ''}"
+        if all(is_deal(self.history.node(instant)) for instant in instants):
+            return f"deals {self._cards(came)} to {name}"
+        return f"moves {self._cards(came)}{f' from {other}' if other else ''} to {name}"
 
-    def _cards(self, cards: list[int]) -> str:
-        setup = self._program.setup
-        if len(cards) > _MOST_CARDS_NAMED:
-            return english.counted(len(cards), "card")
-        return _text(phrases.cards(setup, phrases.by_suit(setup, cards)))
+    def _in_the_same_runs(self, first: Instant, last: Instant, zone: int) -> list[Instant]:
+        """All of that rule's moves to and from the zone, in the span of time that is told for these two."""
+        one, other = _runs_between(first, last)
+        return [
+            each
+            for each in self._changes_to(lambda machine: machine.masks[zone], one.time if one else 0)
+            if other is None or each.time < other.time or other in each.runs
+            if self._is_by_the_same_rule(each, last)
+        ]
+
+    def _traffic(
+        self, instants: list[Instant], zone: int, mask: int
+    ) -> tuple[Counter[int], Counter[int], set[int]]:
+        """How often each card of the mask came to the zone and left it; and the zones at the other end."""
+        came, went, places = Counter[int](), Counter[int](), set[int]()
+        for instant in instants:
+            before, after = instant.machine, self.history.after(instant).machine
+            for card in BITS[(before.masks[zone] ^ after.masks[zone]) & mask]:
+                has_come = after.zone_of[card] == zone
+                (came if has_come else went)[card] += 1
+                places.add((before if has_come else after).zone_of[card])
+        return came, went, places
+
+    def _cards(self, moves: Counter[int]) -> str:
+        setup, again = self._program.setup, sum(count > 1 for count in moves.values())
+        if len(moves) > _MOST_CARDS_NAMED:
+            named = english.counted(len(moves), "card")
+        else:
+            named = _text(phrases.cards(setup, phrases.by_suit(setup, moves)))
+        return f"{named} ({'some ' if again < len(moves) else ''}more than once)" if again else named
+
+
+def _runs_between(first: Instant, last: Instant) -> tuple[Run | None, Run | None]:
+    """The first and the last run of a repeating step that take in both instants, if there are such."""
+    around = None
+    for one, other in zip(first.runs, last.runs, strict=False):
+        if one.time != other.time:
+            return (one, other) if one.number and one.name == other.name else (around, around)
+        around = one if one.number else around
+    return around, around
 
 
 def _text(phrase: phrases.Phrase) -> str:
