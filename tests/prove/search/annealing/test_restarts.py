@@ -12,7 +12,7 @@ from cardproof.engine.record import Record, Replay
 from cardproof.ir import program as ir
 from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
-from cardproof.prove.search.annealing import climb, find_loop, restarts
+from cardproof.prove.search.annealing import climb, factory, find_loop
 from support.command import long_test
 from support.rulesets import bundled_program, write_rules
 
@@ -112,6 +112,45 @@ def test_no_loop_where_there_is_none():
     assert find_loop(program, "scoring", EFFORT) is None
 
 
+# Only the queens and tens keep the total down, and a player must be able to play all through the stock.
+ADDING = """
+game "Adding"
+use packs
+players 3
+pack french52 in stock
+zone stock: pile, hidden
+zone hand[player]: set, private
+zone discards: pile, public
+var total: number = 0
+var mover: player = 0
+def total_after(c: card):
+    99 if c.rank == nine
+    total - 22 if c.rank == queen
+    total - 10 if c.rank == ten
+    total if c.rank == four or c.rank >= king
+    otherwise total + c.order + 1
+action play(p, card in hand[p] where total_after(card) <= 99):
+    total = total_after(card)
+    move card to discards
+    if count(stock) == 0:
+        move all of discards to stock
+        shuffle stock
+    move top of stock to hand[p]
+main:
+    shuffle stock
+    deal 3 from stock to hand[p] for p in seats
+    while mover can play:
+        mover chooses play
+        mover = left(mover)
+    win right(mover)
+"""
+
+
+def test_a_loop_that_only_the_longest_games_reach(tmp_path):
+    program = lower(configure(load(write_rules(tmp_path, ADDING))))
+    assert len(cycle(program, find_loop(program, None, EFFORT))) > 40
+
+
 # One hand in 635 thousand million has all the spades, so chance alone finds none of these.
 ONE_HAND = """
 game "One hand"
@@ -148,6 +187,7 @@ CLAIMS = (
     "has_outcome",
     "after dealing: max held(hearts)",
     "after dealing: count(hand[0]) == 13",
+    "after dealing where held(hearts) == 13: max count(hand[1])",
 )
 
 
@@ -158,7 +198,7 @@ def one_hand(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("gauge", "upward", "goal"),
-    [(0, False, 0), (1, True, 1), (2, True, 13), (3, False, 0), (4, False, 0), (5, False, 0)],
+    [(0, False, 0), (1, True, 1), (2, True, 13), (3, False, 0), (4, False, 0), (5, False, 0), (8, True, 13)],
 )
 def test_truths_and_places_that_chance_never_reaches(one_hand, gauge, upward, goal):
     assert reading(one_hand, climb(one_hand, gauge, upward, goal, EFFORT), gauge, upward) == goal
@@ -187,7 +227,7 @@ def test_without_llvm_the_interpreter_searches(tmp_path, monkeypatch):
     def refuse(*_):
         raise jit.Unavailable
 
-    monkeypatch.setattr(restarts, "SteeredGames", refuse)
+    monkeypatch.setattr(factory, "SteeredGames", refuse)
     program = watching(write_rules(tmp_path, ONE_HAND), 2, "after dealing: max held(hearts)")
     assert reading(program, climb(program, 0, True, 10, EFFORT), 0, True) >= 10
     program = lower(configure(load("rote-neun"), 2))

@@ -12,6 +12,7 @@ from cardproof.ir.configure import applies, configure
 from cardproof.ir.lower import lower
 from cardproof.prove.search.annealing import witnesses
 from cardproof.prove.search.annealing.fitness import Guide
+from cardproof.prove.search.annealing.limits import LimitGuide
 from cardproof.prove.search.annealing.native_trials import Meters, NativeTrials, SteeredGames
 from cardproof.prove.search.annealing.plans import Genes
 from cardproof.prove.search.annealing.trials import REPEAT, WORK, InterpretedTrials, Steered, Task
@@ -39,12 +40,14 @@ def compare(setup, size):
     repeats = [Task(REPEAT, 200), Task(REPEAT, 200, inside="round")]
     check(NativeTrials(games, None), InterpretedTrials(program, genes, size), repeats)
     for gauge, upward in itertools.product(range(len(program.gauges)), (True, False)):
-        guide = Guide(program, gauge, upward)
-        check(
-            NativeTrials(games, Meters(games, guide)),
-            InterpretedTrials(guide.as_program(), genes, size),
-            [Task(aim, 60, **next(limits)) for aim in range(guide.aims)],
-        )
+        guides = [Guide(program, gauge, upward)]
+        guides += [LimitGuide(program, gauge, upward, int(upward))] if LONG or gauge == 0 else []
+        for guide in guides:
+            check(
+                NativeTrials(games, Meters(games, guide)),
+                InterpretedTrials(guide.as_program(), genes, size),
+                [Task(aim, 60, **next(limits)) for aim in range(guide.aims)],
+            )
 
 
 @pytest.mark.parametrize("name", GAMES if LONG else ["rote-neun"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from cardproof.engine.record import Record
@@ -39,6 +39,8 @@ _DEEP_SURCHARGE = 3
 _MOSTLY = 0.75
 # A unit of work then takes far longer than usual, so annealing allows a game only this many.
 _MOST_DEEP_WORK = 500_000
+# How often in a row deepening tries to beat its own record, which may have no end.
+_MOST_RECORDS = 8
 
 
 class GameSearches:
@@ -91,11 +93,8 @@ class GameSearches:
         if self._settles_natively(prop):
             return
         from cardproof.prove.search import annealing
-        from cardproof.prove.search.annealing.trials import MOST_WORK
 
-        effort *= self._effort / (1 + _DEEP_SURCHARGE * self._deep_share)
-        deadline = self._context.deadline
-        most_work = _MOST_DEEP_WORK if self._deep_share >= _MOSTLY else MOST_WORK
+        (effort, most_work), deadline = self._allowance(effort), self._context.deadline
         if prop.form == "ends":
             step = None if prop.step == "main" else prop.step
             record = annealing.find_loop(self._program, step, effort, deadline, most_work)
@@ -108,6 +107,35 @@ class GameSearches:
                 self._program, prop.gauge, prop.upward, wanted, effort, starts, deadline, most_work
             )
         self.try_game(prop, record, Method.ANNEALING)
+
+    def deepen(self, effort: float, needs_limit: bool, prop: Property) -> None:
+        """Aims at the reading that is wanted, and failing that at one better reading after another."""
+        if prop.form not in ("holds", "possible", "max", "min"):
+            return
+        from cardproof.prove.search import annealing
+
+        effort, most_work = self._allowance(effort)
+        aim = partial(annealing.deepen, self._program, prop.gauge, prop.upward)
+
+        def reaches(goal: int) -> bool:
+            record = aim(goal, effort, needs_limit, self._context.deadline, most_work)
+            self.try_game(prop, record, Method.ANNEALING)
+            return self._ledger.seen(prop) >= prop.sign * goal
+
+        wanted = self._wanted(prop)
+        if wanted is not None and reaches(wanted):
+            return
+        for _ in range(_MOST_RECORDS if self._ledger.seen(prop) > -INFINITY else 0):
+            better = prop.sign * int(self._ledger.seen(prop) + 1)
+            if better == wanted or self._ledger.is_settled(prop) or not reaches(better):
+                return
+
+    def _allowance(self, effort: float) -> tuple[float, int]:
+        """The effort as these rules cost it, and the most work for one game."""
+        from cardproof.prove.search.annealing.trials import MOST_WORK
+
+        effort *= self._effort / (1 + _DEEP_SURCHARGE * self._deep_share)
+        return effort, _MOST_DEEP_WORK if self._deep_share >= _MOSTLY else MOST_WORK
 
     def bmc(self, budget: Budget, prop: Property) -> None:
         if prop.form == "ends":

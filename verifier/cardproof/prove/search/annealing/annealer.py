@@ -13,6 +13,7 @@ from cardproof.prove.search.annealing.plans import Genes, Plans
 from cardproof.prove.search.annealing.trials import (
     CHOICES,
     FITNESS,
+    OVERHEAD,
     REPEAT,
     SHUFFLES,
     STEPS,
@@ -23,8 +24,6 @@ from cardproof.prove.search.annealing.trials import (
     Trials,
 )
 
-# What numpy costs in each generation, in units of work.
-_OVERHEAD = 70_000
 # In generations: how often the task is fitted to the plans, and how often the usual loss is measured.
 _SURVEY_EVERY, _MEASURE_EVERY = 16, 4
 # The weight of one such measurement, which is noisy.
@@ -69,7 +68,7 @@ class Annealer:
         self._genes.randomize(plans, self._random, is_memoryless=self.task.aim == REPEAT)
         for row, plan in zip(range(len(plans) // 2), starts, strict=False):
             plans[row] = plan
-        self.work += _OVERHEAD * self.task.chapters
+        self.work += OVERHEAD * self.task.chapters
         self.report = self._play()
 
     def cool(self, schedule: Schedule, work: int, goal: int) -> None:
@@ -89,7 +88,7 @@ class Annealer:
 
     def _play(self) -> Report:
         report = self._trials.play(self.task)
-        self.work += int(report[WORK].sum()) + _OVERHEAD
+        self.work += int(report[WORK].sum()) + OVERHEAD
         best = report[FITNESS].argmax()
         if report[FITNESS, best] > self.fitness:
             self.fitness, self.steps = int(report[FITNESS, best]), int(report[STEPS, best])

@@ -28,24 +28,45 @@ class Measure:
     when: Expr
 
 
-class Guide:
-    """`measures` are taken before the nodes of those numbers, for one of so many `aims`.
+class Measures:
+    """`measures` are taken before the nodes of those numbers, for one of so many `aims`."""
 
-    The fitness of a number is that number, negated on the way down. So is that of a truth
-    that has come out as wanted; otherwise it is less, by its distance.
-    """
+    aims: int
 
-    def __init__(self, program: ir.Program, gauge: int, upward: bool) -> None:
+    def __init__(self, program: ir.Program, gauge: int) -> None:
         self._program, self._nodes, self._cards = program, program.nodes, program.cards
         self._gauge, self._distances = program.gauges[gauge], Distances()
         self.measures: dict[int, list[Measure]] = defaultdict(list)
         self._sources: dict[int, set[int]] = defaultdict(set)
-        probes: dict[int, ir.Probe] = {}
+        self._probes: dict[int, ir.Probe] = {}
         for at, node in enumerate(self._nodes):
             if isinstance(node, ir.Probe) and node.gauge == gauge:
-                probes[at] = node
+                self._probes[at] = node
             for successor in graph.successors(node):
                 self._sources[successor].add(at)
+
+    def as_program(self) -> ir.Program:
+        """For the interpreter: the same games, with aims as gauges and measures as the only probes."""
+        before = [self.measures.get(at, []) for at in range(len(self._nodes))]
+        starts = list(accumulate((len(measures) + 1 for measures in before), initial=0))
+        woven: list[ir.Node] = []
+        for node, measures in zip(self._nodes, before, strict=True):
+            for measure in measures:
+                woven.append(ir.Probe(node.span, len(woven) + 1, measure.aim, measure.fitness, measure.when))
+            kept = ir.Mark(node.span, node.next, "", False) if isinstance(node, ir.Probe) else node
+            woven.append(graph.retarget(kept, starts.__getitem__))
+        return replace(self._program, nodes=tuple(woven), gauges=(self._gauge,) * self.aims)
+
+
+class Guide(Measures):
+    """The fitness of a number is that number, negated on the way down.
+
+    So is that of a truth that has come out as wanted; otherwise it is less, by its distance.
+    """
+
+    def __init__(self, program: ir.Program, gauge: int, upward: bool) -> None:
+        super().__init__(program, gauge)
+        probes = self._probes
         groups = _groups(probes, upward) if probes else []
         self.aims = len(groups)
         for aim, group in enumerate(groups):
@@ -58,6 +79,9 @@ class Guide:
             else:
                 fitness = probe.value if upward else b.negate(probe.value)
             self.measures[at].append(Measure(aim, fitness, probe.when))
+            if probe.when is not b.TRUE:
+                near_miss = b.subtract(b.const(UNREACHED), self._distances.to(probe.when, True))
+                self.measures[at].append(Measure(aim, near_miss, b.not_(probe.when)))
         forks = self._forks_to(set(probes))
         for at, count in forks.items():
             if count and (distance := self._distance_at(self._nodes[at], forks)):
@@ -91,18 +115,6 @@ class Guide:
     def _count_moves(self, offer: ir.Offer) -> Expr:
         musts = (duty.condition for duty in offer.duties if not duty.if_able)
         return sum_over(offer.binders, b.and_(offer.condition, *musts), self._cards)
-
-    def as_program(self) -> ir.Program:
-        """For the interpreter: the same games, with aims as gauges and measures as the only probes."""
-        before = [self.measures.get(at, []) for at in range(len(self._nodes))]
-        starts = list(accumulate((len(measures) + 1 for measures in before), initial=0))
-        woven: list[ir.Node] = []
-        for node, measures in zip(self._nodes, before, strict=True):
-            for measure in measures:
-                woven.append(ir.Probe(node.span, len(woven) + 1, measure.aim, measure.fitness, measure.when))
-            kept = ir.Mark(node.span, node.next, "", False) if isinstance(node, ir.Probe) else node
-            woven.append(graph.retarget(kept, starts.__getitem__))
-        return replace(self._program, nodes=tuple(woven), gauges=(self._gauge,) * self.aims)
 
 
 def _groups(probes: dict[int, ir.Probe], upward: bool) -> list[dict[int, ir.Probe]]:

@@ -15,7 +15,7 @@ from cardproof.engine.native.repeats import RepeatWatch
 from cardproof.engine.native.state import Exit, State
 from cardproof.ir import program as ir
 from cardproof.prove.search.annealing import plans, trials
-from cardproof.prove.search.annealing.fitness import UNREACHED, Guide, Measure
+from cardproof.prove.search.annealing.fitness import UNREACHED, Measure, Measures
 from cardproof.prove.search.annealing.plans import Genes
 from cardproof.prove.search.annealing.trials import Report, Task
 
@@ -118,9 +118,12 @@ class SteeredGames(GameWriter):
         f.give_if(f.increase(state.steps) > f.get(state.step_limit), Exit.STOPPED)
         streak = f.select(f.get(self.is_inside, head) > 0, f.get(self._watch.quiet) + 1, 0)
         f.set(self._watch.quiet, streak)
-        with f.when(streak), f.when(self._watch.has_returned(f, head)):
-            self.note(state, f, f.get(state.steps) * -1)
-            f.finish(Exit.LOOPS)
+        with f.when(streak):
+            with f.when(self._watch.has_returned(f, head)):
+                self.note(state, f, f.get(state.steps) * -1)
+                f.finish(Exit.LOOPS)
+            lasted = f.extreme("max", streak + trials.WORST, f.get(self._best, trials.FITNESS))
+            f.set(self._best, lasted, trials.FITNESS)
 
     def arrive(self, f: Function, at: int) -> None:
         """A run of probes, with the fork behind it, costs one test."""
@@ -153,7 +156,7 @@ class SteeredGames(GameWriter):
 class Meters:
     """A guide's measures, compiled apart from the games: that takes a small part of the time."""
 
-    def __init__(self, games: SteeredGames, guide: Guide) -> None:
+    def __init__(self, games: SteeredGames, guide: Measures) -> None:
         self._games, self._state = games, copy(games.state)
         self._state.module = Module()
         # The measures keep their lists of groups behind what the games use.

@@ -2,37 +2,32 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
 from cardproof.engine.game import MAX_STEPS
-from cardproof.engine.native.jit import Unavailable
 from cardproof.engine.record import Record
 from cardproof.ir import program as ir
 from cardproof.prove.search.annealing import witnesses
 from cardproof.prove.search.annealing.annealer import POLISH, ROAM, Annealer
+from cardproof.prove.search.annealing.factory import Factory
 from cardproof.prove.search.annealing.fitness import UNREACHED, Guide
-from cardproof.prove.search.annealing.native_trials import Meters, NativeTrials, SteeredGames
-from cardproof.prove.search.annealing.plans import Genes, Plans
+from cardproof.prove.search.annealing.plans import Plans
 from cardproof.prove.search.annealing.trials import (
     FITNESS,
     MOST_WORK,
     REPEAT,
+    SECOND,
     UNLIMITED,
     WORK,
-    InterpretedTrials,
     Steered,
     Task,
-    Trials,
 )
 
-# The work of an effort of 1: about a second.
-_SECOND = 10**9
-_FIRST_ROUND = _SECOND // 20
+_FIRST_ROUND = SECOND // 20
 # A population settles within about so many generations, and then seldom gets further.
 # Rounds double until they are that long. From there on fresh starts are worth more than length.
 _SETTLED, _SLOW_GROWTH = 600, 1.25
@@ -40,45 +35,19 @@ _SETTLED, _SLOW_GROWTH = 600, 1.25
 _FIRST_STEPS = 2_000
 # The best annealer gets this many times the work of each other one.
 _LEADERS_SHARE = 6
-# The interpreter can afford only a few plans.
-_SLOW_POPULATION = 8
 # Short cycles are cheap to find and to read, so several lengths of game are tried, at a cost for each step.
 _LOOP_HORIZONS, _GUESSED_STEP_WORK = (128, 1_024, 8_192, 65_536), 5_000
 # The most that is spent on making a cycle come sooner.
-_SHORTENING = _SECOND // 4
+_SHORTENING = SECOND // 4
+# Fresh plans alone get this much, which finds most cycles. Then half goes to making games last longer.
+_BY_CHANCE = SECOND // 5
 # Games are also cut off after one deal, and after a few. A cut is kept if it costs under this share.
 _DEALS, _WORTH_CUTTING = (1, 4), 0.7
 
 
 @lru_cache(maxsize=8)
-def _compiled(program: ir.Program) -> SteeredGames | None:
-    try:
-        return SteeredGames(program, Genes(program))
-    except Unavailable:
-        return None
-
-
-class _Factory:
-    """Makes annealers for one gauge, or with no guide for repeats. They use native code if they can."""
-
-    def __init__(self, program: ir.Program, guide: Guide | None) -> None:
-        self.genes, self.aims = Genes(program), guide.aims if guide else 0
-        games = _compiled(program)
-        self._trials: Callable[[], Trials]
-        if games:
-            with suppress(Unavailable):
-                self._trials = partial(NativeTrials, games, Meters(games, guide) if guide else None)
-                return
-        measured = guide.as_program() if guide else program
-        self._trials = partial(InterpretedTrials, measured, self.genes, _SLOW_POPULATION)
-
-    def annealer(self, task: Task, seed: int) -> Annealer:
-        return Annealer(self._trials(), self.genes, task, seed)
-
-
-@lru_cache(maxsize=8)
-def _factory(program: ir.Program, gauge: int, upward: bool) -> _Factory:
-    return _Factory(program, Guide(program, gauge, upward))
+def _factory(program: ir.Program, gauge: int, upward: bool) -> Factory:
+    return Factory(program, Guide(program, gauge, upward))
 
 
 def climb(
@@ -106,7 +75,7 @@ def climb(
     ]
     if factory.aims and not any(reading and sign * reading.value >= wanted for reading in found):
         # The effort is also the seed, so that a harder try does not begin by repeating an easier one.
-        work = int(effort * _SECOND)
+        work = int(effort * SECOND)
         contenders = _contenders(factory, list(plans), wanted, seed=work, most_work=most_work)
         best = _compete(contenders, work, wanted, deadline)
         if best.has_plan:
@@ -117,7 +86,7 @@ def climb(
 
 
 def _contenders(
-    factory: _Factory, starts: list[Plans], goal: int, seed: int, most_work: int
+    factory: Factory, starts: list[Plans], goal: int, seed: int, most_work: int
 ) -> list[Annealer]:
     """A claim may be about the first moment it is looked at, one deal, or a whole match. Each gets a try."""
     tasks = [Task(aim, _FIRST_STEPS, most_work=most_work) for aim in range(factory.aims)]
@@ -174,20 +143,31 @@ def find_loop(
     """A game that comes back to a position, without leaving `step` in between if one is given.
 
     Plans without a memory do the same in the same position, so each either ends or repeats.
+    Where nearly all end, those that last longest are annealed.
     """
     if not any(isinstance(node, ir.Head) and step in (None, *node.steps) for node in program.nodes):
         return None
-    factory, work = _Factory(program, None), int(effort * _SECOND)
+    factory, work = Factory(program, None), int(effort * SECOND)
     tasks = (Task(REPEAT, steps, inside=step, most_work=most_work) for steps in _LOOP_HORIZONS)
     annealers = [factory.annealer(task, task.steps) for task in tasks]
+    lengthening = 0
     while (spent := sum(annealer.work for annealer in annealers)) < work and time.monotonic() < deadline:
         # A longer horizon waits until the shorter ones have had about as much as it will cost.
         annealer = min(annealers, key=lambda a: a.work + _GUESSED_STEP_WORK * a.task.steps)
         annealer.scatter()
-        if annealer.has_plan:
+        if spent > _BY_CHANCE and spent >= 2 * lengthening:
+            lengthening += _lengthen(annealer, min(work - spent, spent // 4))
+        if annealer.fitness > UNREACHED:
             annealer.cool(POLISH, min(work - spent, _SHORTENING), UNLIMITED)
             game = Steered(
                 program, factory.genes, annealer.plan, replace(annealer.task, steps=annealer.steps)
             )
             return witnesses.first_repeat(game, step)
     return None
+
+
+def _lengthen(annealer: Annealer, work: int) -> int:
+    """Anneals until a game repeats. Returns the work."""
+    start = annealer.work
+    annealer.cool(ROAM, work, UNREACHED + 1)
+    return annealer.work - start

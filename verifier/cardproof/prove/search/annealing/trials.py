@@ -22,16 +22,20 @@ from cardproof.syntax.diagnostics import CardproofError
 
 UNLIMITED = limits.LARGEST_NUMBER
 WORST = -limits.LARGEST_NUMBER
-# As an aim: a position that repeats, the sooner the fitter.
+# As an aim: a position that repeats, the sooner the fitter. Short of that, the longer play lasts the fitter.
 REPEAT = -1
 # The rows of a report: the best fitness, and how far the game had got by then. Then its cost in all.
 FITNESS, STEPS, SHUFFLES, CHOICES, WORK = ROWS = range(5)
 # Work is counted in units of about a nanosecond of native code.
 GAME_WORK, HEAD_WORK, CHOICE_WORK, CARD_WORK = 200, 55, 115, 5
+# What numpy costs in each generation.
+OVERHEAD = 70_000
+# The work of an effort of 1: about a second.
+SECOND = 10**9
 # For one game. With the limit on steps, it brings every batch back to Python within about a second.
 MOST_WORK = 15_000_000
 # How much slower the interpreter is.
-_SLOWDOWN = 250
+SLOWDOWN = 250
 
 Report = NDArray[np.int64]
 
@@ -143,7 +147,7 @@ class InterpretedTrials:
         for plan in self.plans:
             game = Steered(self._program, self._genes, plan, task)
             best = self._repeat(game, task) if task.aim == REPEAT else self._best_reading(game, task)
-            rows.append([*best, game.work * _SLOWDOWN])
+            rows.append([*best, game.work * SLOWDOWN])
         return np.array(rows, np.int64).T
 
     def _best_reading(self, game: Steered, task: Task) -> list[int]:
@@ -167,10 +171,11 @@ class InterpretedTrials:
         return best
 
     def _repeat(self, game: Steered, task: Task) -> list[int]:
-        finder = CycleFinder(positions(self._program).exact)
+        finder, longest = CycleFinder(positions(self._program).exact), 0
         for head in game:
             if task.inside is not None and task.inside not in head.steps:
                 finder.streak = 0
             elif finder.period(game.machine):
                 return [-game.steps, game.steps, len(game.shuffles), game.choices]
-        return [WORST, 0, 0, 0]
+            longest = max(longest, finder.streak)
+        return [WORST + longest, 0, 0, 0]
