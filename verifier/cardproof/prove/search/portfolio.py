@@ -101,6 +101,9 @@ class Portfolio:
     def _anneal(self, effort: float) -> Search:
         return _search(Method.ANNEALING, partial(self.games.anneal, effort))
 
+    def _deepen(self, effort: float, needs_limit: bool = True) -> Search:
+        return _search(Method.ANNEALING, partial(self.games.deepen, effort, needs_limit))
+
     def _unless_reached(self, prop: Property) -> None:
         if self.ledger.seen(prop) == -INFINITY:
             self._proofs.show_unreached(prop)
@@ -185,11 +188,12 @@ class Portfolio:
         (deeper, region), bmc = self._exactly(LARGE), self._bmc(LARGE)
         hinted: Search = (Method.BMC, bmc[1], partial(self.games.from_model, LARGE))
         largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
+        deepen = [self._deepen(_IN_EARNEST, needs_limit=prop.is_extreme)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
             if self._exact.is_about_the_deal(prop):
                 early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
             early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, LARGE))]
-            usual = [play, self._anneal(_IN_CASE), *counting]
+            usual = [play, self._anneal(_IN_CASE), self._deepen(_FIRST_TRY), *counting]
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]
             elif prop in self._proofs.cut_short and prop.form != "ends":
@@ -204,6 +208,7 @@ class Portfolio:
                 *cards,
                 deeper,
                 *exhaust,
+                *deepen,
                 last_resort,
                 *largest,
             ]
@@ -212,9 +217,10 @@ class Portfolio:
         if prop.is_extreme:
             # A game already found may be the furthest there is.
             soon = counting[:1] if expectation == "open" else []
-            later = dict.fromkeys([*soon, *exact, bmc, *proofs])
+            later = dict.fromkeys([*soon, *exact, self._deepen(_FURTHER), bmc, *proofs, *deepen])
             return [play, self._anneal(_FURTHER), *later, last_resort, *largest]
-        return [play, self._anneal(_IN_EARNEST), bmc, *exact, last_resort, *proofs, *reversed(largest)]
+        guided = [self._deepen(_FIRST_TRY, needs_limit=False), self._anneal(_IN_EARNEST), *deepen]
+        return [play, *guided, bmc, *exact, last_resort, *proofs, *reversed(largest)]
 
     def _for_odds(self, prop: Property) -> list[Search]:
         """A search settles a `chance` claim by an entry in `Ledger.fractions`."""
