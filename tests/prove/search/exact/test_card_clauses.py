@@ -4,7 +4,7 @@ import pytest
 
 from cardproof.ir import graph
 from cardproof.prove.results import Method
-from cardproof.prove.search.exact.budgets import LARGE
+from cardproof.prove.search.exact.budgets import ONE_LAP
 from cardproof.prove.search.exact.hypotheses import Hypotheses
 from support.benches import SearchBench
 from support.deciding import tiny_verdicts
@@ -46,6 +46,16 @@ action lay(p, card in hand[p] where card.order == height[card.suit] + 1):
 ANYTHING_GOES = f"""{TABLE}
 action lay(p, card in hand[p]):
     move card to layout
+"""
+REDEALING = """
+var deals: number = 0
+main:
+    while deals < 3:
+        deals += 1
+        move all of deck to stock
+        shuffle stock
+        deal 3 from stock to hand[p] for p in seats
+    win 0
 """
 THROWING = """
 action throw(p, cs in 1 to 2 of hand[p] where all(a.rank == b.rank for a in cs for b in cs)):
@@ -95,7 +105,7 @@ def guesses_for(folder, rules):
 )
 def test_single_cards_carry_a_claim(tmp_path, rules, claim):
     bench = SearchBench(tmp_path, rules, claim)
-    bench.exact.by_single_cards(LARGE, bench.prop)
+    bench.exact.by_single_cards(ONE_LAP, bench.prop)
     assert bench.is_proved()
 
 
@@ -103,7 +113,7 @@ def test_clauses_that_are_of_no_use_are_not_kept(tmp_path):
     bench = SearchBench(
         tmp_path, BY_NEIGHBOURS, "after lay(p, card) where card.rank == king: count(layout) >= 6"
     )
-    bench.exact.by_single_cards(LARGE, bench.prop)
+    bench.exact.by_single_cards(ONE_LAP, bench.prop)
     assert bench.evidence.lemmas == []
 
 
@@ -113,15 +123,16 @@ def test_a_guess_is_made_for_all_suits_at_once(tmp_path):
     assert not any("hand" in guess for guess in guesses)
 
 
-def test_nothing_is_guessed_where_any_card_may_lie_anywhere(tmp_path):
-    assert guesses_for(tmp_path, ANYTHING_GOES) == []
+@pytest.mark.parametrize("rules", [ANYTHING_GOES, REDEALING], ids=["in play", "before the first deal"])
+def test_nothing_is_guessed_where_any_card_may_lie_anywhere(tmp_path, rules):
+    assert guesses_for(tmp_path, rules) == []
 
 
 def test_a_pattern_that_keeps_itself_true(tmp_path):
     bench = SearchBench(
         tmp_path, THROWING, "before wait: all(a.rank == b.rank for a in table for b in table)"
     )
-    bench.exact.keeps_itself_true(LARGE, bench.prop)
+    bench.exact.keeps_itself_true(ONE_LAP, bench.prop)
     assert bench.is_proved()
 
 

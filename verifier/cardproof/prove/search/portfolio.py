@@ -21,7 +21,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search import leaks, odds
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.ending.searches import EndingSearches
-from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, SMALL, Budget
+from cardproof.prove.search.exact.budgets import LARGE, LARGEST, LOCAL, ONE_LAP, SMALL, Budget
 from cardproof.prove.search.exact.induction import ExactSearches
 from cardproof.prove.search.exhaustive import ExhaustiveSearch
 from cardproof.prove.search.game_searches import GameSearches
@@ -192,7 +192,7 @@ class Portfolio:
         if not self._needs_game(prop, expectation):
             if self._exact.is_about_the_deal(prop):
                 early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
-            early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, LARGE))]
+            early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, ONE_LAP))]
             usual = [play, self._anneal(_IN_CASE), self._deepen(_FIRST_TRY), *counting]
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]

@@ -21,4 +21,6 @@ class Budget:
 SMALL = Budget(events=120, writing=800_000, solving=4_000_000, depth=2, strategies=(QUICK,))
 LARGE = Budget(events=300, writing=6_000_000, solving=60_000_000, depth=3, strategies=(QUICK, CLASSES, SUMS))
 LARGEST = replace(LARGE, events=500, writing=20_000_000, solving=2_000_000_000)
+# For one lap of a loop with a whole pack followed card by card: a few seconds.
+ONE_LAP = replace(SMALL, writing=2_000_000, solving=12_000_000)
 LOCAL = replace(SMALL, strategies=())

@@ -54,16 +54,23 @@ class _Atom:
 def card_clauses(program: ir.Program, positions: Sequence[Machine], slots: Iterable[int]) -> list[Expr]:
     """Each is a conjunction: one clause for all suits and seats. Empty unless some are about cards."""
     atoms, truths = _atoms(program, positions, slots)
-    if len(atoms) > _MOST_ATOMS:
+    if len(atoms) > _MOST_ATOMS or atoms[0].kind != "holds":
         return []
     # Literal n is atom n, and its denial comes `len(atoms)` later.
     is_false = np.hstack([~truths, truths]).astype(np.float32)
     images = [np.r_[image, image + len(atoms)] for image in _symmetries(program, atoms)]
-    holds = _for_all_images(is_false.T @ is_false == 0, images)
-    often = is_false.sum(axis=0)
-    is_telling = ~_for_all_images(np.outer(often, often) < _LEAST_SURPRISE * len(positions), images)
+    never_false, often = is_false.T @ is_false == 0, is_false.sum(axis=0)
     is_on_card = np.tile([atom.kind == "holds" for atom in atoms], 2)
-    kept = _strongest(holds & is_telling, _plainly_implies(atoms))
+    holds = _for_all_images(_without_crowds(never_false, is_on_card, program.cards), images)
+    np.fill_diagonal(holds[:, len(atoms) :], False)
+    # Without a clause that puts some card somewhere, the rest are seldom worth a solver's time.
+    puts_a_card = np.flatnonzero(is_on_card[: len(atoms)])
+    if not holds[puts_a_card][:, often > 0].any():
+        return []
+    is_telling = ~_for_all_images(np.outer(often, often) < _LEAST_SURPRISE * len(positions), images)
+    kept = _strongest(holds & holds.T & is_telling, _plainly_implies(atoms))
+    if not kept[puts_a_card].any():
+        return []
     # What ties variables to each other matters only for those that are tied to cards.
     places = {
         atoms[n % len(atoms)].place
@@ -73,7 +80,7 @@ def card_clauses(program: ir.Program, positions: Sequence[Machine], slots: Itera
     is_tied = np.tile([not atom.is_about_a_zone and atom.place in places for atom in atoms], 2)
     kept &= np.logical_or.outer(is_on_card, is_on_card) | np.outer(is_tied, is_tied)
     # A literal that is never false is a clause by itself.
-    np.fill_diagonal(kept, is_tied & holds.diagonal())
+    np.fill_diagonal(kept, is_tied & never_false.diagonal())
     if np.triu(kept).sum() > _MOST_CLAUSES:
         return []
     tests = [atom.test(program) for atom in atoms]
@@ -90,7 +97,8 @@ def _atoms(
     zones = range(len(program.zones))
     for row, zone in product(range(len(positions)), zones):
         homes[row, list(positions[row].cards_in(zone))] = zone
-    columns = {_Atom("holds", z, card): homes[:, card] == z for z in zones for card in range(program.cards)}
+    roomy = [zone for zone in zones if (homes == zone).sum(axis=1).max() > 1]
+    columns = {_Atom("holds", z, card): homes[:, card] == z for z in roomy for card in range(program.cards)}
     columns |= {_Atom("empty", zone): (homes != zone).all(axis=1) for zone in zones}
     variables = [n for n in slots if program.slots[n].role == "variable" and program.slots[n].card is None]
     values = read(positions, [*map(program.read, variables)])
@@ -104,6 +112,14 @@ def _atoms(
         elif slot.type.name != "number" and slot.high - slot.low <= _MOST_VALUES:
             columns |= {_Atom("is", number, value): own == value for value in program.read(number).values}
     return [*columns], np.stack([*columns.values()], axis=1)
+
+
+def _without_crowds(clauses: Rows, is_on_card: Rows, cards: int) -> Rows:
+    """What follows for most of the pack, as that it waits for the first deal, is about no single card."""
+    by_zone = clauses[:, is_on_card].reshape(len(clauses), -1, cards)
+    is_crowd = np.zeros_like(clauses)
+    is_crowd[:, is_on_card] = np.repeat(2 * by_zone.sum(axis=2) > cards + 2, cards, axis=1)
+    return clauses & ~is_crowd & ~is_crowd.T
 
 
 def _plainly_implies(atoms: Sequence[_Atom]) -> Rows:

@@ -93,7 +93,7 @@ class Hypotheses:
         """Of the small zones that these nodes read: their sizes, so that their cards can be named; and that
         piles are sorted, which spares the solver all their other orders."""
         program, positions, found = self._program, self.positions(at), list[Expr]()
-        for zone in sorted(_zones_read(program, nodes)):
+        for zone in sorted(_zones_looked_into(program, nodes)):
             sizes = {len(position.cards_in(zone)) for position in positions}
             if sizes and max(sizes) <= NAMED:
                 size, most = b.size(b.const(zone), program.cards), b.const(max(sizes))
@@ -117,7 +117,15 @@ class Hypotheses:
         return steps[:: len(steps) // _POSITIONS + 1]
 
 
-def _zones_read(program: ir.Program, nodes: Iterable[int]) -> set[int]:
+def zones_read(tests: Iterable[Expr]) -> set[int]:
+    """Those that they count, look into, or look for a card in."""
+    terms = subexpressions(tests)
+    zones = [e.args[0] for e in terms if e.op in (Op.SIZE, Op.AT, *FOLDS) and e.args[0].is_zone]
+    zones += (e.args[1] for e in terms if e.op is Op.EQ and e.args[0].op is Op.ZONE_OF)
+    return {number for zone in zones for number in zone.values}
+
+
+def _zones_looked_into(program: ir.Program, nodes: Iterable[int]) -> set[int]:
     own = [program.nodes[at] for at in nodes]
     terms = subexpressions(e for node in own for e in graph.expressions(node))
     zones = [e.args[0] for e in terms if e.op in (Op.AT, *FOLDS) and e.args[0].is_zone]

@@ -8,7 +8,7 @@ its own, so the invariant search may do the rest of a claim about faults.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from cardproof.ir import build as b
@@ -18,10 +18,10 @@ from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import (
     Assertion,
-    Goal,
     Lemma,
     Limit,
     Ranking,
+    assertions_of,
     heads_inside,
     probe_tests,
 )
@@ -30,6 +30,7 @@ from cardproof.prove.kernel.properties import Property
 from cardproof.prove.search.context import Context
 from cardproof.prove.search.exact.assignments import Assignment
 from cardproof.prove.search.exact.budgets import Budget
+from cardproof.prove.search.exact.hypotheses import zones_read
 from cardproof.prove.search.exact.model_obstacles import note_model
 from cardproof.prove.search.exact.refinement import Limitation, Outcome, Refinement
 from cardproof.prove.search.invariants.strategies import QUICK, SUMS
@@ -51,7 +52,8 @@ class ExactSearches:
         self._may_infer = may_infer
         self._refinement = Refinement(context, proofs.establish if may_infer else lambda *_: False)
         self._windows = self._refinement.windows
-        self._clauses = cache(self._inductive_clauses)
+        # What could be proved of each set of guesses about single cards.
+        self._clauses: dict[tuple[Assertion, ...], Lemma | None] = {}
 
     def locally(self, events: int, budget: Budget, prop: Property) -> None:
         """From so many choices and moves of cards before each probe."""
@@ -104,7 +106,8 @@ class ExactSearches:
             if prop.form == "ends":
                 self._rank_given_a_move(prop, budget)
             elif (goal := self._proofs.goal(prop)) and self._file_clauses(goal, budget):
-                self._prove_sites(prop, lambda _: [self._card_by_card], budget)
+                windows = self._by_laps(goal, budget), self._card_by_card
+                self._prove_sites(prop, lambda _: windows, budget)
         finally:
             # Every later proof would have to carry these lemmas, so they stay only if they were of use.
             if self._ledger.reach(prop) == reach:
@@ -115,29 +118,42 @@ class ExactSearches:
         hold, guessed = self._refinement.hypotheses.hold, self._context.features.somebody_can
         heads = heads_inside(self._program, prop.step) if self._may_infer else []
         for fact in (Assertion(head, test) for head in heads for test in hold(head, guessed(head))):
-            # That a deal leaves no card over is easy to count, and hard to see card by card.
-            entries = {at for at in self._context.exact.predecessors[fact.at] if at < fact.at}
-            window = replace(self._card_by_card, cuts=self._card_by_card.cuts | entries)
             self._file_clauses(fact, budget)
-            self._refinement.assume_sizes([fact.at, *sorted(entries)], budget)
-            if isinstance(self._refinement.prove(prop, fact, window, budget), Lemma):
+            if isinstance(self._refinement.prove(prop, fact, self._by_laps(fact, budget), budget), Lemma):
                 self._proofs.infer(SUMS, prop)
             if self._ledger.is_settled(prop):
                 return
 
-    def _file_clauses(self, goal: Goal, budget: Budget) -> bool:
-        """Those at the heads before the goal. Returns whether any could be proved."""
-        before, _ = self._context.exact.leading_to(set(self._refinement.targets(goal)), frozenset())
-        clauses = self._clauses(self._card_by_card.cuts & before, budget)
+    def _file_clauses(self, goal: Limit | Assertion, budget: Budget) -> bool:
+        """Those at the heads before the goal, if it reads what they do. Returns whether any was proved."""
+        tests, guessed = assertions_of(self._program, goal), self._refinement.hypotheses.about_single_cards
+        if not any(map(b.reads_cards, tests.values())):
+            return False
+        before, _ = self._context.exact.leading_to(set(tests), frozenset())
+        guesses = tuple(
+            Assertion(at, e) for at in sorted(self._card_by_card.cuts & before) for e in guessed(at)
+        )
+        own, theirs = tests.values(), [guess.condition for guess in guesses]
+        if all(read(own).isdisjoint(read(theirs)) for read in (zones_read, graph.slots_read)):
+            return False
+        log.info("    %d guesses about single cards", len(guesses))
+        if guesses not in self._clauses:
+            self._clauses[guesses] = self._refinement.inductive_part(guesses, self._card_by_card, budget)
+        clauses = self._clauses[guesses]
         if clauses and clauses not in self._context.lemmas:
             self._context.lemmas.append(clauses)
         return clauses is not None
 
-    def _inductive_clauses(self, heads: frozenset[int], budget: Budget) -> Lemma | None:
-        guessed = self._refinement.hypotheses.about_single_cards
-        guesses = [Assertion(head, clause) for head in sorted(heads) for clause in guessed(head)]
-        log.info("    %d guesses about single cards", len(guesses))
-        return self._refinement.inductive_part(guesses, self._card_by_card, budget)
+    def _by_laps(self, goal: Limit | Assertion, budget: Budget) -> Window:
+        """Also cuts the way into each loop, and assumes the sizes that never vary.
+
+        That a deal leaves no card over is easy to count, and hard to see card by card.
+        """
+        model, heads = self._context.exact, self._card_by_card.cuts
+        cuts = heads | {at for head in heads for at in model.predecessors[head] if at < head}
+        _, sources = model.leading_to(set(self._refinement.targets(goal)), cuts)
+        self._refinement.assume_sizes(sorted(sources), budget)
+        return replace(self._card_by_card, cuts=cuts)
 
     @cached_property
     def _card_by_card(self) -> Window:
