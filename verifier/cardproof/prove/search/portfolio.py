@@ -197,7 +197,9 @@ class Portfolio:
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]
             elif prop in self._proofs.cut_short and prop.form != "ends":
-                first = [*usual, sums, *small, region]
+                # A local argument takes a sum of sizes apart, and each is easier to prove alone.
+                apart = small[:1] if self._exact.adds_up_sizes(prop) else []
+                first = [*apart, *usual, sums, *small, region]
             else:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]

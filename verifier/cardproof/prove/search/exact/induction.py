@@ -14,6 +14,7 @@ from itertools import islice
 from cardproof.ir import build as b
 from cardproof.ir import graph
 from cardproof.ir import program as ir
+from cardproof.ir.expr import Op, subexpressions
 from cardproof.prove.kernel.exact.circuit import Theory
 from cardproof.prove.kernel.exact.k_induction import Window
 from cardproof.prove.kernel.invariants_and_rankings import (
@@ -66,6 +67,10 @@ class ExactSearches:
         chosen = {a.slot for offer in offers for a in offer.arguments if a.type.name == "card"}
         tests = probe_tests(self._program, prop.limit(1)) if prop.form == "holds" else []
         return any(b.reads_cards(test) and not chosen.isdisjoint(graph.slots_read([test])) for test in tests)
+
+    def adds_up_sizes(self, prop: Property) -> bool:
+        tests = probe_tests(self._program, prop.limit(1)) if prop.form == "holds" else []
+        return any(e.op is Op.LINEAR and all(x.op is Op.SIZE for x in e.args) for e in subexpressions(tests))
 
     def is_about_a_hand(self, prop: Property, directly: bool) -> bool:
         """If it is so `directly`, the abstract model is slow, and of no use."""
