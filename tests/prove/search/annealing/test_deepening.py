@@ -9,6 +9,7 @@ from cardproof.prove.search.annealing import deepen
 from cardproof.prove.search.annealing.plans import Genes
 from cardproof.prove.search.annealing.rearranging import Tour
 from cardproof.prove.search.annealing.trials import Steered, Task
+from cardproof.syntax.limits import LARGEST_NUMBER
 from support.command import long_test
 from support.deciding import program_with, tiny_results
 
@@ -97,6 +98,11 @@ def test_a_limit_is_needed_only_if_asked_for(tmp_path):
 def test_a_goal_out_of_reach_gives_the_best_game_that_was_built(tmp_path):
     program = program_with(tmp_path, CLIMBING, "at end: min count(discards)")
     assert extreme_reading(program, deepen(program, 0, False, 0, 0.02), 0, False, None).value >= 13
+
+
+def test_a_goal_beyond_the_largest_number_gives_no_game(tmp_path):
+    program = program_with(tmp_path, GOLF, "at end: max times(flip)")
+    assert deepen(program, 0, True, LARGEST_NUMBER + 1, EFFORT) is None
 
 
 @pytest.mark.parametrize("steps", [0, 1, 30, 1000])

@@ -11,6 +11,7 @@ import numpy as np
 
 from cardproof.engine.record import Record
 from cardproof.ir import program as ir
+from cardproof.ir.build import NumberTooLarge
 from cardproof.prove.search.annealing.factory import Factory
 from cardproof.prove.search.annealing.limits import ARRIVED, LimitGuide
 from cardproof.prove.search.annealing.plans import Change, Plans
@@ -55,7 +56,10 @@ def deepen(
 
     If it `needs_limit` and the claim sets none, it gives up at once.
     """
-    guide, sign = LimitGuide(program, gauge, upward, goal), 1 if upward else -1
+    try:
+        guide, sign = LimitGuide(program, gauge, upward, goal), 1 if upward else -1
+    except NumberTooLarge:
+        return None
     if needs_limit and not guide.has_limit:
         return None
     factory, task = Factory(program, guide), Task(0, _FIRST_STEPS, most_work=most_work)
