@@ -193,7 +193,7 @@ class Portfolio:
             if self._exact.is_about_the_deal(prop):
                 early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
             early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, ONE_LAP))]
-            usual = [play, self._anneal(_IN_CASE), self._deepen(_FIRST_TRY), *counting]
+            usual = [play, self._anneal(_IN_CASE), *counting]
             if features.is_about_sums(prop.gauge):
                 first = [*small, region, sums, *usual]
             elif prop in self._proofs.cut_short and prop.form != "ends":
@@ -204,6 +204,7 @@ class Portfolio:
                 # A step that counts cannot rule out often depends on what is printed on the cards.
                 first = [sums, *small, region, *usual]
             return [
+                self._deepen(_FIRST_TRY),
                 *dict.fromkeys([*early, *first]),
                 hinted,
                 bmc,
