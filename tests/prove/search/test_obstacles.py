@@ -119,6 +119,14 @@ def test_the_inner_loop_is_blamed_for_an_unknown_end(tmp_path):
     assert obstacle.loop == max(graph.heads(bench.program))
 
 
+def test_a_loop_that_never_goes_round_is_not_blamed(tmp_path):
+    once = "step once:\n    while n > 0:\n        0 chooses raise\n        stop once\n"
+    rules = NESTED.partition("main:")[0] + once + "main:\n    while n != 5:\n        once\n    win 0\n"
+    bench, obstacle = obstacle_of(tmp_path, rules, "ends")
+    outer, _ = graph.heads(bench.program)
+    assert obstacle.loop == outer
+
+
 def test_the_claim_is_not_what_is_missing_and_the_loop_that_breaks_it_is_named(tmp_path):
     bench, obstacle = obstacle_of(tmp_path, INNER_SQUARES, "at end: slips <= 0")
     assert obstacle.missing == ()
@@ -150,6 +158,19 @@ def test_a_missing_fact_is_dropped_once_a_game_refutes_it(tmp_path):
     assert bench.context.obstacles[0].missing == ("there are no cards on the table",)
     note(bench.context, bench.prop, Obstacle(head, head), [])
     assert bench.context.obstacles[0] == Obstacle(head, head, ("a position",))
+
+
+@pytest.mark.parametrize(
+    ("total", "words"),
+    [
+        ("sum(area[p] for p in seats)", "the sum over the seats of a seat's area"),
+        ("area[0] + area[1]", "seat 0's area plus seat 1's area"),
+    ],
+)
+def test_a_sum_over_all_seats_names_none(tmp_path, total, words):
+    bench = SearchBench(tmp_path, SIX_SEATS, f"at end: max {total}", pauses=0)
+    value = next(node.value for node in bench.program.nodes if isinstance(node, Probe))
+    assert bench.context.wording.quantity(value) == words
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,12 @@ class Terms:
         added: list[Noun] = []
         taken: list[Noun] = []
         parts = list(zip(factors, e.args if e.op is Op.LINEAR else (e,), strict=True))
-        named = [(factor, self._noun(term)) for factor, term in parts if term.op not in _CONDITIONS]
+        named: list[tuple[int, Noun | None]] = []
+        for factor, term in parts:
+            family, noun = self._for_every_seat(term)
+            if not all((factor, member) in parts for member in family):
+                family, noun = [term], self._noun(term)
+            named += [(factor, noun)] if term is family[0] and term.op not in _CONDITIONS else []
         for factor in dict.fromkeys(factor for factor, term in parts if term.op in _CONDITIONS):
             alike = [term for each, term in parts if each == factor and term.op in _CONDITIONS]
             named.append((factor, self._how_many_hold(alike)))
@@ -190,6 +195,22 @@ class Terms:
                 noun if abs(factor) == 1 else Noun(f"{abs(factor)} times {noun}")
             )
         return added, taken, constant
+
+    def _for_every_seat(self, e: Expr) -> tuple[list[Expr], Noun | None]:
+        """The same size or number for each of three seats or more, and words for their sum. Else just `e`."""
+        program = self._program
+        places: Sequence[ir.Slot | ir.Zone] = program.slots if e.op is Op.LOAD else program.zones
+        if e.op in (Op.LOAD, Op.SIZE) and e.args[0].is_const and e.args[0].data >= 0 and program.players > 2:
+            own = places[e.args[0].data]
+            declared = self._lexicon.indexed(own.name) if own.owner is not None else None
+            if declared and self._type(e) == types.NUMBER:
+                first, noun = (
+                    e.args[0].data - (own.owner or 0),
+                    self._lexicon.noun(declared[0], [Noun("a seat")]),
+                )
+                family = [b.rebuild(e, [b.const(first + seat)]) for seat in range(program.players)]
+                return family, Noun(f"the sum over the seats of {noun.size() if e.op is Op.SIZE else noun}")
+        return [e], self._noun(e)
 
     # ---- Nouns
 

@@ -7,6 +7,7 @@ from cardproof.prove.results import Method
 from cardproof.prove.search.exact.budgets import ONE_LAP
 from cardproof.prove.search.exact.hypotheses import Hypotheses
 from support.benches import SearchBench
+from support.command import long_test
 from support.deciding import tiny_verdicts
 
 TABLE = """\
@@ -43,6 +44,23 @@ action lay(p, card in hand[p] where card.order == height[card.suit] + 1):
     move card to layout
     height[card.suit] = card.order
 """
+BY_ROWS = (
+    TABLE.partition("zone layout")[0]
+    + """
+zone row[suit]: set, public
+def follows(c: card) = any(d.order == c.order - 1 for d in row[c.suit])
+action lay(p, card in hand[p] where card.rank == nine or follows(card)):
+    move card to row[card.suit]
+main:
+    shuffle stock
+    deal 4 from stock to hand[p] for p in seats
+    while count(hand[0]) > 0:
+        for p in seats:
+            if p can lay:
+                p chooses lay
+    win 0
+"""
+)
 ANYTHING_GOES = f"""{TABLE}
 action lay(p, card in hand[p]):
     move card to layout
@@ -97,11 +115,14 @@ def guesses_for(folder, rules):
 @pytest.mark.parametrize(
     ("rules", "claim"),
     [
-        (BY_NEIGHBOURS, "after lay(p, card) where card.rank == king: count(layout) >= 5"),
+        pytest.param(
+            BY_NEIGHBOURS, "after lay(p, card) where card.rank == king: count(layout) >= 5", marks=long_test
+        ),
         (BY_NEIGHBOURS, "ends"),
         (BY_HEIGHTS, "always: KH not in layout or 9H in layout"),
+        (BY_ROWS, "after lay(p, card) where card.rank == king: count(row[card.suit]) >= 5"),
     ],
-    ids=["a count", "forced passes", "a variable"],
+    ids=["a count", "forced passes", "a variable", "rows, and a turn for each seat"],
 )
 def test_single_cards_carry_a_claim(tmp_path, rules, claim):
     bench = SearchBench(tmp_path, rules, claim)

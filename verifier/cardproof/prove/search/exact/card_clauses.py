@@ -25,7 +25,7 @@ from cardproof.prove.search.vectorized import Array
 # A variable with a wider range is a score, and no note of which cards have been played.
 _MOST_VALUES = 17
 # In so many of the samples a clause would fail, if its literals had nothing to do with each other.
-_LEAST_SURPRISE = 8
+_LEAST_SURPRISE = 2
 # The matrices grow with the square of the atoms, and each query with the clauses.
 _MOST_ATOMS, _MOST_CLAUSES = 1_200, 2_000
 
@@ -61,26 +61,25 @@ def card_clauses(program: ir.Program, positions: Sequence[Machine], slots: Itera
     images = [np.r_[image, image + len(atoms)] for image in _symmetries(program, atoms)]
     never_false, often = is_false.T @ is_false == 0, is_false.sum(axis=0)
     is_on_card = np.tile([atom.kind == "holds" for atom in atoms], 2)
-    holds = _for_all_images(_without_crowds(never_false, is_on_card, program.cards), images)
-    np.fill_diagonal(holds[:, len(atoms) :], False)
+    holds = _for_all_images(_without_crowds(never_false, often > 0, is_on_card, program.cards), images)
+    # That a card is in one zone or another says only that the rest are empty.
+    cards = np.tile([atom.value for atom in atoms], 2)
+    holds = holds & ~(np.outer(is_on_card, is_on_card) & np.equal.outer(cards, cards))
     # Without a clause that puts some card somewhere, the rest are seldom worth a solver's time.
     puts_a_card = np.flatnonzero(is_on_card[: len(atoms)])
     if not holds[puts_a_card][:, often > 0].any():
         return []
     is_telling = ~_for_all_images(np.outer(often, often) < _LEAST_SURPRISE * len(positions), images)
-    kept = _strongest(holds & holds.T & is_telling, _plainly_implies(atoms))
+    kept = _strongest(holds & is_telling, _plainly_implies(atoms))
     if not kept[puts_a_card].any():
         return []
-    # What ties variables to each other matters only for those that are tied to cards.
-    places = {
-        atoms[n % len(atoms)].place
-        for n in np.flatnonzero(kept[is_on_card].any(axis=0) & ~is_on_card)
-        if not atoms[n % len(atoms)].is_about_a_zone
-    }
-    is_tied = np.tile([not atom.is_about_a_zone and atom.place in places for atom in atoms], 2)
-    kept &= np.logical_or.outer(is_on_card, is_on_card) | np.outer(is_tied, is_tied)
-    # A literal that is never false is a clause by itself.
-    np.fill_diagonal(kept, is_tied & never_false.diagonal())
+    # What else is known of a zone or a variable matters only if it is tied to single cards.
+    subjects = [(atom.is_about_a_zone, atom.place) for atom in atoms] * 2
+    tied = {subjects[n] for n in np.flatnonzero(kept[is_on_card].any(axis=0))}
+    is_tied = np.array([subject in tied for subject in subjects])
+    kept &= np.outer(is_tied, is_tied)
+    # A literal that is never false is a clause by itself: a row of hearts has no spade.
+    np.fill_diagonal(kept, is_tied & _for_all_images(np.diag(often == 0), images).diagonal())
     if np.triu(kept).sum() > _MOST_CLAUSES:
         return []
     tests = [atom.test(program) for atom in atoms]
@@ -114,9 +113,9 @@ def _atoms(
     return [*columns], np.stack([*columns.values()], axis=1)
 
 
-def _without_crowds(clauses: Rows, is_on_card: Rows, cards: int) -> Rows:
+def _without_crowds(clauses: Rows, is_ever_false: Rows, is_on_card: Rows, cards: int) -> Rows:
     """What follows for most of the pack, as that it waits for the first deal, is about no single card."""
-    by_zone = clauses[:, is_on_card].reshape(len(clauses), -1, cards)
+    by_zone = (clauses & is_ever_false)[:, is_on_card].reshape(len(clauses), -1, cards)
     is_crowd = np.zeros_like(clauses)
     is_crowd[:, is_on_card] = np.repeat(2 * by_zone.sum(axis=2) > cards + 2, cards, axis=1)
     return clauses & ~is_crowd & ~is_crowd.T

@@ -135,27 +135,28 @@ class ExactSearches:
         if not any(map(b.reads_cards, tests.values())):
             return False
         before, _ = self._context.exact.leading_to(set(tests), frozenset())
-        guesses = tuple(
-            Assertion(at, e) for at in sorted(self._card_by_card.cuts & before) for e in guessed(at)
-        )
+        heads = {head: head for head in self._card_by_card.cuts} | self._windows.turns()
+        guesses = tuple(Assertion(at, e) for at in sorted(before & heads.keys()) for e in guessed(heads[at]))
         own, theirs = tests.values(), [guess.condition for guess in guesses]
         if all(read(own).isdisjoint(read(theirs)) for read in (zones_read, graph.slots_read)):
             return False
         log.info("    %d guesses about single cards", len(guesses))
         if guesses not in self._clauses:
-            self._clauses[guesses] = self._refinement.inductive_part(guesses, self._card_by_card, budget)
+            window = replace(self._card_by_card, cuts=frozenset(heads))
+            self._clauses[guesses] = self._refinement.inductive_part(guesses, window, budget)
         clauses = self._clauses[guesses]
         if clauses and clauses not in self._context.lemmas:
             self._context.lemmas.append(clauses)
         return clauses is not None
 
     def _by_laps(self, goal: Limit | Assertion, budget: Budget) -> Window:
-        """Also cuts the way into each loop, and assumes the sizes that never vary.
+        """Also cuts at each turn and on the way into each loop, and assumes the sizes that never vary.
 
         That a deal leaves no card over is easy to count, and hard to see card by card.
         """
         model, heads = self._context.exact, self._card_by_card.cuts
         cuts = heads | {at for head in heads for at in model.predecessors[head] if at < head}
+        cuts |= frozenset(self._windows.turns())
         _, sources = model.leading_to(set(self._refinement.targets(goal)), cuts)
         self._refinement.assume_sizes(sorted(sources), budget)
         return replace(self._card_by_card, cuts=cuts)

@@ -41,7 +41,7 @@ from cardproof.prove.trace import log
 # The most tries of one window, as laps are added and assumptions come and go.
 _MOST_TRIES = 10
 # Guesses that need more rounds of Houdini than this were mostly accidents of the samples.
-_MOST_ROUNDS = 20
+_MOST_ROUNDS = 10
 # Arithmetic answers soon or never: the most characters in a query, and the most work on it.
 _LARGEST_FOR_ARITHMETIC, _MOST_ARITHMETIC = 600_000, 15_000_000
 
@@ -116,8 +116,9 @@ class Refinement:
             outcome, _ = self._check(lemma, [], budget)
             if not isinstance(outcome, Assignment):
                 return outcome if isinstance(outcome, Lemma) else None
-            broken = {Assertion(f.at, f.assertion) for f in outcome.failures if f.assertion}
-            guesses = [guess for guess in guesses if guess not in broken] if broken else []
+            # What fails at one cut point would mostly fail at the others in turn.
+            broken = {failure.assertion for failure in outcome.failures if failure.assertion}
+            guesses = [guess for guess in guesses if guess.condition not in broken] if broken else []
             log.debug("    %d guesses are left", len(guesses))
         return None
 

@@ -89,6 +89,20 @@ class Windows:
     def at_heads(self, depth: int) -> Window:
         return Window(frozenset(self._model.shape.loop_ends), depth, {}, Theory.ARITHMETIC, NAMED)
 
+    def turns(self) -> dict[int, int]:
+        """Where a lap has a turn for each seat: a node before each but the first, with the lap's head."""
+        found: dict[int, int] = {}
+        ends, last = self._model.shape.loop_ends, dict[object, int]()
+        for at, node in enumerate(self._nodes):
+            heads = [head for head, end in ends.items() if head < at <= end]
+            if isinstance(node, ir.Choose) and heads:
+                earlier, cut = last.get(key := (max(heads), node.span), at), at
+                while self._dominators[cut] > earlier:
+                    cut = self._dominators[cut]
+                found |= {cut: max(heads)} if earlier < at else {}
+                last[key] = at
+        return found
+
     def regions(self, targets: Collection[int]) -> Iterator[Window]:
         """Ever larger ones, each from the start of a step, and at last from the start of the game."""
         starts = [self._starts_before(target) for target in targets]
