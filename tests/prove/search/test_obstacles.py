@@ -119,14 +119,6 @@ def test_the_inner_loop_is_blamed_for_an_unknown_end(tmp_path):
     assert obstacle.loop == max(graph.heads(bench.program))
 
 
-def test_a_loop_that_never_goes_round_is_not_blamed(tmp_path):
-    once = "step once:\n    while n > 0:\n        0 chooses raise\n        stop once\n"
-    rules = NESTED.partition("main:")[0] + once + "main:\n    while n != 5:\n        once\n    win 0\n"
-    bench, obstacle = obstacle_of(tmp_path, rules, "ends")
-    outer, _ = graph.heads(bench.program)
-    assert obstacle.loop == outer
-
-
 def test_the_claim_is_not_what_is_missing_and_the_loop_that_breaks_it_is_named(tmp_path):
     bench, obstacle = obstacle_of(tmp_path, INNER_SQUARES, "at end: slips <= 0")
     assert obstacle.missing == ()

@@ -221,7 +221,7 @@ def note_endless(
 ) -> None:
     """`rank` fell at this head in every game tried. `step` has terms before and after a step against it."""
     wording, earlier = context.wording, context.obstacles.get(gauge)
-    if earlier and not head <= earlier.at <= context.exact.shape.loop_ends.get(head, head):
+    if earlier and not head <= earlier.at <= context.exact.shape.loop_ends[head]:
         # That was about a loop around this one or beside it, and has been got past.
         del context.obstacles[gauge]
     elif earlier and earlier.at != head and not rank:

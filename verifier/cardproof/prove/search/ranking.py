@@ -142,7 +142,7 @@ class Steps:
         """After `ranks` has failed: the innermost loop that has no rank even by itself."""
         outermost, *others = cycle = self.unranked
         for head in reversed(others):
-            inner = [other for other in cycle if head <= other <= loop_ends.get(head, head)]
+            inner = [other for other in cycle if head <= other <= loop_ends[head]]
             if self._rank(inner, np.isin(self.ways[:, 0], inner) & np.isin(self.ways[:, 1], inner)) is None:
                 return head
         return outermost
