@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from cardproof.prove.search.invariants.card_worths import card_worths
 from cardproof.prove.search.invariants.rates import Laps, Rates
 from cardproof.prove.search.invariants.strategies import RATES
 from support.command import long_test
+from support.deciding import program_with
 from support.inference import is_proved, rows
 
 # The columns are the size of a shoe, a count of coups, and a number that goes up and down by itself.
@@ -37,9 +39,32 @@ def test_a_lap_that_the_solver_finds_changes_the_factor():
     [
         ("baccarat", 1, "always: chips <= 22", True),
         ("baccarat", 1, "always: chips <= 21", False),
-        pytest.param("betting", 4, "at end: times(call) <= 4 * players", True, marks=long_test),
+        ("betting", 4, "at end: times(call) <= 9", True),
+        ("draw-two", 3, "owed <= 8", True),
         pytest.param("betting", 4, "at end: times(call) <= 8", False, marks=long_test),
+        pytest.param("draw-two", 3, "times(penalty) <= 4", True, marks=long_test),
+        pytest.param("draw-two", 3, "owed <= 6", False, marks=long_test),
     ],
 )
 def test_a_tally_is_bounded_by_what_each_lap_uses_up(game, players, text, is_true):
     assert is_proved(game, text, RATES, players) == is_true
+
+
+def test_what_a_card_adds_to_a_tally_is_read_off_the_tests_before_it(tmp_path):
+    rules = """
+    var owed: number = 0
+    action lay(p, card in hand[p]):
+        move card to table
+        if card.rank == jack:
+            owed += 2
+        elif card.suit == spades and owed > 0:
+            owed = 0
+    main:
+        deal 4 from stock to hand[0]
+        0 chooses lay
+        win seat(owed)
+    """
+    program = program_with(tmp_path, rules)
+    (worth,) = card_worths(program, set())
+    worths = dict(zip(program.setup.pack.names, worth, strict=True))
+    assert {card: n for card, n in worths.items() if n} == {"JH": 2, "JS": 2}

@@ -63,10 +63,10 @@ class CandidateSet:
 
     @cached_property
     def generator(self) -> Generator:
-        features = self._context.features.at(self._head, self._gauge, self._strategy.detail)
+        head, gauge, features = self._head, self._gauge, self._context.features
         if self._strategy.has_rates:
-            features += self._context.features.countdowns(self._head)
-        return self._context.generator(self._head, features)
+            return self._context.generator(head, features.for_tallies(head, gauge))
+        return self._context.generator(head, features.at(head, gauge, self._strategy.detail))
 
     @cached_property
     def rates(self) -> Rates:
@@ -90,11 +90,12 @@ class CandidateSet:
         least = _WEAK if may_be_weak and doubt.weak_rounds < strategy.patience else strategy.strong
         found = generator.against(stray, relevance, strategy.reach, least, self._banned, _OFFERED)
         best = found[0][0] if found else 0
-        if best >= strategy.strong:
-            return self._offer((c for score, c in found if score >= _CLOSE * best), self.standing)
+        # A rate goes first: the record that the samples hold looks stronger, but only creeps upward.
         rate = strategy.has_rates and self.rates.against(stray, generator.rows, relevance, self._banned)
         if rate and self._offer([rate], doubt.on_trial):
             return True
+        if best >= strategy.strong:
+            return self._offer((c for score, c in found if score >= _CLOSE * best), self.standing)
         # The position may be taken for a real one next, so it has to be sound in every respect.
         if strategy.patience and _all_hold(plain, stray):
             aside = generator.against(

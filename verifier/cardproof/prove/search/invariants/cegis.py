@@ -20,7 +20,7 @@ import numpy as np
 
 from cardproof.ir import build as b
 from cardproof.ir import program as ir
-from cardproof.ir.expr import Expr
+from cardproof.ir.expr import Expr, Op
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Visit
 from cardproof.prove.kernel.abstraction.state import State
@@ -217,6 +217,9 @@ class Cegis:
         held, doubt, terms = self._sets(source), Doubt(visit.condition), [*claims.values()]
         failure = [visit.condition, b.not_(b.and_(*terms))]
         candidates = [claim for claim in claims if isinstance(claim, Candidate)]
+        if self._strategy.has_rates and source != START:
+            # That a card which is moved was part of its zone's worth shows only in what is left of that.
+            watched = [*watched, *(leaf for leaf in held.generator.leaves if leaf.op is Op.SUM)]
         while self._is_possible(source, failure, terms, assumed := held.standing | doubt.on_trial):
             if source != START and self._excludes_stray(source, target, candidates, terms, doubt):
                 continue

@@ -5,7 +5,7 @@ mined from the rules. Each can be read off a position. Leaving one out can only 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
@@ -20,6 +20,7 @@ from cardproof.ir.expr import INFINITY, NONE, Expr, Op, subexpressions
 from cardproof.prove.kernel.abstraction import classes, folds
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.abstraction.model import Model
+from cardproof.prove.search.invariants.card_worths import card_worths
 from cardproof.prove.search.invariants.circuits import Circuits
 from cardproof.prove.search.invariants.mined_terms import MinedTerms, Part
 from cardproof.prove.search.invariants.turn_terms import turn_terms
@@ -93,6 +94,9 @@ class Features:
         self._mining = MinedTerms(program)
         self._read_by_loops = set(leaves(self._mining.loop_tests))
         self.circuits = Circuits(program, self._live)
+        self._worths = cache(
+            lambda gauge: card_worths(program, graph.slots_read(self._mining.claimed(gauge)))
+        )
         self.at = cache(self._at)
         self.ghosts_behind = cache(self._ghosts_behind)
 
@@ -202,8 +206,15 @@ class Features:
         is_wanted = not claimed or any(self.circuits.trails(at, named) for at in graph.heads(self._program))
         return [*trails, *self.circuits.premises(set(slots))] if is_wanted else []
 
-    def countdowns(self, head: int) -> tuple[Feature, ...]:
-        return tuple(Feature(e, e, is_mined=True) for e in self.circuits.countdowns(head) if not e.is_const)
+    def for_tallies(self, head: int, gauge: int) -> tuple[Feature, ...]:
+        """The plain ones, and what a tally may use up: laps until the turn is stopped, and cards' worth."""
+        zones = [zone for zone in range(len(self._program.zones)) if zone not in self._empty[head]]
+        worths = [*self._weighed(dict.fromkeys(self._worths(gauge), zones))]
+        laps = (Feature(e, e, is_mined=True) for e in self.circuits.countdowns(head) if not e.is_const)
+        found = {feature.expr: feature for feature in self.at(head, gauge, Detail.COUNTS)}
+        for feature in (*laps, *worths, *self._totals(worths)):
+            found.setdefault(feature.expr, feature)
+        return tuple(found.values())
 
     def _is_about_nothing(self, e: Expr, head: int) -> bool:
         zones = (leaf.args[0] if leaf.op in (Op.SIZE, Op.SUM) else None for leaf in leaves([e]))
@@ -266,6 +277,10 @@ class Features:
             if e.op is Op.SUM and e.args[0].is_zone:
                 for weights in _weighings(e, cards):
                     used[weights].update(dict.fromkeys(e.args[0].values))
+        return self._weighed(used)
+
+    def _weighed(self, used: Mapping[tuple[int, ...], Iterable[int]]) -> Iterator[Feature]:
+        cards = self._program.cards
         item = b.bound(-1, 0, cards - 1)
         for weights, zones in list(used.items())[:_MOST_WEIGHTS]:
             for number in zones:

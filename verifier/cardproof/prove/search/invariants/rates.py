@@ -6,6 +6,7 @@ factors are learned from the laps, by linear programming, and only the bound fro
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -32,22 +33,23 @@ class Rates:
 
     def __init__(self, loops: Sequence[Laps], numbers: Sequence[int], by_class: Iterable[int]) -> None:
         self._loops, self._numbers, self._by_class = [*loops], np.array(numbers, int), [*by_class]
-        self._programs = _MOST_PROGRAMS
+        self._programs, self._found = _MOST_PROGRAMS, list[Array]()
 
     def add(self, change: Array) -> None:
         """Of a step from the head straight back to it, which is a lap of every loop round it."""
         self._loops = [laps._replace(changes=np.vstack([laps.changes, change])) for laps in self._loops]
+        self._found = [factors for factors in self._found if change @ factors <= 0]
 
     def against(
         self, stray: Array, known: Array, relevance: Scores, banned: Container[Subject]
     ) -> Candidate | None:
         """A bound on such a sum that the `known` positions keep, and `stray` does not."""
-        for laps in self._loops:
-            for factors in self._sums(laps, stray, relevance):
-                terms = tuple((column, int(factors[column])) for column in np.flatnonzero(factors).tolist())
-                candidate = Candidate((), terms, "<=", int((known @ factors).max()))
-                if candidate.subject not in banned and not candidate.holds_in(stray.tolist()):
-                    return candidate
+        fresh = (factors for laps in self._loops for factors in self._sums(laps, stray, relevance))
+        for factors in chain(self._found[:], fresh):
+            terms = tuple((column, int(factors[column])) for column in np.flatnonzero(factors).tolist())
+            candidate = Candidate((), terms, "<=", int((known @ factors).max()))
+            if candidate.subject not in banned and not candidate.holds_in(stray.tolist()):
+                return candidate
         return None
 
     def _sums(self, laps: Laps, stray: Array, relevance: Scores) -> Iterator[Array]:
@@ -68,6 +70,7 @@ class Rates:
             if len(used) <= _MOST_TERMS and abs(found).max() <= _LARGEST_FACTOR:
                 factors = np.zeros(len(stray), np.int64)
                 factors[columns] = found
+                self._found.append(factors)
                 yield factors
             # The columns are in order of relevance.
             columns = np.delete(columns, used[-1])

@@ -29,7 +29,7 @@ class Strategy:
 HASTY = Strategy(Detail.COUNTS, 40, strong=0.3, patience=0, exact_steps=0, rankings=3)
 QUICK = Strategy(Detail.COUNTS, 200, patience=2, exact_steps=2)
 THOROUGH = Strategy(Detail.COUNTS, 800, reach=2, patience=8, exact_steps=8)
-RATES = Strategy(Detail.COUNTS, 200, patience=2, exact_steps=2, has_rates=True)
+RATES = Strategy(Detail.SUMS, 80, patience=2, exact_steps=2, has_rates=True)
 SUMS = Strategy(Detail.SUMS, 400)
 CLASSES = Strategy(Detail.CLASSES, 300, strong=0.1, patience=1)
 FACES = Strategy(Detail.FACES, 200)
