@@ -157,3 +157,11 @@ def test_what_was_not_asked_gets_little_time_and_costs_no_verdict(tmp_path, monk
     (result,) = tiny_results(tmp_path, DRAWING, "n <= 8", timeout=600, methods=PROVERS | {Method.BMC})
     assert (result.verdict, len(result.gaps)) == ("proved", 2)
     assert sum(clock.shares) == 2 * decide._LEAST_TIME_ASIDE
+
+
+def test_a_bound_that_is_proved_lacks_only_its_game(tmp_path):
+    (result,) = tiny_results(tmp_path, DRAWING, "at end: max n == 8", methods=frozenset([Method.CEGIS]))
+    assert (result.verdict, result.high, result.lack.at) == ("unknown", 8, None)
+    assert result.reason.startswith(
+        "It is proved never to go above 8, but no game was found that gets there."
+    )

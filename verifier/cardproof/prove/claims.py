@@ -12,7 +12,7 @@ from cardproof.ir.program import Program
 from cardproof.ir.setup import Setup
 from cardproof.prove.ending_results import about_ending, only_by_luck
 from cardproof.prove.exhibits import to_tell
-from cardproof.prove.explanations import lack_of, why_unknown
+from cardproof.prove.explanations import lack_of, why_unfinished, why_unknown
 from cardproof.prove.kernel.abstraction.facts import Detail
 from cardproof.prove.kernel.evidence import Searched
 from cardproof.prove.kernel.games import Reading, Repeat
@@ -124,6 +124,9 @@ def result_for(
         low, high = (seen, reach) if prop.upward else (reach, seen)
         result = replace(result, low=low, high=high, value=seen if seen == reach else None)
     warnings = _vacuity(prop, finding, result) + _no_longer_open(result)
+    if searched and _lacks_only_a_game(prop, finding):
+        # What failed was the proof of a tighter bound, which nobody has claimed.
+        searched = replace(searched, obstacle=None)
     lack = lack_of(program, searched) if searched and verdict == "unknown" else None
     reason = _reason(program, prop, finding, result, searched)
     note = only_by_luck(prop.step, finding.in_practice) if finding.in_practice else ""
@@ -163,11 +166,22 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
+def _lacks_only_a_game(prop: Property, finding: Finding) -> bool:
+    return prop.expected is not None and finding.seen < finding.reach == prop.sign * prop.expected
+
+
 def _reason(
     program: Program, prop: Property, finding: Finding, result: Result, searched: Searched | None
 ) -> list[str]:
+    side = "above" if prop.upward else "below"
     if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return ["No game gets to a moment where this is looked at."]
+    if result.verdict == "unknown" and searched and _lacks_only_a_game(prop, finding):
+        return [
+            *why_unfinished(searched),
+            f"It is proved never to go {side} {prop.expected}, but no game was found that gets there.",
+            "If you know one, save it and name it as the claim's `witness`.",
+        ]
     if result.verdict == "unknown":
         return why_unknown(program, prop, searched) if searched else ["It has not been looked into."]
     if result.verdict == "refuted" and prop.form == "possible":
@@ -179,7 +193,6 @@ def _reason(
     ):
         if result.value is not None:
             return [f"It is {result.value}, not {prop.expected}."]
-        side = "above" if prop.upward else "below"
         return [f"It is proved never to go {side} {prop.sign * int(finding.reach)}."]
     return []
 

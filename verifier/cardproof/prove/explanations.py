@@ -22,10 +22,16 @@ def lack_of(program: ir.Program, searched: Searched) -> Lack:
     return Lack(searched.tried, is_late, at, loop, obstacle.position, obstacle.outcome, obstacle.missing)
 
 
-def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> list[str]:
+def why_unfinished(searched: Searched) -> list[str]:
     if searched.ending is Ending.SETTLED:
         return ["The evidence found did not pass its check."]
-    sentences = ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
+    return ["The time limit was reached."] if searched.ending is Ending.OUT_OF_TIME else []
+
+
+def why_unknown(program: ir.Program, prop: Property, searched: Searched) -> list[str]:
+    sentences = why_unfinished(searched)
+    if searched.ending is Ending.SETTLED:
+        return sentences
     if prop.form == "chance":
         sentences += _no_figure(program, searched)
     elif searched.obstacle and prop.form == "chance_ends":
