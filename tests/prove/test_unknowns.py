@@ -104,6 +104,10 @@ def test_the_json_of_an_unknown(tmp_path):
             "seat 0's hand has at least 2 cards of hearts",
         ),
         ("count(c for c in stock where c.rank == ace) == 1", "the stock has 1 card of rank ace"),
+        (
+            "sum(2 if c.rank == jack else 0 for c in stock) == 4",
+            "2 times the number of cards of rank jack in the stock is 4",
+        ),
         ("AS in hand[1]", "AS is in seat 1's hand"),
         (
             "sum(c.order for c in stock where c.suit == hearts) == 9",

@@ -119,6 +119,30 @@ def test_the_inner_loop_is_blamed_for_an_unknown_end(tmp_path):
     assert obstacle.loop == max(graph.heads(bench.program))
 
 
+def test_an_inner_loop_that_ends_is_not_blamed_for_the_outer_one(tmp_path):
+    rules = """
+    var n: number = 1
+    var left_over: number = 0
+    action draw(p):
+        left_over = n
+        while left_over > 0:
+            left_over -= 1
+        if count(stock) == 0 and n == 1000:
+            move all of table to stock
+        elif count(stock) == 0:
+            win p
+        move top of stock to table
+    action raise(p, k in 1 to 2):
+        n = 10 * n if k == 2 and count(table) == 7 else n
+        draw(p)
+    main:
+        while true:
+            0 chooses raise
+    """
+    bench, obstacle = obstacle_of(tmp_path, rules, "ends")
+    assert obstacle.loop == min(graph.heads(bench.program))
+
+
 def test_the_claim_is_not_what_is_missing_and_the_loop_that_breaks_it_is_named(tmp_path):
     bench, obstacle = obstacle_of(tmp_path, INNER_SQUARES, "at end: slips <= 0")
     assert obstacle.missing == ()

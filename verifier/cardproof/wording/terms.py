@@ -299,6 +299,8 @@ class Terms:
             return self._matching(e)
         counting = [card for card, weight in enumerate(weights) if weight]
         if not e.args[1].is_truth:
+            if len(each := {weights[card] for card in counting}) == 1 and (kind := self._kind(counting)):
+                return Noun(f"{each.pop()} times the number of {english.plural(kind)} {zone.inside}")
             suit = self._one_suit(counting)
             return Noun(f"what the cards{f' of {suit}' if suit else ''} {zone.inside} add up to")
         kind = self._kind(counting)

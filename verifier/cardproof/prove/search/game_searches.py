@@ -66,6 +66,9 @@ class GameSearches:
         self._pauses = int(_SECOND_HELPING * _MOST_PAUSES * self._scale)
         if not self._settles_natively(prop):
             self.play(prop)
+        if prop.is_extreme and (best := self._games.get((prop.gauge, prop.purpose))):
+            # Few of a game's positions are kept, and a bound that the record game breaks is not worth a try.
+            self._samples.follow(best.record, best.method)
 
     def _settles_natively(self, prop: Property) -> bool:
         """Where deep loops took most of the interpreter's budget, chance has not had a fair turn."""

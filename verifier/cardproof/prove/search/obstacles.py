@@ -231,7 +231,7 @@ def note_endless(
     if not named or None in changes:
         context.note(gauge, Obstacle(head, head))
         return
-    order = ", none of them going back unless an earlier one moves" if len(named) > 1 else ""
+    order = ", and that none of these is undone unless one named before it happens" if len(named) > 1 else ""
     missing = f"on each pass {listed(named, 'or')}{order}"
     read = [e for e in leaves(list(rank)) if step and e in step][:_MOST_FACTS]
     before, after = (wording.values({e: step[e][end] for e in read} if step else {}) for end in (0, 1))

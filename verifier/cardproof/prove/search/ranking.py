@@ -82,7 +82,9 @@ def learn_ranks(
         if isinstance(outcome, Lemma):
             return Lemma(outcome.detail, outcome.invariant, outcome.goals, Method.RANKING)
         against = dict(zip(steps.leaves, zip(outcome.before, outcome.after, strict=True), strict=True))
-        note_endless(context, cegis.gauge, outcome.source, first[outcome.source], against)
+        # A step between two loops is part of a lap of the outer one, whose head comes first.
+        head = min(outcome.source, outcome.at)
+        note_endless(context, cegis.gauge, head, first[head], against)
         steps.add([(outcome.source, outcome.at)], np.array([outcome.before]), np.array([outcome.after]))
     log.info("    gave up: %d rankings were refuted", rounds)
     return None
