@@ -71,6 +71,7 @@ class Portfolio:
         self._exhaustive = ExhaustiveSearch(self.context, self.ledger, self.games, plain, job.effort)
         self._job, self._ending = job, EndingSearches(self.context, self.ledger, self._proofs)
         self._exact = ExactSearches(self.context, self.ledger, self._proofs, self.may_use(Method.CEGIS))
+        self._inferences: dict[Strategy, Callable[[Property], None]] = {}
 
     def may_use(self, method: Method) -> bool:
         return self._job.methods is None or method in self._job.methods
@@ -84,7 +85,9 @@ class Portfolio:
 
     def _infer(self, strategy: Strategy) -> Search:
         name = "the card model" if strategy.detail >= FACES.detail else "guessed invariants"
-        return Method.CEGIS, name, partial(self._proofs.infer, strategy)
+        # One object for each, so that a plan can leave out a repeat.
+        run = self._inferences.setdefault(strategy, partial(self._proofs.infer, strategy))
+        return Method.CEGIS, name, run
 
     def _locally(self, events: int, budget: Budget = LOCAL) -> Search:
         return _search(Method.K_INDUCTION, partial(self._exact.locally, events, budget))
@@ -160,70 +163,74 @@ class Portfolio:
             # With a set deal, the program has moves of cards that are no part of the rules.
             swap = partial(leaks.swap_cards, self.context, self.ledger.evidence, self._job.effort)
             return [_search(Method.SWAPPING, swap)] if self._job.deal is None else []
-        play = _search(Method.RANDOM_PLAY, self.games.play_more)
-        walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
-        counting = [self._infer(THOROUGH), walk]
-        exhaust = self._exhaust(prop, is_late=True)
-        sums = self._infer(SUMS)
-        if not self._proofs.looks_inside_piles(prop) and self._proofs.suggests_order(prop):
-            counting.insert(0, _search(Method.PILE_ORDER, self._proofs.by_order))
+        play, is_open = _search(Method.RANDOM_PLAY, self.games.play_more), expectation == "open"
         # Whoever calls a claim open has tried the long searches, and can ask for them again with --claim.
-        last_resort = self._anneal(_FIRST_TRY if expectation == "open" else _LAST_RESORT)
-        if expectation == "open" and prop.form == "ends":
+        last_resort = self._anneal(_FIRST_TRY if is_open else _LAST_RESORT)
+        largest = [] if is_open else [self._exactly(LARGEST)[-1], self._bmc(LARGEST)]
+        deepen = [] if is_open else [self._deepen(_IN_EARNEST, needs_limit=prop.is_extreme)]
+        exhaust = self._exhaust(prop, is_late=True)
+        if is_open and prop.form == "ends":
             # Each strategy would look for a ranking of the same games, and one has failed already.
             return [play, *exhaust, last_resort]
-        cards = [*map(self._infer, (FACES, CARDS) if self.context.program.cards <= _SMALL_PACK else (FACES,))]
-        features = self.context.features
-        classes = [self._infer(CLASSES)] if features.has_classes() else []
-        # Where the rules sort cards, even the sizes of zones hang on which cards they hold.
-        if features.moves_by_class():
-            early = classes
-        elif features.moves_by_mark():
-            early = [sums, *classes]
-        else:
-            early, cards = [], [*classes, *cards]
-        if prop.form != "ends" and features.is_about_a_tally(prop.gauge):
-            early = [self._infer(RATES), *early]
-        small = [self._locally(0, SMALL), self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
+        (suited, cards), counting = self._by_cards(prop), self._counting(prop)
         (deeper, region), bmc = self._exactly(LARGE), self._bmc(LARGE)
         hinted: Search = (Method.BMC, bmc[1], partial(self.games.from_model, LARGE))
-        largest = [self._exactly(LARGEST)[-1], self._bmc(LARGEST)] if expectation != "open" else []
-        deepen = [self._deepen(_IN_EARNEST, needs_limit=prop.is_extreme)] if expectation != "open" else []
         if not self._needs_game(prop, expectation):
-            if self._exact.is_about_the_deal(prop):
-                early = [_search(Method.K_INDUCTION, partial(self._exact.from_the_deal, LARGE)), *early]
-            early = [*early, _search(Method.K_INDUCTION, partial(self._exact.by_single_cards, ONE_LAP))]
-            usual = [play, self._anneal(_IN_CASE), *counting]
-            if features.is_about_sums(prop.gauge):
-                first = [*small, region, sums, *usual]
-            elif prop in self._proofs.cut_short and prop.form != "ends":
-                # A local argument takes a sum of sizes apart, and each is easier to prove alone.
-                apart = small[:1] if self._exact.adds_up_sizes(prop) else []
-                first = [*apart, *usual, sums, *small, region]
-            else:
-                # A step that counts cannot rule out often depends on what is printed on the cards.
-                first = [sums, *small, region, *usual]
-            return [
-                self._deepen(_FIRST_TRY),
-                *dict.fromkeys([*early, *first]),
-                hinted,
-                bmc,
-                *cards,
-                deeper,
-                *exhaust,
-                *deepen,
-                last_resort,
-                *largest,
-            ]
+            first = dict.fromkeys([*self._aimed(prop, suited), *self._in_order(prop, play, counting)])
+            late = [*cards, deeper, *exhaust, *deepen, last_resort, *largest]
+            return [self._deepen(_FIRST_TRY), *first, hinted, bmc, *late]
         exact = [self._locally(_NEAR), region, hinted]
-        proofs = [*dict.fromkeys([*early, *counting, sums]), deeper, *cards, *exhaust]
+        proofs = [*dict.fromkeys([*suited, *counting, self._infer(SUMS)]), deeper, *cards, *exhaust]
         if prop.is_extreme:
             # A game already found may be the furthest there is.
-            soon = counting[:1] if expectation == "open" else []
+            soon = counting[:1] if is_open else []
             later = dict.fromkeys([*soon, *exact, self._deepen(_FURTHER), bmc, *proofs, *deepen])
             return [play, self._anneal(_FURTHER), *later, last_resort, *largest]
         guided = [self._deepen(_FIRST_TRY, needs_limit=False), self._anneal(_IN_EARNEST), *deepen]
         return [play, *guided, bmc, *exact, last_resort, *proofs, *reversed(largest)]
+
+    def _counting(self, prop: Property) -> list[Search]:
+        """Proofs that look at no card's face."""
+        walk: Search = (Method.REACHABILITY, "a walk of the counting model", self._proofs.reachability)
+        is_ordered = not self._proofs.looks_inside_piles(prop) and self._proofs.suggests_order(prop)
+        by_order = [_search(Method.PILE_ORDER, self._proofs.by_order)] if is_ordered else []
+        return [*by_order, self._infer(THOROUGH), walk]
+
+    def _by_cards(self, prop: Property) -> tuple[list[Search], list[Search]]:
+        """Invariants in more detail: those that suit these rules and this claim, and those that can wait."""
+        features, is_small = self.context.features, self.context.program.cards <= _SMALL_PACK
+        faces = [*map(self._infer, (FACES, CARDS) if is_small else (FACES,))]
+        classes = [self._infer(CLASSES)] if features.has_classes() else []
+        rates = [self._infer(RATES)] if prop.form != "ends" and features.is_about_a_tally(prop.gauge) else []
+        # Where the rules sort cards, even the sizes of zones hang on which cards they hold.
+        if features.moves_by_class():
+            return [*rates, *classes], faces
+        if features.moves_by_mark():
+            return [*rates, self._infer(SUMS), *classes], faces
+        return rates, [*classes, *faces]
+
+    def _aimed(self, prop: Property, suited: list[Search]) -> list[Search]:
+        """The proofs that are made for a claim of this shape."""
+        exact = self._exact
+        from_the_deal = _search(Method.K_INDUCTION, partial(exact.from_the_deal, LARGE))
+        by_single_cards = _search(Method.K_INDUCTION, partial(exact.by_single_cards, ONE_LAP))
+        return [*([from_the_deal] if exact.is_about_the_deal(prop) else []), *suited, by_single_cards]
+
+    def _in_order(self, prop: Property, play: Search, counting: list[Search]) -> list[Search]:
+        """The searches of middling cost, for a claim that is expected to have a proof."""
+        small = [self._locally(0, SMALL), self._locally(_FURTHER_BACK), *self._exactly(SMALL)]
+        sums, region, games = self._infer(SUMS), self._exactly(LARGE)[-1], [play, self._anneal(_IN_CASE)]
+        if self.context.features.is_about_sums(prop.gauge):
+            return [*small, region, sums, *games, *counting]
+        if prop.form == "ends":
+            # Where no ranking was found, play can often go on for ever, and a long unrolling is wasted.
+            return [sums, *small, *games, region, *counting]
+        if prop in self._proofs.cut_short:
+            # A local argument takes a sum of sizes apart, and each is easier to prove alone.
+            apart = small[:1] if self._exact.adds_up_sizes(prop) else []
+            return [*apart, *games, *counting, sums, *small, region]
+        # A step that counts cannot rule out often depends on what is printed on the cards.
+        return [sums, *small, region, *games, *counting]
 
     def _for_odds(self, prop: Property) -> list[Search]:
         """A search settles a `chance` claim by an entry in `Ledger.fractions`."""
