@@ -108,9 +108,10 @@ def test_only_a_check_with_the_same_commands_before_it_is_a_repeat():
 @long_test
 @pytest.mark.parametrize("game", GAMES)
 def test_every_proof_about_a_bundled_game(game):
-    results = [result for result in verify(load(game), certificates=True).results if result.certificate]
+    results = verify(load(game), certificates=True).results
+    assert [result.claim for result in results if not result.as_expected] == []
     asked, answered = set(), 0
-    for result in results:
+    for result in (result for result in results if result.certificate):
         answers = answers_of_cvc5(without_repeats(result.certificate, asked))
         assert "(check-sat)" in result.certificate and set(answers) <= {"unsat"}, result.claim
         answered += len(answers)

@@ -46,6 +46,10 @@ class Wrong(AssertionError):
     pass
 
 
+class NoTable(Exception):
+    """The game's `require` lines refuse every table."""
+
+
 def trial(seed, folder, features=(), **fields):
     """Counts "rulesets" and each verdict, or else why there are none. `fields` are set in each `Job`."""
     chance = random.Random(seed)
@@ -54,6 +58,8 @@ def trial(seed, folder, features=(), **fields):
         return compared(ruleset, **{"effort": chance.choice(EFFORTS), "timeout": TIMEOUT, **fields})
     except TooLarge:
         return Counter(["too large"])
+    except NoTable:
+        return Counter(["refused"])
     except CardproofError as problem:
         first = problem.diagnostics[0]
         if first.code not in FAIR_REFUSALS and first.title != BLIND_FROM_A_PILE:
@@ -76,7 +82,9 @@ def generated(chance, folder, features=None):
 
 def _measured(draft, folder, chance):
     ruleset = written(draft.measuring(), draft.roots, folder)
-    options = chance.choice(allowed_tables(ruleset)).options
+    if not (tables := allowed_tables(ruleset)):
+        raise NoTable
+    options = chance.choice(tables).options
     claims = [ruleset.claims[f"m{number}"] for number in range(len(draft.measures))]
     game = _surveyed(ruleset, options, claims).game
     # Any game will do as a witness: it is replayed, never trusted.
