@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -12,6 +13,8 @@ settings.load_profile("cardproof")
 
 
 def pytest_configure(config):
+    # A run that a shell starts in the background ignores Ctrl-C, and so would the commands under test.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Workers and child processes inherit the variable, so the whole session shares one cache.
     if not hasattr(config, "workerinput"):
         folder = tempfile.mkdtemp(prefix="cardproof-tests-")
