@@ -206,11 +206,12 @@ class Steps:
         alone = usable & ~self._is_by_class
         plain = alone & self._is_number & self._is_feature
         yield np.hstack([unit[:, plain & self._is_bounded[0]], -unit[:, plain & self._is_bounded[1]]]), False
-        yield unit[:, alone & self._is_countdown], False
-        for kept in (alone & self._is_feature, alone & ~self._is_feature):
+        for kept in (alone & self._is_feature, alone & ~self._is_feature & ~self._is_countdown):
             singles = np.hstack([unit[:, kept], -unit[:, kept]])
             yield singles, False
             yield singles, True
+        # A countdown is a large term, and slows every query.
+        yield unit[:, alone & self._is_countdown], False
         for kept in (alone & self._is_number, usable):
             factors = _combination(cycle, ways, before[:, kept], after[:, kept]) if kept.any() else None
             if factors is not None:
