@@ -28,7 +28,8 @@ var secret«[owner: player]: number, seen by <seers>;: number = 1, seen by seat(
         "secret = (n + 1) mod 2",
     ],
     "told": [
-        *("<number>", '"go fish"', '"{shown} and {<number>}"'),
+        # With brackets round it all, it would run a step called `tell`.
+        *("0 + <number>", '"go fish"', '"{shown} and {<number>}"'),
         "«$.suit == <suit>;$.rank;<test>» for $ in <zone>",
     ],
 }
