@@ -46,7 +46,6 @@ class Twins:
 
 
 @per_program
-@per_program
 def suspects_of(program: ir.Program) -> tuple[Suspect, ...]:
     """For every deal, whatever claims the program is watched by."""
     return tuple(suspects_at(program.setup))
