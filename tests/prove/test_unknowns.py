@@ -169,3 +169,9 @@ def test_a_bound_that_is_proved_lacks_only_its_game(tmp_path):
     assert result.reason.startswith(
         "It is proved never to go above 8, but no game was found that gets there."
     )
+
+
+def test_that_bound_covers_a_game_only_until_it_breaks_off(tmp_path):
+    rules = DRAWING.replace("    win 0", "    move top of stock to table\n    win 0")
+    (result,) = tiny_results(tmp_path, rules, "max count(hand[0]) == 8", methods=frozenset([Method.CEGIS]))
+    assert (result.verdict, [gap.form for gap in result.gaps]) == ("unknown", ["no_errors"])

@@ -124,7 +124,7 @@ def result_for(
         low, high = (seen, reach) if prop.upward else (reach, seen)
         result = replace(result, low=low, high=high, value=seen if seen == reach else None)
     warnings = _vacuity(prop, finding, result) + _no_longer_open(result)
-    if searched and _lacks_only_a_game(prop, finding):
+    if searched and lacks_only_a_game(prop, finding):
         # What failed was the proof of a tighter bound, which nobody has claimed.
         searched = replace(searched, obstacle=None)
     lack = lack_of(program, searched) if searched and verdict == "unknown" else None
@@ -166,7 +166,7 @@ def _no_longer_open(result: Result) -> tuple[str, ...]:
     return (f"This is no longer open: write `{wanted}` in place of `open claim`.",)
 
 
-def _lacks_only_a_game(prop: Property, finding: Finding) -> bool:
+def lacks_only_a_game(prop: Property, finding: Finding) -> bool:
     return prop.expected is not None and finding.seen < finding.reach == prop.sign * prop.expected
 
 
@@ -176,7 +176,7 @@ def _reason(
     side = "above" if prop.upward else "below"
     if prop.form != "ends" and finding.reach == -INFINITY and result.verdict != "proved":
         return ["No game gets to a moment where this is looked at."]
-    if result.verdict == "unknown" and searched and _lacks_only_a_game(prop, finding):
+    if result.verdict == "unknown" and searched and lacks_only_a_game(prop, finding):
         return [
             *why_unfinished(searched),
             f"It is proved never to go {side} {prop.expected}, but no game was found that gets there.",

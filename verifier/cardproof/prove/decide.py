@@ -15,7 +15,7 @@ from cardproof.ir.configure import configure
 from cardproof.ir.lower import lower
 from cardproof.ir.program import Probe
 from cardproof.prove import certificates, remembered, store
-from cardproof.prove.claims import ABOUT_FAULTS, property_for, result_for
+from cardproof.prove.claims import ABOUT_FAULTS, lacks_only_a_game, property_for, result_for
 from cardproof.prove.duties import DutyFindings, examine_duties
 from cardproof.prove.exhibits import exhibit, told
 from cardproof.prove.jobs import Job, Spent
@@ -297,7 +297,8 @@ class _Decider:
             prop = self._properties[gauge]
             is_sure_to_end = prop.form == "chance_ends" and result.fraction == 1
             is_proof = is_sure_to_end or prop.rests_on_proof(finding.seen, finding.reach)
-            gaps = tuple(at_table) if is_proof and prop.form not in ABOUT_FAULTS else ()
+            cites_a_proof = is_proof or lacks_only_a_game(prop, finding)
+            gaps = tuple(at_table) if cites_a_proof and prop.form not in ABOUT_FAULTS else ()
             checks = text.of(finding.lemmas, is_sure_to_end) if is_proof and job.certificates else None
             if job.certificates and prop.is_chance and finding.in_practice and finding.in_practice.stalemate:
                 checks = text.of_stalemate(finding.in_practice.stalemate)

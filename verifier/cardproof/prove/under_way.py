@@ -46,7 +46,7 @@ class UnderWay:
         if outcome := self._outcome(index):
             return outcome.results
         heard = self._heard.get(index)
-        return heard.results if heard and heard.results else self._early[index]
+        return _decided(heard.results) if heard and heard.results else self._early[index]
 
     def settled(self) -> int:
         """How many claims the searches are done with."""
@@ -95,7 +95,12 @@ class UnderWay:
         # Whatever goes wrong here, the job itself will meet and report.
         with suppress(InterruptedError, CardproofError):
             if outcome := pool.run_aside(job):
-                self._early[index] = [result for result in outcome.results if result.verdict != "unknown"]
+                self._early[index] = _decided(outcome.results)
                 self._checked[index] = heard.settled
         seconds = time.monotonic() - started
         self._next_look = time.monotonic() + min(_REST * seconds, max(_LONG_WAIT, _SHORT_REST * seconds))
+
+
+def _decided(results: list[Result]) -> list[Result]:
+    """Why a claim is unknown is settled only when its job is over."""
+    return [result for result in results if result.verdict != "unknown"]
